@@ -1,0 +1,47 @@
+"""Learn readable rules from a table, and measure rule learners against each other."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each name loads on first use, so that `rulelab --help` imports no numerical library.
+_HOMES = {
+    "InputError": "errors",
+    "LimitError": "errors",
+    "RulelabWarning": "errors",
+    "load_dataset": "data.catalogue",
+    "Discretizer": "data.discretizer",
+    "Condition": "rules.condition",
+    "Rule": "rules.rule",
+    "RuleModel": "rules.model",
+    "RuleLearner": "learners.base",
+    "AprioriC": "learners.apriori_c",
+    "AprioriSD": "learners.apriori_sd",
+    "PRIE": "learners.prie",
+    "CN2": "learners.cn2",
+    "CN2SD": "learners.cn2_sd",
+    "RIPPER": "learners.ripper",
+    "SubgroupMiner": "learners.subgroup_miner",
+    "ROCCER": "learners.roccer",
+    "WVote": "learners.wvote",
+    "SVM": "learners.svm",
+    "SVMRules": "learners.svm_rules",
+    "Scorecard": "learners.scorecard",
+    "mine_rules": "learners.mining",
+    "top_subgroups": "learners.mining",
+    "save": "learners.saved",
+    "load": "learners.saved",
+    "discover": "evaluation.discovery",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rulelab' has no attribute {name!r}")
+    return getattr(import_module(f"rulelab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])

@@ -1,0 +1,1 @@
+"""Folds, measures, ROC analysis and significance tests."""

@@ -1,0 +1,1 @@
+"""One scikit-learn classifier per system."""

@@ -1,0 +1,10 @@
+"""Where the bundled configs and data sets are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries them inside the package; a checkout keeps them beside it.
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+CONFIGS = _ROOT / "configs"
+DATASETS = _ROOT / "datasets"

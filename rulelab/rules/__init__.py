@@ -1,0 +1,1 @@
+"""Conditions, rules, and the models made of them."""
