@@ -1,0 +1,125 @@
+"""Where to cut one numeric column. A cut c separates `x <= c` from `x > c`."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import gammaln
+
+_LN2 = math.log(2)
+# Entropies that differ by less than this are one entropy, summed in two orders.
+_ROUNDING = 1e-12
+
+Criterion = Callable[[np.ndarray, np.ndarray], bool]
+
+
+def midpoints(below: np.ndarray, above: np.ndarray) -> np.ndarray:
+    """Cuts between neighbours; the lower one itself where no float lies between them."""
+    with np.errstate(invalid="ignore"):
+        middle = below / 2 + above / 2
+    return np.nan_to_num(np.where(middle < above, middle, below))
+
+
+def tidy(number: float) -> float:
+    """Without the last bits of float noise: 0.5275 for 0.5275000000000001."""
+    short = float(f"{number:.15g}")
+    return short if math.isfinite(short) and len(repr(short)) < len(repr(number)) - 2 else number
+
+
+def readable_cut(below: float, above: float) -> float:
+    """The number with the fewest digits in the middle half of the gap between two values."""
+    middle = float(midpoints(np.float64(below), np.float64(above)))
+    slack = above / 4 - below / 4
+    for digits in range(1, 17):
+        short = float(f"{middle:.{digits}g}")
+        if below < short < above and abs(short - middle) <= slack:
+            return short
+    return middle
+
+
+def equal_width(numbers: np.ndarray, bins: int) -> np.ndarray:
+    finite = numbers[np.isfinite(numbers)]
+    if not len(finite):
+        return np.empty(0)
+    cuts = np.unique(np.linspace(finite.min(), finite.max(), bins + 1)[1:-1])
+    return cuts[cuts < finite.max()]
+
+
+def equal_frequency(numbers: np.ndarray, bins: int) -> np.ndarray:
+    """Cut at the gap between distinct values that is nearest each quantile."""
+    ordered = np.sort(numbers[~np.isnan(numbers)])
+    gaps = quantile_gaps(ordered, bins - 1)
+    return midpoints(ordered[gaps - 1], ordered[gaps])
+
+
+def quantile_gaps(ordered: np.ndarray, most: int | None) -> np.ndarray:
+    """Positions where sorted values rise: all, or those nearest `most` even quantiles."""
+    # 0.3 and 0.1 + 0.2 are one measurement, so no cut falls between them.
+    rises = ~np.isclose(ordered[1:], ordered[:-1], rtol=1e-15, atol=0)
+    gaps = np.flatnonzero(rises) + 1
+    if most is None or len(gaps) <= most:
+        return gaps
+    wanted = np.arange(1, most + 1) * len(ordered) / (most + 1)
+    return gaps[np.unique(np.searchsorted((gaps[:-1] + gaps[1:]) / 2, wanted))]
+
+
+def mdl(numbers: np.ndarray, y: np.ndarray, accepts: Criterion) -> np.ndarray:
+    """Split at the least class entropy, the lowest cut on a tie, for as long as `accepts`."""
+    known = np.flatnonzero(~np.isnan(numbers))
+    order = known[np.argsort(numbers[known])]
+    ordered, labels = numbers[order], y[order]
+    edges = np.r_[0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, len(ordered)]
+    if len(edges) < 3:
+        return np.empty(0)
+    # below[c, i] counts the rows of class c before edge i.
+    below = np.array([np.r_[0, np.cumsum(labels == c)][edges] for c in np.unique(labels)])
+    n_lg_n = np.arange(len(ordered) + 1.0)
+    n_lg_n[1:] *= np.log2(n_lg_n[1:])
+
+    def bits(counts: np.ndarray) -> np.ndarray:
+        return n_lg_n[counts.sum(axis=0)] - n_lg_n[counts].sum(axis=0)
+
+    chosen = []
+    spans = [(0, len(edges) - 1)]
+    while spans:
+        start, stop = spans.pop()
+        if stop - start < 2:
+            continue
+        whole = below[:, stop] - below[:, start]
+        left = below[:, start + 1 : stop] - below[:, start, None]
+        after = bits(left) + bits(whole[:, None] - left)
+        slack = _ROUNDING * n_lg_n[whole.sum()]
+        best = int(np.argmax(after <= after.min() + slack))
+        if after[best] < bits(whole) - slack and accepts(left[:, best], whole - left[:, best]):
+            edge = start + 1 + best
+            chosen.append(edges[edge])
+            spans += [(start, edge), (edge, stop)]
+    gaps = np.sort(np.array(chosen, dtype=int))
+    return midpoints(ordered[gaps - 1], ordered[gaps])
+
+
+def fayyad_irani(left: np.ndarray, right: np.ndarray) -> bool:
+    """Fayyad and Irani (1993): the gain must pay for naming the cut and the classes."""
+    sides = (left + right, left, right)
+    n, n1, n2 = (int(side.sum()) for side in sides)
+    k, k1, k2 = (int(np.count_nonzero(side)) for side in sides)
+    h, h1, h2 = (_entropy(side) for side in sides)
+    cost = math.log2(n - 1) + math.log2(3**k - 2) - k * h + k1 * h1 + k2 * h2
+    return n * h - n1 * h1 - n2 * h2 > cost
+
+
+def kononenko(left: np.ndarray, right: np.ndarray) -> bool:
+    """Kononenko (1995): the classes must code shorter in two parts than in one."""
+    whole = left + right
+    k = np.count_nonzero(whole)
+
+    def length(counts: np.ndarray) -> float:
+        # lg binom(n + k - 1, k - 1) + lg(n! / prod n_c!), in which n! cancels.
+        return (gammaln(counts.sum() + k) - gammaln(k) - gammaln(counts + 1).sum()) / _LN2
+
+    return length(whole) > math.log2(whole.sum() - 1) + length(left) + length(right)
+
+
+def _entropy(counts: np.ndarray) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(-(shares * np.log2(shares)).sum())

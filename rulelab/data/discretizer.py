@@ -1,0 +1,105 @@
+"""Numeric columns to intervals, by one of four methods."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rulelab.data import cuts
+from rulelab.data.examples import Examples
+from rulelab.data.table import Numeric, Table, as_frame, as_text
+from rulelab.errors import InputError, unknown
+
+_SUPERVISED = {"kononenko": cuts.kononenko, "fayyad-irani": cuts.fayyad_irani}
+_UNSUPERVISED = {"equal-frequency": cuts.equal_frequency, "equal-width": cuts.equal_width}
+METHODS = (*_SUPERVISED, *_UNSUPERVISED)
+_MOST_BINS = 10_000
+
+
+class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Cut numeric columns into intervals (a, b].
+
+    Parameters
+    ----------
+    method : "kononenko" or "fayyad-irani" (MDL, which need y), "equal-frequency", "equal-width".
+    bins : how many intervals the last two make at most.
+
+    Attributes
+    ----------
+    cuts_ : {column: sorted cut points}, for each numeric column.
+    """
+
+    def __init__(self, method: str = "kononenko", bins: int = 5) -> None:
+        self.method = method
+        self.bins = bins
+
+    @classmethod
+    def of(cls, spec: Any) -> "Discretizer":
+        """From a learner's `discretizer` parameter: a name, {name, bins}, or an instance."""
+        if isinstance(spec, Mapping):
+            if strays := set(spec) - {"name", "bins"}:
+                raise unknown("discretizer key", min(map(str, strays)), ["name", "bins"])
+            spec = cls(spec.get("name"), **{key: spec[key] for key in spec if key != "name"})  # type: ignore[arg-type]
+        discretizer = spec if isinstance(spec, cls) else cls(spec)
+        discretizer.check_params()
+        return discretizer
+
+    def check_params(self) -> None:
+        if self.method not in METHODS:
+            raise unknown("discretizer", self.method, METHODS)
+        if not isinstance(self.bins, Integral) or not 2 <= self.bins <= _MOST_BINS:
+            raise InputError(
+                f"bins must be a whole number from 2 to {_MOST_BINS}, not {self.bins!r}"
+            )
+
+    def find_cuts(self, examples: Examples) -> dict[str, list[float]]:
+        return {
+            name: (
+                cuts.mdl(column.numbers, examples.y, _SUPERVISED[self.method])
+                if self.method in _SUPERVISED
+                else _UNSUPERVISED[self.method](column.numbers, self.bins)
+            ).tolist()
+            for name, column in examples.table.columns.items()
+            if isinstance(column, Numeric)
+        }
+
+    def fit(self, X: Any, y: Any = None) -> "Discretizer":
+        self.check_params()
+        frame = as_frame(X)
+        examples = Examples.of(frame, y if self.method in _SUPERVISED else np.zeros(len(frame)))
+        validate_data(self, X, skip_check_array=True)
+        self.cuts_ = self.find_cuts(examples)
+        self._schema = examples.schema
+        return self
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """`X` with each numeric column replaced by its intervals, as ordered categories."""
+        check_is_fitted(self)
+        frame = as_frame(X, self._schema).rename(columns=str)
+        table = Table.of(frame, {name: self._schema[name] for name in self.cuts_})
+        for name, column in table.columns.items():
+            assert isinstance(column, Numeric)
+            points = self.cuts_[name]
+            bins = np.where(np.isnan(column.numbers), -1, np.searchsorted(points, column.numbers))
+            frame[name] = pd.Categorical.from_codes(bins, _labels(column, points), ordered=True)
+        return frame
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.target_tags.required = self.method in _SUPERVISED
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def _labels(column: Numeric, points: list[float]) -> list[str]:
+    short = [cuts.tidy(point) for point in points]
+    shown = short if len(set(short)) == len(points) else points
+    edges = ["-inf", *(as_text(column.from_number(point)) for point in shown), "inf"]
+    return [f"({low}, {high}{')' if high == 'inf' else ']'}" for low, high in pairwise(edges)]

@@ -1,0 +1,98 @@
+"""What every learner has in common: the scikit-learn protocol, and checks on its input."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from rulelab.data.discretizer import Discretizer
+from rulelab.data.examples import Examples
+from rulelab.errors import InputError, listing, unknown, warn
+from rulelab.learners.params import COMMON, Allowed
+from rulelab.rules.model import RuleModel
+
+
+class Learner(ClassifierMixin, BaseEstimator):
+    """A classifier that takes nominal, numeric, date, set-valued and missing values as they are."""
+
+    #: The values that parameters may take, beyond those in `params.COMMON`.
+    allowed: ClassVar[dict[str, Allowed]] = {}
+
+    def check_params(self) -> None:
+        """Refuse a bad parameter without needing any data."""
+        allowed = COMMON | self.allowed
+        for name, value in self.get_params(deep=False).items():
+            if name == "discretizer":
+                Discretizer.of(value)
+            elif name in allowed and not allowed[name].test(value):
+                raise InputError(f"{name} must be {allowed[name].words}, not {value!r}")
+
+    def set_params(self, **params: Any) -> Self:
+        known = self.get_params(deep=False)
+        for name in params:
+            if name.partition("__")[0] not in known:
+                raise unknown(f"{type(self).__name__} parameter", name, known)
+        return super().set_params(**params)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class; on a tie, the first in `classes_`."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+    def _examples(self, X: Any, y: Any) -> Examples:
+        """Begin `fit`: check everything, and set the attributes that scikit-learn expects."""
+        self.check_params()
+        examples = Examples.of(X, y)
+        self.classes_ = examples.classes
+        self.n_features_in_ = len(examples.schema)
+        vars(self).pop("feature_names_in_", None)
+        if hasattr(X, "columns"):
+            self.feature_names_in_ = np.array(list(examples.schema), dtype=object)
+        return examples
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+
+class RuleLearner(Learner):
+    """A learner whose fitted state is the RuleModel `rules_`.
+
+    A subclass writes `learn`, or its own `fit` that sets `rules_`.
+    """
+
+    #: True where one class is left to the default rule by design, as in a rule list.
+    has_default_class: ClassVar[bool] = False
+
+    def learn(self, examples: Examples) -> RuleModel:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        examples = self._examples(X, y)
+        self.rules_ = self.learn(examples)
+        self._name_classes_without_rules(examples)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "rules_")
+        return self.rules_.probabilities(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "rules_")
+        if not hasattr(self, "classes_"):  # a subclass's own `fit` need only set `rules_`
+            return np.array(self.rules_.classes)[self.predict_proba(X).argmax(axis=1)]
+        return super().predict(X)
+
+    def _name_classes_without_rules(self, examples: Examples) -> None:
+        model = self.rules_
+        served = set(model.heads.tolist())
+        if self.has_default_class and served:
+            served.add(int(np.argmax(model.default)))
+        if model.combiner == "points" and served and len(model.classes) == 2:
+            return  # one card speaks for both
+        targets = examples.targets(getattr(self, "positive", None))
+        if bare := [model.classes[index] for index in targets if index not in served]:
+            warn(f"{type(self).__name__} found no rule for the class(es) {listing(bare)}")

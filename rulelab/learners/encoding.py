@@ -1,0 +1,61 @@
+"""Any table as a matrix of floats, for the learners that take nothing else."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from rulelab import limits
+from rulelab.data.examples import Examples
+from rulelab.data.table import Nominal, Numeric, Table, as_frame
+
+
+class Encoder(TransformerMixin, BaseEstimator):
+    """One 0/1 column for each nominal value or set member; the training median where a number
+    is missing. A missing or new nominal value sets none of its columns."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        frame = as_frame(X)
+        return self.fit_examples(Examples.of(frame, np.zeros(len(frame))))
+
+    def fit_examples(self, examples: Examples) -> Self:
+        self.names_ = list(examples.schema)
+        self.schema_ = examples.table.schema
+        self.medians_: dict[str, float] = {}
+        self.values_: dict[str, tuple[str, ...]] = {}
+        for name, column in examples.table.columns.items():
+            if isinstance(column, Numeric):
+                finite = column.numbers[np.isfinite(column.numbers)]
+                self.medians_[name] = float(np.median(finite)) if len(finite) else 0.0
+            else:
+                self.values_[name] = column.values
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        table = X if isinstance(X, Table) else Table.of(as_frame(X, self.names_), self.schema_)
+        width = len(self.medians_) + sum(map(len, self.values_.values()))
+        limits.SEARCH_MB.check(
+            table.n_rows * width * 8 / 1e6,
+            "The one-hot encoded table",
+            "Drop the columns with the most values",
+        )
+        # One column of zeros stands in for a table with nothing usable.
+        matrix = np.zeros((table.n_rows, max(width, 1)))
+        start = 0
+        for name in self.schema_:
+            column = table.columns[name]
+            if isinstance(column, Numeric):
+                known = np.isfinite(column.numbers)
+                matrix[:, start] = np.where(known, column.numbers, self.medians_[name])
+                start += 1
+                continue
+            place = {value: index for index, value in enumerate(self.values_[name])}
+            places = np.array([*(place.get(value, -1) for value in column.values), -1])[
+                column.codes
+            ]
+            rows = np.arange(table.n_rows) if isinstance(column, Nominal) else column.rows
+            matrix[rows[places >= 0], start + places[places >= 0]] = 1
+            start += len(place)
+        return matrix

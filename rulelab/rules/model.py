@@ -1,0 +1,200 @@
+"""A fitted model: rules, and the name of the way they combine."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from rulelab.data.examples import Examples
+from rulelab.data.table import Kind, Table, as_frame
+from rulelab.errors import InputError, unknown
+from rulelab.rules import combiners, quality
+from rulelab.rules.combiners import Combiner, PointsTable
+from rulelab.rules.condition import Condition
+from rulelab.rules.printing import describe
+from rulelab.rules.rule import Label, Rule, plain
+
+
+@dataclass(frozen=True)
+class RuleModel:
+    """Small and immutable: conditions and counts, and nothing of the rows behind them.
+
+    Attributes
+    ----------
+    rules : in order, without the default rule.
+    classes, class_counts : the sorted classes, and the training rows of each.
+    default : the probabilities for a row that no rule covers.
+    schema : the kind of each training column.
+    tables : for the `points` combiner, one table from total to probability for each card.
+    """
+
+    rules: tuple[Rule, ...]
+    combiner: Combiner
+    classes: tuple[Label, ...]
+    class_counts: tuple[int, ...]
+    default: tuple[float, ...]
+    schema: dict[str, Kind]
+    tables: tuple[PointsTable, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("rules", "classes", "class_counts", "default", "tables"):
+            object.__setattr__(self, name, plain(getattr(self, name)))
+        if self.combiner not in get_args(Combiner):
+            raise unknown("combiner", self.combiner, get_args(Combiner))
+        for rule in self.rules:
+            if rule.label not in self.classes:
+                raise unknown("class", rule.label, self.classes)
+            for condition in rule.conditions:
+                if condition.column not in self.schema:
+                    raise unknown("column", condition.column, self.schema)
+        per_class = [self.class_counts, self.default, *(rule.counts for rule in self.rules)]
+        per_class += [part for r in self.rules for part in (r.probabilities, r.taken) if part]
+        if any(len(part) != len(self.classes) for part in per_class):
+            raise InputError("counts and probabilities need one entry for each class")
+
+    @classmethod
+    def from_rules(
+        cls, rules: Iterable[Rule], X: Any, y: Any, combiner: Combiner = "first-match"
+    ) -> "RuleModel":
+        """A model of `rules`, with every count and the default rule taken from `X` and `y`."""
+        return cls.counted(rules, Examples.of(X, y), combiner)
+
+    @classmethod
+    def counted(
+        cls,
+        rules: Iterable[Rule],
+        examples: Examples,
+        combiner: Combiner,
+        *,
+        smoothing: float = 0,
+        default: Any = None,
+        tables: Iterable[PointsTable] = (),
+    ) -> "RuleModel":
+        """Count each rule on the examples, and fill in what it leaves unsaid.
+
+        A rule in a list without `probabilities` gets the class shares of the rows it takes,
+        and the default those of the rows left; both with `smoothing` rows of the prior added.
+        """
+
+        def count(covered: np.ndarray) -> np.ndarray:
+            return np.bincount(examples.y[covered], minlength=len(examples.classes))
+
+        def shares(counts: np.ndarray) -> np.ndarray:
+            smoothed = counts + smoothing * examples.prior
+            return smoothed / smoothed.sum() if smoothed.any() else examples.prior
+
+        counted = []
+        left = np.ones(examples.n_rows, dtype=bool)
+        for rule in rules:
+            if strays := {c.column for c in rule.conditions} - set(examples.table.columns):
+                raise unknown("column", min(strays), examples.table.columns)
+            covered = rule.covers(examples.table)
+            counts, head = count(covered), examples.class_index(rule.label, "class")
+            found: dict[str, Any] = {"counts": counts, "correct": counts[head]}
+            if combiner == "first-match":
+                found["taken"] = count(covered & left)
+                found["probabilities"] = rule.probabilities or shares(found["taken"])
+            counted.append(replace(rule, label=examples.labels[head], **found))
+            left &= ~covered
+        return cls(
+            tuple(counted),
+            combiner,
+            examples.labels,
+            tuple(examples.class_counts),
+            tuple(shares(count(left)) if default is None else default),
+            examples.schema,
+            tuple(tables),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    def __getitem__(self, index: int) -> Rule:
+        return self.rules[index]
+
+    def __str__(self) -> str:
+        return describe(self)
+
+    @cached_property
+    def heads(self) -> np.ndarray:
+        """The index of each rule's class."""
+        return np.array([self.classes.index(rule.label) for rule in self], dtype=int)
+
+    @property
+    def columns(self) -> dict[str, Kind]:
+        """The columns that some rule tests; new data needs no others."""
+        tested = {condition.column for rule in self for condition in rule.conditions}
+        return {name: kind for name, kind in self.schema.items() if name in tested}
+
+    def covers(self, X: Any) -> np.ndarray:
+        """Which bodies hold: bool, rows x rules."""
+        table = X if isinstance(X, Table) else Table.of(as_frame(X, self.schema), self.columns)
+        covers = np.ones((len(self), table.n_rows), dtype=bool)
+        users: dict[Condition, list[int]] = {}
+        for index, rule in enumerate(self):
+            for condition in rule.conditions:
+                users.setdefault(condition, []).append(index)
+        for condition, indices in users.items():
+            covers[indices] &= condition.holds(table)
+        return covers.T
+
+    def deciders(self, X: Any) -> np.ndarray:
+        """Which rules have a say in each row's prediction: bool, rows x rules."""
+        return combiners.deciders(self, self.covers(X))
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        """Rows x classes."""
+        return combiners.combine(self, self.covers(X))
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each rule, the default excluded."""
+        frame = rule_frame(
+            [rule.body for rule in self],
+            self.heads,
+            np.array([len(rule.conditions) for rule in self], dtype=int),
+            np.array([rule.rows for rule in self], dtype=int),
+            np.array([rule.correct for rule in self], dtype=int),
+            self.classes,
+            np.array(self.class_counts),
+        )
+        if any(rule.weight is not None for rule in self):
+            weights = [rule.weight for rule in self]
+            if self.combiner == "points":
+                frame["points"] = np.array(weights, dtype=int)
+            else:
+                frame["weight"] = weights
+        if not all(rule.proven for rule in self):
+            frame["proven"] = [rule.proven for rule in self]
+        return frame
+
+
+def rule_frame(
+    bodies: Any,
+    heads: np.ndarray,
+    lengths: np.ndarray,
+    rows: np.ndarray,
+    correct: np.ndarray,
+    classes: tuple[Label, ...],
+    class_counts: np.ndarray,
+) -> pd.DataFrame:
+    """The frame in which rulelab lists rules, whether from a model or straight from a search."""
+    total = class_counts.sum()
+    return pd.DataFrame(
+        {
+            "rule": pd.array(bodies, dtype="str"),
+            "class": pd.Series(classes).array.take(heads),
+            "length": lengths,
+            "rows": rows,
+            "correct": correct,
+            "support": correct / total,
+            "confidence": correct / np.where(rows > 0, rows, np.nan),
+            "wracc": quality.wracc(correct, rows, class_counts[heads], total),
+        },
+        copy=False,
+    )

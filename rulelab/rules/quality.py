@@ -1,0 +1,26 @@
+"""Quality functions: pure functions of counts, which may be weighted, scalars or arrays.
+
+A rule covers `rows` of `total` rows; `correct` of those are among the `positives` of its class.
+Equation numbers are those of Kavšek and Lavrač (2006).
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import rel_entr
+
+
+def wracc(correct: Any, rows: Any, positives: Any, total: Any) -> Any:
+    """Weighted relative accuracy, Eq. 2; Eq. 3 when all four counts are weighted."""
+    return (correct * total - rows * positives) / total**2
+
+
+def improved_wracc(correct: Any, rows: Any, prior: Any, total: Any) -> Any:
+    """Eq. 4: weighted counts against the unweighted `prior` of the class."""
+    return (correct - rows * prior) / total
+
+
+def likelihood_ratio(counts: np.ndarray, class_counts: np.ndarray) -> Any:
+    """Significance, Eq. 12, of `counts` (... x classes). An empty cover scores 0."""
+    expected = counts.sum(axis=-1, keepdims=True) * (class_counts / class_counts.sum())
+    return np.maximum(2 * rel_entr(counts, expected).sum(axis=-1), 0)
