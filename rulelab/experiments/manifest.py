@@ -1,0 +1,78 @@
+"""run.json: what was run, on what, with which code, and what went wrong."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rulelab.errors import InputError
+
+FORMAT = 1
+
+
+class DatasetRecord(BaseModel):
+    fingerprint: str  # of the content
+    folds_fingerprint: str  # of which rows each fold holds
+    rows: int
+    columns: int
+    classes: list[str]
+    positive: str | None = None
+
+
+class AlgorithmRecord(BaseModel):
+    name: str
+    params: dict[str, Any]  # defaults included
+    code: str  # changes with the source and the libraries that the results depend on
+    fit_seconds: float  # CPU time, summed over the finished cells
+
+
+class Failure(BaseModel):
+    dataset: str
+    algorithm: str
+    repeat: int
+    fold: int
+    cause: str
+
+
+class Manifest(BaseModel):
+    """Data sets and algorithms stand in the config's order, under the names in folds.csv."""
+
+    model_config = ConfigDict(ser_json_inf_nan="strings")
+
+    format: int = FORMAT
+    name: str
+    baseline: str
+    fold_test: str
+    metrics: list[str]
+    validation: dict[str, Any]  # folds, repeats, seed; or holdout, repeats, seed
+    datasets: dict[str, DatasetRecord]
+    algorithms: dict[str, AlgorithmRecord]
+    not_run: dict[str, str]  # optional data sets that were absent, and how to get them
+    failures: list[Failure]
+    config: dict[str, Any]  # every default filled in; itself a valid config
+    libraries: dict[str, str]
+    timings: dict[str, float]
+    cells: str  # names this run's cells in the store
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        content = path.read_bytes()
+        try:
+            written_as = _Versioned.model_validate_json(content).format
+            if written_as > FORMAT:
+                raise InputError(
+                    f"{path} has format {written_as}, and this rulelab reads up to {FORMAT}. "
+                    "Upgrade rulelab"
+                )
+            return cls.model_validate_json(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = "".join(f"{part}: " for part in first["loc"])
+            raise InputError(
+                f"{path} is damaged or is not rulelab's ({where}{first['msg']}). "
+                "Delete it and repeat the run"
+            ) from error
+
+
+class _Versioned(BaseModel):
+    format: int

@@ -1,0 +1,102 @@
+"""YAML as people mean it: 1.2's scalars, no key twice, and a bounded size."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+
+from rulelab.errors import InputError
+from rulelab.limits import CONFIG_NODES
+
+Keys = tuple[Any, ...]  # the mapping keys that lead to a value
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_WORDS_FOR_FLOATS = {".inf": math.inf, "+.inf": math.inf, "-.inf": -math.inf, ".nan": math.nan}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_DEEPEST = 50
+
+
+def parse_value(text: str) -> Any:
+    """One value as a config would read it: `1e-4` is a number, `yes` is text, `[a, b]` a list."""
+    return read_yaml(text)
+
+
+def read_yaml(content: str | bytes, is_text: Callable[[Keys], bool] = lambda keys: False) -> Any:
+    """The one document in `content`. Where `is_text`, scalars keep their spelling (`007`)."""
+    try:
+        documents = [
+            _Builder(is_text).value(node, (), 0)
+            for node in yaml.compose_all(content, yaml.BaseLoader)
+        ]
+    except RecursionError:
+        raise InputError(f"values are nested more than {_DEEPEST} deep") from None
+    except yaml.MarkedYAMLError as error:
+        problem = ", ".join(filter(None, [error.context, error.problem]))
+        if "'\\t'" in problem:
+            problem = "YAML allows no tab here. Use spaces"
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"line {line}: {problem}") from error
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"not UTF-8 text ({error.reason}). Save it as UTF-8") from error
+    documents = [document for document in documents if document is not None]
+    if len(documents) > 1:
+        raise InputError("`---` starts a second document. Keep one config to a file")
+    return documents[0] if documents else None
+
+
+def _scalar(text: str) -> Any:
+    for words in (_WORDS, _WORDS_FOR_FLOATS):
+        if text.lower() in words:
+            return words[text.lower()]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _FLOAT.fullmatch(text) else text
+
+
+def _refusal(node: yaml.Node, problem: str) -> InputError:
+    return InputError(f"line {node.start_mark.line + 1}: {problem}")
+
+
+class _Builder:
+    """Turns nodes into plain values, counting them as aliases expand."""
+
+    def __init__(self, is_text: Callable[[Keys], bool]) -> None:
+        self._is_text = is_text
+        self._values_left = CONFIG_NODES.value
+
+    def value(self, node: yaml.Node, keys: Keys, depth: int) -> Any:
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise CONFIG_NODES.error("the config", "Use fewer aliases")
+        if depth > _DEEPEST:
+            raise _refusal(node, f"an alias holds itself, or values nest over {_DEEPEST} deep")
+        if not re.fullmatch(r"tag:yaml\.org,2002:(str|seq|map)", node.tag):
+            raise _refusal(node, f"the tag {node.tag!r} is not supported. Remove it")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, keys, depth + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value(item, keys, depth + 1) for item in node.value]
+        assert isinstance(node, yaml.ScalarNode)
+        if node.style:  # quoted
+            return node.value
+        value = _scalar(node.value)
+        return node.value if value is not None and self._is_text(keys) else value
+
+    def _mapping(self, node: yaml.MappingNode, keys: Keys, depth: int) -> dict[Any, Any]:
+        own: dict[Any, Any] = {}
+        for key_node, value_node in node.value:
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise _refusal(key_node, "a key must be a single word or number")
+            key = self.value(key_node, keys, depth)
+            if key in own:
+                raise _refusal(key_node, f"the key {key!r} appears twice. Keep one")
+            own[key] = self.value(value_node, keys if key == "<<" else (*keys, key), depth)
+        merged = own.pop("<<", [])
+        for source in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(source, dict):
+                raise _refusal(node, "`<<` takes a mapping, or a list of them")
+            own = source | own
+        return own
