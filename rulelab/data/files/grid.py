@@ -1,0 +1,163 @@
+"""From rows of text to a table of cells: find the header, and leave out what is not data."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from statistics import median_high
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulelab.data.files.options import Notes, counted
+from rulelab.data.files.source import check_cells
+from rulelab.errors import InputError, listing
+
+Row = list[str]
+
+HEAD_ROWS = 200
+BLANKS = " \t\r\n\u00a0\u202f\u2009\u200b\ufeff\x1a"
+_CHUNK_CELLS = 200_000
+_MOST_FOOTER_ROWS = 20
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
+_TOTAL = re.compile(
+    r"((grand|sub)[ -]?)?(totals?|totale?|totaal|sum|summe|gesamt|average|mean)( *\(.*\))? *:?",
+    re.IGNORECASE,
+)
+
+
+def table_of_rows(
+    rows: Iterable[Row], header_row: int | None, notes: Notes, is_ragged: bool = False
+) -> pd.DataFrame:
+    """Stripped text cells under their header. The index is the row's number in the file.
+
+    `is_ragged` says that the format leaves off the empty cells at the end of a row.
+    """
+    rows = iter(rows)
+    head = list(islice(rows, HEAD_ROWS + (header_row or 0)))
+    if is_ragged:
+        blank = [""] * max(map(len, head), default=0)
+        head = [row + blank[len(row) :] for row in head]
+        rows = (row + blank[len(row) :] for row in rows)
+    if not any(map(_filled, head)):
+        raise InputError("is empty")
+    start = _find_header(head, notes) if header_row is None else header_row
+    if start > len(head):
+        raise InputError(f"has no row {start} to take the header from (--header-row)")
+    names = [tidy(name) for name in head[start - 1]] if start else [""] * max(map(len, head))
+    cells, is_short = _columns(chain(head[start:], rows), len(names), start + 1)
+    filled = sum((cells[column] != "").to_numpy(np.int32) for column in cells)
+    is_data = np.asarray(filled) > 0
+    if empty := int((~is_data[: len(is_data) - np.argmax(is_data[::-1])]).sum()):
+        notes.append(f"{counted(empty, 'empty row')} skipped")
+    _unmark_repeated_headers(cells, names, is_data, notes)
+    _unmark_footer(cells, np.asarray(filled), is_short, is_data, notes)
+    if (short := cells.index[is_short & is_data]).size:
+        notes.warn(
+            f"{counted(len(short), 'row')} with fewer cells than the header (the first is row "
+            f"{short[0]}): the last columns are read as missing there"
+        )
+    cells = cells[is_data] if not is_data.all() else cells
+    unused = [at for at, name in enumerate(names) if not name and not (cells[at] != "").any()]
+    named = {at: name or f"column {at + 1}" for at, name in enumerate(names)}
+    return cells.drop(columns=unused).rename(columns=named)
+
+
+def tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.strip(BLANKS).split()))
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip(BLANKS)) for cell in row)
+
+
+def _find_header(head: list[Row], notes: Notes) -> int:
+    """The number of the first row that is about as full as the rows of data."""
+    counts = [_filled(row) for row in head]
+    usual = median_high([count for count in counts if count > 1] or [1])
+    width = Counter(len(row) for row in head if _filled(row) >= usual).most_common(1)[0][0]
+    for at, (row, count) in enumerate(zip(head, counts, strict=True)):
+        stands_apart = counts[at + 1 : at + 2] == [0]
+        has_index_gap = count == usual - 1 and row[:1] == [""]
+        is_nearly_full = count > max(usual / 2, 2) and len(row) >= width and not stands_apart
+        if count >= usual or has_index_gap or is_nearly_full:
+            break
+    if above := sum(map(bool, counts[:at])):
+        notes.append(f"header found in row {at + 1}; {counted(above, 'row')} above it skipped")
+    if _looks_like_data(head[at], head[at + 1 :]):
+        raise InputError(
+            f"row {at + 1} looks like data, not column names: {listing(head[at][:8])}. Pass "
+            "--header-row 0 if the file has no header, or else the number of the header's row"
+        )
+    return at + 1
+
+
+def _looks_like_data(row: Row, below: list[Row]) -> bool:
+    """Whether each cell is a number or recurs in its column, as the last one does."""
+    recurs = [
+        any(other[at : at + 1] == [cell] for other in below if other != row)
+        for at, cell in enumerate(row)
+    ]
+    is_counting = row in ([str(n + first) for n in range(len(row))] for first in (0, 1))
+    return not is_counting and all(
+        seen or _NUMBER.fullmatch(cell.strip()) for cell, seen in zip(row, recurs, strict=True)
+    )
+
+
+def _columns(rows: Iterator[Row], width: int, first: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """The rows as Arrow columns, a chunk at a time, and which of them were padded."""
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    lengths: list[int] = []
+    while chunk := list(islice(rows, _CHUNK_CELLS // max(width, 1) + 1)):
+        check_cells(len(lengths) + len(chunk), width)
+        sizes = list(map(len, chunk))
+        for at in np.flatnonzero(np.array(sizes) != width):
+            if _filled(chunk[at][width:]):
+                raise InputError(
+                    f"row {first + len(lengths) + at} has {sizes[at]} cells, but the header has "
+                    f"{width}. Put quotes round values that hold the separator, or pass "
+                    "--separator or --header-row"
+                )
+            chunk[at] = (chunk[at] + [""] * width)[:width]
+        lengths += sizes
+        flat = pa.array(list(chain.from_iterable(chunk)), pa.large_string())
+        flat = pc.utf8_trim(flat, BLANKS)
+        for column, parts in enumerate(chunks):
+            parts.append(flat.take(np.arange(column, len(flat), width)))
+    if not lengths or not width:
+        raise InputError("has no rows under its header")
+    cells = pd.DataFrame(
+        {at: pd.array(pa.chunked_array(parts), dtype="str") for at, parts in enumerate(chunks)},
+        index=pd.RangeIndex(first, first + len(lengths)),
+    )
+    return cells, np.array(lengths) < width
+
+
+def _unmark_repeated_headers(
+    cells: pd.DataFrame, names: Row, is_data: np.ndarray, notes: Notes
+) -> None:
+    repeats = is_data.copy()
+    for at, name in enumerate(names):
+        repeats &= (cells[at] == name).to_numpy()
+    if repeats.any():
+        notes.append(f"the header is repeated in {counted(int(repeats.sum()), 'row')}: skipped")
+        is_data &= ~repeats
+
+
+def _unmark_footer(
+    cells: pd.DataFrame, filled: np.ndarray, is_short: np.ndarray, is_data: np.ndarray, notes: Notes
+) -> None:
+    """Leave out totals and remarks under the table."""
+    for at in np.flatnonzero(is_data)[: -_MOST_FOOTER_ROWS - 1 : -1]:
+        column, text = next((name, cell) for name, cell in cells.iloc[at].items() if cell)
+        is_total = _TOTAL.fullmatch(text) and not (cells[column].iloc[:at] == text).any()
+        above = filled[:at][filled[:at] != 1]
+        stands_apart = is_short[at] or above[-1:].tolist() == [0]
+        is_remark = filled[at] == 1 < cells.shape[1] and stands_apart and " " in text
+        if not (is_total or is_remark) or at == 0:
+            break
+        is_data[at] = False
+        notes.warn(f"row {cells.index[at]} ({text!r}) is a total or a remark, and is left out")

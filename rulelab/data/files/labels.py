@@ -1,0 +1,55 @@
+"""Nominal values and sets, from text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+_WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
+_TAG_SEPARATOR = re.compile(r"[,;|]")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
+
+
+def key(label: str) -> str:
+    """What the spellings of one label share: `Yes` and `yes`, `1` and `1.0`."""
+    whole = _WHOLE_NUMBER.fullmatch(label)
+    return whole[1] if whole else " ".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
+def usual_spellings(labels: list[str], rows: np.ndarray) -> list[str]:
+    """For each label, its spelling that has most rows; on a tie, the first in code point order."""
+    keys = [key(label) for label in labels]
+    if len(set(keys)) == len(keys):
+        return labels
+    usual: dict[str, str] = {}
+    for _, label, shared in sorted(zip(-rows, labels, keys, strict=True)):
+        usual.setdefault(shared, label)
+    return [usual[shared] for shared in keys]
+
+
+def known_spellings(labels: Iterable[str], known: Iterable[str]) -> list[str]:
+    """Each label as it is spelt among `known`, where just one of those matches."""
+    matches: dict[str, list[str]] = {}
+    for label in dict.fromkeys(known):
+        matches.setdefault(key(label), []).append(label)
+    found = ((label, matches.get(key(label), [])) for label in labels)
+    return [same[0] if len(same) == 1 else label for label, same in found]
+
+
+def categories(labels: list[str], codes: np.ndarray) -> pd.Categorical:
+    """The label of each code, where -1 is missing."""
+    merged, distinct = pd.factorize(pd.Index(labels, dtype="str"), sort=True)
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], distinct)
+
+
+def tags(text: str) -> frozenset[str]:
+    """The items of `a, b`, `a;b`, `a|b` or `["a", "b"]`."""
+    if text[:1] + text[-1:] in ("[]", "{}"):
+        text = text[1:-1]
+    return frozenset(filter(None, (tag.strip(" '\"") for tag in _TAG_SEPARATOR.split(text))))
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(unicodedata.normalize("NFC", text).lower()))

@@ -1,0 +1,66 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, with a currency or a per cent sign."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+_UNIT = "[€$£¥₹%]"
+_GAPS = " '\u2019\u00a0\u202f\u2009"
+_PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _pattern(decimal: str) -> str:
+    group = f"[{_OTHER_MARK[decimal]}{_GAPS}]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}})"
+    return rf"[-+]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+
+
+class Numerals:
+    """The distinct texts of one column, read under either decimal mark."""
+
+    def __init__(self, texts: pd.Series) -> None:
+        self.is_plain = bool(texts.str.fullmatch(_PLAIN).all())
+        self.texts = texts if self.is_plain else _undressed(texts)
+
+    def _fits(self, decimal: str) -> pd.Series:
+        return self.texts.str.fullmatch(_pattern(decimal))
+
+    def evident_mark(self) -> str | None:
+        """The decimal mark that more of the texts can be read with, if there is one."""
+        if self.is_plain:
+            return None if self._fits(",").all() else "."
+        points, commas = self._fits(".").sum(), self._fits(",").sum()
+        return None if points == commas else "." if points > commas else ","
+
+    def doubtful(self) -> str | None:
+        """A text such as 1,234, whose value depends on the decimal mark."""
+        return next(iter(self.texts[self.texts.str.fullmatch(_EITHER_WAY)]), None)
+
+    def has_leading_zeros(self) -> bool:
+        """Whether the texts are codes such as 007."""
+        return bool(self.texts.str.fullmatch(r"0\d+").any())
+
+    def values(self, decimal: str) -> np.ndarray:
+        """The numbers, with NaN for each text that is none."""
+        texts = self.texts
+        if not (self.is_plain and decimal == "."):
+            texts = texts.where(self._fits(decimal))
+            texts = texts.str.replace(f"[{_OTHER_MARK[decimal]}{_GAPS}]", "", regex=True)
+            texts = texts.str.replace(",", ".")
+        numbers = np.asarray(pa.array(texts).cast(pa.float64()))
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _undressed(texts: pd.Series) -> pd.Series:
+    """Without the unit that the column shares, and with accountants' minus signs made plain."""
+    units = texts[texts.str.contains(_UNIT)]
+    if len(units):
+        unit = units.iloc[:1].str.extract(f"({_UNIT})").iloc[0, 0]
+        texts = texts.str.replace(rf"^([-+(−]?)[{unit}][{_GAPS}]?", r"\1", regex=True)
+        texts = texts.str.replace(rf"[{_GAPS}]?[{unit}](\)?)$", r"\1", regex=True)
+    texts = texts.str.replace("^[−–]", "-", regex=True)
+    return texts.str.replace(r"^\((\d.*)\)$", r"-\1", regex=True).str.replace(
+        r"^(\d.*)-$", r"-\1", regex=True
+    )

@@ -1,0 +1,68 @@
+"""What a user may say about a file, and what reading it says back."""
+
+import codecs
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from rulelab.errors import warn
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+def _one_or_many(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+
+
+class ReadOptions(BaseModel):
+    """Each field is a key of a config's data set entry, and a flag of `rulelab fit`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    drop: Names = ()
+    keep: Names = ()
+    nominal: Names = ()
+    sets: Names = ()
+    words: Names = ()
+    missing: Names = ()
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    header_row: Annotated[int, Field(ge=0)] | None = None
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, separator: str | None) -> str | None:
+        separator = separator and _SEPARATOR_NAMES.get(separator, separator)
+        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+            raise ValueError("must be one character, such as ';', or tab or space")
+        return separator
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            return encoding and codecs.lookup(encoding).name
+        except LookupError:
+            raise ValueError("must name an encoding, such as utf-8 or windows-1250") from None
+
+
+class Notes(list[str]):
+    """What reading one file left out or assumed."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+
+    def warn(self, note: str) -> None:
+        """Note something that the user should check."""
+        self.append(note)
+        warn(f"{self.file}: {note}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
