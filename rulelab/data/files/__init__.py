@@ -1,6 +1,6 @@
 """Tables from files as people have them. See docs/files.md."""
 
 from rulelab.data.files.options import ReadOptions
-from rulelab.data.files.read import read_cells, read_dataset, read_table
+from rulelab.data.files.read import dataset_of, read_cells, read_dataset, read_table
 
-__all__ = ["ReadOptions", "read_cells", "read_dataset", "read_table"]
+__all__ = ["ReadOptions", "dataset_of", "read_cells", "read_dataset", "read_table"]

@@ -1,8 +1,9 @@
 """From a path to text cells, to a typed table, or to a data set with its classes."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -79,10 +80,21 @@ def read_dataset(
     with _reading(path) as notes:
         cells = _cells(Path(path), options or ReadOptions(), notes)
         name = unpacked_name(Path(path)).stem
-        return dataset_of(name, cells, target, positive, options or ReadOptions(), notes)
+        return _dataset(name, cells, target, positive, options or ReadOptions(), notes)
 
 
-def dataset_of(
+def dataset_of(typed: Dataset, target: str | None, positive: Any, options: ReadOptions) -> Dataset:
+    """A data set that is typed already, under another target or options for its columns."""
+    cells = pd.concat([typed.X, typed.y], axis=1)
+    cells = cells.astype(dict.fromkeys(cells.columns[cells.dtypes == "str"], "category"))
+    if positive is None and target in (None, typed.y.name):
+        positive = typed.positive
+    with _reading(typed.name) as notes:
+        notes += typed.notes
+        return _dataset(typed.name, cells, target, positive, options, notes)
+
+
+def _dataset(
     name: str,
     cells: pd.DataFrame,
     target: str | None,
@@ -91,7 +103,7 @@ def dataset_of(
     notes: Notes,
 ) -> Dataset:
     """The data set in a table whose `str` columns are still to be understood."""
-    _check_names(cells, options)
+    options = _with_checked_names(options, cells.columns)
     cells = cells.drop(columns=list(options.drop))
     if cells.shape[1] < 2:
         raise InputError(
@@ -148,15 +160,23 @@ def _require_distinct(names: pd.Index) -> None:
         raise InputError(f"more than one column is named {listing(twice)}. Rename one of them")
 
 
-def _check_names(cells: pd.DataFrame, options: ReadOptions) -> None:
+def split_names(given: Iterable[str], columns: Collection[str]) -> tuple[str, ...]:
+    """Take `a,b` for two names, unless a column is called so."""
+    lists = ([text] if text in columns else map(tidy, text.split(",")) for text in given)
+    return tuple(dict.fromkeys(chain.from_iterable(lists)))
+
+
+def _with_checked_names(options: ReadOptions, columns: pd.Index) -> ReadOptions:
+    lists = {option: split_names(getattr(options, option), columns) for option in _COLUMN_OPTIONS}
     given: dict[str, str] = {}
-    for option in _COLUMN_OPTIONS:
-        for name in getattr(options, option):
-            if name not in cells:
-                raise unknown(f"--{option} column", name, cells.columns)
-            other = given.setdefault(name, option)
-            if other not in (option, "keep"):
-                raise InputError(f"{name!r} is under both --{other} and --{option}. Choose one")
+    for option, names in lists.items():
+        for name in names:
+            if name not in columns:
+                raise unknown(f"--{option} column", name, columns)
+            if given.get(name, "keep") != "keep":
+                raise InputError(f"{name!r} is under --{given[name]} and --{option}. Choose one")
+            given[name] = option
+    return options.model_copy(update=lists)
 
 
 def _classes(reader: ColumnReader, target: str) -> pd.Series:

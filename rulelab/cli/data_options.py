@@ -1,0 +1,147 @@
+"""The DATA argument and the options for reading it, shared by the commands that take one."""
+
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rulelab.errors import InputError, RulelabWarning, listing
+
+if TYPE_CHECKING:
+    from rulelab.data.dataset import Dataset
+    from rulelab.data.files import ReadOptions
+
+Command = Callable[..., Any]
+
+_COLUMN_FLAGS = {
+    "drop": "Leave these columns out.",
+    "keep": "Use these columns although they look like identifiers.",
+    "nominal": "Read these columns as labels, exactly as written.",
+    "sets": "Read these columns as tags, split at commas, semicolons and bars.",
+    "words": "Read these columns as the words of a text.",
+}
+_DATA = [
+    click.argument("data"),
+    click.option("-t", "--target", metavar="COL", help="The class column.  [default: the last]"),
+    click.option("--positive", metavar="CLASS", help="The class of interest."),
+    *(
+        click.option(f"--{name}", metavar="COL,...", multiple=True, help=text)
+        for name, text in _COLUMN_FLAGS.items()
+    ),
+]
+_FILE = [
+    click.option("--missing", metavar="TEXT", multiple=True, help="Also means missing, as -1 may."),
+    click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For 01/02/03."),
+    click.option("--encoding", metavar="NAME", help="Such as windows-1250 or shift-jis."),
+    click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook."),
+    click.option(
+        "--header-row",
+        metavar="N",
+        type=click.IntRange(0),
+        help="The row that names the columns; 0 if none does.",
+    ),
+    click.option(
+        "--data-dir",
+        "data_dirs",
+        metavar="DIR",
+        multiple=True,
+        help="A folder in which to look up a catalogue name.",
+    ),
+]
+
+
+def file_options(command: Command) -> Command:
+    """Add the options that say how a file is written."""
+    for option in reversed(_FILE):
+        command = option(command)
+    return command
+
+
+def data_options(command: Command) -> Command:
+    """Add DATA and every option that `load_data` takes. The command passes them on as keywords."""
+    command = file_options(command)
+    for option in reversed(_DATA):
+        command = option(command)
+    return command
+
+
+def load_data(
+    data: str, target: str | None, positive: str | None, data_dirs: tuple[str, ...], **flags: Any
+) -> "Dataset":
+    """Read a file or a catalogue name, and say on stderr what was understood."""
+    from rulelab.data.files import dataset_of, read_dataset
+
+    options = read_options(flags)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RulelabWarning)
+        try:
+            if listed := catalogue_data(data, data_dirs):
+                dataset = dataset_of(listed, target, positive, options)
+            else:
+                dataset = read_dataset(data, target, positive, options)
+        finally:
+            for warning in caught:
+                click.echo(f"Warning: {warning.message}", err=True)
+    warned = [str(warning.message) for warning in caught]
+    notes = [note for note in dataset.notes if not any(text.endswith(note) for text in warned)]
+    click.echo("\n  ".join([*_understood(dataset), *notes]) + "\n", err=True)
+    return dataset
+
+
+def read_options(flags: dict[str, Any]) -> "ReadOptions":
+    from pydantic import ValidationError
+
+    from rulelab.data.files import ReadOptions
+
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    try:
+        return ReadOptions(
+            **{name: given[name] for name in given.keys() & ReadOptions.model_fields}
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"--{problem['loc'][0]} {message}, not {problem['input']!r}") from error
+
+
+def catalogue_data(data: str, data_dirs: Collection[str]) -> "Dataset | None":
+    """The data set of that name, unless DATA is a path."""
+    path = Path(data)
+    if path.suffix or path.name != data or path.is_file():
+        return None
+    from rulelab.data.catalogue import find_dataset
+
+    return find_dataset(data, data_dirs)
+
+
+def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace an input."""
+    if output is None:
+        return
+    if not output.parent.is_dir():
+        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is an input, and would be overwritten. Choose another name")
+
+
+def _understood(dataset: "Dataset") -> list[str]:
+    from rulelab.data.files.options import counted
+    from rulelab.data.table import kind_of
+
+    X, y = dataset.X, dataset.y
+    by_kind: dict[str, list[str]] = {}
+    for name, column in X.items():
+        missing = int(column.isna().sum())
+        by_kind.setdefault(kind_of(column), []).append(
+            f"{name} ({missing:,} missing)" if missing else str(name)
+        )
+    classes = listing(f"{label} ({rows:,})" for label, rows in y.value_counts().items())
+    return [
+        f"{dataset.name}: {counted(len(y), 'row')}, {counted(X.shape[1], 'column')} and the target",
+        f"target {y.name}: {classes}",
+        *(f"{kind}: {listing(names)}" for kind, names in by_kind.items()),
+    ]
