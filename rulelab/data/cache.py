@@ -1,36 +1,41 @@
-"""Preparation that variants of a learner share, keyed by the content of the training data."""
+"""The download cache: where it is, how files enter it, and how long a download may stall."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from threading import Lock
-from typing import Any, TypeVar
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
 
-from rulelab.data.examples import Examples
+from rulelab.errors import InputError
+from rulelab.limits import Limit
 
-# Enough for the variants of one fold. Results from large tables are not worth their memory.
-_ENTRIES = 8
-_LARGEST_TABLE = 2_000_000
-_recent: OrderedDict[Hashable, Any] = OrderedDict()
-_lock = Lock()
-T = TypeVar("T")
+SILENCE = Limit("RULELAB_MAX_SILENCE", 5, "seconds without an answer")
 
 
-def shared(examples: Examples, recipe: Hashable, prepare: Callable[[], T]) -> T:
-    """`prepare()`, or its result for the same rows and recipe. Callers must not change it."""
-    if examples.n_rows * len(examples.table.columns) > _LARGEST_TABLE:
-        return prepare()
-    key = (examples.content_key, recipe)
-    with _lock:
-        result = _recent.pop(key, None)
-    if result is None:
-        result = prepare()
-    with _lock:
-        _recent[key] = result
-        while len(_recent) > _ENTRIES:
-            _recent.popitem(last=False)
-    return result
+def cache_folder() -> Path:
+    shared = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+    return Path(os.environ.get("RULELAB_CACHE") or shared / "rulelab").expanduser()
 
 
-def forget() -> None:
-    with _lock:
-        _recent.clear()
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+
+
+def download_error(what: str, server: str, error: Exception, otherwise: str) -> InputError:
+    """One line for a failed download, in place of the HTTP library's nested report."""
+    import requests
+
+    cause = " ".join(str(error).split())[:300]
+    if isinstance(error, requests.Timeout) or "timed out" in cause:
+        cause = f"no answer for {SILENCE.value} s ({SILENCE.setting} sets the wait)"
+    elif type(error) is requests.ConnectionError:
+        cause = "no connection"
+    return InputError(f"cannot download {what} from {server}: {cause}. {otherwise}")

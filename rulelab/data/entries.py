@@ -1,0 +1,109 @@
+"""What datasets/catalogue.yaml says of each data set, and the files that hold prepared ones."""
+
+import csv
+import gzip
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from rulelab.data.cache import replacing
+from rulelab.data.dataset import Dataset
+from rulelab.data.recipe import Recipe
+from rulelab.errors import listing
+from rulelab.resources import DATASETS
+
+CATALOGUE_FILE = DATASETS / "catalogue.yaml"
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The columns of each kind besides the class, and the rows of each class."""
+
+    nominal: int
+    numeric: int
+    classes: dict[str, int]
+
+    @classmethod
+    def of(cls, X: pd.DataFrame, y: pd.Series) -> "Counts":
+        numeric = X.select_dtypes("number").shape[1]
+        return cls(X.shape[1] - numeric, numeric, y.value_counts().sort_index().to_dict())
+
+    @property
+    def rows(self) -> int:
+        return sum(self.classes.values())
+
+    def __str__(self) -> str:
+        classes = listing(f"{label}: {rows}" for label, rows in self.classes.items())
+        columns = f"{self.nominal} nominal and {self.numeric} numeric columns"
+        return f"{self.rows} rows ({classes}), {columns}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One data set of the catalogue. docs/datasets.md explains the fields."""
+
+    name: str
+    origin: str
+    credit: str
+    printed_as: dict[str, str] = field(default_factory=dict)
+    archive: str | None = None
+    files: str | None = None
+    openml: int | None = None
+    target: str | None = None
+    recipe: Recipe = field(default_factory=Recipe)
+    counts: Counts | None = None
+    fingerprint: str | None = None
+    note: str = ""
+
+    @property
+    def bundled(self) -> bool:
+        return self.fingerprint is not None
+
+    def difference(self, X: pd.DataFrame, y: pd.Series) -> str | None:
+        """How a table differs from the catalogue's counts, if it does."""
+        found = Counts.of(X, y)
+        if self.counts in (None, found):
+            return None
+        return f"{found}, but the paper's has {self.counts}"
+
+    def path(self, folder: Path) -> Path:
+        return folder / f"{self.name}.csv.gz"
+
+    def write(self, folder: Path, X: pd.DataFrame, y: pd.Series) -> None:
+        """Store a prepared table, class last. The same table gives the same bytes."""
+        text = pd.concat([X, y.rename(self.target)], axis=1).to_csv(
+            index=False, float_format="%.15g", lineterminator="\n"
+        )
+        with replacing(self.path(folder)) as file, gzip.GzipFile("", "wb", 9, file, 0) as packed:
+            packed.write(text.encode())
+
+    def read(self, folder: Path) -> Dataset:
+        """Open what `write` stored. Its form is known, so none of the readers' guessing runs."""
+        with gzip.open(self.path(folder), "rt", encoding="utf-8") as file:
+            *columns, target = next(csv.reader(file))
+        X = pd.read_csv(
+            self.path(folder),
+            dtype=dict.fromkeys([*self.recipe.coded(columns), target], "str"),
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+            low_memory=False,
+        )
+        y = X.pop(target)
+        typed = {
+            name: column.astype(float if pd.api.types.is_numeric_dtype(column) else "category")
+            for name, column in X.items()
+        }
+        return Dataset(self.name, pd.DataFrame(typed), y)
+
+
+def _entry(name: str, fields: dict[str, Any]) -> Entry:
+    parts = {"recipe": Recipe, "counts": Counts}
+    return Entry(name, **{k: parts[k](**v) if k in parts else v for k, v in fields.items()})
+
+
+_FIELDS = yaml.load(CATALOGUE_FILE.read_bytes(), yaml.CSafeLoader)
+CATALOGUE = {name: _entry(name, fields) for name, fields in _FIELDS.items()}
