@@ -1,0 +1,196 @@
+"""What is measured on a fold. Equation numbers are the APRIORI-SD paper's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import rel_entr
+
+from rulelab.data.table import as_text
+from rulelab.errors import unknown
+from rulelab.evaluation.roc import weighted_auc
+
+if TYPE_CHECKING:
+    from rulelab.rules.model import RuleModel
+
+
+class _Labels:
+    """Numbers the class labels: the model's own first, then any that it never saw."""
+
+    def __init__(self, classes: Iterable[Any]) -> None:
+        self.numbers = {as_text(label): number for number, label in enumerate(classes)}
+
+    def encode(self, labels: Any) -> np.ndarray:
+        codes, distinct = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
+        numbers = [self.numbers.setdefault(as_text(label), len(self.numbers)) for label in distinct]
+        return np.array(numbers, dtype=np.intp)[codes]
+
+
+class _Answers:
+    """What a model said about some rows, beside the truth."""
+
+    def __init__(self, y: Any, classes: Any, probabilities: Any, predictions: Any) -> None:
+        self.labels = _Labels(classes)
+        self.actual = self.labels.encode(y)
+        self.scores = None
+        if probabilities is not None and np.isfinite(probabilities).all():
+            self.scores = np.zeros((len(self.actual), len(self.labels.numbers)))
+            self.scores[:, : len(classes)] = probabilities
+        self.predicted = self.labels.encode(predictions)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray | None:
+        """The scores, unless they only rank, as an SVM's margins do."""
+        scores = self.scores
+        if scores is None or scores.min() < 0 or np.abs(scores.sum(axis=1) - 1).max() > 1e-4:
+            return None
+        return scores
+
+    def accuracy(self) -> float:
+        """Eq. 15."""
+        return 100 * int((self.predicted == self.actual).sum()) / len(self.actual)
+
+    def area_under_roc(self) -> float | None:
+        area = None if self.scores is None else weighted_auc(self.actual, self.scores)
+        return None if area is None else 100 * area
+
+    def brier(self) -> float | None:
+        """Squared error summed over classes, halved for two classes as in scikit-learn."""
+        if self.probabilities is None:
+            return None
+        errors = self.probabilities.copy()
+        errors[np.arange(len(errors)), self.actual] -= 1
+        return np.square(errors).sum() / len(errors) / (2 if errors.shape[1] == 2 else 1)
+
+    def log_loss(self) -> float | None:
+        if self.probabilities is None:
+            return None
+        of_truth = self.probabilities[np.arange(len(self.actual)), self.actual]
+        return -np.log(np.clip(of_truth, np.finfo(float).eps, 1)).mean()
+
+
+class _Covers:
+    """Where each rule's body holds, whatever its place in a list."""
+
+    def __init__(self, rules: RuleModel, X: Any, answers: _Answers, count_default: bool) -> None:
+        self.rules, self.X, self.actual = rules, X, answers.actual
+        self.count_default = count_default
+        self.heads = answers.labels.encode([rule.label for rule in rules])
+        self.priors = np.bincount(self.actual, minlength=len(answers.labels.numbers)) / len(X)
+
+    @cached_property
+    def holds(self) -> np.ndarray:
+        """Rows x rules."""
+        return self.rules.covers(self.X)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """n(X·Y) / N, rules x classes."""
+        counts = [self.holds[self.actual == label].sum(axis=0) for label in range(len(self.priors))]
+        return np.column_stack(counts) / len(self.actual)
+
+    @cached_property
+    def expected_shares(self) -> np.ndarray:
+        """The same, were each body independent of the class."""
+        return np.outer(self.shares.sum(axis=1), self.priors)
+
+    def size(self) -> int:
+        """Eq. 11."""
+        return len(self.heads) + self.count_default
+
+    def conditions(self) -> int:
+        return sum(len(rule.conditions) for rule in self.rules)
+
+    def coverage(self) -> float | None:
+        """Eq. 8. The default rule covers everything."""
+        return self._per_rule(self.shares.sum() + self.count_default)
+
+    def support(self) -> float:
+        """Eq. 10: the share of rows that some rule of their own class covers."""
+        return (self.holds & (self.actual[:, None] == self.heads)).any(axis=1).mean()
+
+    def significance(self) -> float | None:
+        """Eqs. 12 and 13, with the natural logarithm."""
+        total = 2 * len(self.actual) * rel_entr(self.shares, self.expected_shares).sum()
+        return self._per_rule(max(total, 0.0))
+
+    def unusualness(self) -> float | None:
+        """Eq. 14."""
+        excess = self.shares - self.expected_shares
+        return self._per_rule(excess[np.arange(len(self.heads)), self.heads].sum())
+
+    def _per_rule(self, total: float) -> float | None:
+        return total / self.size() if self.size() else None
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A column of results. Differences within `rope` are by default too small to matter."""
+
+    name: str
+    title: str
+    compute: Callable[[Any], float | None] | None = None  # None for a measure of the user's own
+    digits: int = 3
+    higher_is_better: bool = True
+    needs_rules: bool = False
+    percent: bool = False
+    rope: float | None = None
+
+
+def _of_rules(name: str, title: str, compute: Callable, **facts: Any) -> Measure:
+    return Measure(name, title, compute, needs_rules=True, **facts)
+
+
+_SMALL_COUNT: dict[str, Any] = {"higher_is_better": False, "digits": 2, "rope": 1}
+_PERCENTAGE: dict[str, Any] = {"percent": True, "digits": 2, "rope": 1}
+_LOSS: dict[str, Any] = {"higher_is_better": False, "digits": 4, "rope": 0.01}
+
+_PAPERS = (
+    _of_rules("COV", "average coverage of a rule", _Covers.coverage, rope=0.01),
+    _of_rules("SUP", "overall support", _Covers.support, rope=0.01),
+    _of_rules("SIZE", "number of rules", _Covers.size, **_SMALL_COUNT),
+    _of_rules("SIG", "average likelihood ratio of a rule", _Covers.significance, digits=2, rope=1),
+    _of_rules("WRACC", "average unusualness of a rule", _Covers.unusualness, rope=0.001),
+    Measure("ACC", "accuracy (%)", _Answers.accuracy, **_PERCENTAGE),
+    Measure("AUC", "area under the ROC curve (%)", _Answers.area_under_roc, **_PERCENTAGE),
+)
+_EXTRAS = (
+    Measure("BRIER", "Brier score", _Answers.brier, **_LOSS),
+    Measure("LOGLOSS", "log loss", _Answers.log_loss, **_LOSS),
+    _of_rules("CONDITIONS", "conditions in all rules", _Covers.conditions, **_SMALL_COUNT),
+)
+MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS}
+DEFAULT_MEASURES = tuple(entry.name for entry in _PAPERS)
+
+
+def measure(
+    names: Iterable[str],
+    rules: RuleModel | None,
+    X: Any,
+    y: Any,
+    classes: Any,
+    probabilities: np.ndarray | None,
+    predictions: Any,
+    count_default_rule: bool = True,
+) -> dict[str, float | None]:
+    """The named measures of one model on the rows `X`, `y`; None where one is undefined.
+
+    `probabilities` is rows x `classes`. Scores that only rank give an AUC but no BRIER or LOGLOSS.
+    `rules` is None for a learner that has none.
+    """
+    answers = _Answers(y, classes, probabilities, predictions)
+    covers = None if rules is None else _Covers(rules, X, answers, count_default_rule)
+    values: dict[str, float | None] = {}
+    for name in names:
+        if name not in MEASURES:
+            raise unknown("measure", name, MEASURES)
+        compute, subject = MEASURES[name].compute, covers if MEASURES[name].needs_rules else answers
+        value = compute(subject) if compute and subject else None
+        # Rounding keeps the last bits, which differ between processors, out of stored scores.
+        values[name] = None if value is None else round(float(value), 12) + 0.0
+    return values

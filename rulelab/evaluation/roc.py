@@ -1,0 +1,69 @@
+"""ROC curves, their area and their hull. Rates and areas are between 0 and 1."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def auc(is_positive: ArrayLike, scores: ArrayLike) -> float | None:
+    """The chance that a positive outranks a negative, a tie counting half; None without both.
+
+    >>> auc([True, True, False, False], [0.9, 0.5, 0.5, 0.1])
+    0.875
+    """
+    negatives, positives = _counts_by_falling_score(is_positive, scores)
+    pairs = int(positives.sum()) * int(negatives.sum())
+    if not pairs:
+        return None
+    return int(negatives @ (2 * np.cumsum(positives) - positives)) / (2 * pairs)
+
+
+def weighted_auc(actual: np.ndarray, scores: np.ndarray) -> float | None:
+    """One-vs-rest AUC, weighted by prevalence over the classes present (PRIE, section 2.1).
+
+    `actual` holds each row's class as a column number of `scores`, which is rows x classes.
+    """
+    if scores.shape[1] == 2:
+        return auc(actual == 1, scores[:, 1])
+    present, sizes = np.unique(actual, return_counts=True)
+    if len(present) < 2:
+        return None
+    areas = np.array([auc(actual == label, scores[:, label]) for label in present])
+    return float(areas @ sizes / sizes.sum())
+
+
+def roc_curve(is_positive: ArrayLike, scores: ArrayLike) -> np.ndarray:
+    """Points (FP rate, TP rate) from (0, 0) to (1, 1), one per distinct score.
+
+    Tied rows make one diagonal step. There are no points unless both classes are present.
+    """
+    steps = np.column_stack(_counts_by_falling_score(is_positive, scores))
+    totals = steps.sum(axis=0)
+    if not totals.all():
+        return np.empty((0, 2))
+    return np.vstack([(0, 0), np.cumsum(steps, axis=0) / totals])
+
+
+def upper_hull(points: ArrayLike) -> np.ndarray:
+    """The corners of the ROC convex hull of (FP rate, TP rate) points, from (0, 0) to (1, 1)."""
+    given = map(tuple, np.reshape(points, (-1, 2)).tolist())
+    hull: list[tuple[float, ...]] = []
+    for x, y in sorted({(0.0, 0.0), (1.0, 1.0), *given}):
+        while len(hull) > 1:
+            (x0, y0), (x1, y1) = hull[-2:]
+            if (y1 - y0) * (x - x0) - (y - y0) * (x1 - x0) > 1e-15:  # above rounding error
+                break
+            hull.pop()
+        hull.append((x, y))
+    return np.array(hull)
+
+
+def _counts_by_falling_score(
+    is_positive: ArrayLike, scores: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
+    """How many negatives and how many positives have each distinct score."""
+    positive = np.asarray(is_positive, dtype=bool)
+    distinct, rank = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
+    return (
+        np.bincount(rank[~positive], minlength=len(distinct)),
+        np.bincount(rank[positive], minlength=len(distinct)),
+    )

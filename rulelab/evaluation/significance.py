@@ -1,0 +1,122 @@
+"""Significance tests on paired differences. Every p-value is two-sided."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+FOLD_TESTS = {"corrected-t": "corrected resampled t-test", "paired-t": "paired t-test"}
+DATASET_TESTS = {"paired-t": "paired t-test", "wilcoxon": "Wilcoxon signed-rank test"}
+_SIGNIFICANT_DIGITS = 10
+
+
+class Outcome(NamedTuple):
+    statistic: float
+    p: float
+
+
+class Posterior(NamedTuple):
+    """The probabilities that the mean difference is above, within and below the rope."""
+
+    better: float
+    equivalent: float
+    worse: float
+
+
+class Friedman(NamedTuple):
+    mean_ranks: np.ndarray
+    chi_square: Outcome  # as Demšar (2006) gives it
+    tie_corrected: Outcome
+    iman_davenport: Outcome
+
+
+def differences(ours: ArrayLike, theirs: ArrayLike) -> np.ndarray:
+    """`ours - theirs` without floating-point dust, so that equal differences tie exactly."""
+    both = np.array([ours, theirs], dtype=float)
+    return _rounded(both[0] - both[1], np.abs(both).max(initial=0))
+
+
+def t_test(gaps: np.ndarray, test_train_ratio: float = 0) -> Outcome | None:
+    """The paired t-test; with a ratio, Nadeau and Bengio's correction for shared training rows."""
+    if len(gaps) < 2:
+        return None
+    mean, error = _mean_and_error(gaps, test_train_ratio)
+    t = mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
+    return Outcome(t, float(2 * stats.t.sf(abs(t), len(gaps) - 1)))
+
+
+def bayesian_t_test(gaps: np.ndarray, test_train_ratio: float, rope: float) -> Posterior | None:
+    """The Bayesian correlated t-test: the corrected t distribution, read as a posterior."""
+    if len(gaps) < 2:
+        return None
+    mean, error = _mean_and_error(gaps, test_train_ratio)
+    if not error:
+        return Posterior(float(mean > rope), float(abs(mean) <= rope), float(mean < -rope))
+    below, not_above = stats.t.cdf([-rope, rope], len(gaps) - 1, mean, error).tolist()
+    return Posterior(1 - not_above, not_above - below, below)
+
+
+def wilcoxon(gaps: np.ndarray) -> Outcome | None:
+    """The signed-rank test, with the ranks of zeros split. The statistic is min(R+, R-)."""
+    if len(gaps) < 2:
+        return None
+    result = stats.wilcoxon(gaps, zero_method="zsplit")
+    return Outcome(float(result.statistic), float(result.pvalue))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down adjustment, in the order given. None is no test, and does not count."""
+    ranked = sorted((p, at) for at, p in enumerate(p_values) if p is not None)
+    adjusted = list(p_values)
+    highest = 0.0
+    for done, (p, at) in enumerate(ranked):
+        adjusted[at] = highest = max(highest, min(1.0, (len(ranked) - done) * p))
+    return adjusted
+
+
+def friedman(scores: np.ndarray) -> Friedman:
+    """Friedman's test on data sets x algorithms, where the highest score has rank 1."""
+    n, k = scores.shape
+    ranks = stats.rankdata([_rounded(-row, np.abs(row).max()) for row in scores], axis=1)
+    between = n * np.square(ranks.mean(axis=0) - (k + 1) / 2).sum()
+    plain = float(12 * between / (k * (k + 1)))
+    # scipy's friedmanchisquare gives this too, but not for two algorithms or for all ties.
+    total = np.square(ranks - (k + 1) / 2).sum()
+    corrected = float(n * (k - 1) * between / total) if total else 0.0
+    left = n * (k - 1) - plain
+    f = (n - 1) * plain / left if left > 1e-9 else math.inf
+    return Friedman(
+        ranks.mean(axis=0),
+        Outcome(plain, float(stats.chi2.sf(plain, k - 1))),
+        Outcome(corrected, float(stats.chi2.sf(corrected, k - 1))),
+        Outcome(f, float(stats.f.sf(f, k - 1, (k - 1) * (n - 1)))),
+    )
+
+
+def critical_difference(algorithms: int, datasets: int, alpha: float) -> float:
+    """The least gap in mean rank that Nemenyi's test calls significant."""
+    q = stats.studentized_range.ppf(1 - alpha, algorithms, np.inf) / math.sqrt(2)
+    return float(q * _rank_error(algorithms, datasets))
+
+
+def rank_test(gap: float, algorithms: int, datasets: int) -> Outcome:
+    """The z-test of a gap between two mean ranks, before any adjustment."""
+    z = gap / _rank_error(algorithms, datasets)
+    return Outcome(z, float(2 * stats.norm.sf(abs(z))))
+
+
+def _rank_error(algorithms: int, datasets: int) -> float:
+    return math.sqrt(algorithms * (algorithms + 1) / (6 * datasets))
+
+
+def _mean_and_error(gaps: np.ndarray, test_train_ratio: float) -> tuple[float, float]:
+    if np.ptp(gaps) == 0:
+        return float(gaps[0]), 0.0
+    return float(gaps.mean()), math.sqrt(gaps.var(ddof=1) * (1 / len(gaps) + test_train_ratio))
+
+
+def _rounded(values: np.ndarray, scale: float) -> np.ndarray:
+    return values.round(_SIGNIFICANT_DIGITS - math.ceil(math.log10(scale))) if scale else values

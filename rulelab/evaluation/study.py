@@ -1,0 +1,185 @@
+"""Scores arranged for comparison, with the few facts about them that a scores CSV lacks."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from rulelab.errors import unknown
+from rulelab.evaluation.measures import MEASURES, Measure
+
+FoldKey = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One algorithm on one data set by one measure.
+
+    Attributes
+    ----------
+    mean, sd : over the folds where the measure is defined, or as published.
+    folds : the value on each (repeat, fold), NaN where undefined; empty for a published figure.
+    split : equal for two results only if their folds hold the same rows.
+    mark : "better" or "worse" if published as significantly so, beside one of `marked_against`.
+    """
+
+    mean: float | None
+    sd: float | None
+    folds: Mapping[FoldKey, float]
+    split: str = ""
+    test_train_ratio: float | None = None
+    mark: str = ""
+    marked_against: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Study:
+    """`results` is keyed by (measure, algorithm, data set); `failed` by (data set, algorithm).
+
+    A failed pair has no results, even if some of its folds finished: their mean would be biased.
+    """
+
+    results: Mapping[tuple[str, str, str], Result]
+    measures: Sequence[Measure]
+    algorithms: Sequence[str]
+    datasets: Sequence[str]
+    baseline: str
+    fold_test: str = "corrected-t"
+    dataset_test: str = "paired-t"
+    holm: bool = False
+    alpha: float = 0.05
+    failed: Collection[tuple[str, str]] = ()
+    not_run: Sequence[str] = ()
+    two_class: Collection[str] = ()
+
+    @classmethod
+    def of(
+        cls,
+        scores: pd.DataFrame,
+        *,
+        baseline: str | None = None,
+        algorithms: Iterable[str] = (),
+        datasets: Iterable[str] = (),
+        metrics: Iterable[str] = (),
+        fold_test: str = "corrected-t",
+        test_train_ratio: float | None = None,
+        splits: Mapping[str, str] | None = None,
+        failed: Iterable[tuple[str, str]] = (),
+        not_run: Iterable[str] = (),
+        two_class: Iterable[str] = (),
+    ) -> "Study":
+        """Arrange a scores frame, in the order given and then in order of appearance.
+
+        `test_train_ratio` defaults to 1 / (folds - 1). `splits` fingerprints each data set's folds.
+        """
+        failed, not_run = set(failed), list(not_run)
+        results = _results(scores, test_train_ratio, splits or {})
+        algorithms = _distinct(algorithms, scores["algorithm"], sorted(a for _, a in failed))
+        datasets = _distinct(datasets, scores["dataset"], sorted(d for d, _ in failed))
+        found = set(scores["metric"])
+        metrics = _distinct(metrics, [name for name in MEASURES if name in found], scores["metric"])
+        if baseline is not None and baseline not in algorithms:
+            raise unknown("baseline", baseline, algorithms)
+        return cls(
+            {key: result for key, result in results.items() if (key[2], key[1]) not in failed},
+            [MEASURES.get(name) or Measure(name, "") for name in metrics],
+            algorithms,
+            [name for name in datasets if name not in not_run],
+            baseline or next(iter(algorithms), ""),
+            fold_test,
+            failed=failed,
+            not_run=not_run,
+            two_class=set(two_class),
+        )
+
+    def means(self, measure: Measure, algorithm: str) -> dict[str, float]:
+        """The algorithm's mean on each data set where it has one."""
+        results = ((d, self.results.get((measure.name, algorithm, d))) for d in self.datasets)
+        return {name: r.mean for name, r in results if r and r.mean is not None}
+
+    def measured(self, measure: Measure) -> list[str]:
+        """The algorithms that have any value, the baseline first."""
+        ordered = _distinct([self.baseline], self.algorithms)
+        return [algorithm for algorithm in ordered if self.means(measure, algorithm)]
+
+    def shared_datasets(self, measure: Measure, algorithms: Iterable[str]) -> list[str]:
+        """The data sets on which every one of `algorithms` has a value."""
+        means = [self.means(measure, algorithm) for algorithm in algorithms]
+        return [name for name in self.datasets if means and all(name in own for own in means)]
+
+
+def combined(studies: Mapping[str, Study]) -> Study:
+    """One study, with the first one's settings. A shared label becomes `source:label`."""
+    uses = Counter(label for study in studies.values() for label in study.algorithms)
+    parts = [
+        _relabelled(study, {a: f"{source}:{a}" if uses[a] > 1 else a for a in study.algorithms})
+        for source, study in studies.items()
+    ]
+    datasets = _distinct(*(part.datasets for part in parts))
+    return replace(
+        parts[0],
+        results={key: result for part in parts for key, result in part.results.items()},
+        measures=list({m.name: m for part in parts for m in part.measures}.values()),
+        algorithms=[label for part in parts for label in part.algorithms],
+        datasets=datasets,
+        failed={pair for part in parts for pair in part.failed},
+        not_run=[d for d in _distinct(*(part.not_run for part in parts)) if d not in datasets],
+        two_class={name for part in parts for name in part.two_class},
+    )
+
+
+def mean_and_sd(values: Iterable[float]) -> tuple[float | None, float | None]:
+    """The mean and sample deviation of the values that are defined, whatever their order."""
+    defined = [value for value in values if not math.isnan(value)]
+    if len(defined) < 2:
+        return next(iter(defined), None), None
+    mean = math.fsum(defined) / len(defined)
+    return mean, math.sqrt(math.fsum((v - mean) ** 2 for v in defined) / (len(defined) - 1))
+
+
+def _distinct(*groups: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for group in groups for name in group))
+
+
+def _relabelled(study: Study, labels: Mapping[str, str]) -> Study:
+    return replace(
+        study,
+        results={
+            (measure, labels[algorithm], dataset): replace(
+                result, marked_against=tuple(labels[a] for a in result.marked_against)
+            )
+            for (measure, algorithm, dataset), result in study.results.items()
+        },
+        algorithms=list(labels.values()),
+        baseline=labels[study.baseline],
+        failed={(dataset, labels[algorithm]) for dataset, algorithm in study.failed},
+    )
+
+
+def _results(
+    scores: pd.DataFrame, test_train_ratio: float | None, splits: Mapping[str, str]
+) -> dict[tuple[str, str, str], Result]:
+    absent = {"repeat": 0, "fold": np.nan, "sd": np.nan, "mark": ""}
+    scores = scores.assign(**{name: v for name, v in absent.items() if name not in scores})
+    # A paper marks every algorithm but its baseline, and says nothing of any other pair.
+    marked = set(scores.loc[scores["mark"] != "", "algorithm"])
+    unmarked = tuple(a for a in _distinct(scores["algorithm"]) if marked and a not in marked)
+    rows = defaultdict(list)
+    for row in scores.itertuples(index=False):
+        rows[row.metric, row.algorithm, row.dataset].append(row)
+    results = {}
+    for key, group in rows.items():
+        mean, sd = mean_and_sd(row.value for row in group)
+        first = group[0]
+        if pd.isna(first.fold):
+            sd = None if pd.isna(first.sd) else first.sd
+            results[key] = Result(mean, sd, {}, mark=first.mark, marked_against=unmarked)
+            continue
+        folds = {(row.repeat, row.fold): row.value for row in group}
+        per_repeat = max(Counter(repeat for repeat, _ in folds).values())
+        ratio = test_train_ratio or (1 / (per_repeat - 1) if per_repeat > 1 else None)
+        results[key] = Result(mean, sd, folds, splits.get(first.dataset, ""), ratio)
+    return results

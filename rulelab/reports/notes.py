@@ -1,0 +1,97 @@
+"""The small print under a comparison: which tests were used, and what was left out."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from rulelab.errors import listing
+from rulelab.evaluation.comparison import Contest, Refusal
+from rulelab.evaluation.measures import Measure
+from rulelab.evaluation.significance import DATASET_TESTS, FOLD_TESTS
+from rulelab.evaluation.study import Study
+
+
+def heading(measure: Measure) -> str:
+    direction = "higher" if measure.higher_is_better else "lower"
+    return f"{measure.name}: {measure.title}{measure.title and ', '}{direction} is better"
+
+
+def count(datasets: int) -> str:
+    return f"{datasets} data set{'s' * (datasets != 1)}"
+
+
+def dataset_test_note(study: Study, contests: Sequence[Contest]) -> list[str]:
+    sizes = sorted({len(c.datasets) for c in contests if c.record})
+    if not sizes:
+        return []
+    if sizes == [1]:
+        return ["p is empty: a test across data sets needs at least two of them."]
+    span = f"{sizes[0]} to " * (len(sizes) > 1) + count(sizes[-1])
+    holm = ", with Holm's correction within each measure" if study.holm else ""
+    return [f"p: two-sided {DATASET_TESTS[study.dataset_test]} over the means of {span}{holm}."]
+
+
+def mark_notes(study: Study, contests: Sequence[Contest], subject: str) -> list[str]:
+    """Where the significant wins and losses come from, and where none could be found."""
+    origins = set()
+    refused = defaultdict(list)
+    for contest in contests:
+        for dataset, mark in (contest.marks or {}).items():
+            if isinstance(mark, Refusal):
+                refused[mark].append((dataset, contest.algorithm))
+            elif study.results[contest.measure.name, contest.algorithm, dataset].folds:
+                test = FOLD_TESTS[study.fold_test]
+                origins.add(f"by the two-sided {test} over folds at {study.alpha:g}")
+            else:
+                origins.add("as marked in the source")
+    notes = [f"{subject} on a data set, {' or '.join(sorted(origins))}."] if origins else []
+    return notes + refusal_notes(study, refused)
+
+
+def refusal_notes(study: Study, refused: Mapping[Refusal, list[tuple[str, str]]]) -> list[str]:
+    return [
+        f"No test over folds where {reason.value}: {_places(study, places)}."
+        for reason, places in refused.items()
+    ]
+
+
+def gap_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
+    """What the means leave out: failures, data sets not run, and undefined or missing folds."""
+    notes = []
+    if failed := _places(study, study.failed):
+        notes.append(f"Failed, and left out of every average and test: {failed}.")
+    if study.not_run:
+        notes.append(f"Not run: {listing(study.not_run)}.")
+    for measure in measures:
+        measured = study.measured(measure)
+        ran = [
+            a for a in study.algorithms if any((d, a) not in study.failed for d in study.datasets)
+        ]
+        if measured and study.baseline not in measured:
+            notes.append(f"{measure.name} is not compared: the baseline has no value for it.")
+        if lacking := [label for label in ran if label not in measured]:
+            notes.append(f"{measure.name} has no value for {listing(lacking)}.")
+        undefined = [
+            (dataset, label)
+            for label in measured
+            for dataset in study.datasets
+            if (result := study.results.get((measure.name, label, dataset)))
+            and (result.mean is None or any(map(math.isnan, result.folds.values())))
+        ]
+        if undefined:
+            where = _places(study, undefined)
+            notes.append(f"Undefined values of {measure.name} are left out of the means: {where}.")
+    return notes
+
+
+def _places(study: Study, places: Iterable[tuple[str, str]]) -> str:
+    """As "a, b on iris; c on wine", joining algorithms that have the same data sets."""
+    chosen = set(places)
+    groups = defaultdict(list)
+    for label in study.algorithms:
+        if datasets := tuple(name for name in study.datasets if (name, label) in chosen):
+            groups[datasets].append(label)
+    return "; ".join(
+        f"{listing(labels)} on {listing(datasets) if len(datasets) < 9 else count(len(datasets))}"
+        for datasets, labels in groups.items()
+    )

@@ -1,0 +1,187 @@
+"""A run's tables, in the APRIORI-SD paper's form: its Tables 7 to 13, and Table 4 to sum up.
+
+With `flat`, a table has one number a cell, for CSV and JSON: a spreadsheet reads 1/22/0 as a date.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rulelab.evaluation.comparison import Contest, against_baseline
+from rulelab.evaluation.measures import Measure
+from rulelab.evaluation.study import Study, mean_and_sd
+from rulelab.reports import notes
+from rulelab.reports.tables import Cell, TextTable, number, p_value, render
+
+ARROWS = {"better": "↑", "worse": "↓"}
+_TALLIES = ("p", "wins", "losses", "draws", "sig_wins", "sig_losses")
+_SUFFIXES = {"md": "markdown", "csv": "csv", "tex": "latex"}
+
+_Figure = tuple[float | None, float | None, str]  # mean, sd, and a mark or why there is no mean
+
+
+def run_tables(study: Study) -> tuple[str, dict[str, str]]:
+    """The text to print, and the content of each file by its path in the result folder."""
+    printed, files = [], {}
+    named = [
+        (m.name, m, measure_table(study, m), measure_table(study, m, True)) for m in study.measures
+    ]
+    for name, measure, table, flat in [
+        *named,
+        ("summary", None, summary_table(study), summary_table(study, True)),
+    ]:
+        if measure is None or study.measured(measure):
+            printed.append(render(table))
+        for suffix, format in _SUFFIXES.items():
+            files[f"tables/{name}.{suffix}"] = render(flat if format == "csv" else table, format)
+    return "\n\n".join(printed), files
+
+
+def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTable:
+    """A row a data set and a column an algorithm; then averages, tests and counts."""
+    contests = {contest.algorithm: contest for contest in against_baseline(study, measure)}
+    failing = {label for _, label in study.failed}
+    labels = sorted(
+        (label for label in study.algorithms if label in contests or label in failing),
+        key=lambda label: label != study.baseline,
+    )
+    figures = [
+        (name, [_figure(study, measure, name, label, contests.get(label)) for label in labels])
+        for name in study.datasets
+    ]
+    figures = [(name, row) for name, row in figures if any(f != (None, None, "") for f in row)]
+    figures += [(name, [(None, None, "not run")] * len(labels)) for name in study.not_run]
+    body = len(figures)
+    shared = study.shared_datasets(measure, contests)
+    small_print = []
+    if contests and len(shared) < body - len(study.not_run):
+        small_print.append(f"The average is over the {notes.count(len(shared))} with no gaps.")
+    figures.append(("average", _averages(study, measure, labels, shared)))
+    two_class = [name for name in shared if name in study.two_class]
+    if measure.name == "AUC" and 0 < len(two_class) < len(shared):
+        figures.append(("average, two-class", _averages(study, measure, labels, two_class)))
+        small_print.append(
+            f"The two-class average is over {notes.count(len(two_class))}. "
+            "With more classes, AUC is one-vs-rest, weighted by class size."
+        )
+    columns = [contests.get(label) for label in labels]
+    if flat:
+        header = [f"{label}{part}" for label in labels for part in ("", " sd", " mark")]
+        rows = [[name, *(part for f in row for part in f)] for name, row in figures]
+        rows += [
+            [tally, *(cell for c in columns for cell in (_tallies(c)[at], None, None))]
+            for at, tally in enumerate(_TALLIES)
+        ]
+    else:
+        header = labels
+        rows = [[name, *_cells(measure, row)] for name, row in figures] + _footer(columns)
+    compared = list(contests.values())
+    arrows = f"↑ ↓: significantly better, worse than {study.baseline}"
+    return TextTable(
+        ["dataset", *header],
+        rows,
+        notes.heading(measure),
+        notes.mark_notes(study, compared, arrows)
+        + notes.dataset_test_note(study, compared)
+        + small_print
+        + notes.gap_notes(study, [measure]),
+        breaks=[body] if body else [],
+    )
+
+
+def summary_table(study: Study, flat: bool = False) -> TextTable:
+    """Each algorithm against the baseline, by each measure, on the data sets that both have."""
+    groups = [group for m in study.measures if (group := against_baseline(study, m))]
+    contests = [contest for group in groups for contest in group]
+    smaller = [g[0].measure.name for g in groups if not g[0].measure.higher_is_better]
+    small_print = [
+        f"A win is the algorithm beating {study.baseline} on a data set"
+        + (f"; for {', '.join(smaller)}, smaller wins." if smaller else "."),
+        *notes.dataset_test_note(study, contests),
+        *notes.mark_notes(study, contests, "sig.: significant wins and losses, each"),
+        *notes.gap_notes(study, study.measures),
+    ]
+    if flat:
+        header = ["metric", "algorithm", "baseline", "datasets", "mean", "sd", *_TALLIES]
+        rows = [
+            [c.measure.name, c.algorithm, c.baseline, len(c.datasets), c.mean, c.sd, *_tallies(c)]
+            for c in contests
+        ]
+        return TextTable(header, rows, notes=small_print)
+    uneven = any(c.datasets != group[0].datasets for group in groups for c in group)
+    header = ["metric", "algorithm", "data sets", "mean ± sd", *["baseline"] * uneven]
+    if uneven:
+        small_print.insert(1, f"baseline: the mean of {study.baseline} on the row's data sets.")
+    rows, breaks = [], []
+    for group in groups:
+        breaks.append(len(rows))
+        measure = group[0].measure
+        means = _cells(measure, [(c.mean, c.sd, "") for c in group], bold=not uneven)
+        for contest, mean in zip(group, means, strict=True):
+            beside = [number(contest.baseline_mean, measure.digits)] * uneven
+            row = [measure.name, contest.algorithm, len(contest.datasets), mean, *beside]
+            rows.append([*row, *_verdicts(contest)])
+    header += ["p", "win/loss/draw", "sig. win/loss"]
+    return TextTable(header, rows, f"Comparison with {study.baseline}", small_print, breaks[1:])
+
+
+def slashed(counts: Iterable[int] | None) -> Cell | None:
+    return None if counts is None else Cell("/".join(map(str, counts)))
+
+
+def _figure(
+    study: Study, measure: Measure, dataset: str, label: str, contest: Contest | None
+) -> _Figure:
+    if (dataset, label) in study.failed:
+        return None, None, "failed"
+    result = study.results.get((measure.name, label, dataset))
+    if result is None or contest is None:
+        return None, None, ""
+    if result.mean is None:
+        return None, None, "undefined"
+    mark = (contest.marks or {}).get(dataset)
+    return result.mean, result.sd, mark if isinstance(mark, str) else ""
+
+
+def _averages(
+    study: Study, measure: Measure, labels: Sequence[str], datasets: Sequence[str]
+) -> list[_Figure]:
+    columns = (study.means(measure, label) for label in labels)
+    return [(*mean_and_sd(own[name] for name in datasets if name in own), "") for own in columns]
+
+
+def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool = True) -> list[Cell]:
+    """As "0.430 ± 0.040", after any arrow so that digits line up, with the best in bold."""
+    means = [mean for mean, _, _ in figures if mean is not None]
+    best = (max if measure.higher_is_better else min)(means) if bold and means[1:] else math.nan
+    cells = []
+    for mean, sd, mark in figures:
+        if mean is None:
+            cells.append(Cell(mark or "–"))
+            continue
+        text = " ± ".join(f"{part:z.{measure.digits}f}" for part in (mean, sd) if part is not None)
+        cells.append(
+            Cell(f"{ARROWS.get(mark, '')} {text}".lstrip(), mean, math.isclose(mean, best))
+        )
+    return cells
+
+
+def _tallies(contest: Contest | None) -> list[Any]:
+    if contest is None or contest.record is None:
+        return [None] * len(_TALLIES)
+    return [contest.p, *contest.record, *(contest.significant or (None, None))]
+
+
+def _verdicts(contest: Contest | None) -> list[Cell | None]:
+    if contest is None:
+        return [None] * 3
+    return [p_value(contest.p), slashed(contest.record), slashed(contest.significant)]
+
+
+def _footer(columns: Sequence[Contest | None]) -> list[list[Any]]:
+    verdicts = [_verdicts(contest) for contest in columns]
+    rows = [
+        [name, *(column[at] for column in verdicts)]
+        for at, name in enumerate(["p", "win/loss/draw", "sig. win/loss"])
+    ]
+    return [row for row in rows if any(row[1:])]
