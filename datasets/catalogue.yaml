@@ -411,7 +411,9 @@ hepatitis:
     nominal: 13
     numeric: 6
     classes: {DIE: 32, LIVE: 123}
-  fingerprint: '0aad99f66c3c7ad1'
+  fingerprint: '19923974d95c6a4f'
+  note: UCI's notes read 1 as no throughout. For the symptoms and ANTIVIRALS it is read here as
+    yes, as in the usual ARFF copy; otherwise every symptom would go with survival.
 
 hypothyroid:
   origin: UCI Thyroid Disease (hypothyroid)

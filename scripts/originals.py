@@ -63,8 +63,10 @@ COLUMNS = {
         Proline class""",
     "yeast": "sequence_name mcg gvh alm mit erl pox vac nuc class",
 }
-YES_OR_NO = """STEROID ANTIVIRALS FATIGUE MALAISE ANOREXIA LIVER_BIG LIVER_FIRM SPLEEN_PALPABLE
-    SPIDERS ASCITES VARICES HISTOLOGY"""
+# UCI's notes say that 1 is "no" throughout, which would make every symptom protect from death.
+ONE_IS_YES = """ANTIVIRALS FATIGUE MALAISE ANOREXIA LIVER_FIRM SPLEEN_PALPABLE SPIDERS ASCITES
+    VARICES"""
+ONE_IS_NO = "STEROID LIVER_BIG HISTOLOGY"
 VALUES = {
     "dermatology": {"class": {"psoriasis": "1"}},
     "haberman": {"Survival_status": {"negative": "1", "positive": "2"}},
@@ -76,7 +78,8 @@ VALUES = {
     "hepatitis": {
         "Class": {"1": "DIE", "2": "LIVE"},
         "SEX": {"1": "male", "2": "female"},
-        **{column: {"1": "no", "2": "yes"} for column in YES_OR_NO.split()},
+        **{column: {"1": "yes", "2": "no"} for column in ONE_IS_YES.split()},
+        **{column: {"1": "no", "2": "yes"} for column in ONE_IS_NO.split()},
     },
     "promoters": {"class": {"pp": "+", "mm": "-"}},
     "Sonar": {"Class": {"M": "Mine", "R": "Rock"}},
