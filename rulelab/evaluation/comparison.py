@@ -18,7 +18,7 @@ class Refusal(Enum):
     """Why two results cannot be tested over folds."""
 
     NO_FOLDS = "there are no per-fold scores, and no published marks for the pair"
-    OTHER_FOLDS = "the folds differ, or are not known to be the same"
+    OTHER_FOLDS = "the folds differ, or are not known to be the same (see --same-folds)"
     TOO_FEW = "fewer than two folds have both values"
     NO_RATIO = "the correction needs the test share, which only the result folder records"
 
@@ -68,7 +68,8 @@ def paired_folds(
     ours, theirs = (study.results[measure.name, label, dataset] for label in (algorithm, other))
     if not (ours.folds and theirs.folds):
         return Refusal.NO_FOLDS
-    if ours.split != theirs.split or ours.folds.keys() != theirs.folds.keys():
+    other_rows = ours.split and theirs.split and ours.split != theirs.split
+    if other_rows or ours.folds.keys() != theirs.folds.keys():
         return Refusal.OTHER_FOLDS
     values = np.array([(ours.folds[key], theirs.folds[key]) for key in sorted(ours.folds)])
     values = values[~np.isnan(values).any(axis=1)]
@@ -89,7 +90,6 @@ def contest(study: Study, measure: Measure, algorithm: str, other: str) -> Conte
     own, others = ([means[name] for name in shared] for means in (ours, theirs))
     gaps = advantage(measure, significance.differences(own, others))
     test = significance.wilcoxon if study.dataset_test == "wilcoxon" else significance.t_test
-    outcome = test(gaps)
     return Contest(
         measure,
         algorithm,
@@ -97,7 +97,7 @@ def contest(study: Study, measure: Measure, algorithm: str, other: str) -> Conte
         shared,
         *mean_and_sd(own),
         baseline_mean=mean_and_sd(others)[0],
-        p=outcome.p if outcome else None,
+        p=test(gaps).p if len(gaps) > 1 else None,
         record=(int((gaps > 0).sum()), int((gaps < 0).sum()), int((gaps == 0).sum())),
     )
 
@@ -120,9 +120,9 @@ def adjusted(study: Study, family: Iterable[Contest]) -> list[Contest]:
     return [replace(c, p=p) for c, p in zip(contests, p_values, strict=True)]
 
 
-def verdict(measure: Measure, outcome: significance.Outcome | None, alpha: float) -> str:
+def verdict(measure: Measure, outcome: significance.Outcome, alpha: float) -> str:
     """Whether a t-test finds the algorithm "better", "worse" or neither."""
-    if outcome is None or outcome.p >= alpha:
+    if outcome.p >= alpha:
         return ""
     return "better" if (outcome.statistic > 0) == measure.higher_is_better else "worse"
 

@@ -1,4 +1,4 @@
-"""Significance tests on paired differences. Every p-value is two-sided."""
+"""Significance tests on two or more paired differences. Every p-value is two-sided."""
 
 import math
 from collections.abc import Sequence
@@ -39,19 +39,15 @@ def differences(ours: ArrayLike, theirs: ArrayLike) -> np.ndarray:
     return _rounded(both[0] - both[1], np.abs(both).max(initial=0))
 
 
-def t_test(gaps: np.ndarray, test_train_ratio: float = 0) -> Outcome | None:
+def t_test(gaps: np.ndarray, test_train_ratio: float = 0) -> Outcome:
     """The paired t-test; with a ratio, Nadeau and Bengio's correction for shared training rows."""
-    if len(gaps) < 2:
-        return None
     mean, error = _mean_and_error(gaps, test_train_ratio)
     t = mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
     return Outcome(t, float(2 * stats.t.sf(abs(t), len(gaps) - 1)))
 
 
-def bayesian_t_test(gaps: np.ndarray, test_train_ratio: float, rope: float) -> Posterior | None:
+def bayesian_t_test(gaps: np.ndarray, test_train_ratio: float, rope: float) -> Posterior:
     """The Bayesian correlated t-test: the corrected t distribution, read as a posterior."""
-    if len(gaps) < 2:
-        return None
     mean, error = _mean_and_error(gaps, test_train_ratio)
     if not error:
         return Posterior(float(mean > rope), float(abs(mean) <= rope), float(mean < -rope))
@@ -59,10 +55,8 @@ def bayesian_t_test(gaps: np.ndarray, test_train_ratio: float, rope: float) -> P
     return Posterior(1 - not_above, not_above - below, below)
 
 
-def wilcoxon(gaps: np.ndarray) -> Outcome | None:
+def wilcoxon(gaps: np.ndarray) -> Outcome:
     """The signed-rank test, with the ranks of zeros split. The statistic is min(R+, R-)."""
-    if len(gaps) < 2:
-        return None
     result = stats.wilcoxon(gaps, zero_method="zsplit")
     return Outcome(float(result.statistic), float(result.pvalue))
 

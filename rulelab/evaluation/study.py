@@ -22,7 +22,7 @@ class Result:
     ----------
     mean, sd : over the folds where the measure is defined, or as published.
     folds : the value on each (repeat, fold), NaN where undefined; empty for a published figure.
-    split : equal for two results only if their folds hold the same rows.
+    split : differs between results whose folds may hold other rows; empty pairs with any.
     mark : "better" or "worse" if published as significantly so, beside one of `marked_against`.
     """
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rulelab.evaluation.comparison import Contest, against_baseline
-from rulelab.evaluation.measures import Measure
+from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.evaluation.study import Study, mean_and_sd
 from rulelab.reports import notes
 from rulelab.reports.tables import Cell, TextTable, number, p_value, render
@@ -97,6 +97,11 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
     small_print = [
         f"A win is the algorithm beating {study.baseline} on a data set"
         + (f"; for {', '.join(smaller)}, smaller wins." if smaller else "."),
+        *(
+            f"Higher {m.name} is taken to be better. If not, pass --lower-is-better {m.name}."
+            for m in study.measures
+            if m.name not in MEASURES and m.higher_is_better
+        ),
         *notes.dataset_test_note(study, contests),
         *notes.mark_notes(study, contests, "sig.: significant wins and losses, each"),
         *notes.gap_notes(study, study.measures),
@@ -125,7 +130,7 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
     return TextTable(header, rows, f"Comparison with {study.baseline}", small_print, breaks[1:])
 
 
-def slashed(counts: Iterable[int] | None) -> Cell | None:
+def _slashed(counts: Iterable[int] | None) -> Cell | None:
     return None if counts is None else Cell("/".join(map(str, counts)))
 
 
@@ -175,7 +180,7 @@ def _tallies(contest: Contest | None) -> list[Any]:
 def _verdicts(contest: Contest | None) -> list[Cell | None]:
     if contest is None:
         return [None] * 3
-    return [p_value(contest.p), slashed(contest.record), slashed(contest.significant)]
+    return [p_value(contest.p), _slashed(contest.record), _slashed(contest.significant)]
 
 
 def _footer(columns: Sequence[Contest | None]) -> list[list[Any]]:

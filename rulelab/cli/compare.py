@@ -1,0 +1,135 @@
+"""rulelab compare"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rulelab.errors import InputError
+
+
+def _choice(*names: str) -> click.Choice:
+    return click.Choice(names, case_sensitive=False)
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--baseline", metavar="A", help="Default: the run's own, or the first algorithm.")
+@click.option("--metric", multiple=True, metavar="M", help="Only these measures: ACC,AUC.")
+@click.option("--table", metavar="N", help="Only the rows with N in a file's table column.")
+@click.option("--algorithm", multiple=True, metavar="A", help="Only this one. Repeatable.")
+@click.option("--datasets", multiple=True, metavar="A,B", help="Only these data sets.")
+@click.option(
+    "--show",
+    type=_choice("summary", "scores", "ranks", "pairs", "folds", "bayes"),
+    multiple=True,
+    default=["summary"],
+    help="What to print: see above. Repeatable.",
+)
+@click.option(
+    "--test",
+    type=_choice("paired-t", "wilcoxon"),
+    default="paired-t",
+    show_default=True,
+    help="The test across data sets.",
+)
+@click.option("--holm", is_flag=True, help="Adjust that test's p-values by Holm's method.")
+@click.option(
+    "--fold-test",
+    type=_choice("corrected-t", "paired-t"),
+    help="The test within a data set. Default: the run's own, or corrected-t.",
+)
+@click.option("--same-folds", is_flag=True, help="Vouch that the files given share their folds.")
+@click.option("--alpha", default=0.05, show_default=True, help="The significance level.")
+@click.option("--rope", type=float, help="For bayes: the largest difference that does not matter.")
+@click.option("--lower-is-better", multiple=True, metavar="M", help="For a measure of your own.")
+@click.option(
+    "--diagram",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the critical-difference diagram as .svg, .pdf or .png.",
+)
+@click.option(
+    "--format",
+    type=_choice("text", "markdown", "csv", "latex", "json"),
+    default="text",
+    show_default=True,
+)
+@click.option("--separator", metavar="CHAR", help="A scores file's separator, if it is misread.")
+@click.option("--decimal", type=_choice(".", ","), help="Its decimal mark.")
+@click.option("--encoding", metavar="NAME", help="Its encoding, if not UTF-8.")
+@click.option("--missing", multiple=True, metavar="TEXT", help="What it has for no value.")
+@click.option("--header-row", type=click.IntRange(1), metavar="N", help="The row of its header.")
+@click.option("--sheet", metavar="NAME", help="Its sheet, if it is a workbook.")
+def compare(
+    sources: tuple[str, ...],
+    baseline: str | None,
+    metric: tuple[str, ...],
+    table: str | None,
+    algorithm: tuple[str, ...],
+    datasets: tuple[str, ...],
+    show: tuple[str, ...],
+    test: str,
+    holm: bool,
+    fold_test: str | None,
+    same_folds: bool,
+    alpha: float,
+    rope: float | None,
+    lower_is_better: tuple[str, ...],
+    diagram: Path | None,
+    format: str,
+    **reading: Any,
+) -> None:
+    """Win/loss/draw tables with p-values.
+
+    A SOURCE is a result folder, a CSV with the columns dataset,algorithm,metric,value (repeat
+    and fold are optional), or a paper's figures: published:apriori-sd, published:prie.
+
+    \b
+    --show summary  each algorithm against the baseline (the default)
+    --show scores   the mean on each data set, with arrows
+    --show ranks    Friedman's test, mean ranks and post-hoc tests
+    --show pairs    each algorithm against each other one
+    --show folds    a t-test within each data set
+    --show bayes    the Bayesian correlated t-test within each data set
+
+    \b
+    rulelab compare published:apriori-sd --metric ACC
+    rulelab compare results/uci mine.csv --test wilcoxon --holm
+    rulelab compare results/uci --metric AUC --show ranks --diagram ranks.pdf
+    """
+    from dataclasses import replace
+
+    from rulelab.cli.data_options import read_options
+    from rulelab.data.files.read import split_names
+    from rulelab.reports.sources import load_study, narrowed, with_measures_set
+    from rulelab.reports.tables import render
+    from rulelab.reports.views import VIEWS
+
+    flat = format in ("csv", "json")
+    if flat and len(show) > 1:
+        raise InputError(f"--format {format} holds one table. Give --show once")
+    if not 0 < alpha < 1:
+        raise InputError(f"--alpha must be between 0 and 1, such as 0.05, not {alpha:g}")
+    if rope is not None and not ("bayes" in show and 0 <= rope < float("inf")):
+        raise InputError("--rope must be 0 or more, and goes with --show bayes")
+    study = load_study(sources, table, read_options(reading), same_folds)
+    metrics = [measure.name for measure in study.measures]
+    study = with_measures_set(study, split_names(lower_is_better, metrics), rope)
+    study = narrowed(
+        study,
+        baseline,
+        split_names(metric, metrics),
+        split_names(algorithm, study.algorithms),
+        split_names(datasets, study.datasets),
+    )
+    study = replace(
+        study, dataset_test=test, holm=holm, fold_test=fold_test or study.fold_test, alpha=alpha
+    )
+    tables = [shown for view in show for shown in VIEWS[view](study, flat)]
+    if diagram:
+        from rulelab.reports.critical_difference import save_diagram
+
+        save_diagram(study, diagram)
+    click.echo("\n".join(render(shown, format) for shown in tables), nl=False)
+    if flat:  # these formats have no place for the small print
+        click.echo("\n".join(tables[0].notes), err=True)

@@ -1,0 +1,162 @@
+"""From result folders, scores files and published figures to one study."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from rulelab.data.files import ReadOptions
+from rulelab.data.files.labels import known_spellings
+from rulelab.errors import InputError, listing, unknown, warn
+from rulelab.evaluation.scores import read_scores
+from rulelab.evaluation.study import Study, combined
+from rulelab.experiments.manifest import Manifest
+from rulelab.resources import DATASETS
+
+_PUBLISHED = "published:"
+
+
+def run_study(manifest: Manifest, scores: pd.DataFrame) -> Study:
+    """A run's scores, with what its run.json knows about them."""
+    share = manifest.validation.get("holdout")
+    return Study.of(
+        scores,
+        baseline=manifest.baseline,
+        algorithms=manifest.algorithms,
+        datasets=manifest.datasets,
+        metrics=manifest.metrics,
+        fold_test=manifest.fold_test,
+        test_train_ratio=share / (1 - share) if share else 1 / (manifest.validation["folds"] - 1),
+        splits={
+            name: f"{record.fingerprint} {record.folds_fingerprint}"
+            for name, record in manifest.datasets.items()
+        },
+        failed=[(failure.dataset, failure.algorithm) for failure in manifest.failures],
+        not_run=manifest.not_run,
+        two_class=[name for name, record in manifest.datasets.items() if len(record.classes) == 2],
+    )
+
+
+def load_study(
+    sources: Sequence[str],
+    table: str | None = None,
+    options: ReadOptions | None = None,
+    same_folds: bool = False,
+) -> Study:
+    """The sources as one study. `same_folds` vouches that scores files share the others' folds."""
+    studies: dict[str, Study] = {}
+    has_tables = False
+    for name, source in zip(_names(sources), sources, strict=True):
+        path = _path(source)
+        if path.is_dir():
+            studies[name] = _folder(path)
+            continue
+        scores = read_scores(path, table, None if source.startswith(_PUBLISHED) else options)
+        has_tables |= "table" in scores
+        known = [dataset for study in studies.values() for dataset in study.datasets]
+        scores["dataset"] = known_spellings(scores["dataset"], known)
+        # A file does not say which rows its folds held, so they pair only with its own.
+        splits = dict.fromkeys(scores["dataset"], "" if same_folds else source)
+        studies[name] = Study.of(scores, splits=splits)
+        _warn_of_fractions(source, studies[name])
+    if table is not None and not has_tables:
+        raise InputError("--table selects by a column named table, and no source has one")
+    return combined(studies)
+
+
+def narrowed(
+    study: Study,
+    baseline: str | None = None,
+    metrics: Sequence[str] = (),
+    algorithms: Sequence[str] = (),
+    datasets: Sequence[str] = (),
+) -> Study:
+    """The study with only what is named. A baseline that is named always stays."""
+    labels = list(dict.fromkeys(_label(study, "algorithm", name) for name in algorithms))
+    if baseline is not None:
+        baseline = _label(study, "baseline", baseline)
+    else:
+        baseline = study.baseline if not labels or study.baseline in labels else labels[0]
+    measures = {measure.name: measure for measure in study.measures}
+    for name in metrics:
+        if name.upper() not in measures:
+            raise unknown("metric", name, measures)
+    for name in datasets:
+        if name not in [*study.datasets, *study.not_run]:
+            raise unknown("data set", name, study.datasets)
+    return replace(
+        study,
+        baseline=baseline,
+        measures=[measures[name] for name in dict.fromkeys(map(str.upper, metrics or measures))],
+        algorithms=list(dict.fromkeys([baseline, *(labels or study.algorithms)])),
+        datasets=[name for name in study.datasets if name in datasets or not datasets],
+        not_run=[name for name in study.not_run if name in datasets or not datasets],
+    )
+
+
+def with_measures_set(study: Study, lower_is_better: Sequence[str], rope: float | None) -> Study:
+    """The study with other directions for the measures named, and one rope for all if given."""
+    measures = {m.name: m if rope is None else replace(m, rope=rope) for m in study.measures}
+    for name in map(str.upper, lower_is_better):
+        if name not in measures:
+            raise unknown("metric", name, measures)
+        measures[name] = replace(measures[name], higher_is_better=False)
+    return replace(study, measures=list(measures.values()))
+
+
+def _label(study: Study, what: str, name: str) -> str:
+    """A label that several sources share means the first source's."""
+    matches = (label for label in study.algorithms if label.endswith(f":{name}"))
+    if name not in study.algorithms and (name := next(matches, name)) not in study.algorithms:
+        raise unknown(what, name, study.algorithms)
+    return name
+
+
+def _path(source: str) -> Path:
+    if not source.startswith(_PUBLISHED):
+        return Path(source)
+    bundled = {_PUBLISHED + path.stem: path for path in (DATASETS / "published").glob("*.csv")}
+    if source not in bundled:
+        raise unknown("published figures", source, sorted(bundled))
+    return bundled[source]
+
+
+def _names(sources: Sequence[str]) -> list[str]:
+    """The shortest telling name of each source, to put before labels that they share."""
+    paths = [_path(source).resolve() for source in sources]
+    if twice := [source for at, source in enumerate(sources) if paths[at] in paths[:at]]:
+        raise InputError(f"{listing(twice)} is given twice. Name each source once")
+    short = [
+        "published" if source.startswith(_PUBLISHED) else path.name if path.is_dir() else path.stem
+        for source, path in zip(sources, paths, strict=True)
+    ]
+    uses = Counter(short)
+    return [n if uses[n] == 1 else s.rstrip("/") for n, s in zip(short, sources, strict=True)]
+
+
+def _folder(path: Path) -> Study:
+    if not (path / "folds.csv").is_file():
+        raise InputError(
+            f"{path} holds no folds.csv. Give a folder that `rulelab run` finished, or a scores CSV"
+        )
+    if not (path / "run.json").is_file():
+        raise InputError(
+            f"{path} holds no run.json. For its scores alone, give {path / 'folds.csv'}"
+        )
+    manifest, scores = Manifest.read(path / "run.json"), read_scores(path / "folds.csv")
+    # Reading trims the blanks round a label, and run.json keeps them.
+    scores["dataset"] = known_spellings(scores["dataset"], manifest.datasets)
+    scores["algorithm"] = known_spellings(scores["algorithm"], manifest.algorithms)
+    return run_study(manifest, scores)
+
+
+def _warn_of_fractions(source: str, study: Study) -> None:
+    for measure in (measure for measure in study.measures if measure.percent):
+        labels = [a for a in study.measured(measure) if max(study.means(measure, a).values()) <= 1]
+        if labels:
+            warn(
+                f"{source}: {measure.name} is never above 1 for {listing(labels)}, but rulelab "
+                "takes it as a percentage. If these are fractions, multiply them by 100"
+            )

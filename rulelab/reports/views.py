@@ -1,0 +1,206 @@
+"""What `rulelab compare --show` can print. Each view is a list of tables; if `flat`, of one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import Any
+
+from rulelab.errors import InputError
+from rulelab.evaluation import comparison, significance
+from rulelab.evaluation.comparison import PairedFolds, Refusal
+from rulelab.evaluation.measures import Measure
+from rulelab.evaluation.ranking import Ranking, rank
+from rulelab.evaluation.study import Study
+from rulelab.reports import notes
+from rulelab.reports.run_tables import measure_table, summary_table
+from rulelab.reports.tables import Cell, TextTable, number, p_value
+
+_PAIR = ["metric", "dataset", "algorithm", "baseline", "folds", "difference"]
+
+
+def summary(study: Study, flat: bool) -> list[TextTable]:
+    return [summary_table(study, flat)]
+
+
+def scores(study: Study, flat: bool) -> list[TextTable]:
+    if flat and len(study.measures) > 1:
+        raise InputError("--show scores has a table for each measure. Choose one with --metric")
+    return [measure_table(study, measure, flat) for measure in study.measures]
+
+
+def folds(study: Study, flat: bool) -> list[TextTable]:
+    """A t-test over folds for each data set and algorithm."""
+
+    def columns(measure: Measure, pair: PairedFolds) -> list[Any]:
+        outcome = significance.t_test(*pair)
+        verdict = comparison.verdict(measure, outcome, study.alpha)
+        return [number(outcome.statistic), p_value(outcome.p), verdict]
+
+    test = significance.FOLD_TESTS[study.fold_test]
+    title = f"Two-sided {test} over folds, against {study.baseline}"
+    method = f"significant: at {study.alpha:g}, with no correction for the number of tests."
+    corrected = study.fold_test == "corrected-t"
+    return [_by_dataset(study, flat, corrected, ["t", "p", "significant"], columns, title, method)]
+
+
+def bayes(study: Study, flat: bool) -> list[TextTable]:
+    """The Bayesian correlated t-test for each data set and algorithm."""
+
+    def columns(measure: Measure, pair: PairedFolds) -> list[Any]:
+        if measure.rope is None:
+            raise InputError(f"give --rope: the difference in {measure.name} too small to matter")
+        gaps = comparison.advantage(measure, pair.gaps)
+        posterior = significance.bayesian_t_test(gaps, pair.test_train_ratio, measure.rope)
+        return [measure.rope, *map(number, posterior)]
+
+    title = f"Bayesian correlated t-test, against {study.baseline}"
+    method = (
+        "The probabilities that the algorithm is better by more than the rope (region of "
+        "practical equivalence), within it, or worse by more."
+    )
+    header = ["rope", "p_better", "p_equivalent", "p_worse"]
+    return [_by_dataset(study, flat, True, header, columns, title, method)]
+
+
+def ranks(study: Study, flat: bool) -> list[TextTable]:
+    """Friedman's test, and the post-hoc tests of Holm and Nemenyi."""
+    several = [measure for measure in study.measures if len(study.measured(measure)) > 1]
+    rankings = [rank(study, measure) for measure in several or study.measures]
+    if not flat:
+        return [_rank_table(study, ranking) for ranking in rankings]
+    header = [
+        "metric",
+        "algorithm",
+        "baseline",
+        "datasets",
+        "mean_rank",
+        "p_holm",
+        "critical_difference",
+    ]
+    header += ["chi2", "chi2_p", "chi2_ties", "chi2_ties_p", "f", "f_p"]
+    rows = []
+    for ranking in rankings:
+        name, size = ranking.measure.name, len(ranking.datasets)
+        p_values = ranking.against(study.baseline)
+        overall = [ranking.critical_difference, *(x for test in ranking.friedman[1:] for x in test)]
+        rows += [
+            [name, label, study.baseline, size, mean, p_values.get(label), *overall]
+            for label, mean in ranking.ranks.items()
+        ]
+    method = "Friedman's test, then z-tests against the baseline with Holm's correction."
+    return [TextTable(header, rows, notes=[method, *notes.gap_notes(study, study.measures)])]
+
+
+def pairs(study: Study, flat: bool) -> list[TextTable]:
+    """Every algorithm against every other."""
+    tables, records, everything = [], [], []
+    for measure in study.measures:
+        labels = study.measured(measure)
+        family = (comparison.contest(study, measure, *pair) for pair in combinations(labels, 2))
+        contests = comparison.adjusted(study, family)
+        everything += contests
+        found: dict[tuple[str, str], tuple[int, float | None, int, int, int]] = {}
+        for c in contests:
+            if c.record:
+                wins, losses, draws = c.record
+                found[c.algorithm, c.baseline] = len(c.datasets), c.p, wins, losses, draws
+                found[c.baseline, c.algorithm] = len(c.datasets), c.p, losses, wins, draws
+        records += [
+            [measure.name, a, b, *found[a, b]] for a in labels for b in labels if (a, b) in found
+        ]
+        rows = [[a, *(_pair_cell(study, found.get((a, b))) for b in labels)] for a in labels]
+        small_print = [
+            f"Wins/losses/draws of the row against the column, then p; * if below {study.alpha:g}.",
+            *notes.dataset_test_note(study, contests),
+            *notes.gap_notes(study, [measure]),
+        ]
+        tables.append(TextTable(["algorithm", *labels], rows, notes.heading(measure), small_print))
+    if not flat:
+        return tables
+    header = ["metric", "algorithm", "baseline", "datasets", "p", "wins", "losses", "draws"]
+    small_print = notes.dataset_test_note(study, everything) + notes.gap_notes(
+        study, study.measures
+    )
+    return [TextTable(header, records, notes=small_print)]
+
+
+VIEWS = {view.__name__: view for view in (summary, scores, folds, bayes, ranks, pairs)}
+
+
+def _pair_cell(study: Study, found: tuple[int, float | None, int, int, int] | None) -> Cell:
+    if found is None:
+        return Cell("–")
+    _, p, *record = found
+    text = "/".join(map(str, record))
+    shown = p_value(p)
+    significant = p is not None and p < study.alpha
+    return Cell(f"{'* ' * significant}{text} ({shown.text})" if shown else text)
+
+
+def _rank_table(study: Study, ranking: Ranking) -> TextTable:
+    p_values = ranking.against(study.baseline)
+    rows = [
+        [label, number(mean), p_value(p_values.get(label)), ", ".join(ranking.beaten_by(label))]
+        for label, mean in ranking.ranks.items()
+    ]
+    _, plain, ties, f = ranking.friedman
+    small_print = [
+        f"Friedman test on {notes.count(len(ranking.datasets))} that all algorithms have: "
+        f"χ² = {plain.statistic:.2f}, p = {plain.p:.2g}; corrected for ties, "
+        f"χ² = {ties.statistic:.2f}, p = {ties.p:.2g}.",
+        f"Iman-Davenport F = {f.statistic:.2f}, p = {f.p:.2g}."
+        + " With no overall difference shown, claim none from the post-hoc tests."
+        * (f.p >= study.alpha),
+        f"p: two-sided z-test of the mean rank against {study.baseline}, with Holm's correction.",
+        f"ahead of: by Nemenyi's critical difference at {study.alpha:g}, "
+        f"which is {ranking.critical_difference:.2f}.",
+        *notes.gap_notes(study, [ranking.measure]),
+    ]
+    header = ["algorithm", "mean rank", "p", "ahead of"]
+    return TextTable(header, rows, notes.heading(ranking.measure), small_print)
+
+
+def _by_dataset(
+    study: Study,
+    flat: bool,
+    corrected: bool,
+    header: list[str],
+    columns: Callable[[Measure, PairedFolds], list[Any]],
+    title: str,
+    method: str,
+) -> TextTable:
+    rows, refused = [], defaultdict(list)
+    for measure, dataset, label in _contested(study):
+        pair = comparison.paired_folds(study, measure, dataset, label, study.baseline, corrected)
+        if isinstance(pair, Refusal):
+            refused[pair].append((dataset, label))
+            continue
+        gap = number(pair.gaps.mean(), measure.digits)
+        names = [measure.name, dataset, label, study.baseline]
+        rows.append([*names, len(pair.gaps), gap, *columns(measure, pair)])
+    refusals = notes.refusal_notes(study, refused)
+    if not rows:
+        raise InputError(
+            " ".join(refusals or [f"no other algorithm shares a data set with {study.baseline}."])
+            + " The tests across data sets (--show summary, ranks or pairs) need no folds"
+        )
+    small_print = [
+        f"On {notes.count(len({row[1] for row in rows}))}. "
+        f"difference: the algorithm's mean less that of {study.baseline}.",
+        method,
+        *refusals,
+        *notes.gap_notes(study, study.measures),
+    ]
+    header = _PAIR + header
+    if not flat:  # the title names the baseline
+        header, *rows = ([*row[:3], *row[4:]] for row in [header, *rows])
+    breaks = [at for at in range(1, len(rows)) if rows[at][0] != rows[at - 1][0]]
+    return TextTable(header, rows, title, small_print, breaks)
+
+
+def _contested(study: Study) -> Iterator[tuple[Measure, str, str]]:
+    """Each measure, data set and algorithm that has a value, where the baseline has one too."""
+    for measure in study.measures:
+        others = {a: study.means(measure, a) for a in study.algorithms if a != study.baseline}
+        for dataset in study.means(measure, study.baseline):
+            yield from ((measure, dataset, a) for a, means in others.items() if dataset in means)
