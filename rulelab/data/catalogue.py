@@ -92,11 +92,15 @@ def how_to_add(entry: Entry) -> str:
     return by_hand
 
 
-def downloadable(name: str) -> Entry:
-    """The entry that `fetch_dataset` would get, or an error if it cannot."""
+def entry_of(name: str) -> Entry:
     if name not in CATALOGUE:
         raise unknown("data set", name, CATALOGUE)
-    entry = CATALOGUE[name]
+    return CATALOGUE[name]
+
+
+def downloadable(name: str) -> Entry:
+    """The entry that `fetch_dataset` would get, or an error if it cannot."""
+    entry = entry_of(name)
     if not (entry.bundled or entry.openml or name == stats19.NAME):
         raise MissingDataset(f"{name!r} has no public download: {how_to_add(entry)}")
     return entry

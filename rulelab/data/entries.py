@@ -89,7 +89,6 @@ class Entry:
             dtype=dict.fromkeys([*self.recipe.coded(columns), target], "str"),
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
         y = X.pop(target)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +29,7 @@ def openml_dataset(
 ) -> Dataset:
     """An OpenML data set, without the columns that OpenML marks as row ids or to be ignored.
 
-    Our reader opens the ARFF file, because openml's narrows integers and turns labels into booleans.
+    Our reader opens the ARFF file: openml's narrows integers and turns labels into booleans.
     """
     # Ids mean different data on different servers.
     host = urlsplit(os.environ.get(_SERVER_SETTING, "")).hostname or "default"
@@ -72,9 +71,8 @@ def _download(id: int, folder: Path) -> dict[str, Any]:
         except Exception as error:  # a bad answer surfaces as anything from KeyError to ExpatError
             otherwise = "Check the id and the network, or use a local copy of the file"
             raise download_error(f"OpenML's data set {id}", server, error, otherwise) from error
-        with Path(str(found.data_file)).open("rb") as source:
-            with replacing(folder / "dataset.arff") as file:
-                shutil.copyfileobj(source, file)
+        with replacing(folder / "dataset.arff") as file:
+            file.write(Path(str(found.data_file)).read_bytes())
     marked = [found.row_id_attribute, *(found.ignore_attribute or [])]
     about = {
         "format": _FORMAT,

@@ -32,6 +32,7 @@ _KEY = "collision_index"
 _YEAR = 2024
 _OFFICIAL_URL = "https://data.dft.gov.uk/road-accidents-safety-data"
 _OFFICIAL_FILE = "dft-road-casualty-statistics-{table}-{year}.csv"
+_BLANKS = ("", "NULL", "NA", "-1")
 _TABLES = ("collision", "vehicle")
 
 
@@ -62,7 +63,7 @@ def read_stats19(folder: Path) -> Dataset:
     joined = joined[y.notna()].reset_index(drop=True)
     meanings = codes["collision"] | codes["vehicle"]
     columns = {name: _decode(folder, joined[name], meanings[name]) for name in meanings}
-    X = pd.DataFrame({"hour": _hour(joined["time"]), **columns})
+    X = pd.DataFrame({"hour": _hour(folder, joined["time"]), **columns})
     return Dataset(NAME, X, y.dropna().reset_index(drop=True), notes=tuple(notes))
 
 
@@ -128,7 +129,7 @@ def _decode(folder: Path, cells: pd.Series, meanings: dict) -> pd.Series:
     """Numbers or labels. A code that the table lacks stays apart from the rest, as `code 19`."""
     missing = [-1, *(code for code, label in meanings.items() if label is None)]
     try:
-        numbers = cells.replace({"": "-1", "NULL": "-1"}).astype(float)
+        numbers = cells.mask(cells.isin(_BLANKS)).astype(float)
     except ValueError as error:
         raise InputError(f"{folder}: {cells.name} must hold codes or numbers: {error}") from error
     numbers = numbers.mask(numbers.isin(missing))
@@ -138,8 +139,10 @@ def _decode(folder: Path, cells: pd.Series, meanings: dict) -> pd.Series:
     return numbers.map(labels).astype("str").astype("category")
 
 
-def _hour(times: pd.Series) -> pd.Series:
+def _hour(folder: Path, times: pd.Series) -> pd.Series:
     """0 to 23, from the official 15:30 or a spreadsheet's 3:30:00 PM."""
     parts = times.str.upper().str.extract(r"^(\d\d?):[\d:]+ ?([AP]M)?$")
     hour, half = parts[0].astype(float), parts[1]
+    if len(odd := times[hour.isna() & ~times.isin(_BLANKS)]):
+        raise InputError(f"{folder}: the time {odd.iloc[0]!r} must be written like 15:30")
     return hour.where(half.isna(), hour % 12 + 12 * (half == "PM"))

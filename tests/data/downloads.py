@@ -1,0 +1,81 @@
+"""A server on loopback that stands in for OpenML and the Department for Transport."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from click.testing import CliRunner
+
+from rulelab.cli import main
+
+
+class Server(ThreadingHTTPServer):
+    """Serves `files` by path, and keeps the paths asked for. When `silent`, it never answers."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.files, self.asked = {}, []
+        self.silent, self.cut_short = False, False
+        self.stopped = threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        self.stopped.set()
+        self.shutdown()
+        self.server_close()
+
+    def add_openml(self, id, arff, **fields):
+        fields = {
+            "id": id,
+            "name": f"set{id}",
+            "version": 1,
+            "format": "ARFF",
+            "url": f"{self.url}/{id}.arff",
+            "parquet_url": f"{self.url}/bucket/{id}.pq",
+            "md5_checksum": hashlib.md5(arff.encode()).hexdigest(),
+            **fields,
+        }
+        body = "".join(f"<oml:{key}>{value}</oml:{key}>" for key, value in fields.items())
+        self.files[f"/{id}.arff"] = arff
+        self.files[f"/api/v1/xml/data/{id}"] = (
+            f'<oml:data_set_description xmlns:oml="urn:openml">{body}</oml:data_set_description>'
+        )
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        if self.server.silent:
+            self.server.stopped.wait()
+        elif self.path not in self.server.files:
+            self.send_error(404)
+        else:
+            body = self.server.files[self.path].encode()
+            self.send_response(200)
+            self.send_header("Content-Type", "text/plain; charset=utf-8")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[:-5] if self.server.cut_short else body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True, name="server")
+def loopback_server(tmp_path_factory, monkeypatch):
+    """Every download goes to this server, and every cache to a folder of the test's own."""
+    server, home = Server(), tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("RULELAB_OPENML_SERVER", f"{server.url}/api/v1/xml")
+    monkeypatch.setenv("RULELAB_STATS19_URL", server.url)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for setting in ("RULELAB_CACHE", "OPENML_CACHE_DIR", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(setting, str(home / setting))
+    monkeypatch.delenv("RULELAB_DATA", raising=False)
+    yield server
+    server.stop()
+
+
+def datasets_command(*arguments):
+    return CliRunner().invoke(main, ["datasets", *map(str, arguments)])
