@@ -29,11 +29,12 @@ def datasets(context: click.Context, data_dirs: tuple[str, ...], format_: str) -
     rows, notes = [], []
     for name in dataset_names(data_dirs):
         entry, path = CATALOGUE.get(name), locate(name, data_dirs)
-        counts = entry and entry.counts
-        sizes = counts and [counts.rows, counts.nominal, counts.numeric, len(counts.classes)]
+        sizes: list[int | None] = [None] * 4
+        if entry and (counts := entry.counts):
+            sizes = [counts.rows, counts.nominal, counts.numeric, len(counts.classes)]
         where = "bundled" if entry and entry.bundled else str(path or "missing")
         papers = " ".join(entry.printed_as) if entry else ""
-        rows.append([name, *(sizes or [None] * 4), papers, where])
+        rows.append([name, *sizes, papers, where])
         if entry and not path:
             notes.append(f"{name}: {how_to_add(entry)}.")
     notes.append("`rulelab datasets show NAME` gives a data set's origin, credit and recipe.")

@@ -1,6 +1,7 @@
 """The download cache: where it is, how files enter it, and how long a download may stall."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,8 +34,10 @@ def download_error(what: str, server: str, error: Exception, otherwise: str) -> 
     """One line for a failed download, in place of the HTTP library's nested report."""
     import requests
 
-    cause = " ".join(str(error).split())[:300]
-    if isinstance(error, requests.Timeout) or "timed out" in cause:
+    cause = " ".join(str(error).split())[:300].rstrip(".")
+    if status := re.search(r"Status code: (\d+)", cause):  # openml appends the whole error page
+        cause = f"HTTP status {status[1]}"
+    elif isinstance(error, requests.Timeout) or "timed out" in cause:
         cause = f"no answer for {SILENCE.value} s ({SILENCE.setting} sets the wait)"
     elif type(error) is requests.ConnectionError:
         cause = "no connection"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import tempfile
 from collections.abc import Iterator
@@ -108,5 +109,7 @@ def _openml_set_up(server: str, cache: Path) -> Iterator[None]:
         patch.multiple(openml.config, **settings),
         patch.object(requests.Session, "get", impatient_get),
         patch.dict(os.environ, OPENML_SKIP_PARQUET="true"),
+        # It would set up the root logger, and warn there of every answer that is not gzipped.
+        patch("openml._api_calls.logging", logging.Logger("openml", logging.ERROR)),
     ):
         yield

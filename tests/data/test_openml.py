@@ -41,7 +41,7 @@ def made_up_covtype(classes):
     return f"@relation c\n{header}@attribute class {{1,2,3,4,5,6,7}}\n@data\n{rows}"
 
 
-def test_values_and_labels_arrive_intact_from_the_arff_file(server):
+def test_values_and_labels_arrive_intact_from_the_arff_file(server, caplog):
     server.add_openml(5, ARFF, **MARKS)
     dataset = openml_dataset(5)
     assert (dataset.name, list(dataset.X)) == ("set5", ["weight", "colour"])
@@ -50,6 +50,7 @@ def test_values_and_labels_arrive_intact_from_the_arff_file(server):
     assert dataset.y.tolist() == ["FALSE", "TRUE", "TRUE"]
     assert "serial, answer" in dataset.notes[-1]
     assert server.asked == ["/api/v1/xml/data/5", "/5.arff"]
+    assert "uncompressed" not in caplog.text
 
 
 def test_the_cache_serves_without_a_request_and_survives_failures(server):
@@ -119,7 +120,7 @@ def test_the_callers_own_openml_settings_are_kept_and_not_sent_elsewhere(server,
 
     monkeypatch.setattr(openml.config, "apikey", "made-up")
     before = settings()
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="HTTP status 404"):
         openml_dataset(5)
     assert (settings(), server.asked) == (before, ["/api/v1/xml/data/5"])
 
