@@ -24,6 +24,7 @@ class AlgorithmRecord(BaseModel):
     params: dict[str, Any]  # defaults included
     code: str  # changes with the source and the libraries that the results depend on
     fit_seconds: float  # CPU time, summed over the finished cells
+    chosen: dict[str, dict[str, int]] = {}  # by tuning: data set, setting, in how many folds
 
 
 class Failure(BaseModel):
@@ -32,6 +33,13 @@ class Failure(BaseModel):
     repeat: int
     fold: int
     cause: str
+
+
+class Timings(BaseModel):
+    """Of the latest command, which may have found most cells stored."""
+
+    seconds: float
+    cells_computed: int
 
 
 class Manifest(BaseModel):
@@ -49,9 +57,10 @@ class Manifest(BaseModel):
     algorithms: dict[str, AlgorithmRecord]
     not_run: dict[str, str]  # optional data sets that were absent, and how to get them
     failures: list[Failure]
+    warnings: dict[str, dict[str, int]] = {}  # message, where it arose, in how many cells
     config: dict[str, Any]  # every default filled in; itself a valid config
     libraries: dict[str, str]
-    timings: dict[str, float]
+    timings: Timings
     cells: str  # names this run's cells in the store
 
     @classmethod

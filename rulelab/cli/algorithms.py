@@ -1,0 +1,31 @@
+"""rulelab algorithms"""
+
+import click
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+def algorithms(names: tuple[str, ...]) -> None:
+    """List the learners, with their parameters and defaults.
+
+    With a NAME, also say what each parameter does.
+    """
+    import inspect
+
+    from rulelab.data.discretizer import METHODS
+    from rulelab.experiments.algorithm import defaults_of
+    from rulelab.experiments.expansion import shown
+    from rulelab.experiments.sections import chosen
+    from rulelab.learners.params import COMMON
+    from rulelab.learners.registry import LEARNERS, learner_class
+
+    for name in [chosen("algorithm", name, LEARNERS) for name in names] or LEARNERS:
+        learner = learner_class(name)
+        summary, _, details = (inspect.getdoc(learner) or "").partition("\n\n")
+        words = {key: allowed.words for key, allowed in (COMMON | learner.allowed).items()}
+        words["discretizer"] = f"one of {', '.join(METHODS)}"
+        click.echo(f"{name}: {' '.join(summary.split())}")
+        for parameter, default in defaults_of(learner).items():
+            setting = f"{parameter}: {shown(default)}"
+            click.echo(f"  {setting:<26} {words.get(parameter, '')}".rstrip())
+        click.echo(f"\n{details}\n" if names and details else "")

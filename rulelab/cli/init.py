@@ -1,0 +1,53 @@
+"""rulelab init"""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from rulelab.errors import InputError
+
+_STARTER = """\
+# An experiment for `rulelab run`: every algorithm on every data set, on the same folds.
+# Only datasets and algorithms are required. Paths are relative to this file.
+
+datasets:                      # `rulelab datasets` lists the names
+  - iris
+  - heart
+  # - {path: churn.csv, target: churned, positive: yes, drop: [id], nominal: [zip]}
+  # - {openml: 31}
+
+algorithms:                    # `rulelab algorithms` lists the names and parameters
+  - apriori-c
+  - {name: apriori-sd, grid: {weighting: [all, positives]}}    # one column for each value
+  - {name: prie, optimism: 0.5}
+  # - {name: prie, label: tuned, tune: {optimism: [0, 0.5, 1]}}    # chosen by inner folds
+  # Any scikit-learn classifier, installed or in a .py file beside this one:
+  # - {name: sklearn.ensemble.RandomForestClassifier, label: forest, n_estimators: 200}
+
+baseline: apriori-c            # the label that the others are tested against
+discretizer: kononenko         # or fayyad-irani, or {name: equal-frequency, bins: 5}
+metrics: [COV, SUP, SIZE, SIG, WRACC, ACC, AUC]
+validation: {folds: 10, repeats: 1, seed: 0}    # or {holdout: 0.3}
+fold_test: corrected-t         # or paired-t
+# time_limit: 600              # seconds for one algorithm on one fold
+"""
+
+
+@click.command()
+@click.argument("file", default="experiment.yaml", type=click.Path(dir_okay=False, path_type=Path))
+def init(file: Path) -> None:
+    """Write a commented starter config.
+
+    FILE is experiment.yaml by default, and - prints it.
+    """
+    if str(file) == "-":
+        click.echo(_STARTER, nl=False)
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with file.open("x", encoding="utf-8") as out:
+            out.write(_STARTER)
+    except FileExistsError:
+        raise InputError(f"{file} exists. Give another name: rulelab init FILE") from None
+    click.echo(f"Wrote {file}. Next: rulelab run {shlex.quote(str(file))}")

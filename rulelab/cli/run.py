@@ -1,0 +1,176 @@
+"""rulelab run"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from rulelab.experiments.folder import ResultFolder
+    from rulelab.experiments.plan import Plan
+    from rulelab.experiments.runner import Progress
+
+_MOST_FAILURES_SHOWN = 20
+_PROGRESS_LINES = 10
+
+
+@click.command()
+@click.argument("config")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The result folder.  [default: results/<name>]",
+)
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: all cores]"
+)
+@click.option("--datasets", multiple=True, metavar="A,B", help="Only these of the data sets.")
+@click.option("--data-dir", multiple=True, metavar="D", help="Look for data sets here too.")
+@click.option("--scheduler", metavar="tcp://HOST:PORT", help="Run on this Dask cluster.")
+@click.option("--force", is_flag=True, help="Compute stored cells again.")
+@click.option("--dry-run", is_flag=True, help="Check everything and show what would run.")
+def run(
+    config: str,
+    output: Path | None,
+    jobs: int | None,
+    datasets: tuple[str, ...],
+    data_dir: tuple[str, ...],
+    scheduler: str | None,
+    force: bool,
+    dry_run: bool,
+) -> None:
+    """Cross-validate every algorithm on every data set.
+
+    CONFIG is a YAML file, or a bundled config such as uci. After an interruption or an edit, the
+    same command computes only what is missing. A config that names an import path runs that code.
+    """
+    from rulelab.experiments.config import load_config
+    from rulelab.experiments.plan import plan_experiment
+    from rulelab.experiments.runner import run_experiment
+
+    settings = load_config(config)
+    folder = output or Path("results", re.sub(r'[/\\:*?"<>|]|^\.', "_", settings.name))
+    names = [name.strip() for part in datasets for name in part.split(",") if name.strip()]
+    if dry_run:
+        _show_plan(plan_experiment(settings, names, data_dir), folder, force)
+        return
+    printed = []
+    try:
+        with showing_progress() as progress:
+            results = run_experiment(
+                settings,
+                folder,
+                datasets=names,
+                data_dirs=data_dir,
+                jobs=jobs,
+                scheduler=scheduler,
+                force=force,
+                progress=progress,
+                finish=lambda results: printed.append(_write_tables(results)),
+            )
+    except KeyboardInterrupt:
+        click.echo("Interrupted. Finished cells are kept: run again to do the rest.", err=True)
+        sys.exit(130)
+    click.echo(*printed, nl=False)
+    click.echo(f"Wrote {folder}", err=True)
+    if results.manifest.failures:
+        _show_failures(results)
+        sys.exit(1)
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar on a terminal, and a few plain lines anywhere else."""
+    from rich import progress as rich
+    from rich.console import Console
+
+    # Drawn only when told to, as a thread of its own would be unsafe to fork workers beside.
+    bar = rich.Progress(
+        rich.BarColumn(),
+        rich.MofNCompleteColumn(),
+        rich.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task = bar.add_task("")
+
+    def show(done: int, total: int) -> None:
+        if not done:
+            click.echo(f"{total:,} cells to run" if total else "Every cell is stored", err=True)
+        if not sys.stderr.isatty():
+            if done and done * _PROGRESS_LINES % total < _PROGRESS_LINES:
+                click.echo(f"{done:,}/{total:,}", err=True)
+        elif done < total:
+            bar.start()
+            bar.update(task, completed=done, total=total, refresh=not done % (1 + total // 2000))
+        else:
+            bar.stop()
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def _write_tables(results: ResultFolder) -> str:
+    """Fill tables/, and give the text to print."""
+    from rulelab.reports.run_tables import run_tables
+    from rulelab.reports.sources import run_study
+    from rulelab.reports.tables import TextTable, render
+
+    text, files = run_tables(run_study(results.manifest, results.scores))
+    results.write(files)
+    choices = [
+        [dataset, label, ", ".join(f"{setting} ({n})" for setting, n in folds.items())]
+        for label, algorithm in results.manifest.algorithms.items()
+        for dataset, folds in algorithm.chosen.items()
+    ]
+    tuning = TextTable(["dataset", "algorithm", "chosen (in how many folds)"], choices, "Tuning")
+    return f"{text}\n\n{render(tuning)}" if choices else text
+
+
+def _show_plan(plan: Plan, folder: Path, force: bool) -> None:
+    from rulelab.experiments.store import open_store
+    from rulelab.reports.tables import TextTable, render
+
+    with open_store(folder) as store:
+        stored = set() if force else store.keys()
+    keys = plan.keys()
+    missing = Counter(place[:2] for place, key in keys.items() if key not in stored)
+    rows = [
+        [*pair, missing[pair], cells - missing[pair]]
+        for pair, cells in Counter(place[:2] for place in keys).items()
+    ]
+    total = f"{missing.total():,} of {len(keys):,} cells would run, into {folder}"
+    table = TextTable(["dataset", "algorithm", "to run", "stored"], rows, notes=[total])
+    click.echo(render(table), nl=False)
+
+
+def _show_failures(results: ResultFolder) -> None:
+    from rulelab.errors import listing
+
+    failures = results.manifest.failures
+    places: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for failure in failures:
+        places[failure.algorithm, failure.cause][failure.dataset] += 1
+    for (algorithm, cause), cells in list(places.items())[:_MOST_FAILURES_SHOWN]:
+        where = f"{cells.total()} fold(s) of {listing(cells)}"
+        click.echo(f"Failed: {algorithm} on {where}: {cause}", err=True)
+    click.echo(
+        f"{len(failures):,} cell(s) failed; {results.path / 'run.json'} lists them. "
+        "The same command retries them.",
+        err=True,
+    )

@@ -1,0 +1,146 @@
+"""The files that describe a run, made from its stored cells."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from rulelab.data.table import as_text
+from rulelab.evaluation.scores import scores_csv, scores_frame
+from rulelab.evaluation.spreadsheet import csv_text
+from rulelab.experiments.algorithm import Algorithm, defaults_of
+from rulelab.experiments.cell import Summary, class_names
+from rulelab.experiments.expansion import described, shown
+from rulelab.experiments.manifest import AlgorithmRecord, DatasetRecord, Failure, Manifest, Timings
+from rulelab.experiments.plan import Plan
+from rulelab.experiments.store import Place, Store
+from rulelab.experiments.versions import digest, library_versions
+
+SCORES, MANIFEST, TUNING, RULES, TABLES = "folds.csv", "run.json", "tuning.csv", "rules/", "tables/"
+_FOLDERS_OF_PATH = re.compile(r"(?<![^\s'\"(=])(?:[A-Za-z]:)?[/\\](?:[^\s/\\'\"]+[/\\])+")
+
+
+def file_names(plan: Plan) -> list[str]:
+    """Every file that a run may write, the tables that follow it included."""
+    tables = product([*plan.config.metrics, "summary"], ["md", "csv", "tex"])
+    return [
+        SCORES,
+        MANIFEST,
+        *[TUNING] * any(algorithm.tune for algorithm in plan.algorithms),
+        *(_rules_file(dataset.name) for dataset in plan.datasets),
+        *(f"{TABLES}{name}.{suffix}" for name, suffix in tables),
+    ]
+
+
+def record(plan: Plan, store: Store, causes: dict[str, str], timings: Timings) -> dict[str, str]:
+    """{name: content}, with run.json last. `causes` has the key of each cell that failed."""
+    keys = plan.keys()
+    finished = {place: key for place, key in keys.items() if key not in causes}
+    summaries: dict[Place, Summary] = {}
+    rules = defaultdict(list)
+    order = {algorithm.label: number for number, algorithm in enumerate(plan.algorithms)}
+    for place in sorted(finished, key=lambda place: order[place[1]]):
+        dataset, label, repeat, fold = place
+        summaries[place], text = store.summary_and_text(finished[place])
+        if text is not None:
+            rules[dataset].append(
+                f"== {label} on {dataset}, repeat {repeat}, fold {fold}\n{text}\n"
+            )
+    run = digest(list(finished.items()))
+    store.place(run, finished)
+
+    scores = scores_frame(
+        (*place, metric, summaries[place].scores[metric] if place in summaries else None)
+        for place in keys
+        for metric in plan.config.metrics
+    )
+    files = {_rules_file(dataset): "\n".join(texts) for dataset, texts in rules.items()}
+    files[SCORES] = scores_csv(scores)
+    choices = [
+        (*place, name, shown(value))
+        for place in sorted(summaries)
+        for name, value in summaries[place].chosen.items()
+    ]
+    if choices:
+        header = ("dataset", "algorithm", "repeat", "fold", "parameter", "value")
+        files[TUNING] = csv_text([header, *choices])
+    failures = [
+        Failure(dataset=d, algorithm=a, repeat=r, fold=f, cause=_without_folders(causes[key]))
+        for (d, a, r, f), key in keys.items()
+        if key in causes
+    ]
+    manifest = _manifest(plan, summaries, failures, timings, run)
+    return files | {MANIFEST: manifest.model_dump_json(indent=1, fallback=repr) + "\n"}
+
+
+def _manifest(
+    plan: Plan,
+    summaries: dict[Place, Summary],
+    failures: list[Failure],
+    timings: Timings,
+    run: str,
+) -> Manifest:
+    seconds: dict[str, float] = defaultdict(float)
+    warnings: dict[str, Counter[str]] = defaultdict(Counter)
+    chosen: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for (dataset, label, _, _), summary in summaries.items():
+        if summary.chosen:
+            chosen[label][dataset][described(summary.chosen)] += 1
+        seconds[label] += summary.fit_seconds
+        for message in summary.warnings:
+            warnings[_without_folders(message)][f"{label} on {dataset}"] += 1
+    config = plan.config.resolved()
+    for entry in config["datasets"]:
+        if Path(entry.get("path", "")).is_absolute():
+            entry["path"] = Path(entry["path"]).name
+    libraries = dict(library_versions())
+    for algorithm in {algorithm.name: algorithm for algorithm in plan.algorithms}.values():
+        libraries |= {k: v for k, v in algorithm.packages().items() if k != "sklearn"}
+    return Manifest(
+        **{key: config[key] for key in ("name", "baseline", "fold_test", "metrics", "validation")},
+        datasets={
+            dataset.name: DatasetRecord(
+                fingerprint=dataset.fingerprint,
+                folds_fingerprint=plan.folds_fingerprint(dataset),
+                rows=len(dataset.X),
+                columns=dataset.X.shape[1],
+                classes=class_names(dataset.y),
+                positive=None if dataset.positive is None else as_text(dataset.positive),
+            )
+            for dataset in plan.datasets
+        },
+        algorithms={
+            algorithm.label: AlgorithmRecord(
+                name=algorithm.name,
+                params=_all_params(algorithm),
+                code=plan.codes[algorithm.name],
+                fit_seconds=round(seconds[algorithm.label], 3),
+                chosen={k: dict(v.most_common()) for k, v in chosen[algorithm.label].items()},
+            )
+            for algorithm in plan.algorithms
+        },
+        not_run={name: _without_folders(reason) for name, reason in plan.not_run.items()},
+        failures=failures,
+        warnings={message: dict(places) for message, places in warnings.items()},
+        config=config,
+        libraries=libraries,
+        timings=timings,
+        cells=run,
+    )
+
+
+def _all_params(algorithm: Algorithm) -> dict[str, Any]:
+    tuned = algorithm.candidates()[0]
+    params = defaults_of(algorithm.learner_class()) | algorithm.params
+    return {name: value for name, value in params.items() if name not in tuned}
+
+
+def _rules_file(dataset: str) -> str:
+    safe = re.sub(r"[^\w-]+", "_", dataset)[:50]
+    return f"{RULES}{safe}.txt" if safe == dataset else f"{RULES}{safe}-{digest(dataset)[:6]}.txt"
+
+
+def _without_folders(text: str) -> str:
+    """run.json gets published, and an absolute path gives away names on the user's machine."""
+    return _FOLDERS_OF_PATH.sub("", text)

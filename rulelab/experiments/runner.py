@@ -1,0 +1,89 @@
+"""Run what a plan still lacks, and write the result folder."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from joblib import cpu_count
+
+from rulelab.errors import InputError, listing, warn
+from rulelab.experiments.cluster import run_on_cluster
+from rulelab.experiments.config import Config
+from rulelab.experiments.folder import ResultFolder
+from rulelab.experiments.manifest import Timings
+from rulelab.experiments.plan import Folders, Plan, plan_experiment
+from rulelab.experiments.record import RULES, TABLES, TUNING, file_names, record
+from rulelab.experiments.store import Store, open_store
+from rulelab.experiments.workers import run_locally
+
+Progress = Callable[[int, int], None]
+
+
+def run_experiment(
+    config: Config,
+    folder: str | Path,
+    *,
+    datasets: Iterable[str] = (),
+    data_dirs: Folders = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress = lambda done, total: None,
+    finish: Callable[[ResultFolder], None] = lambda results: None,
+) -> ResultFolder:
+    """Cross-validate every algorithm on every data set, reusing the cells stored in `folder`.
+
+    Cells that fail raise nothing: they are in the result's `manifest.failures`.
+
+    Parameters
+    ----------
+    datasets : the names to keep, of the config's data sets. By default, all.
+    jobs : worker processes. By default, one for each core.
+    scheduler : the address of a Dask scheduler, to run there instead.
+    force : compute stored cells again.
+    progress : called with the cells done and the cells to do, first with none done.
+    finish : called last, while no other run can enter the folder.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}")
+    start = time.monotonic()
+    plan = plan_experiment(config, datasets, data_dirs)
+    results = ResultFolder(folder)
+    results.check(file_names(plan))
+    with open_store(results.path, writing=True) as store:
+        if force:  # so that, if this run is cut short, a plain rerun finishes it
+            store.discard(plan.keys().values())
+        causes, computed = _compute(plan, store, jobs or cpu_count(), scheduler, progress)
+        timings = Timings(seconds=round(time.monotonic() - start, 3), cells_computed=computed)
+        results.write(record(plan, store, causes, timings), replacing=[RULES, TUNING, TABLES])
+        for message, places in results.manifest.warnings.items():
+            warn(f"{message} (in {sum(places.values())} cell(s): {listing(places)})")
+        finish(results)
+    return results
+
+
+def _compute(
+    plan: Plan, store: Store, jobs: int, scheduler: str | None, progress: Progress
+) -> tuple[dict[str, str], int]:
+    """Store the missing cells. Gives the cause of each failure by key, and the number tried."""
+    batches = plan.to_do(store.keys())
+    total = sum(len(batch.cells) for batch in batches)
+    progress(0, total)
+    causes: dict[str, str] = {}
+    if not batches:
+        return causes, total
+    limit = plan.config.time_limit
+    outcomes = (
+        run_on_cluster(batches, scheduler, limit)
+        if scheduler
+        else run_locally(batches, jobs, limit)
+    )
+    with closing(outcomes):
+        for done, (cell, outcome) in enumerate(outcomes, 1):
+            if isinstance(outcome, str):
+                causes[cell.key] = outcome
+            else:
+                store.put(cell.key, outcome)
+            progress(done, total)
+    return causes, total

@@ -1,0 +1,195 @@
+"""The parts of a config: a data set, an algorithm, and how to validate."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from rulelab.data.files import ReadOptions
+from rulelab.errors import InputError, listing, unknown
+from rulelab.evaluation.measures import MEASURES
+
+
+def respelt(name: Any, choices: Iterable[str]) -> Any:
+    """The one choice that differs from `name` only in case or word separators, or else `name`."""
+
+    def plain(text: Any) -> str:
+        return str(text).strip().lower().replace("-", "_").replace(" ", "_")
+
+    matches = [choice for choice in choices if plain(choice) == plain(name)]
+    return matches[0] if len(matches) == 1 else name
+
+
+def chosen(what: str, name: Any, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    if (choice := respelt(name, choices)) not in choices:
+        raise unknown(what, name, choices)
+    return choice
+
+
+def respelt_keys(mapping: dict[Any, Any], names: Iterable[str]) -> dict[Any, Any]:
+    names = list(names)
+    result = {}
+    for key, value in mapping.items():
+        if (name := respelt(key, names)) in result:
+            raise InputError(f"the key {name!r} appears twice. Keep one")
+        result[name] = value
+    return result
+
+
+def _one_line(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise InputError(f"must be one line of text, not {text!r}")
+    return text.strip()
+
+
+def _value_lists(grid: Any) -> Any:
+    if not isinstance(grid, dict):
+        raise InputError("must list values for each parameter, as in {k: [3, 5]}")
+    if empty := [name for name, values in grid.items() if values == []]:
+        raise InputError(f"{listing(empty)} has no values. List at least one")
+    return {name: v if isinstance(v, list | tuple) else [v] for name, v in grid.items()}
+
+
+Line = Annotated[str, AfterValidator(_one_line)]
+Metric = Annotated[str, BeforeValidator(lambda name: chosen("metric", name, MEASURES))]
+Grid = Annotated[dict[str, list[Any]], BeforeValidator(_value_lists)]
+
+
+class Section(BaseModel):
+    """A mapping whose keys are checked by name. A key without a value counts as left out."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+    example: ClassVar[str]
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        """The long form of what may be written more briefly."""
+        return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if isinstance(given, cls):
+            return given
+        given = cls.spelt_out(given)
+        if not isinstance(given, dict):
+            raise InputError(f"must be keys with values, as in {cls.example}, not {given!r:.60}")
+        keys = list(cls.model_fields)
+        given = respelt_keys(given, keys)
+        for key in given:
+            chosen("key", key, keys)
+        return {key: value for key, value in given.items() if value is not None}
+
+
+class DatasetEntry(Section, ReadOptions):
+    """A catalogue `name`, a `path` or an `openml` id. With the last two, `name` renames."""
+
+    example = "{path: churn.csv, target: churned}"
+
+    name: Line | None = None
+    path: Line | None = None
+    openml: Annotated[int, Field(ge=1)] | None = None
+    target: str | None = None
+    positive: str | None = None
+    optional: bool = False
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        if isinstance(given, str | PurePath):
+            is_file = PurePath(given).suffix or PurePath(given).name != str(given)
+            return {"path" if is_file else "name": str(given)}
+        if isinstance(given, dict) and isinstance(given.get("positive"), bool):
+            return given | {"positive": str(given["positive"])}
+        return given
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if self.path and self.openml:
+            raise InputError("has both path and openml. Keep one")
+        if not (self.path or self.openml):
+            if not self.name:
+                raise InputError("needs a name, a path or an openml id")
+            if extra := sorted(self.model_fields_set - {"name", "positive", "optional"}):
+                raise InputError(f"{listing(extra)}: only for an entry with a path or an openml id")
+        return self
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(**{name: getattr(self, name) for name in ReadOptions.model_fields})
+
+
+class Tuning(Section):
+    """Pick the point of `grid` with the best mean `metric` over inner folds."""
+
+    example = "{optimism: [0, 0.5, 1]}"
+
+    grid: Grid = Field(min_length=1)
+    metric: Metric = "AUC"
+    folds: int = Field(5, ge=2)
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "grid" in respelt_keys(given, ["grid"]):
+            return given
+        # A list is always a parameter's values: `metric` is also one of scikit-learn's.
+        settings = {
+            key: value
+            for key, value in given.items()
+            if respelt(key, ["metric", "folds"]) in ("metric", "folds")
+            and not isinstance(value, list)
+        }
+        return settings | {"grid": {key: given[key] for key in given if key not in settings}}
+
+
+class AlgorithmEntry(Section):
+    example = "{name: prie, optimism: 0.5}"
+
+    name: Line
+    label: Line | None = None
+    params: dict[str, Any] = {}
+    grid: Grid = {}
+    tune: Tuning | None = None
+    discretizer: Any = None
+    encode: bool | None = None
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return {"name": given} if isinstance(given, str) else given
+        given = respelt_keys(given, cls.model_fields)
+        if "name" not in given:
+            raise InputError(f"needs a name, as in {cls.example}")
+        own = {key: value for key, value in given.items() if key in cls.model_fields}
+        params = {key: value for key, value in given.items() if key not in own}
+        verbatim = own.get("params") or {}
+        if not isinstance(verbatim, dict):
+            return own
+        if twice := [key for key in params if key in verbatim]:
+            raise InputError(f"{listing(twice)} is set both in the entry and in params. Keep one")
+        return own | {"params": params | verbatim}
+
+
+class Validation(Section):
+    """Stratified `folds`, or one split with `holdout` as the test share; `repeats` times."""
+
+    example = "{folds: 10, repeats: 1, seed: 0}"
+
+    folds: int = Field(10, ge=2)
+    holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
+    repeats: int = Field(1, ge=1)
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    @model_validator(mode="after")
+    def _one_scheme(self) -> Self:
+        if self.holdout and "folds" in self.model_fields_set:
+            raise InputError("has both folds and holdout. Keep one")
+        return self
+
+    @property
+    def splits(self) -> int:
+        return self.repeats * (1 if self.holdout else self.folds)
+
+    def resolved(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"folds" if self.holdout else "holdout"})

@@ -1,0 +1,72 @@
+"""Digests that change whenever a result could."""
+
+import hashlib
+import json
+import platform
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Any
+
+import rulelab
+from rulelab.experiments.plugins import Source
+
+_LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
+# Everything between a loaded table and a cell's scores.
+_ENGINE = (
+    "data/*.py",
+    "rules/**/*.py",
+    "search/**/*.py",
+    "learners/**/*.py",
+    "evaluation/folds.py",
+    "evaluation/measures.py",
+    "evaluation/roc.py",
+    "experiments/algorithm.py",
+    "experiments/cell.py",
+)
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:32]
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    own = {"rulelab": rulelab.__version__, "python": platform.python_version()}
+    return own | {name: metadata.version(name) for name in _LIBRARIES}
+
+
+@cache
+def engine_version() -> str:
+    package = Path(rulelab.__file__).parent
+    files = {path for pattern in _ENGINE for path in package.glob(pattern)}
+    return digest(_source_digest(files), [library_versions()[name] for name in _LIBRARIES])
+
+
+def plugin_versions(name: str, sources: tuple[Source, ...]) -> dict[str, str]:
+    """The version of each installed package that an imported plug-in is in, or itself imports."""
+    modules = [name, *(module for source in sources for module in source.imports())]
+    packages = {module.partition(".")[0] for module in modules}
+    packages -= {source.module for source in sources} | sys.stdlib_module_names | {"rulelab"}
+    versions = {package: _package_version(package) for package in sorted(packages)}
+    return {package: version for package, version in versions.items() if version}
+
+
+def _package_version(package: str) -> str | None:
+    """Its version number if it is a release, or else a digest of its source."""
+    try:
+        module = import_module(package)
+    except ImportError:  # the plug-in can do without it
+        return None
+    file = Path(getattr(module, "__file__", None) or "")
+    if {"site-packages", "dist-packages"} & set(file.parts) and hasattr(module, "__version__"):
+        return str(module.__version__)
+    folders = getattr(module, "__path__", [])
+    return _source_digest([path for at in folders for path in Path(at).rglob("*.py")] or [file])
+
+
+def _source_digest(files: Iterable[Path]) -> str:
+    contents = (path.read_bytes().replace(b"\r\n", b"\n") for path in files if path.is_file())
+    return digest(sorted(hashlib.sha256(content).hexdigest() for content in contents))

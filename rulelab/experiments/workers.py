@@ -1,0 +1,195 @@
+"""Processes that run cells, can be killed at any moment, and never outlive their parent."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from rulelab.errors import InputError
+from rulelab.experiments.algorithm import Algorithm
+from rulelab.experiments.cell import Batch, Cell, Outcome, run_cell, warm_up
+
+# A fork starts at once, with the libraries and kernels loaded. Only Linux does it safely.
+_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+_THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
+_LOOK_SECONDS = 1.0
+_warm: set[tuple[str, str]] = set()
+
+
+def run_locally(
+    batches: list[Batch], jobs: int, time_limit: float | None
+) -> Generator[tuple[Cell, Outcome], None, None]:
+    """Each cell's outcome as it ends. A worker keeps to one fold until no fresh fold is left."""
+    waiting = deque((batch, deque(batch.cells)) for batch in batches)
+    for batch in batches:
+        for cell in batch.cells:
+            _warm_up_once(cell.algorithm)
+    jobs = min(jobs, sum(len(batch.cells) for batch in batches))
+    workers = [Worker(_START_METHOD, time_limit) for _ in range(jobs)]
+    shares: dict[Worker, tuple[Batch, deque[Cell]]] = {}
+
+    def keep_busy(worker: Worker) -> None:
+        if worker not in shares or not shares[worker][1]:
+            shares[worker] = (
+                waiting.popleft() if waiting else max(shares.values(), key=lambda s: len(s[1]))
+            )
+        batch, cells = shares[worker]
+        if cells:
+            worker.begin(cells.popleft(), batch)
+
+    try:
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            keep_busy(worker)
+        while busy := [worker for worker in workers if worker.cell]:
+            wait_for(busy)
+            for worker in busy:
+                if ended := worker.poll():
+                    keep_busy(worker)
+                    yield ended
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class Worker:
+    """One process, started anew after a cell kills it or runs out of time."""
+
+    def __init__(self, start_method: str, time_limit: float | None) -> None:
+        self._context: Any = multiprocessing.get_context(start_method)
+        self._time_limit = time_limit or float("inf")
+        self._process: Any = None
+        self.cell: Cell | None = None
+        self.deadline = float("inf")
+
+    def start(self) -> None:
+        self.connection, theirs = self._context.Pipe()
+        process = self._context.Process(target=_serve, args=(theirs,))
+        process.start()
+        theirs.close()
+        self._process = process
+        self._fingerprint: str | None = None
+
+    def begin(self, cell: Cell, batch: Batch) -> None:
+        if self._process is None or not self._process.is_alive():
+            self.stop()
+            self.start()
+        self.cell, self.deadline = cell, float("inf")
+        is_new = batch.dataset.fingerprint != self._fingerprint
+        self._fingerprint = batch.dataset.fingerprint
+        with suppress(ConnectionError):  # `poll` reports the death
+            self.connection.send((cell, batch.dataset if is_new else None, batch.fold))
+
+    def poll(self) -> tuple[Cell, Outcome] | None:
+        """The cell and its outcome, once there is one."""
+        cell, outcome = self.cell, self._outcome()
+        if cell is None or outcome is None:
+            return None
+        self.cell = None
+        return cell, outcome
+
+    def stop(self) -> int | None:
+        """Kill the process and any that it started, and give its exit code."""
+        process, self._process = self._process, None
+        if process is None:
+            return None
+        if os.name == "posix":
+            with suppress(ProcessLookupError, PermissionError):  # the group is empty or not made
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.join()
+        self.connection.close()
+        return process.exitcode
+
+    def _outcome(self) -> Outcome | None:
+        is_alive = self._process.is_alive()
+        try:
+            while self.connection.poll():
+                if (outcome := self.connection.recv()) is not None:
+                    return outcome
+                self.deadline = time.monotonic() + self._time_limit
+        except (EOFError, OSError):
+            self._process.join(_LOOK_SECONDS)  # let it end by itself, to learn how
+            is_alive = False
+        if not is_alive:
+            return f"the worker process crashed ({_ending(self.stop() or 0)})"
+        if time.monotonic() >= self.deadline:
+            self.stop()
+            return f"passed the time_limit of {self._time_limit:g} s"
+        return None
+
+
+def wait_for(workers: Iterable[Worker]) -> None:
+    """Sleep until one of the workers may have news."""
+    deadlines = {worker.connection: worker.deadline for worker in workers}
+    wait(deadlines, max(0, min(min(deadlines.values()) - time.monotonic(), _LOOK_SECONDS)))
+
+
+def _ending(code: int) -> str:
+    if code >= 0:
+        return f"exit status {code}"
+    advice = ", perhaps for want of memory" if -code == signal.SIGKILL else ""
+    return f"signal {-code}: {signal.strsignal(-code)}{advice}"
+
+
+def _warm_up_once(algorithm: Algorithm) -> None:
+    if (key := (algorithm.name, algorithm.label)) not in _warm:
+        _warm.add(key)
+        warm_up(algorithm)
+
+
+def _serve(connection: Connection) -> None:
+    """The worker's life. It sends None when a cell's clock starts, and then the outcome."""
+    _die_with_parent()
+    os.dup2(2, 1)  # stdout is for results, whatever a plug-in prints
+    sys.stdout = sys.stderr
+    os.environ.update({f"{library}_NUM_THREADS": "1" for library in _THREAD_SETTINGS})
+    threadpool_limits(1)
+    dataset: Any = None
+    with suppress(EOFError, ConnectionError):
+        while True:
+            cell, sent, fold = connection.recv()
+            dataset = sent or dataset
+            outcome: Outcome
+            try:
+                cell.algorithm.learner_class()
+                _warm_up_once(cell.algorithm)
+                connection.send(None)
+                outcome = run_cell(cell, dataset, fold)
+            except (Exception, SystemExit) as error:
+                outcome = _cause(error)
+            connection.send(outcome)
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    if os.name != "posix":
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        threading.Thread(target=lambda: (parent.join(), os._exit(1)), daemon=True).start()
+        return
+    # A compiled kernel holds the interpreter, so the watching is left to another process. Its
+    # input ends when the parent does; it then kills this group, with all that a plug-in started.
+    os.setsid()
+    watch = f"read _; kill -s KILL -- -{os.getpid()}"
+    subprocess.Popen(["/bin/sh", "-c", watch], stdin=parent.sentinel)
