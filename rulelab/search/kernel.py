@@ -1,0 +1,52 @@
+"""How kernels are compiled: on first use, then from a cache on disk."""
+
+import multiprocessing
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. Numba caches it beside the source or, where that
+    is read-only, in the user's cache folder.
+
+    The cache notices changes to a kernel's own file only: after editing a `step` that other
+    files call, delete `search/__pycache__`.
+    """
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder at all can be written
+        return numba.njit(**_OPTIONS)(function)
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call.
+
+    It allocates nothing and so counts no references, which would cost more than most steps do.
+    """
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+
+
+class _Notice(event.Listener):
+    """Explains the pause, once, when a kernel is not in the cache."""
+
+    given = False
+
+    def on_start(self, started: event.Event) -> None:
+        source = Path(started.data["dispatcher"].py_func.__code__.co_filename)
+        is_ours = source.parent == Path(__file__).parent
+        if is_ours and not self.given and multiprocessing.parent_process() is None:
+            self.given = True
+            print("Compiling kernels; this happens once and takes a few seconds.", file=sys.stderr)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
