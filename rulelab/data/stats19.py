@@ -108,7 +108,7 @@ def _files(folder: Path, table: str) -> list[Path]:
 def _read(folder: Path, table: str, columns: list[str]) -> pd.DataFrame:
     parts = []
     for path in _files(folder, table):
-        cells = read_cells(path).rename(columns=str.lower)
+        cells = read_cells(path).rename(columns=lambda name: name.lower().replace(" ", "_"))
         if absent := [name for name in columns if name not in cells]:
             raise InputError(
                 f"{path} lacks {listing(absent)}. Use a {table} file in the layout of {_YEAR}"

@@ -73,7 +73,7 @@ def test_either_naming_works_in_the_folder_or_below(tmp_path, names, subfolder):
 
 def test_files_saved_again_by_a_spreadsheet_give_the_same_table(tmp_path):
     clean = find_dataset("stats19", saved(tmp_path / "clean", made_up()))
-    tables = [table.rename(columns=str.title) for table in made_up()]
+    tables = [table.rename(columns=lambda c: c.title().replace("_", " ")) for table in made_up()]
     tables[0]["Time"] = ["12:05:00 AM", "3:30:00 PM"]
     saved(tmp_path, tables, sep=";", encoding="utf-8-sig")
     assert find_dataset("stats19", tmp_path).fingerprint == clean.fingerprint
