@@ -124,6 +124,8 @@ def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
         return
     if not output.parent.is_dir():
         raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+    if output.exists() and not output.is_file():
+        raise InputError(f"cannot write {output}: it is not an ordinary file. Choose another name")
     if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
         raise InputError(f"{output} is an input, and would be overwritten. Choose another name")
 

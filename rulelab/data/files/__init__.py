@@ -1,6 +1,8 @@
 """Tables from files as people have them. See docs/files.md."""
 
+from rulelab.data.files.cells import read_cells
+from rulelab.data.files.new_rows import read_table
 from rulelab.data.files.options import ReadOptions
-from rulelab.data.files.read import dataset_of, read_cells, read_dataset, read_table
+from rulelab.data.files.read import dataset_of, read_dataset
 
 __all__ = ["ReadOptions", "dataset_of", "read_cells", "read_dataset", "read_table"]

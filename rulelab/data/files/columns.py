@@ -10,7 +10,7 @@ from rulelab.data.files import labels
 from rulelab.data.files.dates import looks_like_date, parse_dates
 from rulelab.data.files.numbers import Numerals
 from rulelab.data.files.options import Notes, ReadOptions, counted
-from rulelab.data.table import as_text
+from rulelab.data.table import Kind, as_text
 from rulelab.errors import InputError, listing
 
 # Missing in every column. The next are missing among numbers and dates, but may well be labels.
@@ -32,6 +32,8 @@ class Text:
         if cells.dtype != "str":
             distinct = pd.Index([as_text(value) for value in distinct], dtype="str")
         is_present = ~distinct.isin(missing)
+        if wholes := [text for text in missing if text.removeprefix("-").isdecimal()]:
+            is_present &= ~distinct.str.fullmatch(f"({'|'.join(wholes)})[.,]0{{1,2}}")
         self.codes = np.append(np.where(is_present, np.cumsum(is_present) - 1, -1), -1)[codes]
         self.texts = pd.Series(distinct[is_present])
         self.rows = np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
@@ -56,6 +58,12 @@ class Text:
         """From a value for each text to a value for each row."""
         return parsed.reindex(range(len(self.texts) + 1)).take(self.codes).set_axis(self.index)
 
+    def labelled(self, spelt: list[str]) -> pd.Series:
+        """From a label for each text to a label for each row."""
+        merged, distinct = pd.factorize(pd.Index(spelt, dtype="str"), sort=True)
+        codes = np.append(merged, -1)[self.codes]
+        return pd.Series(pd.Categorical.from_codes(codes, distinct), index=self.index)
+
     def example(self, at: int) -> str:
         return f"{self.texts[at]!r} (row {self.index[np.argmax(self.codes == at)]})"
 
@@ -66,9 +74,9 @@ class ColumnReader:
     def __init__(self, cells: pd.DataFrame, options: ReadOptions, notes: Notes) -> None:
         self.cells, self.options, self.notes = cells, options, notes
 
-    def text(self, name: str) -> Text:
+    def text(self, name: str, known: Collection[str] = ()) -> Text:
         column = self.cells[name]
-        usual = _MISSING if column.dtype == "str" else []
+        usual = set(_MISSING) - set(known) if column.dtype == "str" else ()
         return Text(column, [*usual, *self.options.missing])
 
     def inferred(self, name: str) -> pd.Series:
@@ -83,11 +91,20 @@ class ColumnReader:
         parsed = None
         if text.may_be(looks_like_date) and self._share(text, looks_like_date(text.values)) > 0.5:
             parsed = self._if_nearly_all(text, self._dates(text), "dates")
-        if parsed is None and text.may_be_numeric() and not text.numerals.has_leading_zeros():
-            parsed = self._if_nearly_all(text, self._numbers(text), "numbers")
+        if parsed is None and text.may_be_numeric():
+            if code := text.numerals.code():
+                self.notes.append(f"column {name!r} has codes such as {code}, so is read as labels")
+            else:
+                parsed = self._if_nearly_all(text, self._numbers(text), "numbers")
         return self.nominal(text) if parsed is None else text.spread(parsed)
 
-    def required(self, name: str, kind: str) -> pd.Series:
+    def of_kind(self, name: str, kind: Kind, known: Collection[str]) -> pd.Series:
+        """A column whose kind a model has settled, and of which it knows some labels."""
+        if kind == "nominal":
+            return self._known_labels(self.text(name, known), known)
+        return self.sets(name) if kind == "set" else self.required(name, kind)
+
+    def required(self, name: str, kind: Kind) -> pd.Series:
         """A column that has to be numeric, or to hold dates."""
         is_date = kind == "date"
         types = pd.api.types
@@ -99,12 +116,10 @@ class ColumnReader:
             raise InputError(self._strays(text, parsed, "dates" if is_date else "numbers"))
         return text.spread(parsed)
 
-    def nominal(self, text: Text, known: Collection[str] | None = None) -> pd.Series:
+    def nominal(self, text: Text) -> pd.Series:
         """Labels as the user wrote them, with one spelling each."""
         written = spelt = text.texts.tolist()
-        if known is not None:
-            spelt = labels.known_spellings(written, known)
-        elif self.cells[text.name].dtype == "str" and text.name not in self.options.nominal:
+        if self.cells[text.name].dtype == "str" and text.name not in self.options.nominal:
             spelt = labels.usual_spellings(written, text.rows)
             if merged := [f"{a!r} as {b!r}" for a, b in zip(written, spelt, strict=True) if a != b]:
                 self.notes.warn(
@@ -116,7 +131,19 @@ class ColumnReader:
                     f"column {text.name!r}: 'NA' is read as a label. "
                     "If it means missing, pass --missing NA"
                 )
-        return pd.Series(labels.categories(spelt, text.codes), index=text.index)
+        return text.labelled(spelt)
+
+    def _known_labels(self, text: Text, known: Collection[str]) -> pd.Series:
+        written = text.texts.tolist()
+        spelt = labels.known_spellings(written, known)
+        if text.name not in self.options.nominal:
+            return text.labelled(spelt)
+        if near := sorted(set(spelt) - set(written)):
+            self.notes.warn(
+                f"column {text.name!r} has {listing(map(repr, near))} only in another spelling, "
+                "which this model takes for a different label"
+            )
+        return text.labelled(written)
 
     def sets(self, name: str) -> pd.Series:
         """Tags or words. An empty cell is the empty set."""

@@ -51,7 +51,7 @@ def parse_dates(texts: pd.Series, order: str | None, column: str) -> pd.Series:
         example = texts[(first.ne(last) & first.notna()).idxmax()]
         raise InputError(
             f"{example!r} in column {column!r} may have the day or the month first. "
-            "Pass --date-order dmy or --date-order mdy"
+            f"Pass --date-order dmy or mdy, or --nominal {column!r} if these are not dates"
         )
     times = _first_fit(parts[1].fillna("0:00").str.replace(" ", ""), _TIME_LAYOUTS)
     return dates.fillna(max(readings, key=pd.Series.count) + (times - times.dt.normalize()))

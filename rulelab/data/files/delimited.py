@@ -6,12 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-from rulelab.data.files.grid import HEAD_ROWS, Row, table_of_rows
+from rulelab.data.files.grid import BLANKS, HEAD_ROWS, Columns, Row, table_of_rows
 from rulelab.data.files.options import Notes, ReadOptions
+from rulelab.data.files.source import check_cells
 from rulelab.errors import InputError
 
 _SEPARATORS = "\t;,|"  # the first wins a tie
@@ -20,11 +25,12 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's ow
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 
 
-def read_delimited(text: str, options: ReadOptions, notes: Notes) -> pd.DataFrame:
-    content = text.encode()
+def read_delimited(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
+    """Text cells from UTF-8."""
     hint = _SEPARATOR_LINE.match(content)
     separator = options.separator or (hint[1].decode() if hint else _find_separator(content))
-    cells = table_of_rows(_rows(content, separator), options.header_row, notes)
+    bulk = partial(_bulk_columns, content, separator)
+    cells = table_of_rows(_rows(content, separator), options.header_row, notes, bulk=bulk)
     cells.attrs["separator"] = separator
     return cells
 
@@ -42,6 +48,45 @@ def _rows(content: bytes, separator: str) -> Iterator[Row]:
             f"line {last_good + 1} has a quote that is not closed at the end of its cell. "
             'Close it, and write a quote inside a quoted cell as ""'
         ) from error
+
+
+def _bulk_columns(content: bytes, separator: str, above: list[Row], width: int) -> Columns | None:
+    """Arrow's parser is several times faster, and agrees with `_rows` on a regular file."""
+    has_breaks = any("\n" in cell or "\r" in cell for row in above for cell in row)
+    if has_breaks or separator not in _SEPARATORS or not _is_well_quoted(content, separator):
+        return None
+    names = [str(at) for at in range(width)]
+    columns: Columns = [[] for _ in names]
+    rows = 0
+    try:
+        for batch in pyarrow.csv.open_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=len(above), use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        ):
+            check_cells(rows := rows + len(batch), width)
+            for parts, cells in zip(columns, batch.columns, strict=True):
+                parts.append(pc.utf8_trim(cells, BLANKS))
+    except pa.ArrowInvalid:  # rows differ in length
+        return None
+    return columns if rows else None
+
+
+def _is_well_quoted(content: bytes, separator: str) -> bool:
+    """Whether quotes only enclose whole cells. Arrow would pass over one left open."""
+    if b'"' not in content:
+        return True
+    ends = f"{separator}\r\n"
+    cell = f'(?:"(?:[^"]|"")*"|[^"{ends}]*)'
+    whole = pa.LargeBinaryArray.from_buffers(
+        pa.large_binary(),
+        1,
+        [None, pa.array([0, len(content)]).buffers()[1], pa.py_buffer(content)],
+    )
+    return pc.match_substring_regex(whole, rf"\A(?:{cell}[{ends}])*{cell}\z")[0].as_py()
 
 
 def _find_separator(content: bytes) -> str:

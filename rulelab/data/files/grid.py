@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from statistics import median_high
 
@@ -17,6 +17,7 @@ from rulelab.data.files.source import check_cells
 from rulelab.errors import InputError, listing
 
 Row = list[str]
+Columns = list[list[pa.Array]]  # each in chunks
 
 HEAD_ROWS = 200
 BLANKS = " \t\r\n\u00a0\u202f\u2009\u200b\ufeff\x1a"
@@ -30,11 +31,16 @@ _TOTAL = re.compile(
 
 
 def table_of_rows(
-    rows: Iterable[Row], header_row: int | None, notes: Notes, is_ragged: bool = False
+    rows: Iterable[Row],
+    header_row: int | None,
+    notes: Notes,
+    is_ragged: bool = False,
+    bulk: Callable[[list[Row], int], Columns | None] = lambda above, width: None,
 ) -> pd.DataFrame:
     """Stripped text cells under their header. The index is the row's number in the file.
 
-    `is_ragged` says that the format leaves off the empty cells at the end of a row.
+    `is_ragged` says that the format leaves off the empty cells at the end of a row. `bulk` may
+    give the columns under the rows `above` faster than going through `rows` would.
     """
     rows = iter(rows)
     head = list(islice(rows, HEAD_ROWS + (header_row or 0)))
@@ -48,11 +54,20 @@ def table_of_rows(
     if start > len(head):
         raise InputError(f"has no row {start} to take the header from (--header-row)")
     names = [tidy(name) for name in head[start - 1]] if start else [""] * max(map(len, head))
-    cells, is_short = _columns(chain(head[start:], rows), len(names), start + 1)
+    if not head[start:] or not names:
+        raise InputError("has no rows under its header")
+    if columns := bulk(head[:start], len(names)):
+        is_short = np.zeros(sum(map(len, columns[0])), dtype=bool)
+    else:
+        columns, is_short = _columns(chain(head[start:], rows), len(names), start + 1)
+    cells = pd.DataFrame(
+        {at: pd.array(pa.chunked_array(parts), dtype="str") for at, parts in enumerate(columns)},
+        index=pd.RangeIndex(start + 1, start + 1 + len(is_short)),
+    )
     filled = sum((cells[column] != "").to_numpy(np.int32) for column in cells)
     is_data = np.asarray(filled) > 0
     if empty := int((~is_data[: len(is_data) - np.argmax(is_data[::-1])]).sum()):
-        notes.append(f"{counted(empty, 'empty row')} skipped")
+        notes.skip(f"{counted(empty, 'empty row')} skipped")
     _unmark_repeated_headers(cells, names, is_data, notes)
     _unmark_footer(cells, np.asarray(filled), is_short, is_data, notes)
     if (short := cells.index[is_short & is_data]).size:
@@ -86,7 +101,7 @@ def _find_header(head: list[Row], notes: Notes) -> int:
         if count >= usual or has_index_gap or is_nearly_full:
             break
     if above := sum(map(bool, counts[:at])):
-        notes.append(f"header found in row {at + 1}; {counted(above, 'row')} above it skipped")
+        notes.skip(f"header found in row {at + 1}; {counted(above, 'row')} above it skipped")
     if _looks_like_data(head[at], head[at + 1 :]):
         raise InputError(
             f"row {at + 1} looks like data, not column names: {listing(head[at][:8])}. Pass "
@@ -96,22 +111,28 @@ def _find_header(head: list[Row], notes: Notes) -> int:
 
 
 def _looks_like_data(row: Row, below: list[Row]) -> bool:
-    """Whether each cell is a number or recurs in its column, as the last one does."""
-    recurs = [
-        any(other[at : at + 1] == [cell] for other in below if other != row)
+    """Whether most cells are numbers or recur in their column. Names may count, as years do."""
+    numbers = [cell.strip() for cell in row if _NUMBER.fullmatch(cell.strip())]
+    if (
+        len(numbers) > 1
+        and all(map(str.isdecimal, numbers))
+        and set(np.diff([*map(int, numbers)])) == {1}
+    ):
+        return False
+    below = [other for other in below if other != row]
+    recurring = sum(
+        any(other[at : at + 1] == [cell] for other in below)
         for at, cell in enumerate(row)
-    ]
-    is_counting = row in ([str(n + first) for n in range(len(row))] for first in (0, 1))
-    return not is_counting and all(
-        seen or _NUMBER.fullmatch(cell.strip()) for cell, seen in zip(row, recurs, strict=True)
+        if cell and cell.strip() not in numbers
     )
+    return len(numbers) == len(row) or (recurring > 0 and recurring + len(numbers) > len(row) / 2)
 
 
-def _columns(rows: Iterator[Row], width: int, first: int) -> tuple[pd.DataFrame, np.ndarray]:
+def _columns(rows: Iterator[Row], width: int, first: int) -> tuple[Columns, np.ndarray]:
     """The rows as Arrow columns, a chunk at a time, and which of them were padded."""
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    chunks: Columns = [[] for _ in range(width)]
     lengths: list[int] = []
-    while chunk := list(islice(rows, _CHUNK_CELLS // max(width, 1) + 1)):
+    while chunk := list(islice(rows, _CHUNK_CELLS // width + 1)):
         check_cells(len(lengths) + len(chunk), width)
         sizes = list(map(len, chunk))
         for at in np.flatnonzero(np.array(sizes) != width):
@@ -127,13 +148,7 @@ def _columns(rows: Iterator[Row], width: int, first: int) -> tuple[pd.DataFrame,
         flat = pc.utf8_trim(flat, BLANKS)
         for column, parts in enumerate(chunks):
             parts.append(flat.take(np.arange(column, len(flat), width)))
-    if not lengths or not width:
-        raise InputError("has no rows under its header")
-    cells = pd.DataFrame(
-        {at: pd.array(pa.chunked_array(parts), dtype="str") for at, parts in enumerate(chunks)},
-        index=pd.RangeIndex(first, first + len(lengths)),
-    )
-    return cells, np.array(lengths) < width
+    return chunks, np.array(lengths) < width
 
 
 def _unmark_repeated_headers(
@@ -143,7 +158,7 @@ def _unmark_repeated_headers(
     for at, name in enumerate(names):
         repeats &= (cells[at] == name).to_numpy()
     if repeats.any():
-        notes.append(f"the header is repeated in {counted(int(repeats.sum()), 'row')}: skipped")
+        notes.skip(f"the header is repeated in {counted(int(repeats.sum()), 'row')}: skipped")
         is_data &= ~repeats
 
 

@@ -10,6 +10,7 @@ _ID_NAME = re.compile(
     r"|(row|record|case|order|account|customer|serial|invoice)[\W_]?(id|number|num)$)|[a-z]I[dD]$"
 )
 _FEWEST_NAMED = 5
+_FEWEST_TEXTS = 10
 _FEWEST_COUNTED = 20
 _NEARLY_ALL = 0.95  # a few people share a name, and a few rows are entered twice
 
@@ -20,7 +21,7 @@ def why_identifier(name: str, column: pd.Series) -> str | None:
     if len(present) < max(_FEWEST_NAMED, len(column) / 2):
         return None
     if isinstance(column.dtype, pd.CategoricalDtype):
-        is_unique = present.nunique() >= _NEARLY_ALL * len(present)
+        is_unique = present.nunique() >= max(_FEWEST_TEXTS, _NEARLY_ALL * len(present))
         return "a different text in nearly every row" if is_unique else None
     if column.dtype.kind not in "iuf" or (present % 1 != 0).any():
         return None

@@ -38,10 +38,10 @@ def known_spellings(labels: Iterable[str], known: Iterable[str]) -> list[str]:
     return [same[0] if len(same) == 1 else label for label, same in found]
 
 
-def categories(labels: list[str], codes: np.ndarray) -> pd.Categorical:
-    """The label of each code, where -1 is missing."""
-    merged, distinct = pd.factorize(pd.Index(labels, dtype="str"), sort=True)
-    return pd.Categorical.from_codes(np.append(merged, -1)[codes], distinct)
+def differ_beyond_spelling(column: pd.Series) -> bool:
+    """Whether the column's labels stay apart when letter case is ignored."""
+    distinct = column.dropna().unique()
+    return len({key(str(label)) for label in distinct}) == len(distinct)
 
 
 def tags(text: str) -> frozenset[str]:

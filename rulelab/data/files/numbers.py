@@ -38,9 +38,10 @@ class Numerals:
         """A text such as 1,234, whose value depends on the decimal mark."""
         return next(iter(self.texts[self.texts.str.fullmatch(_EITHER_WAY)]), None)
 
-    def has_leading_zeros(self) -> bool:
-        """Whether the texts are codes such as 007."""
-        return bool(self.texts.str.fullmatch(r"0\d+").any())
+    def code(self) -> str | None:
+        """A text such as 007, or one too long for a float, among whole numbers."""
+        codes = self.texts[self.texts.str.fullmatch(r"0\d+|\d{16,}")]
+        return codes.iloc[0] if len(codes) and not self.texts.str.contains("[.,]").any() else None
 
     def values(self, decimal: str) -> np.ndarray:
         """The numbers, with NaN for each text that is none."""

@@ -57,6 +57,12 @@ class Notes(list[str]):
 
     def __init__(self, file: str) -> None:
         self.file = file
+        self.skipped: list[str] = []
+
+    def skip(self, note: str) -> None:
+        """Note rows that hold no data."""
+        self.append(note)
+        self.skipped.append(note)
 
     def warn(self, note: str) -> None:
         """Note something that the user should check."""

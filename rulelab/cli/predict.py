@@ -1,0 +1,106 @@
+"""`rulelab predict`: apply a saved model to a file."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rulelab.cli.data_options import catalogue_data, check_output, file_options, read_options
+from rulelab.errors import InputError, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rulelab.learners.saved import SavedModel
+    from rulelab.rules.model import RuleModel
+
+_CHUNK_ROWS = 50_000
+
+
+@click.command()
+@click.argument("model", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("data")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the CSV here, not to stdout.",
+)
+@click.option(
+    "--copy", metavar="COL,...", multiple=True, help="Repeat these columns, such as an id."
+)
+@file_options
+def predict(
+    model: Path, data: str, output: Path | None, copy: tuple[str, ...], **flags: Any
+) -> None:
+    """Apply a saved MODEL to each row of DATA.
+
+    Writes CSV: the prediction, the probability of each class, and the rules that decided.
+    """
+    from rulelab.data.cache import replacing
+    from rulelab.data.files.options import counted
+    from rulelab.evaluation.spreadsheet import csv_text
+    from rulelab.learners.saved import SavedModel
+
+    check_output(output, [model, data])
+    saved = SavedModel.read(model)
+    X, copied = _read(saved, data, copy, flags)
+    header = ["prediction", *(f"p_{label}" for label in saved.model.classes), "rules"]
+    if clashes := [name for name in copied if name in header]:
+        raise InputError(f"cannot --copy {listing(clashes)}: the output has such a column already")
+    with replacing(output.resolve()) if output else nullcontext(click.open_file("-", "wb")) as file:
+        file.write(csv_text([[*copied.columns, *header]]).encode())
+        for start in range(0, len(X), _CHUNK_ROWS):
+            chunk = slice(start, start + _CHUNK_ROWS)
+            lines = _lines(saved.model, X.iloc[chunk])
+            if copy:
+                own = (csv_text([[*row, ""]])[:-1] for row in copied.iloc[chunk].to_numpy())
+                lines = map(str.__add__, own, lines)
+            file.write("".join(lines).encode())
+    if output:
+        click.echo(f"Wrote {counted(len(X), 'prediction')} to {output}", err=True)
+
+
+def _read(
+    saved: "SavedModel", data: str, copy: tuple[str, ...], flags: dict[str, Any]
+) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+    """The columns that the model tests, read as its training file was, and those to copy."""
+    from rulelab.data.files import read_table
+
+    reading, kinds = saved.reading, saved.model.columns
+    options = read_options(
+        flags
+        | {
+            "words": reading.words,
+            "nominal": tuple(name for name in kinds if name not in reading.any_case),
+            "missing": reading.missing + flags["missing"],
+            "date_order": flags["date_order"] or reading.date_order,
+        }
+    )
+    known: dict[str, list[str]] = {}
+    for rule in saved.model:
+        for condition in rule.conditions:
+            known.setdefault(condition.column, []).append(str(condition.value))
+    source = catalogue_data(data, flags["data_dirs"]) or data
+    return read_table(source, kinds, options, known, copy)
+
+
+def _lines(model: "RuleModel", X: "pd.DataFrame") -> Iterator[str]:
+    """A line of CSV for each row. Rows with the same deciding rules share theirs."""
+    import numpy as np
+    import pandas as pd
+
+    from rulelab.evaluation.spreadsheet import csv_text
+    from rulelab.rules.combiners import combine
+
+    deciders = model.deciders(X)
+    codes, _ = pd.factorize(np.array([*map(bytes, np.packbits(deciders, axis=1))], dtype=object))
+    patterns = deciders[np.unique(codes, return_index=True)[1]]
+    names = np.array([f"{n}: {rule.body}" for n, rule in enumerate(model, 1)], dtype=object)
+    lines = [
+        csv_text([[model.classes[p.argmax()], *p.tolist(), "; ".join(names[held]) or "otherwise"]])
+        for held, p in zip(patterns, combine(model, patterns), strict=True)
+    ]
+    return (lines[code] for code in codes)

@@ -1,0 +1,235 @@
+"""One table, saved in the ways that people save tables, must always read the same."""
+
+import bz2
+import gzip
+import io
+import unicodedata
+import zipfile
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulelab.data.dataset import Dataset
+from rulelab.data.files import ReadOptions, delimited, read_cells, read_dataset
+from rulelab.data.files.options import Notes
+from rulelab.errors import InputError, LimitError, RulelabWarning
+
+pytestmark = pytest.mark.filterwarnings("ignore::rulelab.errors.RulelabWarning")
+
+CLEAN = "price,city,day,y\n1200.5,Köln,2024-01-31,yes\n-3,Leeds,2024-02-01,no\n,Köln,,no\n"
+X = pd.DataFrame(
+    {
+        "price": [1200.5, -3, None],
+        "city": ["Köln", "Leeds", "Köln"],
+        "day": pd.to_datetime(["2024-01-31", "2024-02-01", None]),
+    }
+)
+y = pd.Series(["yes", "no", "no"], name="y")
+FINGERPRINT = Dataset("expected", X, y).fingerprint
+SEMICOLONS = CLEAN.replace(",", ";")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="data.csv", target=None, positive=None, **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_dataset(tmp_path / name, target, positive, ReadOptions(**options))
+
+    return read
+
+
+SAME = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal comma": SEMICOLONS.replace("1200.5", "1.200,5"),
+    "separator line": "sep=;\n" + SEMICOLONS,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "windows": CLEAN.encode("cp1252"),
+    "title": "Sales, by city\n\n" + CLEAN,
+    "padded title": "Sales,,,\nExported:,today,,\n,,,\n" + CLEAN,
+    "empty rows": CLEAN.replace("yes\n", "yes\n\n,,,\n  \n") + ",,,\n\n",
+    "empty first column": "," + CLEAN.replace("\n", "\n,"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "spaces": CLEAN.replace(",", " , ").replace("Leeds", '"Leeds"').replace('" ,', '",'),
+    "total": CLEAN + "Total,,,3\n",
+    "remark": CLEAN + "\nSource: our shop,,,\n",
+    "repeated header": CLEAN.replace("yes\n", "yes\nprice,city,day,y\n"),
+    "missing spellings": CLEAN.replace(",Köln,,", "NA,Köln,-,"),
+    "letter case": CLEAN.replace(",Köln,,no", ",köln,,no"),
+    "day first": CLEAN.replace("2024-01-31", "31.01.2024").replace("2024-02-01", "1.2.2024"),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_form_gives_the_clean_table(read, form):
+    dataset = read(SAME[form])
+    assert dataset.fingerprint == FINGERPRINT, dataset.X
+
+
+def test_accents_stored_apart_are_one_label(read):
+    apart = unicodedata.normalize("NFD", "Köln")
+    assert read(CLEAN + f"1,{apart},,no\n").X["city"].nunique() == 2
+
+
+def test_packed_files(read):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.writestr("inner.csv", CLEAN)
+    assert read(archive.getvalue(), "a.zip").fingerprint == FINGERPRINT
+    assert read(bz2.compress(CLEAN.encode()), "a.csv.bz2").fingerprint == FINGERPRINT
+    dataset = read(gzip.compress(CLEAN.encode()), "a.CSV.gz")
+    assert (dataset.name, dataset.fingerprint) == ("a", FINGERPRINT)
+
+
+def test_parquet(read):
+    assert read(X.assign(y=y).to_parquet(), "a.parquet").fingerprint == FINGERPRINT
+    frame = pd.DataFrame({"tags": [["a", "b"], []], "on": [True, None], "y": [3, 7]}, index=[4, 9])
+    dataset = read(frame.to_parquet(), "a.parquet", positive=7)
+    assert dataset.X.columns.tolist() == ["tags", "on"]
+    assert dataset.X["tags"].tolist() == [{"a", "b"}, set()]
+    assert (dataset.y.tolist(), dataset.positive) == (["3", "7"], "7")
+
+
+def test_excel(read):
+    pytest.importorskip("openpyxl")
+
+    def workbook(*sheets):
+        content = io.BytesIO()
+        with pd.ExcelWriter(content) as writer:
+            for sheet in sheets:
+                X.assign(y=y).to_excel(
+                    writer, sheet_name=sheet, index=False, startrow=2, startcol=1
+                )
+                writer.sheets[sheet]["A1"] = "A title"
+        return content.getvalue()
+
+    assert read(workbook("one"), "a.xlsx").fingerprint == FINGERPRINT
+    assert read(workbook("one", "two"), "a.xlsx", sheet="two").fingerprint == FINGERPRINT
+    with pytest.raises(InputError, match=r"one, two.*--sheet"):
+        read(workbook("one", "two"), "a.xlsx")
+
+
+def test_arff(read):
+    text = """% A comment
+        @RELATION 'a shop'
+        @attribute price integer [0,9]
+        @attribute 'city'\t{ 'Köln', Leeds }  % another
+        @attribute day date "dd/MM/yyyy"
+        @attribute y{yes,no}
+        @data
+        1200.5, 'Köln', 31/01/2024, yes
+        -3\tLeeds\t01/02/2024\tno
+        {0 ?, 2 ?, 3 no}
+    """
+    assert read(text, "a.arff").fingerprint == FINGERPRINT
+
+
+def test_arff_quotes_and_sparse_rows(read):
+    head = "@relation r\n@attribute a {'x, y','it\\'s 5%',NA}\n@attribute n real\n"
+    head += "@attribute y {TRUE,007}\n@data\n"
+    dataset = read(head + "'it\\'s 5%',1,007\n{}\n{0 'x, y', 1 2.5}\nNA,?,TRUE,{2}\n", "a.arff")
+    assert dataset.X["a"].tolist() == ["it's 5%", "x, y", "x, y", "NA"]
+    assert dataset.X["n"].tolist()[:3] == [1, 0, 2.5]
+    assert dataset.y.tolist() == ["007", "TRUE", "TRUE", "TRUE"]
+    for row, message in [
+        ("NA,1,TRUE,9", "line 6 has 4 values"),
+        ("z,1,TRUE", "line 6: 'z' in 'a'"),
+        ("NA,one,TRUE", "'one' in 'n' should be a number"),
+        ("{3 1}", "indexes below 3"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read(head + row, "a.arff")
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("", "a.csv", "is empty"),
+        ("a,y\n\n", "a.csv", "no rows"),
+        ("a,y\n1,p\n2,q,r\n3,p\n", "a.csv", "row 3 has 3 cells"),
+        ('a,y\n1,p\n2,"q\n3,p\n', "a.csv", "line 3 has a quote"),
+        ("a,y\n" + "1,p\n" * 300 + '2,"q\n3,p\n', "a.csv", "line 302 has a quote"),
+        ("a,a,y\n1,2,p\n", "a.csv", "more than one column is named 'a'"),
+        ("5.1,3.5,p\n4.9,3.0,p\n", "a.csv", "--header-row 0"),
+        ("a b y\n1 2 p\n", "a.csv", "--separator"),
+        (CLEAN.encode("utf-16-le"), "a.csv", "--encoding"),
+        (b"a,y\n\x81\x8d\xff,p\n", "a.csv", "--encoding"),
+        (gzip.compress(CLEAN.encode())[:-9], "a.csv.gz", "cannot be read"),
+        (CLEAN, "a.parquet", "not a readable Parquet"),
+        (CLEAN, "a.xlsx", "Excel"),
+        (CLEAN, "a.xls", "Save it as"),
+        (CLEAN, "a.arff", "line 1 should be"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals_name_the_file_and_the_cause(read, content, name, message):
+    with pytest.raises(InputError, match=f"{name}: .*{message}"):
+        read(content, name)
+
+
+def test_options_settle_how_a_file_is_written(read):
+    assert read("a,y\nŁódź,p\n".encode("cp1250"), encoding="windows-1250").X["a"][0] == "Łódź"
+    with pytest.raises(InputError, match="--encoding"):
+        read(CLEAN.encode("cp1252"), encoding="utf-8")
+    assert read("5.1  3.5 p\n4.9 3.0 p\n", header_row=0, separator="space").X.shape == (2, 2)
+    assert read("g,g,g,g\n" + CLEAN, header_row=2).fingerprint == FINGERPRINT
+    assert list(read("0,1,y\n0,1,p\n1,0,q\n").X) == ["0", "1"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.encode("cp1252"), "Windows-1252"),
+        (CLEAN + "Total,,,3\n", "row 5 .'Total'"),
+        ("y,a,b\np,1,2\nq,3\np,5,6\n", "fewer cells.*row 3"),
+    ],
+)
+def test_assumptions_are_warned_of(read, content, message):
+    with pytest.warns(RulelabWarning, match=message):
+        read(content, target="y")
+
+
+def test_limits(read, monkeypatch):
+    monkeypatch.setenv("RULELAB_MAX_FILE_MB", "1")
+    with pytest.raises(LimitError, match="RULELAB_MAX_FILE_MB"):
+        read(gzip.compress(b"a,y\n" + b"1,p\n" * 500_000), "a.csv.gz")
+    monkeypatch.setenv("RULELAB_MAX_CELLS", "5")
+    sparse = "@attribute a real\n" * 6 + "@data\n{}"
+    for content, name in [(CLEAN, "a.csv"), (sparse, "a.arff"), (X.to_parquet(), "a.parquet")]:
+        with pytest.raises(LimitError, match="RULELAB_MAX_CELLS"):
+            read(content, name)
+
+
+def test_cells_are_text_indexed_by_their_row(tmp_path):
+    (tmp_path / "a.csv").write_text("Title\n\na,b\n007, NA\n\n1.50,\n")
+    assert read_cells(tmp_path / "a.csv").to_dict("index") == {
+        4: {"a": "007", "b": "NA"},
+        6: {"a": "1.50", "b": ""},
+    }
+
+
+@given(
+    st.lists(st.lists(st.text('a ,"\n\r', max_size=3), min_size=2, max_size=2), max_size=4),
+    st.sampled_from(["", "\n", "Title\r\n\r\n", '"Two\nlines"\n']),
+)
+def test_the_fast_parser_agrees_with_the_careful_one(rows, title):
+    content = (title + pd.DataFrame([["b", "c"], *rows], columns=["x", "y"]).to_csv()).encode()
+    careful = delimited.table_of_rows(delimited._rows(content, ","), None, Notes(""))
+    fast = delimited.read_delimited(content, ReadOptions(), Notes(""))
+    pd.testing.assert_frame_equal(fast, careful)
+
+
+def test_the_fingerprint_follows_content():
+    same = X.astype({"price": "Float64", "city": "category", "day": "datetime64[ns]"})
+    assert Dataset("other", same, y.astype("category")).fingerprint == FINGERPRINT
+    changed = [(X.assign(price=1), y), (X.assign(city="Köln"), y), (X.add_prefix("_"), y)]
+    for columns, classes in [*changed, (X, y[::-1])]:
+        assert Dataset("expected", columns, classes).fingerprint != FINGERPRINT
