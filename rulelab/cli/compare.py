@@ -16,7 +16,7 @@ def _choice(*names: str) -> click.Choice:
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--baseline", metavar="A", help="Default: the run's own, or the first algorithm.")
 @click.option("--metric", multiple=True, metavar="M", help="Only these measures: ACC,AUC.")
-@click.option("--table", metavar="N", help="Only the rows with N in a file's table column.")
+@click.option("--table", metavar="N", help="Only these of a file's tables: III or 12,13.")
 @click.option("--algorithm", multiple=True, metavar="A", help="Only this one. Repeatable.")
 @click.option("--datasets", multiple=True, metavar="A,B", help="Only these data sets.")
 @click.option(

@@ -35,20 +35,25 @@ def read_scores(
 ) -> pd.DataFrame:
     """The required columns, and those of repeat, fold, sd, mark and table that the file has.
 
-    `table` keeps the rows of that table, if there is such a column. Metrics come in upper case.
+    `table`, such as "III" or "12,13", selects by that column if there is one. Metrics come in
+    upper case.
     """
     options = options or ReadOptions()
     cells = read_cells(path, options)
     try:
         cells = _known_columns(cells)
         if table is not None and "table" in cells:
-            chosen = cells["table"].map(labels.key) == labels.key(table)
+            chosen = cells["table"].map(labels.key).isin(table_keys(table))
             if not chosen.any():
                 raise unknown("--table", table, cells["table"].unique())
             cells = cells[chosen]
         return _typed(cells, options, Notes(str(path))).reset_index(drop=True)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def table_keys(tables: str) -> set[str]:
+    return {labels.key(name) for name in tables.split(",")}
 
 
 def _known_columns(cells: pd.DataFrame) -> pd.DataFrame:
@@ -74,7 +79,7 @@ def _typed(cells: pd.DataFrame, options: ReadOptions, notes: Notes) -> pd.DataFr
     numbers = [name for name in ("value", "sd", "repeat", "fold") if name in cells]
     reader = ColumnReader(cells[numbers], options, notes)
     for name in numbers:
-        scores[name] = reader.required(name, "numeric").astype(float)
+        scores[name] = reader.of_kind(name, "numeric", ()).astype(float)
     if "mark" in cells:
         scores["mark"] = cells["mark"].str.lower().map(_MARKS)
         if (strays := cells.index[scores["mark"].isna()]).size:

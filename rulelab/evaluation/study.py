@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,7 @@ class Study:
     failed: Collection[tuple[str, str]] = ()
     not_run: Sequence[str] = ()
     two_class: Collection[str] = ()
+    origins: Mapping[str, str] = field(default_factory=dict)  # the source of each algorithm
 
     @classmethod
     def of(
@@ -128,6 +129,7 @@ def combined(studies: Mapping[str, Study]) -> Study:
         failed={pair for part in parts for pair in part.failed},
         not_run=[d for d in _distinct(*(part.not_run for part in parts)) if d not in datasets],
         two_class={name for part in parts for name in part.two_class},
+        origins={label: origin for part in parts for label, origin in part.origins.items()},
     )
 
 
@@ -155,6 +157,7 @@ def _relabelled(study: Study, labels: Mapping[str, str]) -> Study:
         },
         algorithms=list(labels.values()),
         baseline=labels[study.baseline],
+        origins={labels[algorithm]: origin for algorithm, origin in study.origins.items()},
         failed={(dataset, labels[algorithm]) for dataset, algorithm in study.failed},
     )
 

@@ -50,14 +50,17 @@ def mark_notes(study: Study, contests: Sequence[Contest], subject: str) -> list[
 
 def refusal_notes(study: Study, refused: Mapping[Refusal, list[tuple[str, str]]]) -> list[str]:
     return [
-        f"No test over folds where {reason.value}: {_places(study, places)}."
+        f"No test over folds for {_places(study, places)}: {reason.value}."
         for reason, places in refused.items()
     ]
 
 
-def gap_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
-    """What the means leave out: failures, data sets not run, and undefined or missing folds."""
-    notes = []
+def data_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
+    """Where the scores come from, and what their means leave out."""
+    by_origin = defaultdict(list)
+    for label in filter(study.origins.__contains__, study.algorithms):
+        by_origin[study.origins[label]].append(label)
+    notes = [f"From {origin}: {listing(labels)}." for origin, labels in by_origin.items()]
     if failed := _places(study, study.failed):
         notes.append(f"Failed, and left out of every average and test: {failed}.")
     if study.not_run:

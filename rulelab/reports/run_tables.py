@@ -65,6 +65,7 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
             "With more classes, AUC is one-vs-rest, weighted by class size."
         )
     columns = [contests.get(label) for label in labels]
+    rows: list[list[Any]]
     if flat:
         header = [f"{label}{part}" for label in labels for part in ("", " sd", " mark")]
         rows = [[name, *(part for f in row for part in f)] for name, row in figures]
@@ -84,7 +85,7 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
         notes.mark_notes(study, compared, arrows)
         + notes.dataset_test_note(study, compared)
         + small_print
-        + notes.gap_notes(study, [measure]),
+        + notes.data_notes(study, [measure]),
         breaks=[body] if body else [],
     )
 
@@ -104,7 +105,7 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
         ),
         *notes.dataset_test_note(study, contests),
         *notes.mark_notes(study, contests, "sig.: significant wins and losses, each"),
-        *notes.gap_notes(study, study.measures),
+        *notes.data_notes(study, study.measures),
     ]
     if flat:
         header = ["metric", "algorithm", "baseline", "datasets", "mean", "sd", *_TALLIES]

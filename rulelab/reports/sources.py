@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from rulelab.data.files import ReadOptions
-from rulelab.data.files.labels import known_spellings
+from rulelab.data.files.labels import key, known_spellings
 from rulelab.errors import InputError, listing, unknown, warn
-from rulelab.evaluation.scores import read_scores
+from rulelab.evaluation.scores import read_scores, table_keys
 from rulelab.evaluation.study import Study, combined
 from rulelab.experiments.manifest import Manifest
 from rulelab.resources import DATASETS
@@ -20,6 +20,11 @@ _PUBLISHED = "published:"
 
 def run_study(manifest: Manifest, scores: pd.DataFrame) -> Study:
     """A run's scores, with what its run.json knows about them."""
+    # Reading trims the blanks round a label, and run.json keeps them.
+    scores = scores.assign(
+        dataset=known_spellings(scores["dataset"], manifest.datasets),
+        algorithm=known_spellings(scores["algorithm"], manifest.algorithms),
+    )
     share = manifest.validation.get("holdout")
     return Study.of(
         scores,
@@ -47,22 +52,27 @@ def load_study(
 ) -> Study:
     """The sources as one study. `same_folds` vouches that scores files share the others' folds."""
     studies: dict[str, Study] = {}
-    has_tables = False
+    tables: set[str] = set()
+    fingerprints: dict[str, str] = {}
     for name, source in zip(_names(sources), sources, strict=True):
-        path = _path(source)
+        path, is_published = _path(source), source.startswith(_PUBLISHED)
         if path.is_dir():
-            studies[name] = _folder(path)
-            continue
-        scores = read_scores(path, table, None if source.startswith(_PUBLISHED) else options)
-        has_tables |= "table" in scores
-        known = [dataset for study in studies.values() for dataset in study.datasets]
-        scores["dataset"] = known_spellings(scores["dataset"], known)
-        # A file does not say which rows its folds held, so they pair only with its own.
-        splits = dict.fromkeys(scores["dataset"], "" if same_folds else source)
-        studies[name] = Study.of(scores, splits=splits)
-        _warn_of_fractions(source, studies[name])
-    if table is not None and not has_tables:
-        raise InputError("--table selects by a column named table, and no source has one")
+            study = _folder(path, fingerprints)
+        else:
+            scores = read_scores(path, table, None if is_published else options)
+            tables.update(map(key, scores.get("table", ())))
+            known = [dataset for study in studies.values() for dataset in study.datasets]
+            scores["dataset"] = known_spellings(scores["dataset"], known)
+            # A file does not say which rows its folds held, so they pair only with its own.
+            splits = dict.fromkeys(scores["dataset"], "" if same_folds else source)
+            study = Study.of(scores, splits=splits)
+            _warn_of_fractions(source, study)
+        if is_published or len(sources) > 1:
+            origin = f"the published figures ({source})" if is_published else name
+            study = replace(study, origins=dict.fromkeys(study.algorithms, origin))
+        studies[name] = study
+    if table is not None and (absent := table_keys(table) - tables):
+        raise InputError(f"--table: no source has {listing(sorted(absent))} in a table column")
     return combined(studies)
 
 
@@ -136,20 +146,18 @@ def _names(sources: Sequence[str]) -> list[str]:
     return [n if uses[n] == 1 else s.rstrip("/") for n, s in zip(short, sources, strict=True)]
 
 
-def _folder(path: Path) -> Study:
-    if not (path / "folds.csv").is_file():
+def _folder(path: Path, fingerprints: dict[str, str]) -> Study:
+    """`fingerprints` holds those of the data sets in earlier folders, and gains this one's."""
+    if not ((path / "folds.csv").is_file() and (path / "run.json").is_file()):
         raise InputError(
-            f"{path} holds no folds.csv. Give a folder that `rulelab run` finished, or a scores CSV"
+            f"{path} lacks folds.csv or run.json. "
+            "Give a folder that `rulelab run` finished, or the path of a scores CSV"
         )
-    if not (path / "run.json").is_file():
-        raise InputError(
-            f"{path} holds no run.json. For its scores alone, give {path / 'folds.csv'}"
-        )
-    manifest, scores = Manifest.read(path / "run.json"), read_scores(path / "folds.csv")
-    # Reading trims the blanks round a label, and run.json keeps them.
-    scores["dataset"] = known_spellings(scores["dataset"], manifest.datasets)
-    scores["algorithm"] = known_spellings(scores["algorithm"], manifest.algorithms)
-    return run_study(manifest, scores)
+    manifest = Manifest.read(path / "run.json")
+    for name, record in manifest.datasets.items():
+        if fingerprints.setdefault(name, record.fingerprint) != record.fingerprint:
+            warn(f"{path}: {name!r} is not the same data as in an earlier source")
+    return run_study(manifest, read_scores(path / "folds.csv"))
 
 
 def _warn_of_fractions(source: str, study: Study) -> None:

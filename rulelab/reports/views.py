@@ -88,7 +88,7 @@ def ranks(study: Study, flat: bool) -> list[TextTable]:
             for label, mean in ranking.ranks.items()
         ]
     method = "Friedman's test, then z-tests against the baseline with Holm's correction."
-    return [TextTable(header, rows, notes=[method, *notes.gap_notes(study, study.measures)])]
+    return [TextTable(header, rows, notes=[method, *notes.data_notes(study, study.measures)])]
 
 
 def pairs(study: Study, flat: bool) -> list[TextTable]:
@@ -112,13 +112,14 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
         small_print = [
             f"Wins/losses/draws of the row against the column, then p; * if below {study.alpha:g}.",
             *notes.dataset_test_note(study, contests),
-            *notes.gap_notes(study, [measure]),
+            *notes.data_notes(study, [measure]),
         ]
-        tables.append(TextTable(["algorithm", *labels], rows, notes.heading(measure), small_print))
+        title = f"All pairs by {notes.heading(measure)}"
+        tables.append(TextTable(["algorithm", *labels], rows, title, small_print))
     if not flat:
         return tables
     header = ["metric", "algorithm", "baseline", "datasets", "p", "wins", "losses", "draws"]
-    small_print = notes.dataset_test_note(study, everything) + notes.gap_notes(
+    small_print = notes.dataset_test_note(study, everything) + notes.data_notes(
         study, study.measures
     )
     return [TextTable(header, records, notes=small_print)]
@@ -154,10 +155,10 @@ def _rank_table(study: Study, ranking: Ranking) -> TextTable:
         f"p: two-sided z-test of the mean rank against {study.baseline}, with Holm's correction.",
         f"ahead of: by Nemenyi's critical difference at {study.alpha:g}, "
         f"which is {ranking.critical_difference:.2f}.",
-        *notes.gap_notes(study, [ranking.measure]),
+        *notes.data_notes(study, [ranking.measure]),
     ]
     header = ["algorithm", "mean rank", "p", "ahead of"]
-    return TextTable(header, rows, notes.heading(ranking.measure), small_print)
+    return TextTable(header, rows, f"Mean ranks by {notes.heading(ranking.measure)}", small_print)
 
 
 def _by_dataset(
@@ -169,7 +170,8 @@ def _by_dataset(
     title: str,
     method: str,
 ) -> TextTable:
-    rows, refused = [], defaultdict(list)
+    rows: list[list[Any]] = []
+    refused = defaultdict(list)
     for measure, dataset, label in _contested(study):
         pair = comparison.paired_folds(study, measure, dataset, label, study.baseline, corrected)
         if isinstance(pair, Refusal):
@@ -189,11 +191,12 @@ def _by_dataset(
         f"difference: the algorithm's mean less that of {study.baseline}.",
         method,
         *refusals,
-        *notes.gap_notes(study, study.measures),
+        *notes.data_notes(study, study.measures),
     ]
     header = _PAIR + header
     if not flat:  # the title names the baseline
-        header, *rows = ([*row[:3], *row[4:]] for row in [header, *rows])
+        for row in (header, *rows):
+            del row[_PAIR.index("baseline")]
     breaks = [at for at in range(1, len(rows)) if rows[at][0] != rows[at - 1][0]]
     return TextTable(header, rows, title, small_print, breaks)
 
