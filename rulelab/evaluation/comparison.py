@@ -1,14 +1,15 @@
 """One algorithm against another: within a data set, and across data sets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from rulelab.evaluation import significance
-from rulelab.evaluation.measures import Measure
+from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.evaluation.study import Study, mean_and_sd
 
 _OPPOSITE = {"better": "worse", "worse": "better", "": ""}
@@ -102,7 +103,8 @@ def contest(study: Study, measure: Measure, algorithm: str, other: str) -> Conte
     )
 
 
-def against_baseline(study: Study, measure: Measure) -> list[Contest]:
+@lru_cache(maxsize=len(MEASURES))  # each of a run's tables and formats asks again
+def against_baseline(study: Study, measure: Measure) -> Sequence[Contest]:
     """A contest for each algorithm that has the measure, starting with the baseline's own row."""
     contests = [contest(study, measure, label, study.baseline) for label in study.measured(measure)]
     return [

@@ -35,7 +35,7 @@ class Result:
     marked_against: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Study:
     """`results` is keyed by (measure, algorithm, data set); `failed` by (data set, algorithm).
 

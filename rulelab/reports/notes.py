@@ -21,10 +21,10 @@ def count(datasets: int) -> str:
 
 
 def dataset_test_note(study: Study, contests: Sequence[Contest]) -> list[str]:
-    sizes = sorted({len(c.datasets) for c in contests if c.record})
-    if not sizes:
+    sizes = sorted({len(c.datasets) for c in contests if c.p is not None})
+    if not any(c.record for c in contests):
         return []
-    if sizes == [1]:
+    if not sizes:
         return ["p is empty: a test across data sets needs at least two of them."]
     span = f"{sizes[0]} to " * (len(sizes) > 1) + count(sizes[-1])
     holm = ", with Holm's correction within each measure" if study.holm else ""

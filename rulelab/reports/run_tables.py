@@ -55,7 +55,7 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
     shared = study.shared_datasets(measure, contests)
     small_print = []
     if contests and len(shared) < body - len(study.not_run):
-        small_print.append(f"The average is over the {notes.count(len(shared))} with no gaps.")
+        small_print.append(f"The average is over {notes.count(len(shared))}: those with no gaps.")
     figures.append(("average", _averages(study, measure, labels, shared)))
     two_class = [name for name in shared if name in study.two_class]
     if measure.name == "AUC" and 0 < len(two_class) < len(shared):

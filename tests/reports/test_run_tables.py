@@ -59,7 +59,7 @@ def test_failures_and_absent_data_are_marked_and_never_averaged():
     assert sheet.loc[["z", "w"], "b mark"].tolist() == ["failed", "not run"]
     assert sheet.loc["average", ["a", "b"]].tolist() == pytest.approx([66.5, 71.1667], abs=1e-4)
     assert sheet.loc[["wins", "losses"], "b"].tolist() == [1, 1]
-    assert "The average is over the 2 data sets with no gaps" in text
+    assert "The average is over 2 data sets: those with no gaps" in text
     assert "left out of every average and test: b on z. Not run: w." in text
 
 
