@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
 from rulelab.errors import listing
 from rulelab.evaluation.comparison import Contest, Refusal
@@ -65,6 +66,8 @@ def data_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
         notes.append(f"Failed, and left out of every average and test: {failed}.")
     if study.not_run:
         notes.append(f"Not run: {listing(study.not_run)}.")
+    if short := _places(study, _short_of_folds(study, measures)):
+        notes.append(f"Fewer folds than others, as a lost row or a misspelt label leaves: {short}.")
     for measure in measures:
         measured = study.measured(measure)
         ran = [
@@ -85,6 +88,18 @@ def data_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
             where = _places(study, undefined)
             notes.append(f"Undefined values of {measure.name} are left out of the means: {where}.")
     return notes
+
+
+def _short_of_folds(study: Study, measures: Sequence[Measure]) -> Iterator[tuple[str, str]]:
+    """The (data set, algorithm) pairs with fewer folds than another from the same source."""
+    for measure, dataset in product(measures, study.datasets):
+        sizes: dict[str | None, dict[str, int]] = defaultdict(dict)
+        for label in study.algorithms:
+            if (result := study.results.get((measure.name, label, dataset))) and result.folds:
+                sizes[study.origins.get(label)][label] = len(result.folds)
+        for own in sizes.values():
+            most = max(own.values())
+            yield from ((dataset, label) for label, size in own.items() if size < most)
 
 
 def _places(study: Study, places: Iterable[tuple[str, str]]) -> str:

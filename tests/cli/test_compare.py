@@ -177,6 +177,7 @@ def test_folds_of_two_files_pair_only_if_vouched_for_and_numbered_alike():
     assert row("rbf", *arguments, "--same-folds")["t"] == pytest.approx(0.750, abs=5e-4)
     scores[:-1].to_csv("short.csv", index=False)
     assert "the folds differ" in said("short.csv", "--show", "bayes", status=2)
+    assert "a lost row or a misspelt label leaves: linear on moons" in said("short.csv")
 
 
 def test_runs_pair_their_folds_only_when_these_hold_the_same_rows():
