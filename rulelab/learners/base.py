@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.discretizer import Discretizer
 from rulelab.data.examples import Examples
-from rulelab.errors import InputError, listing, unknown, warn
-from rulelab.learners.params import COMMON, Allowed
+from rulelab.errors import listing, unknown, warn
+from rulelab.learners.params import COMMON, Allowed, check
 from rulelab.rules.model import RuleModel
 
 
@@ -22,12 +22,10 @@ class Learner(ClassifierMixin, BaseEstimator):
 
     def check_params(self) -> None:
         """Refuse a bad parameter without needing any data."""
-        allowed = COMMON | self.allowed
-        for name, value in self.get_params(deep=False).items():
-            if name == "discretizer":
-                Discretizer.of(value)
-            elif name in allowed and not allowed[name].test(value):
-                raise InputError(f"{name} must be {allowed[name].words}, not {value!r}")
+        params = self.get_params(deep=False)
+        check(params, COMMON | self.allowed)
+        if "discretizer" in params:
+            Discretizer.of(params["discretizer"])
 
     def set_params(self, **params: Any) -> Self:
         known = self.get_params(deep=False)

@@ -1,12 +1,14 @@
 """What values a parameter may take, and the words to say so."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import inf, isfinite
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+from rulelab.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ def whole(low: int, high: float = inf) -> Allowed:
 def one_of(*names: str) -> Allowed:
     words = names[0] if len(names) == 1 else "one of " + ", ".join(names)
     return Allowed(words, lambda v: isinstance(v, str) and v in names)
+
+
+def check(values: Mapping[str, Any], allowed: Mapping[str, Allowed]) -> None:
+    for name, value in values.items():
+        if name in allowed and not allowed[name].test(value):
+            raise InputError(f"{name} must be {allowed[name].words}, not {value!r}")
 
 
 def _is(value: Any, kind: type) -> bool:

@@ -47,6 +47,13 @@ def count_both(first: np.ndarray, second: np.ndarray, start: int, stop: int) -> 
 
 
 @step
+def count_outside(first: np.ndarray, second: np.ndarray, start: int, stop: int) -> int:
+    """The members of both in all but the words `start` to `stop`: a class's negatives."""
+    before = count_both(first, second, np.int64(0), start)
+    return before + count_both(first, second, stop, len(first))
+
+
+@step
 def intersect(first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:
     for word in range(len(out)):
         out[word] = first[word] & second[word]
@@ -57,6 +64,15 @@ def assign(source: np.ndarray, out: np.ndarray) -> None:
     """`out[:] = source`, which takes numba seconds to compile."""
     for index in range(len(out)):
         out[index] = source[index]
+
+
+@step
+def insert_sorted(values: np.ndarray, length: int, value: int) -> None:
+    """Add to the sorted first `length` of `values`."""
+    while length and values[length - 1] > value:
+        values[length] = values[length - 1]
+        length -= 1
+    values[length] = value
 
 
 @step

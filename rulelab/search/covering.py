@@ -1,11 +1,15 @@
 """The covering algorithm, plain or weighted: how often the chosen rules cover each row."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import count, islice
+from typing import TypeVar
 
 import numpy as np
 
 from rulelab.search.rows import unpack
+
+T = TypeVar("T")
 
 
 def additive(times: int) -> float:
@@ -53,3 +57,17 @@ class Covering:
         for times, layer in enumerate(self.layers):
             weights[unpack(layer)] = decay(times)
         return weights
+
+
+def in_turns(per_class: list[Iterator[T]], max_rules: int | None) -> list[T]:
+    """The rules of each class, class by class. The classes take turns to find theirs, so that a
+    cap leaves none of them out."""
+    found: list[list[T]] = [[] for _ in per_class]
+    waiting, total = deque(zip(per_class, found, strict=True)), 0
+    while waiting and total != max_rules:
+        rules, kept = waiting.popleft()
+        if (rule := next(rules, None)) is not None:
+            kept.append(rule)
+            total += 1
+            waiting.append((rules, kept))
+    return [rule for kept in found for rule in kept]

@@ -116,10 +116,15 @@ class Grid:
         rows = self.rows.everything if within is None else within
         return tally.passing(self.bins, rows, np.fromiter(tests, dtype=np.int64))
 
-    def essential(self, tests: Iterable[int]) -> tuple[int, ...]:
-        """The tests less any that the others imply on the training rows."""
+    def shares(self, tests: Iterable[int]) -> np.ndarray:
+        """How much of each slot passes every test: 0 or 1, or a part if missing values share."""
+        return tally.shares(self.bins, self.rows.everything, np.fromiter(tests, dtype=np.int64))
+
+    def essential(self, tests: Iterable[int], within: np.ndarray | None = None) -> tuple[int, ...]:
+        """The tests less any that the others imply on the rows of `within`, or on all."""
+        rows = self.rows.everything if within is None else within
         listed = np.fromiter(tests, dtype=np.int64)
-        return tuple(listed[tally.needed(self.bins, self.rows.everything, listed)].tolist())
+        return tuple(listed[tally.needed(self.bins, rows, listed)].tolist())
 
     def body(self, tests: Iterable[int]) -> tuple[Condition, ...]:
         return tuple(map(self.condition, tests))

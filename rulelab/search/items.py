@@ -1,18 +1,16 @@
 """Items: each nominal value, interval or set member, with the bitset of its rows."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 
 import numpy as np
 
 from rulelab import limits
-from rulelab.data import cache
-from rulelab.data.cuts import tidy
 from rulelab.data.discretizer import Discretizer
 from rulelab.data.examples import Examples
-from rulelab.data.table import Column, Nominal, Numeric, SetValued
+from rulelab.data.table import Numeric, SetValued
 from rulelab.rules.condition import Condition
 from rulelab.search.bitset import scatter
+from rulelab.search.intervals import Intervals
 from rulelab.search.rows import Rows
 
 
@@ -23,19 +21,20 @@ class Items:
     ----------
     conditions : what each item says.
     bits : items x words.
+    longest : the most items that one row can hold.
     """
 
     def __init__(self, examples: Examples, discretizer: Discretizer, min_rows: int = 1) -> None:
         self.rows = Rows(examples)
         self.conditions: list[Condition] = []
-        recipe = ("cuts", discretizer.method, discretizer.bins)
-        cuts = cache.shared(examples, recipe, lambda: discretizer.find_cuts(examples))
+        self.longest = 0
+        intervals = Intervals(examples, discretizer)
         blocks = [np.empty((0, self.rows.words), dtype=np.uint64)]
-        for name, column in examples.table.columns.items():
-            codes, values = _values(column, cuts.get(name, []))
-            codes = codes.astype(np.int64)
+        for name, column in intervals.examples.table.columns.items():
+            assert not isinstance(column, Numeric)
+            codes, values = column.codes.astype(np.int64), column.values
             kept = np.flatnonzero(np.bincount(codes + 1, minlength=len(values) + 1)[1:] >= min_rows)
-            self.conditions += [Condition(name, *values[code]) for code in kept]
+            self.conditions += [intervals.condition(name, values[code]) for code in kept]
             limits.SEARCH_MB.check(
                 len(self.conditions) * self.rows.words * 8 / 1e6,
                 f"The table of rows x items, at the column {name!r},",
@@ -43,28 +42,31 @@ class Items:
             )
             item_of = np.full(len(values) + 1, -1)
             item_of[kept] = np.arange(len(kept))
-            slots = (
-                self.rows.slots[column.rows] if isinstance(column, SetValued) else self.rows.slots
-            )
+            slots = self.rows.slots
+            if isinstance(column, SetValued):
+                slots = slots[column.rows]
+                self.longest += min(len(kept), int(np.bincount(column.rows).max(initial=0)))
+            else:
+                self.longest += len(kept) > 0
             blocks.append(np.zeros((len(kept), self.rows.words), dtype=np.uint64))
             scatter(slots, item_of[codes], blocks[-1])
         self.bits = np.concatenate(blocks)
 
+    def keep(self, items: np.ndarray) -> None:
+        self.bits = self.bits[items]
+        self.conditions = [self.conditions[item] for item in items]
+
     def cover(self, body: Iterable[int]) -> np.ndarray:
         return np.bitwise_and.reduce(self.bits[list(body)]) & self.rows.everything
 
+    def essential(self, body: Iterable[int]) -> tuple[int, ...]:
+        """The items less any that the others imply; of twins, the earlier stays."""
+        kept = sorted(body)
+        whole = self.cover(kept)
+        for item in reversed(kept.copy()):
+            if np.array_equal(self.cover(other for other in kept if other != item), whole):
+                kept.remove(item)
+        return tuple(kept)
+
     def body(self, items: Iterable[int]) -> tuple[Condition, ...]:
         return tuple(self.conditions[item] for item in sorted(items))
-
-
-def _values(column: Column, cuts: list[float]) -> tuple[np.ndarray, list[tuple]]:
-    """A code for each cell, and the operator and value that each code stands for."""
-    if not isinstance(column, Numeric):
-        op = "=" if isinstance(column, Nominal) else "contains"
-        return column.codes, [(op, value) for value in column.values]
-    if not cuts:
-        return np.full(len(column.numbers), -1), []
-    shown = list(dict.fromkeys(column.from_number(tidy(cut)) for cut in cuts))
-    codes = np.searchsorted([column.to_number(edge) for edge in shown], column.numbers)
-    codes[np.isnan(column.numbers)] = -1
-    return codes, [("<=", shown[0]), *(("in", pair) for pair in pairwise(shown)), (">", shown[-1])]

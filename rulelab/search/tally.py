@@ -209,6 +209,20 @@ def passing(bins: Bins, cover: np.ndarray, tests: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def shares(bins: Bins, rows: np.ndarray, tests: np.ndarray) -> np.ndarray:
+    cover, parts = rows.copy(), np.zeros(64 * len(rows))
+    for test in tests:
+        narrow(bins, cover, test, cover, np.bool_(True))
+    for slot in range(len(parts)):
+        if cover[slot >> 6] >> np.uint64(slot & 63) & ONE:
+            parts[slot] = 1
+            for test in tests:
+                if not passes(bins, slot, test):
+                    parts[slot] *= bins.missing_share[bins.column_of[test >> 1]]
+    return parts
+
+
+@kernel
 def needed(bins: Bins, rows: np.ndarray, tests: np.ndarray) -> np.ndarray:
     """Which tests to keep for the same cover of `rows`; of twins, the earlier."""
     each = np.empty((len(tests), len(rows)), np.uint64)

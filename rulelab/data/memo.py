@@ -1,0 +1,36 @@
+"""Preparation that variants of a learner share, keyed by the content of the training data."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Any, TypeVar
+
+from rulelab.data.examples import Examples
+
+# Enough for the variants of one fold. Results from large tables are not worth their memory.
+_ENTRIES = 8
+_LARGEST_TABLE = 2_000_000
+_recent: OrderedDict[Hashable, Any] = OrderedDict()
+_lock = Lock()
+T = TypeVar("T")
+
+
+def shared(examples: Examples, recipe: Hashable, prepare: Callable[[], T]) -> T:
+    """`prepare()`, or its result for the same rows and recipe. Callers must not change it."""
+    if examples.n_rows * len(examples.table.columns) > _LARGEST_TABLE:
+        return prepare()
+    key = (examples.content_key, recipe)
+    with _lock:
+        result = _recent.pop(key, None)
+    if result is None:
+        result = prepare()
+    with _lock:
+        _recent[key] = result
+        while len(_recent) > _ENTRIES:
+            _recent.popitem(last=False)
+    return result
+
+
+def forget() -> None:
+    with _lock:
+        _recent.clear()

@@ -1,0 +1,97 @@
+"""APRIORI-C: Jovanoski and Lavrač (2001), as Kavšek and Lavrač (2006) describe it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, ClassVar, Literal
+
+from rulelab.data.examples import Examples
+from rulelab.learners.association import AssociationLearner, as_rules
+from rulelab.learners.params import NONE, Allowed, one_of, whole
+from rulelab.rules.model import RuleModel
+from rulelab.search import filters
+from rulelab.search.selection import Found, Listed, Search, Source
+from rulelab.search.weighted_covering import choose_rules
+
+
+class AprioriC(AssociationLearner):
+    """An if-then-else list of association rules, by falling support, and a default rule.
+
+    Parameters
+    ----------
+    min_support, min_confidence, max_length, minimal : which rules there are; see `mine_rules`.
+    selection : "best" takes the rule with the most support among the rows still uncovered, again
+        and again. "best-per-class" does so for each class. "weighted" lowers the weights of
+        covered rows instead, until they are covered more than `k` times. "none" keeps all rules.
+    max_rules : the paper's B; for each class under "best-per-class", and unused under "none".
+    feature_selection : keep only the `max_features` items that score best by "correlation",
+        "odds-ratio" or "relief".
+    discretizer, search, max_nodes : as in `AprioriSD`.
+    """
+
+    allowed: ClassVar[dict[str, Allowed]] = AssociationLearner.allowed | {
+        "selection": one_of("best", "best-per-class", "weighted", "none"),
+        "feature_selection": one_of(*filters.FILTERS) | NONE,
+        "max_features": whole(1),
+    }
+    has_default_class = True
+
+    def __init__(
+        self,
+        *,
+        min_support: float = 0.03,
+        min_confidence: float = 0.8,
+        max_length: int | None = 5,
+        minimal: bool = True,
+        selection: Literal["best", "best-per-class", "weighted", "none"] = "best",
+        max_rules: int | None = 10,
+        k: int = 5,
+        feature_selection: str | None = None,
+        max_features: int = 20,
+        discretizer: Any = "kononenko",
+        search: Search = "auto",
+        max_nodes: int | None = None,
+    ) -> None:
+        self.min_support = min_support
+        self.min_confidence = min_confidence
+        self.max_length = max_length
+        self.minimal = minimal
+        self.selection = selection
+        self.max_rules = max_rules
+        self.k = k
+        self.feature_selection = feature_selection
+        self.max_features = max_features
+        self.discretizer = discretizer
+        self.search = search
+        self.max_nodes = max_nodes
+
+    def learn(self, examples: Examples) -> RuleModel:
+        classes = examples.targets(None)
+        subset = (self.feature_selection, self.max_features) if self.feature_selection else None
+        search = "list" if self.selection == "none" else self.search
+        source = self._source(examples, classes, search, subset)
+        if isinstance(source, Listed) and self.selection == "none":
+            chosen = _by_support(source.all_rules())
+        elif self.selection == "best-per-class":
+            chosen = _by_support(found for c in classes for found in self._best(source, [c]))
+        else:
+            chosen = list(self._best(source, classes))
+
+        rules = as_rules(chosen, source, examples)
+        # A rule speaks with its own confidence wherever it stands, so it predicts its own class.
+        counts = (source.items.rows.class_counts(source.items.cover(f.body)) for f in chosen)
+        rules = [replace(r, probabilities=n / n.sum()) for r, n in zip(rules, counts, strict=True)]
+        return RuleModel.counted(rules, examples, "first-match", smoothing=1)
+
+    def _best(self, source: Source, targets: list[int]) -> Iterator[Found]:
+        return choose_rules(
+            source,
+            targets,
+            lambda class_weights, target: (1, 0, 0),  # support
+            k=self.k if self.selection == "weighted" else 0,
+            max_rules=self.max_rules,
+            floor=1.0,
+        )
+
+
+def _by_support(rules: Iterable[Found]) -> list[Found]:
+    return sorted(rules, key=lambda found: (-found.quality, len(found.body)))

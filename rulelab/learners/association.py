@@ -1,0 +1,48 @@
+"""What APRIORI-C and APRIORI-SD share: where their candidate rules come from."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from rulelab.data.discretizer import Discretizer
+from rulelab.data.examples import Examples
+from rulelab.learners.base import RuleLearner
+from rulelab.learners.params import CAP, FLAG, Allowed, one_of, whole
+from rulelab.rules.rule import Rule
+from rulelab.search.apriori import Constraints
+from rulelab.search.selection import Found, Search, Source, Subset, association_rules
+
+
+class AssociationLearner(RuleLearner):
+    allowed: ClassVar[dict[str, Allowed]] = {
+        "minimal": FLAG,
+        "k": whole(0, 1000),
+        "search": one_of("auto", "list", "bound"),
+        "max_nodes": CAP,
+    }
+    min_support: float
+    min_confidence: float
+    max_length: int | None
+    minimal: bool
+    discretizer: Any
+    search: Search
+    max_nodes: int | None
+
+    def _constraints(self, examples: Examples) -> Constraints:
+        return Constraints.of(
+            examples.n_rows, self.min_support, self.min_confidence, self.max_length, self.minimal
+        )
+
+    def _source(
+        self, examples: Examples, targets: list[int], search: Search, subset: Subset | None = None
+    ) -> Source:
+        discretizer, constraints = Discretizer.of(self.discretizer), self._constraints(examples)
+        return association_rules(
+            examples, discretizer, constraints, targets, search, self.max_nodes, subset
+        )
+
+
+def as_rules(chosen: Iterable[Found], source: Source, examples: Examples) -> list[Rule]:
+    return [
+        Rule(source.items.body(found.body), examples.labels[found.target], proven=found.proven)
+        for found in chosen
+    ]

@@ -1,0 +1,97 @@
+"""CN2-SD: Lavrač, Kavšek, Flach and Todorovski (2004)."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Literal
+
+from rulelab.data.examples import Examples
+from rulelab.learners.base import RuleLearner
+from rulelab.learners.cn2 import Learned, critical_ratio, distinct_rules
+from rulelab.learners.params import SHARE, Allowed, one_of
+from rulelab.rules.model import RuleModel
+from rulelab.search import heuristics
+from rulelab.search.beam import beam_search
+from rulelab.search.covering import Covering, additive, in_turns
+from rulelab.search.grid import Grid, MaxCuts
+
+_PATIENCE = 5
+
+
+class CN2SD(RuleLearner):
+    """Unordered CN2 with weighted covering and weighted relative accuracy.
+
+    A rule that covers no new row of its class lowers the weights but is not kept. A class is
+    finished when all its rows are covered, no significant rule has a positive quality, or five
+    rules in a row bring nothing new.
+
+    Parameters
+    ----------
+    weighting : a positive covered i times weighs 1/(i + 1) ("additive") or `gamma` to the power
+        i ("multiplicative").
+    quality : "improved" measures against the original prior (Eq. 4 of Kavšek and Lavrač 2006),
+        "weighted" against the weighted one (Eq. 3).
+    positive : the one class to describe; by default each in turn.
+    beam_width, significance, max_length, max_rules, max_cuts : as in `CN2`.
+    """
+
+    allowed: ClassVar[dict[str, Allowed]] = {
+        "weighting": one_of("additive", "multiplicative"),
+        "gamma": SHARE,
+        "quality": one_of("improved", "weighted"),
+        "significance": SHARE,
+    }
+
+    def __init__(
+        self,
+        *,
+        weighting: Literal["additive", "multiplicative"] = "additive",
+        gamma: float = 0.7,
+        quality: Literal["improved", "weighted"] = "improved",
+        beam_width: int | None = 5,
+        significance: float = 0.99,
+        max_length: int | None = None,
+        max_rules: int | None = None,
+        positive: Any = None,
+        max_cuts: MaxCuts = "auto",
+    ) -> None:
+        self.weighting = weighting
+        self.gamma = gamma
+        self.quality = quality
+        self.beam_width = beam_width
+        self.significance = significance
+        self.max_length = max_length
+        self.max_rules = max_rules
+        self.positive = positive
+        self.max_cuts = max_cuts
+
+    def learn(self, examples: Examples) -> RuleModel:
+        grid = Grid(examples, self.max_cuts)
+        per_class = [self._rules_for(c, grid, examples) for c in examples.targets(self.positive)]
+        rules = distinct_rules(in_turns(per_class, self.max_rules), grid, examples)
+        return RuleModel.counted(rules, examples, "averaged-probabilities", smoothing=1)
+
+    def _rules_for(self, target: int, grid: Grid, examples: Examples) -> Iterator[Learned]:
+        decay = additive if self.weighting == "additive" else lambda times: self.gamma**times
+        covering, stats = Covering(grid.rows.of_class(target), k=None), grid.class_stats(target)
+        negatives = examples.n_rows - examples.class_counts[target]
+        idle = 0
+        while covering.uncovered.any() and idle < _PATIENCE:
+            stats[:, 0] = covering.weights(decay)
+            is_improved = self.quality == "improved"
+            positives = examples.class_counts[target] if is_improved else stats[:, 0].sum()
+            tests = beam_search(
+                grid,
+                grid.rows.everything,
+                stats,
+                heuristics.linear(negatives, positives),
+                self.beam_width,
+                self.max_length,
+                significance=critical_ratio(self.significance, len(examples.classes)),
+                prior=examples.prior,
+            ).best
+            if not tests:
+                return
+            cover = grid.cover(tests)
+            idle = 0 if (cover & covering.uncovered).any() else idle + 1
+            if not idle:
+                yield tests, target
+            covering.mark(cover)

@@ -1,0 +1,100 @@
+"""Exhaustive searches that give a frame of rules rather than a model."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulelab import limits
+from rulelab.data.discretizer import Discretizer
+from rulelab.data.examples import Examples
+from rulelab.learners.params import COMMON, FLAG, check, whole
+from rulelab.rules.model import rule_frame
+from rulelab.search.apriori import Candidates, Constraints, mine
+from rulelab.search.items import Items
+from rulelab.search.selection import Searching
+from rulelab.search.weighted_covering import plain_goal
+
+_ALLOWED = COMMON | {"minimal": FLAG, "k": whole(1)}
+
+
+def mine_rules(
+    X: Any,
+    y: Any,
+    min_support: float = 0.03,
+    min_confidence: float = 0.8,
+    max_length: int | None = 5,
+    minimal: bool = True,
+    *,
+    discretizer: Any = "kononenko",
+) -> pd.DataFrame:
+    """Every class association rule, shortest first, in the form of `rules_.to_frame()`.
+
+    Parameters
+    ----------
+    min_support : the least share of all rows that have both the body and the class.
+    min_confidence : the least share of the body's rows that have the class.
+    max_length : the most conditions in a body; None for any number.
+    minimal : drop a rule when a part of its body already makes a rule for that class.
+    discretizer : how numeric columns become intervals; see `Discretizer`.
+    """
+    given = {"min_support": min_support, "min_confidence": min_confidence, "minimal": minimal}
+    check(given | {"max_length": max_length}, _ALLOWED)
+    examples = Examples.of(X, y)
+    constraints = Constraints.of(
+        examples.n_rows, min_support, min_confidence, max_length, minimal, twins=True
+    )
+    items = Items(examples, Discretizer.of(discretizer), constraints.min_correct)
+    return _as_frame(mine(items, constraints), items, examples)
+
+
+def top_subgroups(
+    X: Any,
+    y: Any,
+    positive: Any,
+    k: int = 10,
+    max_length: int | None = 4,
+    *,
+    discretizer: Any = "kononenko",
+) -> pd.DataFrame:
+    """Exactly the `k` subgroups with the highest WRAcc for the class `positive`, best first.
+
+    Ties go to the shorter body. Subgroups may overlap or even share all their rows; for a few
+    that differ and hold up on new rows, see `discover`.
+    """
+    check({"k": k, "max_length": max_length}, _ALLOWED)
+    limits.CANDIDATES.check(k, "k", "Lower it")
+    examples = Examples.of(X, y)
+    target = examples.class_index(positive)
+    items = Items(examples, Discretizer.of(discretizer))
+    any_rule = Constraints.of(examples.n_rows, 0, 0, max_length, minimal=False, twins=True)
+    positives = float(examples.class_counts[target])
+    goal = plain_goal(items.rows, target, examples.n_rows - positives, positives)
+    found, _ = Searching(items, any_rule, None).top(goal, k)
+
+    bodies = np.full((len(found), max((len(body) for body, _ in found), default=1)), -1)
+    counts = np.empty((len(found), len(examples.classes)), dtype=np.int64)
+    for index, (body, _) in enumerate(found):
+        bodies[index, : len(body)] = body
+        counts[index] = items.rows.class_counts(items.cover(body))
+    best = Candidates(bodies, np.full(len(found), target), counts.sum(axis=1), counts[:, target])
+    return _as_frame(best, items, examples)
+
+
+def _as_frame(rules: Candidates, items: Items, examples: Examples) -> pd.DataFrame:
+    lengths = rules.lengths
+    # Joined in Arrow, as millions of Python strings would take longer than the search.
+    texts = pa.array(map(str, items.conditions), pa.large_string())
+    parts = texts.take(rules.bodies[rules.bodies >= 0])
+    bodies = pa.LargeListArray.from_arrays(np.r_[0, np.cumsum(lengths)], parts)
+    return rule_frame(
+        pc.binary_join(bodies, pa.scalar(" and ", pa.large_string())),
+        rules.heads,
+        lengths,
+        rules.rows,
+        rules.correct,
+        examples.labels,
+        examples.class_counts,
+    )

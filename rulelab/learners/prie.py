@@ -1,0 +1,97 @@
+"""PRIE: Fawcett (2007), Algorithm 1."""
+
+import math
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from rulelab.data.examples import Examples
+from rulelab.learners.base import RuleLearner
+from rulelab.learners.params import CAP, SHARE, Allowed, one_of, whole
+from rulelab.rules.model import RuleModel
+from rulelab.rules.rule import Rule
+from rulelab.search.covering import Covering
+from rulelab.search.grid import Grid, MaxCuts
+from rulelab.search.roc_space import RocSpaces
+from rulelab.search.rows import unpack
+
+
+class PRIE(RuleLearner):
+    """One rule list, built to maximise the area under the ROC curve of every class.
+
+    Parameters
+    ----------
+    optimism : which pairs of rules are tried: from 0, those that should extend a hull if they
+        are independent, to 1, all that possibly could.
+    min_coverage : the remaining rows that a rule must cover; "sqrt" is the root of all rows.
+    max_length, max_rules : the most conditions in a rule, and rules in the list.
+    rule_score : "local" scores a rule by the rows that it took, plus two rows of the prior.
+        "cumulative", the paper's, adds those of the earlier rules of its class.
+    max_cuts : the most cut points in a column. "auto" uses every one up to 20,000 rows, and 255
+        quantiles beyond; None always uses every one.
+    search_rows : while more rows remain, each rule is sought on an even sample of this many, of
+        which it must cover `min_coverage`. It is scored on all of them. None never samples.
+    """
+
+    allowed: ClassVar[dict[str, Allowed]] = {
+        "optimism": SHARE,
+        "min_coverage": whole(1) | one_of("sqrt"),
+        "rule_score": one_of("local", "cumulative"),
+        "search_rows": CAP,
+    }
+    has_default_class = True
+
+    def __init__(
+        self,
+        *,
+        optimism: float = 0.5,
+        min_coverage: int | Literal["sqrt"] = "sqrt",
+        max_length: int | None = None,
+        max_rules: int | None = None,
+        rule_score: Literal["local", "cumulative"] = "local",
+        max_cuts: MaxCuts = "auto",
+        search_rows: int | None = 50_000,
+    ) -> None:
+        self.optimism = optimism
+        self.min_coverage = min_coverage
+        self.max_length = max_length
+        self.max_rules = max_rules
+        self.rule_score = rule_score
+        self.max_cuts = max_cuts
+        self.search_rows = search_rows
+
+    def learn(self, examples: Examples) -> RuleModel:
+        grid = Grid(examples, self.max_cuts, thresholds="upper")
+        root = math.isqrt(examples.n_rows - 1) + 1
+        min_coverage = root if self.min_coverage == "sqrt" else int(self.min_coverage)
+        spaces = RocSpaces(grid, self.optimism, min_coverage, self.max_length)
+        covering = Covering(grid.rows.everything)
+        rules = []
+        for _ in covering.steps(self.max_rules):
+            slots = self._sample(np.flatnonzero(unpack(covering.remaining)), min_coverage)
+            leftmost = [spaces.leftmost_rule(slots, target) for target in examples.targets(None)]
+            if not any(leftmost):
+                break
+            best = max(filter(None, leftmost), key=lambda rule: (rule.precision, rule.tp_rate))
+            tests = grid.essential(sorted(best.tests), covering.remaining)
+            rules.append(Rule(grid.body(tests), examples.labels[best.target]))
+            covering.mark(grid.cover(tests, covering.remaining))
+        model = RuleModel.counted(rules, examples, "first-match", smoothing=2)
+        return with_cumulative_scores(model) if self.rule_score == "cumulative" else model
+
+    def _sample(self, slots: np.ndarray, min_coverage: int) -> np.ndarray:
+        # The sample must leave a rule room to be selective.
+        most = max(self.search_rows or len(slots), 10 * min_coverage)
+        return slots if len(slots) <= most else slots[np.arange(most) * len(slots) // most]
+
+
+def with_cumulative_scores(model: RuleModel) -> RuleModel:
+    """Section 2.3: a rule scores as the list of its class up to it does; no rule, the prior."""
+    so_far = np.zeros((len(model.classes), len(model.classes)))
+    rules = []
+    for rule, head in zip(model, model.heads, strict=True):
+        so_far[head] += rule.taken
+        rules.append(replace(rule, probabilities=so_far[head] / so_far[head].sum()))
+    prior = np.array(model.class_counts) / sum(model.class_counts)
+    return replace(model, rules=tuple(rules), default=tuple(prior))

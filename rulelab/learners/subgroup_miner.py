@@ -1,0 +1,81 @@
+"""SubgroupMiner: Klösgen and May (2002), as Kavšek and Lavrač (2006) describe it."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rulelab.data.discretizer import Discretizer
+from rulelab.data.examples import Examples
+from rulelab.learners.base import RuleLearner
+from rulelab.learners.params import Allowed, number
+from rulelab.rules.model import RuleModel
+from rulelab.rules.rule import Rule
+from rulelab.search import heuristics
+from rulelab.search.beam import beam_search
+from rulelab.search.covering import in_turns
+from rulelab.search.grid import Grid
+from rulelab.search.intervals import IntervalGrid
+from rulelab.search.rows import size
+
+
+class SubgroupMiner(RuleLearner):
+    """The subgroups that a beam search by the binomial test meets, less those suppressed.
+
+    Parameters
+    ----------
+    beam_width : the subgroups kept at each level; None keeps all.
+    alpha : a subgroup is suppressed when its quality is below a better one's times the share of
+        its rows inside that one, to the power alpha. A higher alpha suppresses fewer.
+    max_length, max_rules : the most conditions in a subgroup, and subgroups in all.
+    positive : the one class to describe; by default each in turn.
+    discretizer : as in `AprioriSD`.
+    """
+
+    allowed: ClassVar[dict[str, Allowed]] = {"alpha": number(0)}
+
+    def __init__(
+        self,
+        *,
+        beam_width: int | None = 10,
+        alpha: float = 1.0,
+        max_length: int | None = 6,
+        max_rules: int | None = None,
+        positive: Any = None,
+        discretizer: Any = "kononenko",
+    ) -> None:
+        self.beam_width = beam_width
+        self.alpha = alpha
+        self.max_length = max_length
+        self.max_rules = max_rules
+        self.positive = positive
+        self.discretizer = discretizer
+
+    def learn(self, examples: Examples) -> RuleModel:
+        grid = IntervalGrid(examples, Discretizer.of(self.discretizer))
+        per_class = [self._subgroups(c, grid, examples) for c in examples.targets(self.positive)]
+        rules = in_turns(per_class, self.max_rules)
+        return RuleModel.counted(rules, examples, "averaged-probabilities", smoothing=1)
+
+    def _subgroups(self, target: int, grid: Grid, examples: Examples) -> Iterator[Rule]:
+        if len(examples.classes) < 2:
+            return
+        quality = heuristics.binomial(examples.class_counts[target], examples.n_rows)
+        stats, everything = grid.class_stats(target), grid.rows.everything
+        searched = beam_search(
+            grid, everything, stats, quality, self.beam_width, self.max_length, prune=False
+        )
+        survivors: list[tuple[np.ndarray, float]] = []
+        for tests, score in sorted(searched.visited(), key=lambda visit: -visit[1]):
+            if score <= 0:
+                return
+            cover = grid.cover(tests)
+            if not any(self._suppresses(*better, cover, score) for better in survivors):
+                survivors.append((cover, score))
+                yield Rule(grid.body(grid.essential(tests)), examples.labels[target])
+
+    def _suppresses(
+        self, cover: np.ndarray, score: float, other: np.ndarray, other_score: float
+    ) -> bool:
+        affinity = (size(cover & other) / size(other)) ** self.alpha
+        return other_score < affinity * score or np.array_equal(cover, other)
