@@ -1,0 +1,86 @@
+"""ROCCER (Prati and Flach 2005): association rules chosen for the area under their ROC curve."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rulelab.data.discretizer import Discretizer
+from rulelab.data.examples import Examples
+from rulelab.learners.base import RuleLearner
+from rulelab.learners.params import COMMON, Allowed, one_of
+from rulelab.rules.model import RuleModel
+from rulelab.rules.rule import Rule
+from rulelab.search.apriori import Constraints, mine
+from rulelab.search.convex_list import ConvexList
+from rulelab.search.items import Items
+
+
+class ROCCER(RuleLearner):
+    """For each class, a list of association rules whose ROC curve on the training rows is convex.
+
+    Parameters
+    ----------
+    min_support : the least share of all rows that a rule gets right; "auto" is a third of the
+        share of its class or of the other classes, whichever is smaller.
+    min_confidence : the least share of a rule's rows that are in its class.
+    max_length : the most conditions in a rule.
+    max_rules : the most rules; the longest list loses its last rule until they fit.
+    discretizer : how numeric columns are cut.
+    """
+
+    allowed: ClassVar[dict[str, Allowed]] = {"min_support": COMMON["min_support"] | one_of("auto")}
+
+    def __init__(
+        self,
+        *,
+        min_support: float | str = "auto",
+        min_confidence: float = 0.5,
+        max_length: int | None = 4,
+        max_rules: int | None = None,
+        discretizer: Any = "kononenko",
+    ) -> None:
+        self.min_support = min_support
+        self.min_confidence = min_confidence
+        self.max_length = max_length
+        self.max_rules = max_rules
+        self.discretizer = discretizer
+
+    def learn(self, examples: Examples) -> RuleModel:
+        constraints = [self._constraints(examples, share) for share in examples.prior]
+        fewest = min(each.min_correct for each in constraints)
+        items = Items(examples, Discretizer.of(self.discretizer), fewest)
+        lists = [ConvexList(items, target) for target in range(len(examples.classes))]
+        for target, (own, positives) in enumerate(zip(lists, examples.class_counts, strict=True)):
+            if negatives := examples.n_rows - positives:
+                found = mine(items, constraints[target], [target])
+                missed, wrong = positives - found.correct, found.rows - found.correct
+                from_ideal = (missed / positives) ** 2 + (wrong / negatives) ** 2
+                own.offer(found.bodies[np.argsort(from_ideal, kind="stable")])
+        while self.max_rules and sum(map(len, lists)) > self.max_rules:
+            max(lists, key=len).drop_last_rule()
+
+        rules, default = [], []
+        for target, own in enumerate(lists):
+            *scores, otherwise = own.segments[:, 0] / own.segments.sum(axis=1)
+            # Above 0, so that a row that no list covers still has odds.
+            default.append(otherwise or examples.prior[target] / examples.n_rows)
+            for entry, score in zip(own.entries, scores, strict=True):
+                says = _one_against_rest(examples.prior, target, score)
+                bodies = (items.body(items.essential(body)) for body in entry)
+                rules += [Rule(b, examples.labels[target], probabilities=says) for b in bodies]
+        return RuleModel.counted(rules, examples, "first-match-per-class", default=default)
+
+    def _constraints(self, examples: Examples, share: float) -> Constraints:
+        support = self.min_support
+        if isinstance(support, str):
+            support = min(share, 1 - share) / 3 * (1 - 1e-12)  # so that 9 rows ask for 3, not 4
+        return Constraints.of(
+            examples.n_rows, support, self.min_confidence, self.max_length, minimal=False
+        )
+
+
+def _one_against_rest(prior: np.ndarray, target: int, score: float) -> tuple[float, ...]:
+    """`score` for the target; the other classes share what is left as they do the prior."""
+    shares = prior * (1 - score) / (1 - prior[target])
+    shares[target] = score
+    return tuple(shares)

@@ -1,0 +1,125 @@
+"""scikit-learn's support vector machine, on any table."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.utils.validation import check_is_fitted
+
+from rulelab.data.examples import Examples
+from rulelab.data.table import Column, Nominal, Numeric, SetValued, Table
+from rulelab.errors import warn
+from rulelab.learners.base import Learner
+from rulelab.learners.encoding import Encoder
+from rulelab.learners.params import CAP, Allowed, number, one_of
+
+_CALIBRATION_FOLDS = 3
+
+
+class SVM(Learner):
+    """A support vector machine on one-hot encoded, imputed, standardised columns. No rules.
+
+    Parameters
+    ----------
+    kernel : rbf, linear, poly or sigmoid.
+    C : the cost of a row on the wrong side of the margin.
+    gamma : the kernel's coefficient; "scale" is about 1 / the number of encoded columns.
+    max_rows : beyond this many rows it learns from a stratified sample, as time grows with
+        their square.
+    random_state : seeds that sample, and the folds that calibrate the probabilities.
+    """
+
+    allowed: ClassVar[dict[str, Allowed]] = {
+        "kernel": one_of("rbf", "linear", "poly", "sigmoid"),
+        "C": number(0, above=True),
+        "gamma": number(0, above=True) | one_of("scale"),
+        "max_rows": CAP,
+    }
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "rbf",
+        C: float = 1.0,
+        gamma: float | str = "scale",
+        max_rows: int | None = 10_000,
+        random_state: int | None = 0,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.max_rows = max_rows
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        sample = self._sample(self._examples(X, y))
+        self.encoder_ = Encoder().fit_examples(sample)
+        # One temperature keeps the machine's own order of classes; Platt's sigmoids need not.
+        machine = CalibratedClassifierCV(
+            self._machine(), method="temperature", cv=self._folds(sample), ensemble=False
+        )
+        self.machine_ = machine if len(self.classes_) > 1 else DummyClassifier()
+        self.machine_.fit(self.encoder_.transform(sample.table), sample.y)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "machine_")
+        return self.machine_.predict_proba(self.encoder_.transform(X))
+
+    def support_vectors(self, examples: Examples) -> Examples:
+        """The rows that define the machine, each with the class that the machine gives it."""
+        if len(examples.classes) == 1:
+            return examples
+        sample = self._sample(examples)
+        matrix = Encoder().fit_examples(sample).transform(sample.table)
+        machine = self._machine().fit(matrix, sample.y)
+        rows = np.sort(machine[-1].support_)
+        return _part(sample, rows, machine.predict(matrix[rows]))
+
+    def _machine(self) -> Any:
+        svc = SVC(kernel=self.kernel, C=self.C, gamma=self.gamma, break_ties=True)
+        return make_pipeline(StandardScaler(), svc)
+
+    def _folds(self, examples: Examples) -> Any:
+        if (folds := min(_CALIBRATION_FOLDS, examples.class_counts.min())) > 1:
+            return StratifiedKFold(folds, shuffle=True, random_state=self.random_state)
+        # A class of one row cannot be held out, so the training rows must serve.
+        return [(np.arange(examples.n_rows),) * 2]
+
+    def _sample(self, examples: Examples) -> Examples:
+        """About `max_rows` rows, rounded up in each class so that none is lost."""
+        if self.max_rows is None or examples.n_rows <= self.max_rows:
+            return examples
+        random = np.random.default_rng(self.random_state)
+        wanted = -(-examples.class_counts * self.max_rows // examples.n_rows)
+        parts = [
+            random.choice(np.flatnonzero(examples.y == label), count, replace=False)
+            for label, count in enumerate(wanted)
+        ]
+        rows = np.sort(np.concatenate(parts))
+        warn(
+            f"the SVM learns from a sample of {len(rows):,} of the {examples.n_rows:,} rows; "
+            "raise max_rows to use more"
+        )
+        return _part(examples, rows, examples.y[rows])
+
+
+def _part(examples: Examples, rows: np.ndarray, y: np.ndarray) -> Examples:
+    """The rising `rows` alone, with the classes `y`."""
+    columns = {name: _cells(column, rows) for name, column in examples.table.columns.items()}
+    present, codes = np.unique(y, return_inverse=True)
+    return Examples(Table(columns, len(rows)), codes, examples.classes[present], examples.schema)
+
+
+def _cells(column: Column, rows: np.ndarray) -> Column:
+    if isinstance(column, Nominal):
+        return Nominal(column.codes[rows], column.values)
+    if isinstance(column, Numeric):
+        return Numeric(column.numbers[rows], column.kind)
+    kept = np.isin(column.rows, rows)
+    return SetValued(np.searchsorted(rows, column.rows[kept]), column.codes[kept], column.values)

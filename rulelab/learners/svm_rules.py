@@ -1,0 +1,56 @@
+"""Rules that explain a support vector machine, after Barakat and Bradley (2006)."""
+
+from dataclasses import replace
+
+from rulelab.data.examples import Examples
+from rulelab.learners.base import RuleLearner
+from rulelab.learners.svm import SVM
+from rulelab.learners.tree_rules import tree_rules
+from rulelab.rules.model import RuleModel
+from rulelab.search.grid import MaxCuts
+
+
+class SVMRules(RuleLearner):
+    """A rule list from a tree grown on an SVM's support vectors, as the SVM labels them.
+
+    Parameters
+    ----------
+    kernel : rbf, linear, poly or sigmoid.
+    C : the cost of a row on the wrong side of the margin.
+    gamma : the kernel's coefficient; "scale" is about 1 / the number of encoded columns.
+    max_rows : beyond this many rows the SVM learns from a stratified sample.
+    max_length : the most conditions in a rule.
+    max_rules : the most rules; those that explain the most support vectors are kept.
+    max_cuts : the most cut points tried in a numeric column.
+    random_state : seeds the sample, and the search for the best subset of rules.
+    """
+
+    has_default_class = True
+    allowed = SVM.allowed
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "rbf",
+        C: float = 1.0,
+        gamma: float | str = "scale",
+        max_rows: int | None = 10_000,
+        max_length: int | None = None,
+        max_rules: int | None = None,
+        max_cuts: MaxCuts = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.kernel, self.C, self.gamma, self.max_rows = kernel, C, gamma, max_rows
+        self.max_length, self.max_rules, self.max_cuts = max_length, max_rules, max_cuts
+        self.random_state = random_state
+
+    def learn(self, examples: Examples) -> RuleModel:
+        machine = SVM(**{name: getattr(self, name) for name in SVM().get_params()})
+        vectors = machine.support_vectors(examples)
+        found = tree_rules(
+            vectors, self.max_length, self.max_rules, self.max_cuts, self.random_state
+        )
+        # The scores come from all training rows and their true classes.
+        rules = [replace(rule, weight=None) for rule in found]
+        model = RuleModel.counted(rules, examples, "first-match", smoothing=1)
+        return replace(model, rules=tuple(rule for rule in model if any(rule.taken or ())))

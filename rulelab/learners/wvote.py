@@ -1,0 +1,38 @@
+"""WVOTE (Fawcett 2001): rules made for accuracy, scored by a weighted vote."""
+
+from rulelab.data.examples import Examples
+from rulelab.learners.base import RuleLearner
+from rulelab.learners.tree_rules import tree_rules
+from rulelab.rules.model import RuleModel
+from rulelab.search.grid import MaxCuts
+
+
+class WVote(RuleLearner):
+    """Rules from a C4.5-style tree; each that holds votes for its class with its confidence.
+
+    Parameters
+    ----------
+    max_length : the most conditions in a rule, and so the depth of the tree.
+    max_rules : the most rules; those that hold for the most rows of their class are kept.
+    max_cuts : the most cut points tried in a numeric column.
+    random_state : seeds the search for the best subset of rules.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_length: int | None = None,
+        max_rules: int | None = None,
+        max_cuts: MaxCuts = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.max_length = max_length
+        self.max_rules = max_rules
+        self.max_cuts = max_cuts
+        self.random_state = random_state
+
+    def learn(self, examples: Examples) -> RuleModel:
+        rules = tree_rules(
+            examples, self.max_length, self.max_rules, self.max_cuts, self.random_state
+        )
+        return RuleModel.counted(rules, examples, "weighted-vote", default=examples.prior)
