@@ -74,6 +74,13 @@ def test_every_form_gives_the_clean_table(read, form):
     assert dataset.fingerprint == FINGERPRINT, dataset.X
 
 
+def test_rows_that_only_look_like_titles_totals_or_data(read):
+    assert list(read("Sales, 2024\n\na,y\n1,p\n2,q\n").X) == ["a"]
+    assert list(read("a,,y\n1,2,p\n4,5,q\n").X) == ["a", "column 2"]
+    assert len(read("a,y\nlow,p\naverage,q\n").y) == 2
+    assert list(read("a,b,y\na,b,p\nb,a,q\n").X) == ["a", "b"]
+
+
 def test_accents_stored_apart_are_one_label(read):
     apart = unicodedata.normalize("NFD", "Köln")
     assert read(CLEAN + f"1,{apart},,no\n").X["city"].nunique() == 2

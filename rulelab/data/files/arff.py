@@ -16,9 +16,9 @@ from rulelab.errors import InputError, listing
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=[^\s}}])%)*")
-_VALUE = re.compile(rf"\s*({_QUOTED}|[^,\t]*?) *(?:\s*,|\t)")
-_SPARSE_VALUE = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,]*?)\s*,")
-_WEIGHT = re.compile(r",?\s*\{\s*[\d.]+\s*\}$")
+_VALUE = re.compile(rf"\s*+({_QUOTED}|[^,\t]*+) *+(?:\s*+,|\t)")
+_SPARSE_VALUE = re.compile(rf"(?<![^,])\s*+(\d++)\s++({_QUOTED}|[^,]*+)\s*+,")
+_WEIGHT = re.compile(r"\{\s*[\d.]+\s*\}$")
 _NEEDS_GRAMMAR = re.compile(r"""['"\s]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")
@@ -44,7 +44,7 @@ def read_arff(text: str, notes: Notes) -> pd.DataFrame:
     rows, weighted = {}, False
     for number, line in lines:
         if line.endswith("}") and (weight := _WEIGHT.search(line, 1)):
-            line, weighted = line[: weight.start()], True
+            line, weighted = line[: weight.start()].rstrip(", \t"), True
         rows[number] = _row(line, zeros, number)
         if len(rows) % 1000 == 1:
             check_cells(len(rows), len(zeros))
@@ -65,6 +65,7 @@ def _without_comment(line: str) -> str:
 
 
 def _unquote(value: str) -> str:
+    value = value.strip()
     if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
         return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), value[1:-1])
     return value

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rulelab.data.files import labels
 from rulelab.data.files.dates import looks_like_date, parse_dates
-from rulelab.data.files.numbers import Numerals
+from rulelab.data.files.numbers import Numerals, machine_numbers
 from rulelab.data.files.options import Notes, ReadOptions, counted
 from rulelab.data.table import Kind, as_text
 from rulelab.errors import InputError, listing
@@ -87,6 +87,8 @@ class ColumnReader:
             return self.nominal(self.text(name))
         if self.cells[name].dtype != "str":
             return self._typed_by_file(name)
+        if (numbers := self._machine_numbers(name)) is not None:
+            return numbers
         text = self.text(name)
         parsed = None
         if text.may_be(looks_like_date) and self._share(text, looks_like_date(text.values)) > 0.5:
@@ -110,6 +112,8 @@ class ColumnReader:
         types = pd.api.types
         if (types.is_datetime64_dtype if is_date else types.is_numeric_dtype)(self.cells[name]):
             return self._typed_by_file(name)
+        if not is_date and (numbers := self._machine_numbers(name)) is not None:
+            return numbers
         text = self.text(name)
         parsed = self._dates(text) if is_date else self._numbers(text)
         if parsed.hasnans:
@@ -159,6 +163,13 @@ class ColumnReader:
         if not self.options.missing or column.dtype == object:
             return column
         return column.mask(self.text(name).codes < 0)
+
+    def _machine_numbers(self, name: str) -> pd.Series | None:
+        cells, options = self.cells[name], self.options
+        if cells.dtype != "str" or options.missing or options.decimal == ",":
+            return None
+        numbers = machine_numbers(cells, self.cells.attrs.get("separator") in (",", None))
+        return None if numbers is None else pd.Series(numbers, index=cells.index)
 
     def _dates(self, text: Text) -> pd.Series:
         return parse_dates(text.values, self.options.date_order, text.name)

@@ -24,10 +24,8 @@ BLANKS = " \t\r\n\u00a0\u202f\u2009\u200b\ufeff\x1a"
 _CHUNK_CELLS = 200_000
 _MOST_FOOTER_ROWS = 20
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
-_TOTAL = re.compile(
-    r"((grand|sub)[ -]?)?(totals?|totale?|totaal|sum|summe|gesamt|average|mean)( *\(.*\))? *:?",
-    re.IGNORECASE,
-)
+_TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(totals?|totale|totaal|summe|gesamt)( *\(.*\))? *:?")
+_SUMMARY = re.compile(r"(?i)(sum|average|mean) *:?")  # in a full row, these may be labels
 
 
 def table_of_rows(
@@ -64,12 +62,14 @@ def table_of_rows(
         {at: pd.array(pa.chunked_array(parts), dtype="str") for at, parts in enumerate(columns)},
         index=pd.RangeIndex(start + 1, start + 1 + len(is_short)),
     )
-    filled = sum((cells[column] != "").to_numpy(np.int32) for column in cells)
-    is_data = np.asarray(filled) > 0
+    filled = np.zeros(len(cells), dtype=np.int32)
+    for parts in columns:
+        filled += pc.binary_length(pa.chunked_array(parts)).to_numpy() > 0
+    is_data = filled > 0
     if empty := int((~is_data[: len(is_data) - np.argmax(is_data[::-1])]).sum()):
         notes.skip(f"{counted(empty, 'empty row')} skipped")
     _unmark_repeated_headers(cells, names, is_data, notes)
-    _unmark_footer(cells, np.asarray(filled), is_short, is_data, notes)
+    _unmark_footer(cells, filled, is_short, is_data, notes)
     if (short := cells.index[is_short & is_data]).size:
         notes.warn(
             f"{counted(len(short), 'row')} with fewer cells than the header (the first is row "
@@ -96,9 +96,14 @@ def _find_header(head: list[Row], notes: Notes) -> int:
     width = Counter(len(row) for row in head if _filled(row) >= usual).most_common(1)[0][0]
     for at, (row, count) in enumerate(zip(head, counts, strict=True)):
         stands_apart = counts[at + 1 : at + 2] == [0]
-        has_index_gap = count == usual - 1 and row[:1] == [""]
+        if stands_apart and _is_header_over_numbers(head[at + 2 : at + 4]):
+            continue
+        is_over_numbers = any(map(_has_number, head[at + 1 : at + 2]))
+        has_unnamed = (count == usual - 1 and row[:1] == [""]) or (
+            count > 1 and _filled(row[usual - 1 :]) and is_over_numbers
+        )
         is_nearly_full = count > max(usual / 2, 2) and len(row) >= width and not stands_apart
-        if count >= usual or has_index_gap or is_nearly_full:
+        if count >= usual or has_unnamed or is_nearly_full:
             break
     if above := sum(map(bool, counts[:at])):
         notes.skip(f"header found in row {at + 1}; {counted(above, 'row')} above it skipped")
@@ -110,22 +115,27 @@ def _find_header(head: list[Row], notes: Notes) -> int:
     return at + 1
 
 
+def _has_number(row: Row) -> bool:
+    return any(_NUMBER.fullmatch(cell.strip()) for cell in row)
+
+
+def _is_header_over_numbers(rows: list[Row]) -> bool:
+    return list(map(_has_number, rows)) == [False, True] and _filled(rows[0]) == len(rows[1])
+
+
 def _looks_like_data(row: Row, below: list[Row]) -> bool:
-    """Whether most cells are numbers or recur in their column. Names may count, as years do."""
-    numbers = [cell.strip() for cell in row if _NUMBER.fullmatch(cell.strip())]
-    if (
-        len(numbers) > 1
-        and all(map(str.isdecimal, numbers))
-        and set(np.diff([*map(int, numbers)])) == {1}
-    ):
+    """Whether the last cell and most others are numbers or recur in their column."""
+    is_number = np.array([bool(_NUMBER.fullmatch(cell.strip())) for cell in row])
+    wholes = [float(cell) for cell in row if cell.strip().isdecimal()]
+    if set(np.diff(wholes)) == {1}:  # names may count, as years do
         return False
     below = [other for other in below if other != row]
-    recurring = sum(
-        any(other[at : at + 1] == [cell] for other in below)
+    recurs = [
+        bool(cell) and any(other[at : at + 1] == [cell] for other in below)
         for at, cell in enumerate(row)
-        if cell and cell.strip() not in numbers
-    )
-    return len(numbers) == len(row) or (recurring > 0 and recurring + len(numbers) > len(row) / 2)
+    ]
+    is_data = is_number | recurs
+    return is_number.all() or (any(recurs) and is_data[-1] and is_data.mean() > 0.5)
 
 
 def _columns(rows: Iterator[Row], width: int, first: int) -> tuple[Columns, np.ndarray]:
@@ -157,9 +167,10 @@ def _unmark_repeated_headers(
     repeats = is_data.copy()
     for at, name in enumerate(names):
         repeats &= (cells[at] == name).to_numpy()
-    if repeats.any():
-        notes.skip(f"the header is repeated in {counted(int(repeats.sum()), 'row')}: skipped")
-        is_data &= ~repeats
+        if not repeats.any():
+            return
+    notes.skip(f"the header is repeated in {counted(int(repeats.sum()), 'row')}: skipped")
+    is_data &= ~repeats
 
 
 def _unmark_footer(
@@ -168,7 +179,8 @@ def _unmark_footer(
     """Leave out totals and remarks under the table."""
     for at in np.flatnonzero(is_data)[: -_MOST_FOOTER_ROWS - 1 : -1]:
         column, text = next((name, cell) for name, cell in cells.iloc[at].items() if cell)
-        is_total = _TOTAL.fullmatch(text) and not (cells[column].iloc[:at] == text).any()
+        sums_up = _TOTAL.fullmatch(text) or (filled[at] < filled.max() and _SUMMARY.fullmatch(text))
+        is_total = sums_up and not (cells[column].iloc[:at] == text).any()
         above = filled[:at][filled[:at] != 1]
         stands_apart = is_short[at] or above[-1:].tolist() == [0]
         is_remark = filled[at] == 1 < cells.shape[1] and stands_apart and " " in text

@@ -17,16 +17,20 @@ _NEARLY_ALL = 0.95  # a few people share a name, and a few rows are entered twic
 
 def why_identifier(name: str, column: pd.Series) -> str | None:
     """The reason to take the column for an identifier, if there is one."""
-    present = column.dropna()
-    if len(present) < max(_FEWEST_NAMED, len(column) / 2):
+    rows = column.count()
+    if rows < max(_FEWEST_NAMED, len(column) / 2):
         return None
     if isinstance(column.dtype, pd.CategoricalDtype):
-        is_unique = present.nunique() >= max(_FEWEST_TEXTS, _NEARLY_ALL * len(present))
+        is_unique = column.nunique() >= max(_FEWEST_TEXTS, _NEARLY_ALL * rows)
         return "a different text in nearly every row" if is_unique else None
-    if column.dtype.kind not in "iuf" or (present % 1 != 0).any():
+    if column.dtype.kind not in "iuf":
         return None
-    if _ID_NAME.search(name) and present.nunique() >= _NEARLY_ALL * len(present):
+    numbers = column.to_numpy(float, na_value=np.nan)
+    numbers = numbers[~np.isnan(numbers)]
+    if (numbers != numbers.round()).any():
+        return None
+    if _ID_NAME.search(name) and column.nunique() >= _NEARLY_ALL * rows:
         return "a different whole number in nearly every row"
-    if len(present) >= _FEWEST_COUNTED and present.iloc[0] <= 1 and (np.diff(present) == 1).all():
+    if rows >= _FEWEST_COUNTED and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all():
         return "it counts the rows"
     return None

@@ -3,11 +3,15 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 _UNIT = "[€$£¥₹%]"
 _GAPS = " '\u2019\u00a0\u202f\u2009"
 _PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_SURE_POINT = r"\.(?:\d\d?|\d{4,})$"
+_MACHINE = r"^(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d\d?)?|NA|\?|)$"
+_MACHINE_MISSING = pa.array(["NA", "?", ""])
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -15,6 +19,22 @@ def _pattern(decimal: str) -> str:
     group = f"[{_OTHER_MARK[decimal]}{_GAPS}]"
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}})"
     return rf"[-+]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+
+
+def machine_numbers(cells: pd.Series, is_point_sure: bool) -> np.ndarray | None:
+    """The column's numbers if all are as programs write them: the usual case, read at once."""
+    texts = pa.array(cells)
+    for part in (texts[:20], texts):
+        if not pc.all(pc.match_substring_regex(part, _MACHINE)).as_py():
+            return None
+    if not is_point_sure and _holds(texts, f"^{_EITHER_WAY}$") and not _holds(texts, _SURE_POINT):
+        return None
+    present = pc.if_else(pc.is_in(texts, _MACHINE_MISSING), None, texts)
+    return np.array(present.cast(pa.float64())) if present.null_count < len(present) else None
+
+
+def _holds(texts: pa.Array, pattern: str) -> bool:
+    return pc.any(pc.match_substring_regex(texts, pattern)).as_py()
 
 
 class Numerals:

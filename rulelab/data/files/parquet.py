@@ -44,4 +44,6 @@ def _column(values: pa.ChunkedArray) -> pd.Series:
         return values.to_pandas().astype("category")
     if types.is_integer(kind) or types.is_floating(kind) or types.is_dictionary(kind):
         return values.to_pandas()
-    return values.to_pandas().astype("str").fillna("").str.strip(BLANKS)
+    is_bytes = types.is_binary(kind) or types.is_large_binary(kind)
+    cells = values.to_pandas().map(repr, na_action="ignore") if is_bytes else values.to_pandas()
+    return cells.astype("str").fillna("").str.strip(BLANKS)

@@ -1,0 +1,117 @@
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import rulelab
+from rulelab.cli import main
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "model-format-1.json"
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def predictions(*arguments):
+    text = run("predict", *arguments).stdout
+    return pd.read_csv(io.StringIO(text), keep_default_na=False, float_precision="round_trip")
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": range(1, 301), "age": random.integers(18, 80, 300)})
+    frame["plan"] = random.choice(["basic", "plus"], 300)
+    chance = np.where(frame["age"] >= 60, 0.9, np.where(frame["plan"] == "basic", 0.3, 0.02))
+    frame["status"] = np.where(random.random(300) < chance, "leave", "stay")
+    frame.to_csv("shop.csv", index=False)
+    return frame
+
+
+@pytest.mark.parametrize("choice", [[], ["-a", "prie"], ["-a", "cn2", "--set", "max_length=1"]])
+def test_fit_prints_and_saves_what_predict_applies(shop, choice):
+    result = run("fit", "shop.csv", "--target", "status", "-o", "m.json", *choice)
+    model = rulelab.load("m.json")
+    assert result.stdout == f"{model.rules_}\n"
+    for understood in ("300 rows", "numeric: age", "nominal: plan", "'id' is left out"):
+        assert result.stderr.count(understood) == 1
+    out = predictions("m.json", "shop.csv")
+    assert list(out) == ["prediction", "p_leave", "p_stay", "rules"]
+    assert out["prediction"].tolist() == model.predict(shop).tolist()
+    np.testing.assert_array_equal(out[["p_leave", "p_stay"]], model.predict_proba(shop))
+    for named, deciders in zip(out["rules"], model.rules_.deciders(shop), strict=True):
+        bodies = [f"{at + 1}: {model.rules_[at].body}" for at in np.flatnonzero(deciders)]
+        assert named == ("; ".join(bodies) or "otherwise")
+
+
+def test_a_new_file_is_read_as_the_training_file_was(tmp_path):
+    (tmp_path / "new.csv").write_text(
+        "Note;Joined;PLAN;age;who\n"
+        ";;Basic;50,5;=1+1\n"
+        ";01/04/2024;new plan;-1;007\n"
+        "A REFUND, please;03/01/2024;;35;\n"
+        ";;basic;;x\n"
+    )
+    out = predictions(FIXTURE, tmp_path / "new.csv", "--copy", "who")
+    assert out["who"].tolist() == ["'=1+1", "007", "", "x"]
+    assert out["prediction"].tolist() == ["leave", "leave", "leave", "stay"]
+    assert out["rules"].str[:2].tolist() == ["1:", "2:", "3:", "ot"]
+
+
+def test_labels_that_differ_by_case_stay_apart_in_predict(shop):
+    shop.assign(plan=shop["status"].map({"leave": "Aa", "stay": "aa"})).to_csv("a.csv", index=False)
+    run("fit", "a.csv", "--nominal", "plan", "--drop", "id,age", "-a", "prie", "-o", "m.json")
+    assert predictions("m.json", "a.csv")["prediction"].tolist() == shop["status"].tolist()
+
+
+def test_costs_move_the_saved_operating_point(shop):
+    called = []
+    for flags in (["--cost-fp", 1], ["--cost-fn", 8], ["--cost-fn", 8, "--prior", 0.0001]):
+        assert "Operating point for leave" in run("fit", "shop.csv", "-o", "m.json", *flags).stdout
+        out = predictions("m.json", "shop.csv")
+        assert ((out["prediction"] == "leave") == (out["p_leave"] >= 0.5)).all()
+        called.append((out["prediction"] == "leave").sum())
+    assert called[2] < called[0] < called[1]
+
+
+def test_costs_among_many_classes_and_a_catalogue_name(shop):
+    assert "--positive" in run("fit", "wine", "--cost-fn", 2, code=2).stderr
+    run("fit", "wine", "--cost-fn", 2, "--positive", 2, "-o", "m.json")
+    out = predictions("m.json", "wine")
+    assert (len(out), set(out["prediction"])) == (178, {"2", "not 2"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("fit shop.csv -o ./shop.csv", "is an input"),
+        ("fit shop.csv -o nowhere/m.json", "no folder"),
+        ("fit absent.csv", "absent.csv: no such file"),
+        ("fit germen", "Did you mean 'german'"),
+        ("fit shop.csv -a pri", "Did you mean 'prie'"),
+        ("fit shop.csv -a svm", "learns no rules"),
+        ("fit shop.csv -a prie --set optimism=2", "optimism must be"),
+        ("fit shop.csv -a prie --set optimsm=1", "Did you mean 'optimism'"),
+        ("fit shop.csv --set max_length", "KEY=VALUE"),
+        ("fit shop.csv --encoding klingon", "--encoding must name"),
+        ("fit shop.csv --missing stay", "nothing to tell apart"),
+        ("fit shop.csv --prior 30", "--prior must be"),
+        ("fit shop.csv -a apriori-sd --cost-fn 2", "need a rule list"),
+        ("predict m.json shop.csv", "lacks the columns 'joined', 'note'"),
+        ("predict m.json shop.csv -o shop.csv", "is an input"),
+        ("predict m.json shop.csv -o m.json", "is an input"),
+        ("predict shop.csv m.json", "not a rulelab model"),
+    ],
+)
+def test_bad_input_exits_2_and_changes_no_file(shop, arguments, message):
+    Path("m.json").write_bytes(FIXTURE.read_bytes())
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in run(*arguments.split(), code=2).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
