@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import sys
 from collections import Counter, defaultdict
@@ -53,10 +54,15 @@ def run(
     CONFIG is a YAML file, or a bundled config such as uci. After an interruption or an edit, the
     same command computes only what is missing. A config that names an import path runs that code.
     """
+    # No second core shortens start-up and exit, and much of both goes on sweeping the libraries'
+    # objects, which are never garbage.
+    gc.disable()
     from rulelab.experiments.config import load_config
     from rulelab.experiments.plan import plan_experiment
     from rulelab.experiments.runner import run_experiment
 
+    gc.freeze()
+    gc.enable()
     settings = load_config(config)
     folder = output or Path("results", re.sub(r'[/\\:*?"<>|]|^\.', "_", settings.name))
     names = [name.strip() for part in datasets for name in part.split(",") if name.strip()]
@@ -80,7 +86,7 @@ def run(
     except KeyboardInterrupt:
         click.echo("Interrupted. Finished cells are kept: run again to do the rest.", err=True)
         sys.exit(130)
-    click.echo(*printed, nl=False)
+    click.echo(printed[0], nl=False)
     click.echo(f"Wrote {folder}", err=True)
     if results.manifest.failures:
         _show_failures(results)

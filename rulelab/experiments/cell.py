@@ -15,7 +15,7 @@ from rulelab.data.table import as_text
 from rulelab.errors import InputError, warn
 from rulelab.evaluation.folds import Fold, draw_folds
 from rulelab.evaluation.measures import MEASURES, measure
-from rulelab.experiments.algorithm import Algorithm
+from rulelab.experiments.algorithm import Algorithm, defaults_of
 from rulelab.learners.encoding import Encoder
 from rulelab.rules.model import RuleModel
 
@@ -121,9 +121,13 @@ def warm_up(algorithm: Algorithm) -> None:
     y = pd.Series(np.where((X["a"] > 3) & (X["b"] > 0), "yes", "no"))
     params = algorithm.params | algorithm.candidates()[0]
     params.pop("positive", None)
-    cell = Cell("", replace(algorithm, params=params, tune=None))
-    with suppress(Exception):  # a real fault shows in the cells, with its cause
-        run_cell(cell, Dataset("", X, y), Fold(0, 0, rows, rows))
+    settings = [params]
+    if "search" in defaults_of(algorithm.learner_class()):
+        settings.append(params | {"search": "bound"})  # which `auto` turns to on large tables
+    for setting in settings:
+        cell = Cell("", replace(algorithm, params=setting, tune=None))
+        with suppress(Exception):  # a real fault shows in the cells, with its cause
+            run_cell(cell, Dataset("", X, y), Fold(0, 0, rows, rows))
 
 
 class _Answers(NamedTuple):

@@ -51,7 +51,7 @@ class Config(Section):
     datasets: Annotated[list[DatasetEntry], _Listed, Field(min_length=1)]
     algorithms: Annotated[list[AlgorithmEntry], _Listed, Field(min_length=1)]
     discretizer: Any = "kononenko"
-    metrics: Annotated[list[Metric], _Listed, Field(min_length=1)] = list(DEFAULT_MEASURES)
+    metrics: Annotated[tuple[Metric, ...], _Listed, Field(min_length=1)] = DEFAULT_MEASURES
     validation: Validation = Validation()
     baseline: Line | None = None
     fold_test: Annotated[str, _one_of("test", FOLD_TESTS)] = "corrected-t"
@@ -112,8 +112,8 @@ class Config(Section):
 
     @field_validator("metrics")
     @classmethod
-    def _each_once(cls, metrics: list[str]) -> list[str]:
-        return list(dict.fromkeys(metrics))
+    def _each_once(cls, metrics: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(metrics))
 
 
 def respelt_discretizer(spec: Any) -> Any:

@@ -13,6 +13,7 @@ from rulelab.experiments.algorithm import Algorithm, defaults_of, grid_points
 from rulelab.experiments.config import Config, blaming, respelt_discretizer
 from rulelab.experiments.plugins import local_sources
 from rulelab.experiments.sections import AlgorithmEntry, respelt, respelt_keys
+from rulelab.experiments.yaml_reader import parse_scalar
 from rulelab.learners.base import Learner
 from rulelab.learners.registry import LEARNERS
 from rulelab.limits import RUN_CELLS
@@ -116,6 +117,8 @@ def _understood(grid: dict[str, list[Any]], algorithm: Algorithm) -> dict[str, l
             return _FLAGS.get(value.lower(), value)
         if value == "None" and not isinstance(default, str):
             return None
+        if isinstance(default, int | float) and type(parse_scalar(value)) in (int, float):
+            return parse_scalar(value)  # a number in quotes
         return value.lower() if algorithm.is_built_in else value
 
     return {name: [understood(name, value) for value in values] for name, values in grid.items()}

@@ -37,7 +37,7 @@ class ResultFolder(FolderWriter):
             return store.results(self.manifest.cells, dataset, algorithm, classes)
 
     def predictions(self, dataset: str, algorithm: str) -> pd.DataFrame:
-        """For each test row: repeat, fold, row, actual, prediction, and p_<class> for each class."""
+        """For each test row: repeat, fold, row, actual, prediction, and each p_<class>."""
         classes = pd.Index(self._classes(dataset))
         columns = ["repeat", "fold", "row", "actual", "prediction", *(f"p_{c}" for c in classes)]
         frames = []

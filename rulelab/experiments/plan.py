@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rulelab.data.catalogue import MissingDataset, dataset_names, find_dataset
 from rulelab.data.dataset import Dataset
-from rulelab.data.entries import CATALOGUE
 from rulelab.data.files import read_dataset
 from rulelab.data.files.source import unpacked_name
 from rulelab.data.openml import openml_dataset
@@ -107,7 +106,7 @@ def _name(entry: DatasetEntry, data_dirs: Folders) -> str:
         return entry.name or unpacked_name(Path(entry.path)).stem
     if entry.openml:
         return entry.name or f"openml-{entry.openml}"
-    return entry.name if entry.name in CATALOGUE else respelt(entry.name, dataset_names(data_dirs))
+    return respelt(entry.name, dataset_names(data_dirs))
 
 
 def _load(entry: DatasetEntry, name: str, folder: Path, data_dirs: Folders) -> Dataset:

@@ -1,6 +1,7 @@
 """Run what a plan still lacks, and write the result folder."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,9 @@ from rulelab.experiments.store import Store, open_store
 from rulelab.experiments.workers import run_locally
 
 Progress = Callable[[int, int], None]
+
+_OPENING_LENGTH = 30
+_MOST_ALIKE = 3
 
 
 def run_experiment(
@@ -57,10 +61,21 @@ def run_experiment(
         causes, computed = _compute(plan, store, jobs or cpu_count(), scheduler, progress)
         timings = Timings(seconds=round(time.monotonic() - start, 3), cells_computed=computed)
         results.write(record(plan, store, causes, timings), replacing=[RULES, TUNING, TABLES])
-        for message, places in results.manifest.warnings.items():
-            warn(f"{message} (in {sum(places.values())} cell(s): {listing(places)})")
+        _pass_on(results.manifest.warnings)
         finish(results)
     return results
+
+
+def _pass_on(warnings: dict[str, dict[str, int]]) -> None:
+    """Each warning of the cells once; but only a few of those that differ in a late detail."""
+    alike: Counter[str] = Counter()
+    for message, places in warnings.items():
+        opening = message[:_OPENING_LENGTH]
+        alike[opening] += 1
+        if alike[opening] <= _MOST_ALIKE:
+            warn(f"{message} (in {sum(places.values())} cell(s): {listing(places)})")
+    if more := sum(max(0, count - _MOST_ALIKE) for count in alike.values()):
+        warn(f"run.json has {more} more warning(s) like these")
 
 
 def _compute(

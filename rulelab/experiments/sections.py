@@ -1,5 +1,6 @@
 """The parts of a config: a data set, an algorithm, and how to validate."""
 
+import re
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Self
@@ -39,7 +40,7 @@ def respelt_keys(mapping: dict[Any, Any], names: Iterable[str]) -> dict[Any, Any
 
 
 def _one_line(text: str) -> str:
-    if not text.strip() or not text.isprintable():
+    if not text.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", text.strip()):
         raise InputError(f"must be one line of text, not {text!r}")
     return text.strip()
 
@@ -127,7 +128,7 @@ class Tuning(Section):
 
     grid: Grid = Field(min_length=1)
     metric: Metric = "AUC"
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
 
     @classmethod
     def spelt_out(cls, given: Any) -> Any:
@@ -176,10 +177,10 @@ class Validation(Section):
 
     example = "{folds: 10, repeats: 1, seed: 0}"
 
-    folds: int = Field(10, ge=2)
+    folds: int = Field(default=10, ge=2)
     holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
-    repeats: int = Field(1, ge=1)
-    seed: int = Field(0, ge=0, lt=2**32)
+    repeats: int = Field(default=1, ge=1)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     @model_validator(mode="after")
     def _one_scheme(self) -> Self:

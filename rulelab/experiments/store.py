@@ -22,7 +22,9 @@ _SCHEMA = f"""
     BEGIN;
     PRAGMA application_id = {_APPLICATION};
     PRAGMA user_version = {_FORMAT};
-    CREATE TABLE cells (key TEXT PRIMARY KEY, summary TEXT, text TEXT, rules TEXT, predictions BLOB);
+    CREATE TABLE cells (
+        key TEXT PRIMARY KEY, summary TEXT, text TEXT, rules TEXT, predictions BLOB
+    );
     CREATE TABLE places (
         dataset TEXT, algorithm TEXT, repeat INTEGER, fold INTEGER, run TEXT, key TEXT,
         PRIMARY KEY (dataset, algorithm, repeat, fold)
@@ -66,7 +68,8 @@ class Store:
         self, run: str, dataset: str, algorithm: str, classes: int
     ) -> dict[tuple[int, int], Result]:
         query = """
-            SELECT repeat, fold, summary, text, rules, predictions FROM places JOIN cells USING (key)
+            SELECT repeat, fold, summary, text, rules, predictions
+            FROM places JOIN cells USING (key)
             WHERE dataset = ? AND algorithm = ? AND run = ? ORDER BY repeat, fold
         """
         rows = self._sql.execute(query, (dataset, algorithm, run))

@@ -185,8 +185,13 @@ def _die_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     if os.name != "posix":
+
+        def end_after_parent() -> None:
+            parent.join()
+            os._exit(1)
+
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        threading.Thread(target=lambda: (parent.join(), os._exit(1)), daemon=True).start()
+        threading.Thread(target=end_after_parent, daemon=True).start()
         return
     # A compiled kernel holds the interpreter, so the watching is left to another process. Its
     # input ends when the parent does; it then kills this group, with all that a plug-in started.

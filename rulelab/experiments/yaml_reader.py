@@ -37,6 +37,8 @@ def read_yaml(content: str | bytes, is_text: Callable[[Keys], bool] = lambda key
         problem = ", ".join(filter(None, [error.context, error.problem]))
         if "'\\t'" in problem:
             problem = "YAML allows no tab here. Use spaces"
+        elif error.problem_mark and "\xa0" in (error.problem_mark.buffer or ""):
+            problem += ". The text has no-break spaces, as if pasted from a page: retype them"
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"line {line}: {problem}") from error
     except yaml.reader.ReaderError as error:
@@ -47,7 +49,7 @@ def read_yaml(content: str | bytes, is_text: Callable[[Keys], bool] = lambda key
     return documents[0] if documents else None
 
 
-def _scalar(text: str) -> Any:
+def parse_scalar(text: str) -> Any:
     for words in (_WORDS, _WORDS_FOR_FLOATS):
         if text.lower() in words:
             return words[text.lower()]
@@ -82,7 +84,7 @@ class _Builder:
         assert isinstance(node, yaml.ScalarNode)
         if node.style:  # quoted
             return node.value
-        value = _scalar(node.value)
+        value = parse_scalar(node.value)
         return node.value if value is not None and self._is_text(keys) else value
 
     def _mapping(self, node: yaml.MappingNode, keys: Keys, depth: int) -> dict[Any, Any]:
