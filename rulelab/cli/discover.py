@@ -1,0 +1,88 @@
+"""`rulelab discover`: subgroups that hold up."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rulelab.cli.data_options import data_options, load_data
+from rulelab.cli.report import check_report, report_option
+
+
+@click.command()
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The most subgroups to show.  [default: 5, or the number of classes searched]",
+)
+@click.option(
+    "--max-length",
+    type=click.IntRange(1),
+    metavar="N",
+    default=3,
+    show_default=True,
+    help="The most conditions in a subgroup.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    metavar="N",
+    default=0,
+    help="Decides which rows are held out.  [default: 0]",
+)
+@click.option("--keep-duplicates", is_flag=True, help="Identical rows are separate cases.")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "markdown", "csv", "latex", "json"], case_sensitive=False),
+    default="text",
+    show_default=True,
+)
+@report_option
+@data_options
+def discover(
+    top: int | None,
+    max_length: int,
+    seed: int,
+    keep_duplicates: bool,
+    format: str,
+    report: Path | None,
+    **options: Any,
+) -> None:
+    """Find subgroups of DATA that are rich in a class.
+
+    Some of the rows are searched, and only what holds up on the others is shown. Without
+    --positive, the class is the rarer of two, or each in turn of more.
+
+    \b
+    rulelab discover german
+    rulelab discover customers.csv --target churned --positive yes --report churn.html
+    """
+    from rulelab.evaluation import discovery
+    from rulelab.reports.subgroups import subgroup_table
+    from rulelab.reports.tables import markdown_text, render
+
+    check_report(report, [options["data"]])
+    dataset = load_data(**options)
+    found = discovery.discover(
+        dataset.X,
+        dataset.y,
+        positive=dataset.positive,
+        top=top,
+        max_length=max_length,
+        keep_duplicates=keep_duplicates,
+        random_state=seed,
+    )
+    flat = format in ("csv", "json")
+    if flat or found or format == "latex":
+        click.echo(render(subgroup_table(found, flat), format), nl=False)
+    if flat or (not found and format != "latex"):
+        lines = [found.summary, *found.notes]
+        # A program reading CSV or JSON gets just the table.
+        for line in map(markdown_text, lines) if format == "markdown" else lines:
+            click.echo(line, err=flat)
+    if report:
+        from rulelab.reports.html.discovery import discovery_report
+
+        report.write_text(discovery_report(found, dataset, seed), encoding="utf-8")
+        click.echo(f"\nWrote the report to {report}", err=True)

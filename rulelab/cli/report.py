@@ -1,0 +1,49 @@
+"""`rulelab report`, and the --report option of `fit` and `discover`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from rulelab.cli.data_options import check_output
+from rulelab.errors import InputError
+
+_NAME = "report.html"
+_SIGNATURE = b'<meta name="generator" content="rulelab'
+
+report_option = click.option(
+    "--report",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write a report, as one HTML file.",
+)
+
+
+def check_report(path: Path | None, others: Iterable[str | Path]) -> None:
+    """Refuse, before any work, to replace any file but an earlier report."""
+    check_output(path, others)
+    if path and path.exists():
+        with path.open("rb") as file:
+            start = file.read(1000)
+        if start and _SIGNATURE not in start:
+            raise InputError(f"{path} exists and is not a rulelab report. Choose another name")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def report(folder: Path) -> None:
+    """Write DIR/report.html for a finished run.
+
+    The file needs nothing beside it, works offline and prints.
+    """
+    from rulelab.experiments.folder import ResultFolder
+    from rulelab.reports.html.run import run_report
+
+    results = ResultFolder(folder)
+    page = run_report(results)
+    try:
+        results.check([_NAME])
+    except InputError as error:  # its advice is about an option of `run`
+        raise InputError(str(error).replace(", or choose another folder with -o", "")) from error
+    results.write({_NAME: page})
+    click.echo(folder / _NAME)

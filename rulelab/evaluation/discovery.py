@@ -1,0 +1,302 @@
+"""Subgroups that hold up on rows the search never saw. See docs/discover.md."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from rulelab.data.examples import Examples
+from rulelab.data.table import Column, Nominal, Numeric, Table
+from rulelab.errors import InputError, listing
+from rulelab.evaluation.duplicates import first_alike
+from rulelab.evaluation.folds import draw_folds
+from rulelab.evaluation.significance import holm
+from rulelab.evaluation.subgroup_search import Body, SubgroupSearch
+from rulelab.rules import quality
+from rulelab.rules.model import RuleModel
+from rulelab.rules.rule import Label, Rule
+
+ALPHA = 0.05
+COLUMNS = ("rule", "class", "rows", "share", "base_share", "lift", "wracc", "p")
+_TOP = 5
+# Finding a subgroup takes more evidence than confirming it, so from here the search gets 2/3.
+_MANY_ROWS = 2_000
+# Data is too small if a subgroup of this share of the rows, with these times the odds of the
+# rest, would not be confirmed.
+_TYPICAL_SIZE, _STRONG_ODDS = 0.2, 4
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """`rule` is counted on all rows. Every other figure comes from the held-out rows alone.
+
+    Attributes
+    ----------
+    held_out, correct : the held-out rows in the subgroup, and those of them in its class.
+    base_share : the share of its class among all held-out rows.
+    interval : Wilson's 95% interval for `share`.
+    p : one-sided and exact, with Holm's correction for the number of subgroups tested.
+    """
+
+    rule: Rule
+    held_out: int
+    correct: int
+    base_share: float
+    interval: tuple[float, float]
+    wracc: float
+    p: float
+
+    @property
+    def share(self) -> float:
+        return self.correct / self.held_out
+
+    @property
+    def lift(self) -> float:
+        return self.share / self.base_share
+
+
+@dataclass(frozen=True, eq=False)
+class Discovery:
+    """The confirmed subgroups, class by class in the order found.
+
+    Attributes
+    ----------
+    rules : the same subgroups as a model, for `rules.covers(X)`.
+    targets : the classes searched; `too_small`, those of them with too few rows to judge.
+    held_out : the positions of the held-out rows, among those that have a class.
+    tested : how many subgroups were tested there.
+    summary, notes : the outcome in plain words, and what was assumed on the way.
+    """
+
+    subgroups: tuple[Subgroup, ...]
+    rules: RuleModel
+    targets: tuple[Label, ...]
+    too_small: tuple[Label, ...]
+    held_out: np.ndarray
+    tested: int
+    summary: str
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.subgroups)
+
+    def __iter__(self) -> Iterator[Subgroup]:
+        return iter(self.subgroups)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each subgroup, as `rulelab discover --format csv` prints it."""
+        rows = [
+            (s.rule.body, s.rule.label, s.rule.rows, s.share, s.base_share, s.lift, s.wracc, s.p)
+            for s in self
+        ]
+        return pd.DataFrame(rows, columns=COLUMNS)
+
+    def __repr__(self) -> str:
+        table = [self.to_frame().to_string(index=False, float_format="{:.3g}".format)]
+        return "\n\n".join([self.summary, *table * bool(self), *self.notes])
+
+
+def discover(
+    X: Any,
+    y: Any,
+    *,
+    positive: Any = None,
+    top: int | None = None,
+    max_length: int = 3,
+    keep_duplicates: bool = False,
+    random_state: int = 0,
+) -> Discovery:
+    """Search some of the rows for subgroups rich in a class, and test them on the others.
+
+    Parameters
+    ----------
+    positive : the class of interest. By default the rarer of two classes, or each of more.
+    top : the most subgroups to report. By default 5, or the number of classes searched if higher.
+    max_length : the most conditions in a subgroup.
+    keep_duplicates : take identical rows for separate cases, even where they look like copies.
+    random_state : seeds the split.
+    """
+    _check_whole("top", _TOP if top is None else top, 1)
+    _check_whole("max_length", max_length, 1)
+    _check_whole("random_state", random_state, 0)
+    examples = Examples.of(X, y)
+    targets, notes = _targets(examples, positive)
+    top = top or max(_TOP, len(targets))
+    searched, held_out, cases = _split(examples, keep_duplicates, random_state, notes)
+
+    search = SubgroupSearch(_subset(examples, searched), max_length)
+    each = min(top, math.ceil(top / len(targets)) + 1)
+    # Every class's first subgroup comes before any second one, and large classes come first.
+    ranked = sorted(
+        (
+            (place, -examples.class_counts[target], target, subgroup)
+            for target in targets
+            for place, subgroup in enumerate(
+                _tested(search.subgroups(target, each), target, examples, held_out, cases)
+            )
+        ),
+        key=lambda entry: entry[:3],
+    )
+    corrected = holm([subgroup.p for *_, subgroup in ranked])
+    confirmed = [
+        (target, replace(subgroup, p=p))
+        for (*_, target, subgroup), p in zip(ranked, corrected, strict=True)
+        if p is not None and p <= ALPHA and subgroup.lift > 1
+    ]
+    if len(confirmed) > top:
+        notes.append(f"{len(confirmed) - top} more held up. Raise --top to see them.")
+    shown = [subgroup for _, subgroup in sorted(confirmed[:top], key=lambda entry: entry[0])]
+    rules = RuleModel.counted([s.rule for s in shown], examples, "averaged-probabilities")
+    bare = [t for t in targets if t not in dict(confirmed)]
+    small = [examples.labels[t] for t in bare if _is_too_small(examples.y[cases] == t)]
+    labels = [examples.labels[target] for target in targets]
+    if small and (shown or len(small) < len(targets)):
+        notes.append(f"Too few rows to confirm a subgroup for: {listing(small)}.")
+    return Discovery(
+        tuple(replace(s, rule=rule) for s, rule in zip(shown, rules, strict=True)),
+        rules,
+        tuple(labels),
+        tuple(small),
+        np.flatnonzero(held_out),
+        len(ranked),
+        _summary(len(shown), len(ranked), labels, small, examples.classes[examples.y[cases]]),
+        tuple(notes),
+    )
+
+
+def _check_whole(name: str, value: Any, lowest: int) -> None:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not lowest <= int(value) < 2**32
+    ):
+        raise InputError(f"{name} must be a whole number from {lowest} to 2**32 - 1, not {value!r}")
+
+
+def _targets(examples: Examples, positive: Any) -> tuple[list[int], list[str]]:
+    targets = examples.targets(positive)
+    if len(examples.classes) < 2:
+        raise InputError(
+            f"every row has the class {examples.labels[0]}, so no subgroup can differ. "
+            "Choose another target column"
+        )
+    if len(targets) == 1:
+        return targets, []
+    if len(targets) > 2:
+        return targets, ["Each class was searched against the rest. Choose one with --positive."]
+    rarer = int(examples.class_counts.argmin())
+    why = "the rarer class" if examples.prior[rarer] < 0.5 else "the first of two equal classes"
+    return [rarer], [f"Searched for {examples.labels[rarer]}, {why}. --positive names another."]
+
+
+def _split(
+    examples: Examples, keep_duplicates: bool, seed: int, notes: list[str]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Masks of the rows to search, those held out, and those held out that count as evidence.
+
+    A copy goes to the side of its original, and is neither searched nor counted as evidence.
+    """
+    rows = np.arange(examples.n_rows)
+    first, is_copy = (rows, rows < 0) if keep_duplicates else first_alike(examples)
+    if is_copy.any():
+        notes.append(
+            f"{is_copy.sum():,} of {len(rows):,} rows repeat an earlier row and look like copies, "
+            "so they add nothing to p or to an interval. If they are separate cases, "
+            "pass --keep-duplicates."
+        )
+    if (repeats := int(((first != rows) & ~is_copy).sum())) > len(rows) / 20:
+        notes.append(
+            f"{repeats:,} of {len(rows):,} rows have the same values as an earlier row, and were "
+            "taken for separate cases. If they are copies, p is too low: remove them."
+        )
+    originals = rows[~is_copy]
+    cases = np.zeros(len(rows), dtype=bool)
+    if len(originals) > 1:
+        # Stratified by how often a row is copied too, so that the halves stay alike.
+        weight = np.log2(1 + np.bincount(first[is_copy], minlength=len(rows))).astype(int)
+        strata = examples.y + len(examples.classes) * weight
+        share = 1 / 2 if len(originals) < _MANY_ROWS else 1 / 3
+        fold = draw_folds(strata[originals], seed=seed, holdout=share)[0]
+        cases[originals[fold.test]] = True
+    return ~cases & ~is_copy, np.where(is_copy, cases[first], cases), cases
+
+
+def _subset(examples: Examples, keep: np.ndarray) -> Examples:
+    def part(column: Column) -> Column:
+        if isinstance(column, Numeric):
+            return replace(column, numbers=column.numbers[keep])
+        if isinstance(column, Nominal):
+            return replace(column, codes=column.codes[keep])
+        kept, renumbered = keep[column.rows], np.cumsum(keep) - 1
+        return replace(column, rows=renumbered[column.rows[kept]], codes=column.codes[kept])
+
+    columns = {name: part(column) for name, column in examples.table.columns.items()}
+    return replace(examples, table=Table(columns, int(keep.sum())), y=examples.y[keep])
+
+
+def _tested(
+    bodies: list[Body], target: int, examples: Examples, held_out: np.ndarray, cases: np.ndarray
+) -> Iterator[Subgroup]:
+    """Each subgroup with its uncorrected p: the larger of that on all the held-out cases, and
+    that on those outside the earlier subgroups, so that none passes on another's rows."""
+    is_positive, left = examples.y == target, cases
+    positives, total = int(is_positive[held_out].sum()), int(held_out.sum())
+    for body in bodies:
+        rule = Rule(body, examples.labels[target])
+        covered = rule.covers(examples.table)
+        p = max(_fisher(covered[among], is_positive[among]) for among in (cases, left))
+        left = left & ~covered
+        inside = is_positive[covered & held_out]
+        correct, rows = int(inside.sum()), len(inside)
+        interval = _wilson(correct / max(rows, 1), int((covered & cases).sum()))
+        wracc = quality.wracc(correct, rows, positives, total)
+        yield Subgroup(rule, rows, correct, positives / total, interval, wracc, p)
+
+
+def _fisher(covered: np.ndarray, is_positive: np.ndarray) -> float:
+    correct = (covered & is_positive).sum()
+    if not correct:
+        return 1.0
+    return float(stats.hypergeom.sf(correct - 1, len(covered), is_positive.sum(), covered.sum()))
+
+
+def _wilson(share: float, rows: int) -> tuple[float, float]:
+    z = float(stats.norm.isf(ALPHA / 2))
+    middle, spread = rows * share + z * z / 2, z * math.sqrt(rows * share * (1 - share) + z * z / 4)
+    return max((middle - spread) / (rows + z * z), 0), min((middle + spread) / (rows + z * z), 1)
+
+
+def _is_too_small(is_positive: np.ndarray) -> bool:
+    total, positives = len(is_positive), int(is_positive.sum())
+    rows = round(_TYPICAL_SIZE * total)
+    if not rows or not 0 < positives < total:
+        return True
+    typical = stats.nchypergeom_fisher.mean(total, positives, rows, _STRONG_ODDS)
+    return bool(stats.hypergeom.sf(round(typical) - 1, total, positives, rows) > ALPHA / _TOP)
+
+
+def _summary(
+    shown: int, tested: int, targets: list[Label], small: list[Label], held_out: np.ndarray
+) -> str:
+    subject = f"a higher share of {targets[0] if len(targets) == 1 else 'one class'}"
+    if shown:
+        found = f"{shown} subgroup{'s' * (shown > 1)}"
+        return f"{found} with {subject} held up on rows that the search never saw."
+    if len(small) == len(targets):
+        own = f", {(held_out == small[0]).sum():,} of them {small[0]}" if len(small) == 1 else ""
+        return (
+            f"The data is too small to confirm a subgroup: only {len(held_out):,} row(s) could "
+            f"be held out{own}. Even a strong one could be missed, so this is no sign that none exists."
+        )
+    why = (
+        f"the search proposed {tested}, and the held-out rows did not bear "
+        f"{'it' if tested == 1 else 'them'} out"
+        if tested
+        else "nothing stood out from chance in the rows searched"
+    )
+    return f"No subgroup with {subject} held up: {why}."

@@ -1,0 +1,76 @@
+"""Where a subgroup's numeric bound falls: on the roundest number that fits as well as any."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulelab.data.table import Numeric
+from rulelab.rules.condition import Condition
+from rulelab.rules.quality import likelihood_ratio
+
+# A column with so few values holds codes or grades, and a bound should be one of them.
+_FEW_VALUES = 12
+# Rounding may cost this much evidence, or this share of it.
+_SLACK, _SLACK_SHARE = 4.0, 0.01
+
+
+def evidence(correct: Any, rows: Any, positives: Any, total: Any) -> Any:
+    """The G statistic of `rows` against the rest of `total`; 0 unless their share is higher."""
+    whole = np.array([positives, total - positives])
+    inside = np.stack([correct, rows - correct], axis=-1)
+    if not whole.all():
+        return np.zeros(np.shape(correct))
+    both = likelihood_ratio(np.stack([inside, whole - inside]), whole).sum(axis=0)
+    return both * (correct * total > rows * positives)
+
+
+def rounded(
+    bound: Condition, column: Numeric, among: np.ndarray, is_positive: np.ndarray, min_rows: int
+) -> Condition:
+    """The bound moved to where it best divides the rows `among`, and then to a round number."""
+    sign = 1 if bound.op in ("<", "<=") else -1  # so that the rows kept always come first
+    known = among & ~np.isnan(column.numbers)
+    numbers = sign * column.numbers[known]
+    order = np.argsort(numbers)
+    numbers, correct = numbers[order], np.r_[0, np.cumsum(is_positive[known][order])]
+    whole = int(is_positive[among].sum()), int(among.sum())
+
+    def fit(kept: Any) -> Any:
+        return evidence(correct[kept], kept, *whole) * (kept >= min_rows)
+
+    ends = np.r_[np.flatnonzero(numbers[1:] > numbers[:-1]) + 1, len(numbers)]
+    fits = fit(ends)
+    if not fits.any() or not np.isfinite(best := sign * numbers[ends[fits.argmax()] - 1]):
+        return bound
+    enough = fits.max() - max(_SLACK, _SLACK_SHARE * fits.max())
+    if len(ends) > _FEW_VALUES:
+        is_date = column.kind == "date"
+        # "Before 1 March" takes in all of February's last day; "up to 28 February" would not.
+        op: Any = ">=" if sign < 0 else "<" if is_date else "<="
+        spread = np.abs(numbers[np.isfinite(numbers)]).max()
+        for pair in _round_dates(best) if is_date else _round_numbers(best, spread):
+            kept = np.searchsorted(numbers, sign * np.array(pair), "left" if op == "<" else "right")
+            if (scores := fit(kept)).max() >= enough and scores.any():
+                return Condition(bound.column, op, column.from_number(pair[scores.argmax()]))
+    return Condition(bound.column, ">=" if sign < 0 else "<=", column.from_number(best))
+
+
+def _round_numbers(number: float, largest: float) -> Iterator[list[float]]:
+    """Its two neighbours, the nearer first, among multiples of ..., 50, 10, 5, 1, 0.5, ..."""
+    top = math.floor(math.log10(largest))
+    for power in range(top, max(top - 15, -300), -1):
+        for digit in (5, 1):
+            steps = number / (digit * 10.0**power)
+            pair = sorted({math.floor(steps), math.ceil(steps)}, key=lambda s: (abs(s - steps), s))
+            yield [float(f"{step * digit}e{power}") for step in pair]
+
+
+def _round_dates(seconds: float) -> Iterator[list[float]]:
+    """The starts of its year and the next one, then likewise for month, day, hour and minute."""
+    moment = pd.Timestamp(int(seconds), unit="s").to_datetime64()
+    for unit in "YMDhm":
+        start = moment.astype(f"datetime64[{unit}]")
+        yield np.array([start, start + 1]).astype("datetime64[s]").astype(float).tolist()

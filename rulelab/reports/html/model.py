@@ -1,0 +1,99 @@
+"""The report of `rulelab fit`. Its figures are from the training rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rulelab.data.dataset import Dataset
+from rulelab.data.examples import Examples
+from rulelab.evaluation.roc import roc_curve, weighted_auc
+from rulelab.learners.base import RuleLearner
+from rulelab.reports.html.page import data_facts, page
+from rulelab.reports.html.rules import Classes, Listed, growth_plot, overlap, roc_panels
+from rulelab.rules.combiners import combine, distribution
+from rulelab.rules.model import RuleModel
+from rulelab.rules.printing import HOW_TO_APPLY
+
+_MOST_SIZES = 16
+_GROWTH_ROWS = 50_000
+
+
+def model_report(learner: RuleLearner, dataset: Dataset, notes: Sequence[str] = ()) -> str:
+    """`dataset` is what the learner was fitted on."""
+    model: RuleModel = learner.rules_
+    covers, actual = model.covers(dataset.X), Examples.of(dataset.X[[]], dataset.y).y
+    probabilities = combine(model, covers)
+    predicted = probabilities.argmax(axis=1)
+    is_right = predicted == actual
+    card = model.tables[0].label if model.tables else None
+    classes = Classes.of(model.classes, model.class_counts, dataset.positive or card)
+    listed = [
+        Listed(number, [str(c) for c in rule.conditions], head, np.array(rule.counts))
+        for number, (rule, head) in enumerate(zip(model, model.heads.tolist(), strict=True), 1)
+    ]
+    targets = range(len(model.classes)) if classes.focus is None else [classes.focus]
+    curves = {target: roc_curve(actual == target, probabilities[:, target]) for target in targets}
+    # A rule in a list speaks only for the rows that reach it.
+    rows = [
+        shown._replace(counts=np.array(model[at].taken or shown.counts), says=_says(model, at))
+        for at, shown in enumerate(listed)
+    ]
+    left = np.bincount(actual[~covers.any(axis=1)], minlength=len(model.classes))
+    otherwise = "" if model.combiner == "weighted-vote" else f"{max(model.default):.3f}"
+    settings = ", ".join(f"{name}={value}" for name, value in learner.get_params().items())
+    sample = np.random.default_rng(0).permutation(len(actual))[:_GROWTH_ROWS]
+    return page(
+        "model",
+        name=type(learner).__name__,
+        model=model,
+        dataset=dataset,
+        notes=notes,
+        classes=classes,
+        how=HOW_TO_APPLY[model.combiner],
+        accuracy=is_right.mean(),
+        auc=weighted_auc(actual, probabilities),
+        by_class=[
+            (name, total, (actual[is_right] == at).sum(), (predicted == at).sum())
+            for at, (name, total) in enumerate(zip(classes.names, classes.counts, strict=True))
+        ],
+        rows=rows,
+        default=Listed(0, [], int(np.argmax(model.default)), left, otherwise),
+        listed=listed,
+        roc=roc_panels(classes, listed, curves),
+        growth=growth_plot("rules", _areas(model, covers[sample], actual[sample])),
+        sampled=len(sample) if len(sample) < len(actual) else None,
+        overlap=overlap(covers),
+        facts=data_facts(dataset) | {"Settings": settings},
+    )
+
+
+def _says(model: RuleModel, index: int) -> str:
+    rule = model[index]
+    if model.combiner == "points":
+        return f"{rule.weight:+.0f}"
+    is_vote = model.combiner == "weighted-vote"
+    says = (rule.weight or 1.0) if is_vote else distribution(rule)[model.heads[index]]
+    return f"{says:.3f}" + "*" * (not rule.proven)
+
+
+def _areas(model: RuleModel, covers: np.ndarray, actual: np.ndarray) -> dict[int, float | None]:
+    """The AUC of the model cut short after so many rules."""
+    if not model or len(model.tables) > 1:  # part of a card cannot be weighed against another
+        return {}
+    areas = {}
+    sizes = np.geomspace(1, len(model), _MOST_SIZES).round().astype(int).tolist()
+    for size in range(1, len(model) + 1) if len(model) <= _MOST_SIZES else sorted(set(sizes)):
+        first = covers[:, :size]
+        if model.tables:
+            points = first @ np.array([rule.weight for rule in model.rules[:size]])
+            scores = np.outer(
+                points, np.where(np.arange(len(model.classes)) == model.heads[0], 1, -1)
+            )
+        else:
+            left = np.bincount(actual[~first.any(axis=1)], minlength=len(model.classes))
+            is_whole = size == len(model) or not left.any()
+            default = model.default if is_whole else tuple(left / left.sum())
+            scores = combine(replace(model, rules=model.rules[:size], default=default), first)
+        areas[size] = weighted_auc(actual, scores)
+    return areas

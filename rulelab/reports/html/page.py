@@ -1,0 +1,38 @@
+"""Fills in a template. Whatever goes in is escaped, and the page has no script."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rulelab import __version__
+from rulelab.data.dataset import Dataset
+from rulelab.data.files.options import counted
+from rulelab.reports.subgroups import percent
+from rulelab.reports.tables import Cell
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("rulelab.reports.html"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(percent=percent, counted=counted, thousands="{:,}".format)
+_TEMPLATES.tests["best"] = lambda cell: isinstance(cell, Cell) and cell.bold
+
+
+def page(template: str, **content: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(version=__version__, **content)
+
+
+def data_facts(dataset: Dataset) -> dict[str, str]:
+    """What a reader needs to tell which data a report is about."""
+    classes = dataset.y.value_counts().items()
+    facts = {
+        "Data": f"{dataset.name}: {counted(len(dataset.y), 'row')}, "
+        f"{counted(dataset.X.shape[1], 'column')} and the target",
+        "Target": f"{dataset.y.name}: " + ", ".join(f"{c} ({rows:,})" for c, rows in classes),
+        "Reading": "; ".join(dataset.notes),
+        "Fingerprint": dataset.fingerprint,
+    }
+    return {name: text for name, text in facts.items() if text}

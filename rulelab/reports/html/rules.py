@@ -1,0 +1,110 @@
+"""How any list of rules is shown: class shares as bars, points in ROC space, and overlap."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulelab.data.table import as_text
+from rulelab.reports.figures import COLOURS
+from rulelab.reports.html.plots import Axis, Plot, Point
+from rulelab.reports.subgroups import percent
+
+_REST = "#C9CED6"
+_MOST_COLOURED = 6
+_MOST_NUMBERED = 20
+_MOST_OVERLAPS = 15
+_MOST_PANELS = 24
+
+
+class Listed(NamedTuple):
+    """`head` indexes the classes, and `counts` has the rows of each."""
+
+    number: int
+    conditions: Sequence[str]
+    head: int
+    counts: np.ndarray
+    says: str = ""  # its probability, weight or points
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The classes and their rows. Of two, `focus` is the one that ROC curves call positive."""
+
+    names: Sequence[str]
+    counts: np.ndarray
+    focus: int | None
+
+    @classmethod
+    def of(cls, labels: Sequence[Any], counts: Any, positive: Any = None) -> "Classes":
+        names = [as_text(label) for label in labels]
+        focus = names.index(as_text(positive)) if as_text(positive) in names else np.argmin(counts)
+        return cls(names, np.asarray(counts), int(focus) if len(names) == 2 else None)
+
+    @property
+    def legend(self) -> list[tuple[str, str]]:
+        """(name, colour) for the parts of a bar."""
+        if len(self.names) > _MOST_COLOURED:
+            return [("the rule's class", COLOURS[0]), ("other classes", _REST)]
+        return [(name, colour) for name, colour, _ in self.bar(self.counts, 0)]
+
+    def bar(self, counts: np.ndarray, head: int) -> list[tuple[str, str, int]]:
+        """(name, colour, rows) for each part."""
+        if self.focus is not None:
+            parts = [(self.focus, COLOURS[0]), (1 - self.focus, _REST)]
+        elif len(self.names) <= _MOST_COLOURED:
+            parts = list(enumerate(COLOURS[: len(self.names)]))
+        else:
+            rest = ("other classes", _REST, int(counts.sum() - counts[head]))
+            return [(self.names[head], COLOURS[0], int(counts[head])), rest]
+        return [(self.names[index], colour, int(counts[index])) for index, colour in parts]
+
+    def points(self, rules: Sequence[Listed]) -> Iterator[Point]:
+        """Each rule in ROC space: for the class in focus, or else for its own."""
+        for place, rule in enumerate(rules):
+            target = rule.head if self.focus is None else self.focus
+            positives, others = self.counts[target], self.counts.sum() - self.counts[target]
+            if positives and others:
+                y = rule.counts[target] / positives
+                x = (rule.counts.sum() - rule.counts[target]) / others
+                hint = (
+                    f"{rule.number}. {' and '.join(rule.conditions)}: {percent(y)} of "
+                    f"{self.names[target]}, {percent(x)} of the rest"
+                )
+                label = str(rule.number) if place < _MOST_NUMBERED else ""
+                yield Point(100 * x, 100 * y, label, hint, hollow=rule.head != target)
+
+
+def roc_panels(
+    classes: Classes, rules: Sequence[Listed], curves: dict[int, np.ndarray]
+) -> list[Plot]:
+    """For each class in `curves`, or the largest of very many, its curve and its rules."""
+    largest = sorted(curves, key=lambda target: -classes.counts[target])[:_MOST_PANELS]
+    plots = []
+    for target in sorted(largest):
+        plot = Plot.roc(classes.names[target], 320 if len(curves) == 1 else 160)
+        plot.line(100 * curves[target])
+        plot.scatter(classes.points([r for r in rules if target in (r.head, classes.focus)]))
+        plots.append(plot)
+    return plots
+
+
+def overlap(covers: np.ndarray) -> list[list[float]]:
+    """Of the rows of each of the first rules, the share that each other one covers too."""
+    first = covers[:, :_MOST_OVERLAPS].T
+    both = np.array([[np.count_nonzero(a & b) for b in first] for a in first])
+    return (both / np.maximum(both.diagonal(), 1)[:, None]).tolist() if len(first) > 1 else []
+
+
+def growth_plot(what: str, areas: dict[int, float | None]) -> Plot | None:
+    """AUC against the number of rules used, from none."""
+    known = [(0, 50.0), *((size, 100 * auc) for size, auc in areas.items() if auc is not None)]
+    if len(known) < 3:
+        return None
+    sizes, percentages = zip(*known, strict=True)
+    x = Axis.around(f"Number of {what}, from the first", sizes, whole=True)
+    plot = Plot(f"AUC by number of {what}", x, Axis.around("AUC (%)", percentages, True), 320, 320)
+    plot.line(known)
+    plot.scatter(Point(size, auc, hint=f"{size}: AUC {auc:.1f}%") for size, auc in known[1:])
+    return plot

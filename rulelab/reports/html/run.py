@@ -1,0 +1,180 @@
+"""The report of a cross-validated run."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulelab.errors import listing
+from rulelab.evaluation.measures import Measure
+from rulelab.evaluation.ranking import Ranking, rank
+from rulelab.evaluation.roc import roc_curve
+from rulelab.evaluation.study import Study
+from rulelab.experiments.cell import Result
+from rulelab.experiments.folder import ResultFolder
+from rulelab.reports import notes
+from rulelab.reports.critical_difference import diagram
+from rulelab.reports.figures import figure_bytes
+from rulelab.reports.html.page import page
+from rulelab.reports.html.plots import Axis, Pen, Plot, Point
+from rulelab.reports.html.rules import Classes, Listed
+from rulelab.reports.run_tables import measure_table, summary_table
+from rulelab.reports.sources import run_study
+from rulelab.reports.tables import Cell, TextTable
+
+_FP_RATES = np.r_[0:0.1:0.01, 0.1:1.001:0.025].clip(0, 1)
+_MOST_POINTS = 100
+
+Means = dict[str, dict[str, float]]  # by measure, then algorithm
+
+
+class FoldModel(NamedTuple):
+    """One algorithm's rules in its first fold, counted on that fold's test rows."""
+
+    algorithm: str
+    classes: Classes
+    rules: list[Listed]
+    plot: Plot
+
+
+def run_report(folder: ResultFolder) -> str:
+    manifest = folder.manifest
+    study = run_study(manifest, folder.scores)
+    pens = {label: Pen.number(at) for at, label in enumerate(study.algorithms)}
+    measures = [measure for measure in study.measures if study.measured(measure)]
+    shared = {m.name: study.shared_datasets(m, study.measured(m)) for m in measures}
+    means = {m.name: _means(study, m, shared[m.name]) for m in measures if shared[m.name]}
+    averaged = [measure for measure in measures if measure.name in means]
+    main = min(averaged, key=lambda m: (m.name != "AUC", m.name != "ACC"), default=None)
+    ranking = None
+    if main and len(means[main.name]) > 1 and len(shared[main.name]) > 1:
+        ranking = rank(study, main)
+    side = 320 if len(study.datasets) < 3 else 160
+    datasets = {name: _dataset(folder, name, pens, side) for name in study.datasets}
+    return page(
+        "run",
+        manifest=manifest,
+        study=study,
+        pens=pens,
+        main=main,
+        means=means,
+        shared=shared,
+        overview=_overview(study, averaged, means, shared),
+        trade_off=_trade_off(study, pens),
+        ranking=ranking,
+        diagram=ranking and _picture(ranking),
+        summary=summary_table(study),
+        tables=[measure_table(study, measure) for measure in measures],
+        curves=[plot for plot, _ in datasets.values() if plot.lines],
+        models={name: models for name, (_, models) in datasets.items() if models},
+        failures=Counter((f.algorithm, f.dataset, f.cause) for f in manifest.failures),
+    )
+
+
+def _means(study: Study, measure: Measure, datasets: list[str]) -> dict[str, float]:
+    """Each algorithm's mean over the data sets, best first."""
+    own = {label: study.means(measure, label) for label in study.measured(measure)}
+    means = {label: float(np.mean([own[label][name] for name in datasets])) for label in own}
+    return dict(sorted(means.items(), key=lambda item: item[1], reverse=measure.higher_is_better))
+
+
+def _overview(
+    study: Study, measures: list[Measure], means: Means, shared: dict[str, list[str]]
+) -> TextTable:
+    def cell(measure: Measure, label: str) -> Cell:
+        own = means[measure.name]
+        if label not in own:
+            return Cell("–")
+        is_best = len(own) > 1 and np.isclose(own[label], next(iter(own.values())), rtol=1e-9)
+        return Cell(f"{own[label]:z.{measure.digits}f}", own[label], bool(is_best))
+
+    small_print = ["; ".join(f"{m.name}: {m.title}" for m in measures) + ". The best is in bold."]
+    if partial := [m.name for m in measures if len(shared[m.name]) < len(study.datasets)]:
+        sizes = listing(f"{name} {len(shared[name])}" for name in partial)
+        small_print.append(f"Data sets with a gap are left out of a mean. Those used: {sizes}.")
+    return TextTable(
+        ["algorithm", *(measure.name for measure in measures)],
+        [[label, *(cell(measure, label) for measure in measures)] for label in study.algorithms],
+        notes=small_print,
+    )
+
+
+def _trade_off(study: Study, pens: dict[str, Pen]) -> tuple[Plot, list[str], str] | None:
+    """The plot, the algorithms that have no size, and how many data sets the means are over."""
+    measures = {measure.name: measure for measure in study.measures}
+    if not {"SIZE", "AUC"} <= measures.keys():
+        return None
+    size, area = measures["SIZE"], measures["AUC"]
+    sized = study.shared_datasets(size, study.measured(size))
+    datasets = [d for d in study.shared_datasets(area, study.measured(area)) if d in sized]
+    if not datasets:
+        return None
+    sizes, areas = _means(study, size, datasets), _means(study, area, datasets)
+    x = Axis.of_sizes("Mean number of rules", list(sizes.values()))
+    plot = Plot("Size against AUC", x, Axis.around("Mean AUC (%)", list(areas.values())), 760, 280)
+    ruleless = [label for label in areas if label not in sizes]
+    for label in ruleless:
+        ends = [(x.ticks[0], areas[label]), (x.ticks[-1], areas[label])]
+        plot.line(ends, pens[label], f"{label}: AUC {areas[label]:.2f}%")
+    plot.scatter(
+        Point(sizes[a], auc, a, f"{a}: {sizes[a]:.1f} rules, AUC {auc:.2f}%", pens[a])
+        for a, auc in areas.items()
+        if a in sizes
+    )
+    return plot, ruleless, notes.count(len(datasets))
+
+
+def _picture(ranking: Ranking) -> str:
+    return base64.b64encode(figure_bytes(diagram(ranking), "svg")).decode()
+
+
+def _dataset(
+    folder: ResultFolder, name: str, pens: dict[str, Pen], side: int
+) -> tuple[Plot, list[FoldModel]]:
+    """Every algorithm's ROC curve, and the rules of those that have any."""
+    record = folder.manifest.datasets[name]
+    failed = {failure.algorithm for failure in folder.manifest.failures if failure.dataset == name}
+    plot, models = Plot.roc(name, side), []
+    for label in (label for label in pens if label not in failed):
+        results = list(folder.cells(name, label).values())
+        if not results:
+            continue
+
+        def counts(some: Iterable[Result]) -> np.ndarray:
+            actual = np.concatenate([result.predictions.actual for result in some])
+            return np.bincount(actual, minlength=len(record.classes))
+
+        focus = Classes.of(record.classes, counts(results), record.positive).focus
+        if len(curve := _mean_curve(results, focus)):
+            plot.line(curve, pens[label], label)
+        if results[0].rules:
+            classes = Classes(record.classes, counts(results[:1]), focus)
+            rules = [
+                Listed(number, [rule.body], record.classes.index(rule.label), np.array(rule.counts))
+                for number, rule in enumerate(results[0].rules, start=1)
+            ]
+            own = Plot.roc(f"{label} on {name}", 160)
+            own.line(_mean_curve(results[:1], focus))
+            own.scatter(classes.points(rules[:_MOST_POINTS]))
+            models.append(FoldModel(label, classes, rules, own))
+    return plot, models
+
+
+def _mean_curve(results: list[Result], focus: int | None) -> np.ndarray:
+    """In percent. The curves are averaged, as scores from different folds do not rank together.
+
+    With no class in focus, each class's curve counts by its rows, as in the AUC.
+    """
+    curves: list[tuple[Any, int]] = []
+    for _, actual, _, scores in (result.predictions for result in results):
+        for target in np.unique(actual) if focus is None else [focus]:
+            curve = roc_curve(actual == target, scores[:, target])
+            if len(curve) and np.isfinite(scores).all():
+                curves.append((curve, (actual == target).sum() if focus is None else 1))
+    if len(curves) < 2:
+        return 100 * curves[0][0] if curves else np.empty((0, 2))
+    rates = [np.interp(_FP_RATES, *curve.T) for curve, _ in curves]
+    mean = np.average(rates, axis=0, weights=[weight for _, weight in curves])
+    return 100 * np.vstack([(0, 0), np.column_stack([_FP_RATES, mean])])
