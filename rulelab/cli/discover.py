@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rulelab.cli.data_options import data_options, load_data
-from rulelab.cli.report import check_report, report_option
+from rulelab.cli.report import check_report, report_option, write_report
 
 
 @click.command()
@@ -84,5 +84,4 @@ def discover(
     if report:
         from rulelab.reports.html.discovery import discovery_report
 
-        report.write_text(discovery_report(found, dataset, seed), encoding="utf-8")
-        click.echo(f"\nWrote the report to {report}", err=True)
+        write_report(report, discovery_report(found, dataset, seed))

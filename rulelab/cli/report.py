@@ -29,6 +29,11 @@ def check_report(path: Path | None, others: Iterable[str | Path]) -> None:
             raise InputError(f"{path} exists and is not a rulelab report. Choose another name")
 
 
+def write_report(path: Path, page: str) -> None:
+    path.write_text(page, encoding="utf-8")
+    click.echo(f"\nWrote the report to {path}", err=True)
+
+
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def report(folder: Path) -> None:
