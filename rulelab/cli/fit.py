@@ -1,11 +1,13 @@
 """`rulelab fit`: learn one model from a file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from rulelab.cli.data_options import check_output, data_options, load_data
+from rulelab.cli.report import check_report, report_option, write_report
 from rulelab.errors import InputError, warn
 
 if TYPE_CHECKING:
@@ -31,9 +33,14 @@ if TYPE_CHECKING:
 @click.option("--cost-fp", type=float, help="The cost of a false positive.  [default: 1]")
 @click.option("--cost-fn", type=float, help="The cost of a false negative.  [default: 1]")
 @click.option("--prior", type=float, help="The share of positives where the model will be used.")
+@report_option
 @data_options
 def fit(
-    algorithm: str | None, settings: tuple[str, ...], output: Path | None, **options: Any
+    algorithm: str | None,
+    settings: tuple[str, ...],
+    output: Path | None,
+    report: Path | None,
+    **options: Any,
 ) -> None:
     """Learn rules from DATA and print them.
 
@@ -47,6 +54,9 @@ def fit(
     costs = Costs(**given) if given else None
     learner = _learner(algorithm or ("prie" if costs else "scorecard"), settings)
     check_output(output, [options["data"]])
+    check_report(report, [options["data"]])
+    if output and report and output.resolve() == report.resolve():
+        raise InputError(f"-o and --report both name {report}. Give each its own file")
     dataset = load_data(**options)
     y, positive = dataset.y, dataset.positive
     if y.nunique() < 2:
@@ -71,7 +81,11 @@ def fit(
         SavedModel.of(learner, target=str(y.name), notes=tuple(notes), reading=reading).write(
             output
         )
-        click.echo(f"\nSaved the model to {output}", err=True)
+        click.echo(f"Saved the model to {output}", err=True)
+    if report:
+        from rulelab.reports.html.model import model_report
+
+        write_report(report, model_report(learner, replace(dataset, y=y, positive=positive), notes))
 
 
 def _learner(algorithm: str, settings: tuple[str, ...]) -> "RuleLearner":
