@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.special import entr
@@ -11,6 +10,7 @@ from rulelab import limits
 from rulelab.data.examples import Examples
 from rulelab.learners.tree import leaves
 from rulelab.rules.rule import Rule
+from rulelab.search.cached_grid import CachedGrid
 from rulelab.search.grid import Grid, MaxCuts
 from rulelab.search.rows import Rows, size
 from rulelab.search.rule_subset import shortest_subset
@@ -40,7 +40,7 @@ def tree_rules(
 ) -> list[Rule]:
     """The rules in C4.5's order, each weighted by its Laplace confidence. Past `max_rules`,
     those that hold for the most rows of their class are kept."""
-    grid, random = Grid(examples, max_cuts), np.random.default_rng(random_state)
+    grid, random = CachedGrid(examples, max_cuts), np.random.default_rng(random_state)
     test_bits = _test_bits(grid)
     groups = []
     for label, paths in enumerate(_simplified_paths(grid, examples, max_length)):
@@ -80,11 +80,9 @@ def _simplified_paths(grid: Grid, examples: Examples, max_length: int | None) ->
     limits.SEARCH_MB.check(
         len(found) * grid.rows.words * 16 / 1e6, "The table of rows x leaves", "Set max_length"
     )
-    # Leaves come depth first, so neighbours share most of their tests.
-    cover_of = lru_cache(maxsize=256)(lambda test: grid.cover([test]))
     by_cover: list[dict[bytes, _Path]] = [{} for _ in examples.classes]
     for leaf in found:
-        covers = np.array([grid.rows.everything, *map(cover_of, leaf.tests), grid.rows.everything])
+        covers = np.array([grid.cover(test) for test in [(), *zip(leaf.tests), ()]])
         path = _simplify(grid.rows, list(leaf.tests), covers, leaf.label)
         guessing = 1 - (examples.class_counts[leaf.label] + 1) / (examples.n_rows + 2)
         if path.tests and path.error < guessing:

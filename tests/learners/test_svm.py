@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC
+
+from rulelab import SVM, RulelabWarning, SVMRules, load_dataset
+from rulelab.data.examples import Examples
+from tests.learners.planted import planted_table
+from tests.tables import mixed_table
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("params", [{}, {"kernel": "linear", "C": 0.01}, {"gamma": 0.5}])
+def test_predicts_what_a_plain_machine_does(params):
+    X, y = load_dataset("wine")
+    X = X.iloc[:, :4]
+    plain = SVC(break_ties=True, **params).fit(scale(X), y)
+    assert list(SVM(**params).fit(X, y).predict(X)) == list(plain.predict(scale(X)))
+
+
+def test_probabilities_are_near_the_true_ones():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=1000)
+    truth = 1 / (1 + np.exp(-2 * x))
+    model = SVM(kernel="linear").fit(x[:, None], rng.random(1000) < truth)
+    assert model.predict_proba(x[:, None])[:, 1] == pytest.approx(truth, abs=0.07)
+
+
+def test_a_large_table_is_sampled_without_losing_a_class():
+    X, y = mixed_table()
+    y[0] = "once"
+    with pytest.warns(RulelabWarning, match="of the 300 rows; raise max_rows"):
+        model = SVM(max_rows=150).fit(X, y)
+    assert model.predict_proba(X).shape == (300, 3)
+    assert model.score(X, y) > 0.75
+
+
+def test_support_vectors_carry_the_machines_labels():
+    X, y = load_dataset("diabetes")
+    plain = SVC().fit(scale(X), y)
+    rows = np.sort(plain.support_)
+    vectors = SVM().support_vectors(Examples.of(X, y))
+    assert np.array_equal(vectors.table.columns[X.columns[1]].numbers, X.iloc[rows, 1])
+    assert list(vectors.classes[vectors.y]) == list(plain.predict(scale(X)[rows])) != list(y[rows])
+
+
+def test_rules_see_through_noise_that_the_machine_ignores():
+    model = SVMRules().fit(*planted_table(noise=0.1))
+    assert model.score(*planted_table(noise=0)) > 0.97
+
+
+def test_a_machine_that_always_answers_alike_gives_no_rules():
+    X, y = pd.DataFrame({"n": np.arange(60)}), np.arange(60) % 5 == 0
+    with pytest.warns(RulelabWarning, match="found no rule"):
+        model = SVMRules(C=0.01).fit(X, y)
+    assert model.predict_proba(X)[:, 1] == pytest.approx(0.2)
