@@ -52,6 +52,7 @@ SAME = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "accents apart": unicodedata.normalize("NFD", CLEAN),
     "windows": CLEAN.encode("cp1252"),
     "title": "Sales, by city\n\n" + CLEAN,
     "padded title": "Sales,,,\nExported:,today,,\n,,,\n" + CLEAN,
@@ -61,6 +62,8 @@ SAME = {
     "spaces": CLEAN.replace(",", " , ").replace("Leeds", '"Leeds"').replace('" ,', '",'),
     "total": CLEAN + "Total,,,3\n",
     "remark": CLEAN + "\nSource: our shop,,,\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "units": CLEAN.replace("y\n", "y\n(EUR),,[UTC],\n", 1),
     "repeated header": CLEAN.replace("yes\n", "yes\nprice,city,day,y\n"),
     "missing spellings": CLEAN.replace(",Köln,,", "NA,Köln,-,"),
     "letter case": CLEAN.replace(",Köln,,no", ",köln,,no"),
@@ -79,11 +82,6 @@ def test_rows_that_only_look_like_titles_totals_or_data(read):
     assert list(read("a,,y\n1,2,p\n4,5,q\n").X) == ["a", "column 2"]
     assert len(read("a,y\nlow,p\naverage,q\n").y) == 2
     assert list(read("a,b,y\na,b,p\nb,a,q\n").X) == ["a", "b"]
-
-
-def test_accents_stored_apart_are_one_label(read):
-    apart = unicodedata.normalize("NFD", "Köln")
-    assert read(CLEAN + f"1,{apart},,no\n").X["city"].nunique() == 2
 
 
 def test_packed_files(read):

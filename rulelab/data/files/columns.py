@@ -124,6 +124,7 @@ class ColumnReader:
         """Labels as the user wrote them, with one spelling each."""
         written = spelt = text.texts.tolist()
         if self.cells[text.name].dtype == "str" and text.name not in self.options.nominal:
+            written = [*map(labels.composed, written)]
             spelt = labels.usual_spellings(written, text.rows)
             if merged := [f"{a!r} as {b!r}" for a, b in zip(written, spelt, strict=True) if a != b]:
                 self.notes.warn(

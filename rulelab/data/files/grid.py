@@ -1,7 +1,6 @@
 """From rows of text to a table of cells: find the header, and leave out what is not data."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -12,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulelab.data.files.labels import composed
 from rulelab.data.files.options import Notes, counted
 from rulelab.data.files.source import check_cells
 from rulelab.errors import InputError, listing
@@ -25,6 +25,8 @@ _CHUNK_CELLS = 200_000
 _MOST_FOOTER_ROWS = 20
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
 _TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(totals?|totale|totaal|summe|gesamt)( *\(.*\))? *:?")
+_PROSE = re.compile(r" |^\W{3,}$")  # words, or a rule such as ---
+_UNIT = re.compile(r"\(\D.*\)|\[[^'\"]+\]")
 _SUMMARY = re.compile(r"(?i)(sum|average|mean) *:?")  # in a full row, these may be labels
 
 
@@ -69,6 +71,7 @@ def table_of_rows(
     if empty := int((~is_data[: len(is_data) - np.argmax(is_data[::-1])]).sum()):
         notes.skip(f"{counted(empty, 'empty row')} skipped")
     _unmark_repeated_headers(cells, names, is_data, notes)
+    _unmark_units(cells, is_data, notes)
     _unmark_footer(cells, filled, is_short, is_data, notes)
     if (short := cells.index[is_short & is_data]).size:
         notes.warn(
@@ -82,7 +85,7 @@ def table_of_rows(
 
 
 def tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.strip(BLANKS).split()))
+    return composed(" ".join(name.strip(BLANKS).split()))
 
 
 def _filled(row: Row) -> int:
@@ -135,7 +138,7 @@ def _looks_like_data(row: Row, below: list[Row]) -> bool:
         for at, cell in enumerate(row)
     ]
     is_data = is_number | recurs
-    return is_number.all() or (any(recurs) and is_data[-1] and is_data.mean() > 0.5)
+    return bool(is_number.all() or (any(recurs) and is_data[-1] and is_data.mean() > 0.5))
 
 
 def _columns(rows: Iterator[Row], width: int, first: int) -> tuple[Columns, np.ndarray]:
@@ -173,6 +176,17 @@ def _unmark_repeated_headers(
     is_data &= ~repeats
 
 
+def _unmark_units(cells: pd.DataFrame, is_data: np.ndarray, notes: Notes) -> None:
+    """Leave out a row such as `(kg),,[cm]` between the header and numbers."""
+    first, *second = cells.iloc[:2].to_numpy().tolist()
+    units = [
+        (cell, below) for row in second for cell, below in zip(first, row, strict=True) if cell
+    ]
+    if units and all(_UNIT.fullmatch(cell) and not _UNIT.fullmatch(below) for cell, below in units):
+        is_data[0] = False
+        notes.warn(f"row {cells.index[0]} holds units, and is left out")
+
+
 def _unmark_footer(
     cells: pd.DataFrame, filled: np.ndarray, is_short: np.ndarray, is_data: np.ndarray, notes: Notes
 ) -> None:
@@ -183,7 +197,7 @@ def _unmark_footer(
         is_total = sums_up and not (cells[column].iloc[:at] == text).any()
         above = filled[:at][filled[:at] != 1]
         stands_apart = is_short[at] or above[-1:].tolist() == [0]
-        is_remark = filled[at] == 1 < cells.shape[1] and stands_apart and " " in text
+        is_remark = filled[at] == 1 < cells.shape[1] and stands_apart and _PROSE.search(text)
         if not (is_total or is_remark) or at == 0:
             break
         is_data[at] = False

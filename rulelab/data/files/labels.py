@@ -12,10 +12,15 @@ _TAG_SEPARATOR = re.compile(r"[,;|]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
 
+def composed(text: str) -> str:
+    """With accents joined to their letters. macOS may store them apart."""
+    return unicodedata.normalize("NFC", text)
+
+
 def key(label: str) -> str:
     """What the spellings of one label share: `Yes` and `yes`, `1` and `1.0`."""
     whole = _WHOLE_NUMBER.fullmatch(label)
-    return whole[1] if whole else " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    return whole[1] if whole else " ".join(composed(label).casefold().split())
 
 
 def usual_spellings(labels: list[str], rows: np.ndarray) -> list[str]:
@@ -48,8 +53,10 @@ def tags(text: str) -> frozenset[str]:
     """The items of `a, b`, `a;b`, `a|b` or `["a", "b"]`."""
     if text[:1] + text[-1:] in ("[]", "{}"):
         text = text[1:-1]
-    return frozenset(filter(None, (tag.strip(" '\"") for tag in _TAG_SEPARATOR.split(text))))
+    return frozenset(
+        filter(None, (tag.strip(" '\"") for tag in _TAG_SEPARATOR.split(composed(text))))
+    )
 
 
 def words(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(unicodedata.normalize("NFC", text).lower()))
+    return frozenset(_WORD.findall(composed(text).lower()))
