@@ -1,0 +1,1 @@
+"""The steps by which Scorecard learns one card: teacher, rules, points."""

@@ -1,0 +1,94 @@
+"""The few rules whose weighted sum best fits given log-odds: grow them, then revise each."""
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
+
+from rulelab.learners.card.logistic import Logistic
+from rulelab.search.climb import LANES, NO_TEST, Slope, climb
+from rulelab.search.dense import Dense
+
+Body = tuple[int, ...]
+TWIN = 0
+
+
+class Additive:
+    """Minimises the logistic loss plus the price of every test. `fit.weights[i + 1]` is the
+    weight of `bodies[i]`."""
+
+    def __init__(self, dense: Dense, logistic: Logistic, prices: np.ndarray, length: int) -> None:
+        self.dense, self.logistic, self._length = dense, logistic, length
+        self._slope = Slope.of(dense, prices)
+        self.bodies: list[Body] = []
+        self.fit = logistic.fit(np.ones((1, len(logistic.mass)), dtype=np.float32))
+
+    def grow(self, most: int | None, starts: int) -> None:
+        """Add the best rule and refit all weights, for as long as a rule is worth its price."""
+        while len(self.bodies) != most:
+            self._aim(self.fit.design, self.fit.weights, 0)
+            body = self._best((), starts)
+            if not body or body in self.bodies:
+                return
+            design = np.vstack([self.fit.design, self.dense.cover(body)])
+            grown = self.logistic.fit(design, np.append(self.fit.weights, 0))
+            if grown.loss + self._price(body) >= self.fit.loss:
+                return
+            self.bodies.append(body)
+            self.fit = grown
+
+    def revise(self, starts: int) -> None:
+        """Let each rule in turn give way to a better one, or to none, given all the others."""
+        for body in list(self.bodies):
+            fit, term = self.fit, self.bodies.index(body) + 1
+            others = np.arange(len(fit.weights)) != term
+            design, weights = fit.design[others], fit.weights[others]
+            self._aim(design, weights, np.float32(fit.weights[term]) * fit.design[term])
+            better = self._best(body, starts)
+            if not better:
+                fewer = self.logistic.fit(design, weights)
+                if fewer.loss < fit.loss + self._price(body):
+                    self.bodies.remove(body)
+                    self.fit = fewer
+            elif better not in self.bodies:
+                design, weights = fit.design.copy(), fit.weights.copy()
+                design[term] = self.dense.cover(better)
+                if 2 * design[term] @ fit.design[term] < design[term].sum():
+                    weights[term] = 0  # another rule altogether
+                swapped = self.logistic.fit(design, weights)
+                saved = fit.loss + fit.penalty - swapped.loss - swapped.penalty
+                if saved > self._price(better) - self._price(body):
+                    self.bodies[term - 1], self.fit = better, swapped
+
+    def _price(self, body: Body) -> float:
+        return sum(self._slope.prices[self.dense.column_of(test)] for test in body)
+
+    def _aim(self, design: np.ndarray, weights: np.ndarray, removed: np.ndarray | int) -> None:
+        """Set what each row brings to the search for a rule to join `design`, with the loss
+        taken as quadratic about the present fit, from whose log-odds `removed` is gone."""
+        gradient, hessian = self.logistic.slopes(self.fit.log_odds)
+        gradient += hessian * removed
+        factor = dpotrf(self.logistic.curvature(design, hessian), lower=True)[0]
+        whiten = dtrtri(factor, lower=True)[0].astype(np.float32)
+        basis = whiten @ (design * hessian)
+        stats, kept = self._slope.stats, min(len(basis), LANES - 2)
+        pull = design @ gradient - TWIN * (self.logistic.ridges(len(design)) * weights).astype(
+            np.float32
+        )
+        stats[:, 0] = gradient - whiten @ pull @ basis
+        stats[:, 1] = hessian
+        stats[:, 2 : 2 + kept] = basis[:kept].T
+        stats[:, 2 + kept :] = 0
+
+    def _best(self, seed: Body, starts: int) -> Body:
+        """Climb from `seed` and from the best tests of `starts` columns; () if no rule pays."""
+        seeds = [seed] if seed else []
+        if starts:
+            self._climb((), 1)
+            tests = self._slope.tests[np.argsort(-self._slope.gains, kind="stable")[:starts]]
+            seeds += [(test,) for test in tests if test != NO_TEST]
+        found = [(0.0, ()), *(self._climb(start, 2 * self._length) for start in seeds)]
+        return max(found, key=lambda pair: pair[0])[1]
+
+    def _climb(self, body: Body, visits: int) -> tuple[float, Body]:
+        tests = np.array(body + (NO_TEST,) * (self._length - len(body)), dtype=np.int64)
+        net = climb(self.dense, self._slope, self.logistic.ridge, tests, visits)
+        return net, tuple(sorted(set(tests.tolist()) - {NO_TEST}))
