@@ -114,7 +114,7 @@ def showing_progress() -> Iterator[Progress]:
 
     def show(done: int, total: int) -> None:
         if not done:
-            click.echo(f"{total:,} cells to run" if total else "Every cell is stored", err=True)
+            click.echo(f"Cells to run: {total:,}" if total else "Every cell is stored", err=True)
         if not sys.stderr.isatty():
             if done and done * _PROGRESS_LINES % total < _PROGRESS_LINES:
                 click.echo(f"{done:,}/{total:,}", err=True)

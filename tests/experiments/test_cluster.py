@@ -1,0 +1,68 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.experiments.lab import HANG, TREE, is_gone, until
+
+distributed = pytest.importorskip("distributed")
+psutil = pytest.importorskip("psutil")
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A scheduler and two worker processes, whose folder holds none of the run's files."""
+    home = tmp_path_factory.mktemp("cluster")
+    with distributed.LocalCluster(
+        n_workers=0,
+        host="127.0.0.1",
+        protocol="tcp",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=50,
+    ) as scheduler:
+        options = "--nthreads 1 --no-nanny --no-dashboard --host 127.0.0.1 --local-directory ."
+        options += " --dashboard-address 127.0.0.1:0"  # its health page, which is always served
+        command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
+        workers = [subprocess.Popen([*command, *options.split()], cwd=home) for _ in range(2)]
+        try:
+            until(lambda: len(scheduler.scheduler.workers) == 2)
+            yield scheduler.scheduler_address, [psutil.Process(worker.pid) for worker in workers]
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_a_worker_killed_mid_run_loses_nothing(lab, cluster, monkeypatch):
+    address, workers = cluster
+    lab.configure(datasets=["iris", "vote"], algorithms=[lab.probe(calm=2), TREE])
+    lab.trouble("os.rename(trouble, self.folder / 'used')\n" + HANG)
+
+    def kill_the_worker_that_hangs():
+        os.kill(psutil.Process(lab.hung()[0]).ppid(), signal.SIGKILL)
+
+    killer = threading.Thread(target=kill_the_worker_that_hangs, daemon=True)
+    killer.start()
+    lab.run("--scheduler", address)
+    killer.join()
+    assert sum(is_gone(worker.pid) for worker in workers) == 1
+    cells = {int(pid) for pid in (lab.path / "fits").read_text().split()}
+    until(lambda: all(map(is_gone, [*cells, *lab.hung()])))
+    assert lab.scores() == lab.fresh_scores()
+
+    lab.configure(algorithms=[lab.probe(calm=3)], time_limit=2)
+    lab.fits()
+    lab.trouble(HANG)
+    assert "passed the time_limit" in lab.run("--scheduler", address, status=1).stderr
+    assert len(lab.manifest()["failures"]) == 1
+
+    monkeypatch.setattr("rulelab.experiments.algorithm.engine_version", lambda: "another")
+    assert "other code or library versions" in lab.run("--scheduler", address, status=2).stderr
+
+
+def test_an_address_that_is_none_is_refused(lab):
+    assert "--scheduler" in lab.run("--scheduler", "nonsense://127.0.0.1", status=2).stderr

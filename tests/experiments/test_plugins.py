@@ -1,0 +1,87 @@
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.experiments.lab import PROBE
+
+
+def test_the_manuals_learner_gets_all_seven_measures(lab):
+    page = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+    (lab.path / "one_rule.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    config = re.search(r"```yaml\n(datasets.*?)```", page, re.DOTALL)[1]
+    lab.config.write_text(config + "validation: {folds: 2}")
+    lab.run()
+    scores = pd.read_csv(lab.out / "folds.csv").dropna()
+    assert scores.groupby("algorithm")["metric"].nunique().tolist() == [7, 7, 2]
+    vote = scores.query("dataset == 'vote' and algorithm == '1r[bins=3]' and metric == 'ACC'")
+    assert vote["value"].mean() > 94  # one vote tells the parties apart
+
+
+def test_editing_a_plugin_or_a_file_that_it_imports_recomputes(lab):
+    (lab.path / "kit").mkdir()
+    (lab.path / "kit" / "probe.py").write_text("from .depth import DEPTH\n" + PROBE)
+    lab.configure(algorithms=[lab.probe(name="kit.probe.Probe")])
+    lab.trouble("self.depth = DEPTH")
+    runs = []
+    for depth in (1, 3, 1):
+        (lab.path / "kit" / "depth.py").write_text(f"DEPTH = {depth}")
+        lab.run()
+        runs.append((lab.fits(), lab.scores()))
+    assert [fits for fits, _ in runs] == [4, 4, 0]
+    assert runs[0][1] == runs[2][1] != runs[1][1]
+
+
+def test_editing_a_package_under_development_recomputes(lab, monkeypatch):
+    module = lab.path / "elsewhere" / "developed.py"
+    module.parent.mkdir()
+    module.write_text(PROBE)
+    monkeypatch.syspath_prepend(module.parent)
+    lab.configure(algorithms=[lab.probe(name="developed.Probe")])
+    lab.run()
+    module.write_text(PROBE + "# edited")
+    assert "4 of 4 cells would run" in lab.run("--dry-run").stdout
+
+
+@pytest.mark.parametrize(
+    ("encode", "check"),
+    [
+        (None, "assert X.dtype == float and X.shape[1] == 32 and (X == X).all()"),
+        (False, "assert X.shape[1] == 16 and X.isna().any(axis=None)"),
+    ],
+)
+def test_columns_are_encoded_unless_the_config_says_not(lab, encode, check):
+    lab.configure(datasets=["vote"], algorithms=[lab.probe(encode=encode)])
+    lab.trouble(f"{check}; raise ValueError('as expected')")
+    lab.run(status=1)
+    assert all("as expected" in failure["cause"] for failure in lab.manifest()["failures"])
+
+
+def test_margins_give_an_auc_and_global_randomness_is_seeded(lab):
+    svm = {"name": "sklearn.svm.LinearSVC", "label": "svm"}
+    lab.configure(datasets=["heart"], algorithms=[svm, lab.probe()])
+    lab.trouble("__import__('numpy').random.shuffle(y)")
+    lab.run("-j", 2)
+    scores = pd.read_csv(lab.out / "folds.csv").query("algorithm == 'svm'")
+    means = scores.groupby("metric")["value"].mean()
+    assert means["AUC"] > means["ACC"] + 3  # hard predictions would give about the same
+    assert lab.scores() == lab.fresh_scores()
+
+
+@pytest.mark.parametrize(
+    ("module", "source", "message"),
+    [
+        ("mine", "def broken(:", "mine.py, line 1"),
+        ("mine", "import absent_package", "No module named 'absent_package'"),
+        ("mine", "raise SystemExit(0)", "SystemExit"),
+        ("mine", "class Prob: ...", "Did you mean 'Prob'"),
+        ("random", PROBE, "would hide Python's module 'random'"),
+    ],
+    ids=["syntax", "import", "exit", "class", "shadow"],
+)
+def test_a_broken_plugin_is_caught_before_any_work(lab, module, source, message):
+    (lab.path / f"{module}.py").write_text(source)
+    lab.configure(algorithms=[lab.probe(), f"{module}.Probe"])
+    assert message in lab.run(status=2).stderr
+    assert not lab.out.exists()
