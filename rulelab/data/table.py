@@ -96,7 +96,7 @@ class Table:
         return cls(columns, len(frame))
 
 
-def as_frame(X: Any, names: Iterable[str] | None = None) -> pd.DataFrame:
+def as_frame(X: Any, names: Iterable[str] | None = None, user: str = "the model") -> pd.DataFrame:
     """`X` as a data frame. The columns of an array are `names`, or x0, x1, ..."""
     if isinstance(X, pd.DataFrame):
         return X
@@ -108,7 +108,7 @@ def as_frame(X: Any, names: Iterable[str] | None = None) -> pd.DataFrame:
     names = list(names or (f"x{index}" for index in range(array.shape[1])))
     if len(names) != array.shape[1]:
         raise InputError(
-            f"X has {array.shape[1]} features, but the model is expecting "
+            f"X has {array.shape[1]} features, but {user} is expecting "
             f"{len(names)} features as input"
         )
     return pd.DataFrame(array, columns=names, copy=False)

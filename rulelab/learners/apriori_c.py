@@ -69,7 +69,9 @@ class AprioriC(AssociationLearner):
         subset = (self.feature_selection, self.max_features) if self.feature_selection else None
         search = "list" if self.selection == "none" else self.search
         source = self._source(examples, classes, search, subset)
-        if isinstance(source, Listed) and self.selection == "none":
+        if len(classes) == 1:
+            chosen = []  # any body would do, and the default rule says as much
+        elif isinstance(source, Listed) and self.selection == "none":
             chosen = _by_support(source.all_rules())
         elif self.selection == "best-per-class":
             chosen = _by_support(found for c in classes for found in self._best(source, [c]))

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.discretizer import Discretizer
 from rulelab.data.examples import Examples
+from rulelab.data.table import as_frame
 from rulelab.errors import listing, unknown, warn
 from rulelab.learners.params import COMMON, Allowed, check
 from rulelab.rules.model import RuleModel
@@ -76,7 +77,7 @@ class RuleLearner(Learner):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "rules_")
-        return self.rules_.probabilities(X)
+        return self.rules_.probabilities(as_frame(X, self.rules_.schema, type(self).__name__))
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "rules_")

@@ -72,7 +72,7 @@ def top_subgroups(
     any_rule = Constraints.of(examples.n_rows, 0, 0, max_length, minimal=False, twins=True)
     positives = float(examples.class_counts[target])
     goal = plain_goal(items.rows, target, examples.n_rows - positives, positives)
-    found, _ = Searching(items, any_rule, None).top(goal, k)
+    found, _ = Searching(items, any_rule._replace(min_correct=0), None).top(goal, k)
 
     bodies = np.full((len(found), max((len(body) for body, _ in found), default=1)), -1)
     counts = np.empty((len(found), len(examples.classes)), dtype=np.int64)

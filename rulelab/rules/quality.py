@@ -15,11 +15,6 @@ def wracc(correct: Any, rows: Any, positives: Any, total: Any) -> Any:
     return (correct * total - rows * positives) / total**2
 
 
-def improved_wracc(correct: Any, rows: Any, prior: Any, total: Any) -> Any:
-    """Eq. 4: weighted counts against the unweighted `prior` of the class."""
-    return (correct - rows * prior) / total
-
-
 def likelihood_ratio(counts: np.ndarray, class_counts: np.ndarray) -> Any:
     """Significance, Eq. 12, of `counts` (... x classes). An empty cover scores 0."""
     expected = counts.sum(axis=-1, keepdims=True) * (class_counts / class_counts.sum())

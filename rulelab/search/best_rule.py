@@ -23,7 +23,7 @@ from rulelab.search.bitset import (
 from rulelab.search.kernel import kernel, step
 
 # What is known of each item that extends the current body.
-_ITEM, _POSITIVES, _NEGATIVES, _GAIN, _QUALITY, _BOUND = range(6)
+_ITEM, _POSITIVES, _NEGATIVES, _GAIN, _PROMISE, _BOUND = range(6)
 
 
 class Goal(NamedTuple):
@@ -119,7 +119,8 @@ def best_rules(
                 continue
             negatives = count_outside(cover, bits[item], start, stop)
             keeps_negatives = negatives == had_negatives
-            if keeps_negatives and positives == had_positives and not constraints.twins:
+            is_twin = keeps_negatives and positives == had_positives
+            if (is_twin and not constraints.twins) or positives + negatives == 0:
                 continue
             is_idle = constraints.minimal and keeps_negatives
             if is_idle and depth:
@@ -142,7 +143,9 @@ def best_rules(
                     if n_best == k:
                         floor, longest = -best[0, 0], int(best[0, 1])
             if depth + 1 < levels and not (is_idle or (is_rule and constraints.minimal)):
-                _add(here, kept, item, positives, negatives, gain, quality)
+                # Support alone cannot tell which item removes the negatives that must go.
+                promise = quality if goal.per_negative else positives / (positives + negatives)
+                _add(here, kept, item, positives, negatives, gain, promise)
                 kept += 1
         _bound_branches(bits, cover, here, kept, constraints, goal, child)
 
@@ -185,15 +188,15 @@ def _add(
     positives: int,
     negatives: int,
     gain: float,
-    quality: float,
+    promise: float,
 ) -> None:
     """Keep the extensions sorted. Each branches over those before it, and the last goes first."""
-    while length and opened[length - 1, _QUALITY] > quality:
+    while length and opened[length - 1, _PROMISE] > promise:
         assign(opened[length - 1], opened[length])
         length -= 1
     row = opened[length]
     row[_ITEM], row[_POSITIVES], row[_NEGATIVES] = item, positives, negatives
-    row[_GAIN], row[_QUALITY] = gain, quality
+    row[_GAIN], row[_PROMISE] = gain, promise
 
 
 @step

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from rulelab.data.examples import Examples
+from rulelab.search.grid import Grid
+from rulelab.search.rows import unpack
+from tests.tables import mixed_table, recount
+
+
+@pytest.mark.parametrize("thresholds", ["observed", "upper", "between"])
+@pytest.mark.parametrize("max_cuts", [None, 4])
+def test_tallies_covers_and_conditions_agree_with_a_recount(thresholds, max_cuts):
+    X, y = mixed_table(150)
+    grid = Grid(Examples.of(X, y), max_cuts, thresholds, negations=True)
+    within = (X["spend"] > 30).to_numpy()
+    cover = grid.rows.where(within)
+    tests, sums = grid.tally(cover, grid.class_stats(0))
+    conditions = grid.body(tests)
+    for test, condition, (positives, negatives, rows) in zip(tests, conditions, sums, strict=True):
+        expected = recount([condition], X) & within
+        assert np.array_equal(unpack(grid.cover([test], cover))[grid.rows.slots], expected)
+        assert (positives, rows) == ((y[expected] == "leave").sum(), expected.sum())
+        assert negatives == rows - positives
+    assert {condition.column for condition in conditions} == set(X)
+    assert {"=", "!=", "contains"} < {condition.op for condition in conditions}
+    if max_cuts:
+        assert sum(condition.column == "joined" for condition in conditions) == 2 * max_cuts
