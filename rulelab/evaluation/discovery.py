@@ -8,56 +8,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from rulelab.data.examples import Examples
 from rulelab.data.table import Column, Nominal, Numeric, Table
 from rulelab.errors import InputError, listing
+from rulelab.evaluation.confirmation import ALPHA, Subgroup, held_out_tests, is_too_small
 from rulelab.evaluation.duplicates import first_alike
 from rulelab.evaluation.folds import draw_folds
 from rulelab.evaluation.significance import holm
-from rulelab.evaluation.subgroup_search import Body, SubgroupSearch
-from rulelab.rules import quality
+from rulelab.evaluation.subgroup_search import SubgroupSearch
 from rulelab.rules.model import RuleModel
-from rulelab.rules.rule import Label, Rule
+from rulelab.rules.rule import Label
 
-ALPHA = 0.05
 COLUMNS = ("rule", "class", "rows", "share", "base_share", "lift", "wracc", "p")
 _TOP = 5
 # Finding a subgroup takes more evidence than confirming it, so from here the search gets 2/3.
 _MANY_ROWS = 2_000
-# Data is too small if a subgroup of this share of the rows, with these times the odds of the
-# rest, would not be confirmed.
-_TYPICAL_SIZE, _STRONG_ODDS = 0.2, 4
-
-
-@dataclass(frozen=True)
-class Subgroup:
-    """`rule` is counted on all rows. Every other figure comes from the held-out rows alone.
-
-    Attributes
-    ----------
-    held_out, correct : the held-out rows in the subgroup, and those of them in its class.
-    base_share : the share of its class among all held-out rows.
-    interval : Wilson's 95% interval for `share`.
-    p : one-sided and exact, with Holm's correction for the number of subgroups tested.
-    """
-
-    rule: Rule
-    held_out: int
-    correct: int
-    base_share: float
-    interval: tuple[float, float]
-    wracc: float
-    p: float
-
-    @property
-    def share(self) -> float:
-        return self.correct / self.held_out
-
-    @property
-    def lift(self) -> float:
-        return self.share / self.base_share
+_MOST_SEARCHED = 250_000  # more would cost time and sharpen little
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +104,7 @@ def discover(
             (place, -examples.class_counts[target], target, subgroup)
             for target in targets
             for place, subgroup in enumerate(
-                _tested(search.subgroups(target, each), target, examples, held_out, cases)
+                held_out_tests(search.subgroups(target, each), target, examples, held_out, cases)
             )
         ),
         key=lambda entry: entry[:3],
@@ -153,10 +120,12 @@ def discover(
     shown = [subgroup for _, subgroup in sorted(confirmed[:top], key=lambda entry: entry[0])]
     rules = RuleModel.counted([s.rule for s in shown], examples, "averaged-probabilities")
     bare = [t for t in targets if t not in dict(confirmed)]
-    small = [examples.labels[t] for t in bare if _is_too_small(examples.y[cases] == t)]
+    small = [examples.labels[t] for t in bare if is_too_small(examples.y[cases] == t)]
     labels = [examples.labels[target] for target in targets]
     if small and (shown or len(small) < len(targets)):
         notes.append(f"Too few rows to confirm a subgroup for: {listing(small)}.")
+    if shown and (plain := [examples.labels[t] for t in bare if examples.labels[t] not in small]):
+        notes.append(f"No subgroup held up for: {listing(plain)}.")
     return Discovery(
         tuple(replace(s, rule=rule) for s, rule in zip(shown, rules, strict=True)),
         rules,
@@ -190,8 +159,10 @@ def _targets(examples: Examples, positive: Any) -> tuple[list[int], list[str]]:
     if len(targets) > 2:
         return targets, ["Each class was searched against the rest. Choose one with --positive."]
     rarer = int(examples.class_counts.argmin())
-    why = "the rarer class" if examples.prior[rarer] < 0.5 else "the first of two equal classes"
-    return [rarer], [f"Searched for {examples.labels[rarer]}, {why}. --positive names another."]
+    why = "the rarer one" if examples.prior[rarer] < 0.5 else "the first of two equal ones"
+    return [rarer], [
+        f"Searched for class {examples.labels[rarer]}, {why}. --positive names another."
+    ]
 
 
 def _split(
@@ -221,6 +192,7 @@ def _split(
         weight = np.log2(1 + np.bincount(first[is_copy], minlength=len(rows))).astype(int)
         strata = examples.y + len(examples.classes) * weight
         share = 1 / 2 if len(originals) < _MANY_ROWS else 1 / 3
+        share = max(share, 1 - _MOST_SEARCHED / len(originals))
         fold = draw_folds(strata[originals], seed=seed, holdout=share)[0]
         cases[originals[fold.test]] = True
     return ~cases & ~is_copy, np.where(is_copy, cases[first], cases), cases
@@ -239,59 +211,23 @@ def _subset(examples: Examples, keep: np.ndarray) -> Examples:
     return replace(examples, table=Table(columns, int(keep.sum())), y=examples.y[keep])
 
 
-def _tested(
-    bodies: list[Body], target: int, examples: Examples, held_out: np.ndarray, cases: np.ndarray
-) -> Iterator[Subgroup]:
-    """Each subgroup with its uncorrected p: the larger of that on all the held-out cases, and
-    that on those outside the earlier subgroups, so that none passes on another's rows."""
-    is_positive, left = examples.y == target, cases
-    positives, total = int(is_positive[held_out].sum()), int(held_out.sum())
-    for body in bodies:
-        rule = Rule(body, examples.labels[target])
-        covered = rule.covers(examples.table)
-        p = max(_fisher(covered[among], is_positive[among]) for among in (cases, left))
-        left = left & ~covered
-        inside = is_positive[covered & held_out]
-        correct, rows = int(inside.sum()), len(inside)
-        interval = _wilson(correct / max(rows, 1), int((covered & cases).sum()))
-        wracc = quality.wracc(correct, rows, positives, total)
-        yield Subgroup(rule, rows, correct, positives / total, interval, wracc, p)
-
-
-def _fisher(covered: np.ndarray, is_positive: np.ndarray) -> float:
-    correct = (covered & is_positive).sum()
-    if not correct:
-        return 1.0
-    return float(stats.hypergeom.sf(correct - 1, len(covered), is_positive.sum(), covered.sum()))
-
-
-def _wilson(share: float, rows: int) -> tuple[float, float]:
-    z = float(stats.norm.isf(ALPHA / 2))
-    middle, spread = rows * share + z * z / 2, z * math.sqrt(rows * share * (1 - share) + z * z / 4)
-    return max((middle - spread) / (rows + z * z), 0), min((middle + spread) / (rows + z * z), 1)
-
-
-def _is_too_small(is_positive: np.ndarray) -> bool:
-    total, positives = len(is_positive), int(is_positive.sum())
-    rows = round(_TYPICAL_SIZE * total)
-    if not rows or not 0 < positives < total:
-        return True
-    typical = stats.nchypergeom_fisher.mean(total, positives, rows, _STRONG_ODDS)
-    return bool(stats.hypergeom.sf(round(typical) - 1, total, positives, rows) > ALPHA / _TOP)
-
-
 def _summary(
     shown: int, tested: int, targets: list[Label], small: list[Label], held_out: np.ndarray
 ) -> str:
-    subject = f"a higher share of {targets[0] if len(targets) == 1 else 'one class'}"
+    subject = "a higher share of " + (f"class {targets[0]}" if len(targets) == 1 else "one class")
     if shown:
         found = f"{shown} subgroup{'s' * (shown > 1)}"
         return f"{found} with {subject} held up on rows that the search never saw."
     if len(small) == len(targets):
-        own = f", {(held_out == small[0]).sum():,} of them {small[0]}" if len(small) == 1 else ""
+        own = (
+            f", {(held_out == small[0]).sum():,} of them in class {small[0]}"
+            if len(small) == 1
+            else ""
+        )
         return (
             f"The data is too small to confirm a subgroup: only {len(held_out):,} row(s) could "
-            f"be held out{own}. Even a strong one could be missed, so this is no sign that none exists."
+            f"be held out{own}. Even a strong one could be missed, "
+            "so this is no sign that none exists."
         )
     why = (
         f"the search proposed {tested}, and the held-out rows did not bear "

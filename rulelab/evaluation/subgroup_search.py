@@ -25,8 +25,10 @@ _FEWEST_ROWS = 5
 # Neighbouring cuts divide the rows much alike, so a numeric column is about this many tries.
 _TRIES_IN_A_NUMBER = 40
 _MARGIN = 4  # on top of the G statistic that the luckiest of all tries is expected to reach
+_WORTH_A_TEST = 0.6  # of that statistic: weaker subgroups would only raise the bar for the rest
 _MOST_SHARED = 0.5  # of the rows in either of two subgroups
 _LEAST_NEW = 0.25  # of a subgroup's rows of the class
+_MOST_KEPT = 0.95  # of the rows, by a condition that is worth reading
 _MOST_PARTS = 3
 
 
@@ -42,7 +44,7 @@ class SubgroupSearch:
         self._luck = 2 * np.log(len(tries) * np.maximum(tries, 2)) + _MARGIN
 
     def luck(self, tests: Tests) -> float:
-        """A G statistic that useless conditions on these columns reach once in about 100 searches."""
+        """A G statistic that useless conditions on these columns seldom reach."""
         return sum(self._luck[self.grid.bins.column_of[test >> 1]] for test in tests)
 
     def subgroups(self, target: int, most: int) -> list[Body]:
@@ -114,14 +116,15 @@ class _Run:
         return [tests for tests, _ in searched.visited()]
 
     def _pruned(self, tests: Tests, within: np.ndarray) -> Tests:
-        """Without conditions whose rows differ from those they shut out by no more than luck."""
+        """Without conditions that shut out few rows, or rows that differ by no more than luck."""
         while len(tests) > 1:
             kept = self._cover(tests, within)
             shorter = [tests[:at] + tests[at + 1 :] for at in range(len(tests))]
-            worth = [
-                self._evidence(kept, self._cover(others, within)) - self.luck((test,))
-                for test, others in zip(tests, shorter, strict=True)
-            ]
+            worth = []
+            for test, others in zip(tests, shorter, strict=True):
+                wider = self._cover(others, within)
+                matters = size(kept) <= _MOST_KEPT * size(wider)
+                worth.append(matters * self._evidence(kept, wider) - self.luck((test,)))
             if min(worth) >= 0:
                 break
             tests = shorter[int(np.argmin(worth))]
@@ -168,7 +171,7 @@ class _Run:
             self._evidence(cover & left, left), self._evidence(cover, self.grid.rows.everything)
         )
         return (
-            strength >= self.luck(tests) / 2
+            strength >= _WORTH_A_TEST * self.luck(tests)
             and size(cover & left & self.positives) >= _LEAST_NEW * size(cover & self.positives)
             and not any(
                 _shape(body) == _shape(earlier)

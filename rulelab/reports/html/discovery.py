@@ -5,7 +5,7 @@ import numpy as np
 from rulelab.data.dataset import Dataset
 from rulelab.data.examples import Examples
 from rulelab.evaluation.discovery import Discovery
-from rulelab.evaluation.roc import auc, roc_curve
+from rulelab.evaluation.roc import auc, roc_curve, weighted_auc
 from rulelab.reports.html.page import data_facts, page
 from rulelab.reports.html.rules import Classes, Listed, growth_plot, overlap, roc_panels
 from rulelab.reports.subgroups import method_notes, subgroup_table
@@ -20,27 +20,30 @@ def discovery_report(found: Discovery, dataset: Dataset, seed: int) -> str:
     def counts(rows: np.ndarray) -> np.ndarray:
         return np.bincount(rows, minlength=len(model.classes))
 
-    def scores(rules: np.ndarray) -> np.ndarray:
-        """A row ranks by the best subgroup that holds it, judged without the held-out rows."""
-        searched = [(s.rule.correct - s.correct) / (s.rule.rows - s.held_out) for s in found]
-        return (covers[:, rules] * np.array(searched)[rules]).max(axis=1)
+    def scores(size: int) -> np.ndarray:
+        """Rows x classes: the best share on the other rows, of the first subgroups that hold."""
+        best = np.zeros((len(actual), len(model.classes)))
+        for s, head, holds in zip(found.subgroups[:size], model.heads, covers.T, strict=False):
+            share = (s.rule.correct - s.correct) / (s.rule.rows - s.held_out)
+            best[:, head] = np.maximum(best[:, head], holds * share)
+        return best
+
+    def area(size: int) -> float | None:
+        if len(found.targets) > 1:
+            return weighted_auc(actual, scores(size))
+        return auc(actual == model.heads[0], scores(size)[:, model.heads[0]])
 
     classes = Classes.of(model.classes, counts(actual), found.targets[0])
     listed = [
         Listed(at + 1, [str(c) for c in rule.conditions], head, counts(actual[covers[:, at]]))
         for at, (rule, head) in enumerate(zip(model, model.heads.tolist(), strict=True))
     ]
-    curves = {
-        head: roc_curve(actual == head, scores(np.flatnonzero(model.heads == head)))
-        for head in set(model.heads.tolist())
-    }
-    together, areas = None, {}
+    final = scores(len(found))
+    curves = {head: roc_curve(actual == head, final[:, head]) for head in model.heads.tolist()}
+    together = None
     if found and len(found.targets) == 1:
-        is_positive, is_covered = actual == model.heads[0], covers.any(axis=1)
-        together = is_covered.mean(), is_covered[is_positive].mean()
-        areas = {
-            size: auc(is_positive, scores(np.arange(size))) for size in range(1, len(found) + 1)
-        }
+        is_covered = covers.any(axis=1)
+        together = is_covered.mean(), is_covered[actual == model.heads[0]].mean()
     return page(
         "discovery",
         found=found,
@@ -48,7 +51,7 @@ def discovery_report(found: Discovery, dataset: Dataset, seed: int) -> str:
         together=together,
         rows=list(zip(found, listed, subgroup_table(found).texts(), strict=True)),
         roc=roc_panels(classes, listed, curves),
-        growth=growth_plot("subgroups", areas),
+        growth=growth_plot("subgroups", area, len(found)),
         overlap=overlap(everywhere),
         listed=listed,
         method=method_notes(found),

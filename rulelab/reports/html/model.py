@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.examples import Examples
-from rulelab.evaluation.roc import roc_curve, weighted_auc
+from rulelab.evaluation.roc import auc, roc_curve, weighted_auc
 from rulelab.learners.base import RuleLearner
 from rulelab.reports.html.page import data_facts, page
 from rulelab.reports.html.rules import Classes, Listed, growth_plot, overlap, roc_panels
@@ -15,7 +16,6 @@ from rulelab.rules.combiners import combine, distribution
 from rulelab.rules.model import RuleModel
 from rulelab.rules.printing import HOW_TO_APPLY
 
-_MOST_SIZES = 16
 _GROWTH_ROWS = 50_000
 
 
@@ -61,7 +61,9 @@ def model_report(learner: RuleLearner, dataset: Dataset, notes: Sequence[str] = 
         default=Listed(0, [], int(np.argmax(model.default)), left, otherwise),
         listed=listed,
         roc=roc_panels(classes, listed, curves),
-        growth=growth_plot("rules", _areas(model, covers[sample], actual[sample])),
+        growth=growth_plot(
+            "rules", partial(_area, model, covers[sample], actual[sample]), len(model)
+        ),
         sampled=len(sample) if len(sample) < len(actual) else None,
         overlap=overlap(covers),
         facts=data_facts(dataset) | {"Settings": settings},
@@ -77,23 +79,14 @@ def _says(model: RuleModel, index: int) -> str:
     return f"{says:.3f}" + "*" * (not rule.proven)
 
 
-def _areas(model: RuleModel, covers: np.ndarray, actual: np.ndarray) -> dict[int, float | None]:
-    """The AUC of the model cut short after so many rules."""
-    if not model or len(model.tables) > 1:  # part of a card cannot be weighed against another
-        return {}
-    areas = {}
-    sizes = np.geomspace(1, len(model), _MOST_SIZES).round().astype(int).tolist()
-    for size in range(1, len(model) + 1) if len(model) <= _MOST_SIZES else sorted(set(sizes)):
-        first = covers[:, :size]
-        if model.tables:
-            points = first @ np.array([rule.weight for rule in model.rules[:size]])
-            scores = np.outer(
-                points, np.where(np.arange(len(model.classes)) == model.heads[0], 1, -1)
-            )
-        else:
-            left = np.bincount(actual[~first.any(axis=1)], minlength=len(model.classes))
-            is_whole = size == len(model) or not left.any()
-            default = model.default if is_whole else tuple(left / left.sum())
-            scores = combine(replace(model, rules=model.rules[:size], default=default), first)
-        areas[size] = weighted_auc(actual, scores)
-    return areas
+def _area(model: RuleModel, covers: np.ndarray, actual: np.ndarray, size: int) -> float | None:
+    """The AUC of the model cut short after `size` rules."""
+    if len(model.tables) > 1:  # part of one card cannot be weighed against another
+        return None
+    rules, first = model.rules[:size], covers[:, :size]
+    if model.tables:
+        is_positive = actual == model.heads[0]
+        return auc(is_positive, first @ np.array([rule.weight for rule in rules]))
+    left = np.bincount(actual[~first.any(axis=1)], minlength=len(model.classes))
+    default = model.default if size == len(model) or not left.any() else tuple(left / left.sum())
+    return weighted_auc(actual, combine(replace(model, rules=rules, default=default), first))

@@ -120,9 +120,9 @@ class Plot:
     def _places(self, point: Point) -> Iterable[Box]:
         width = math.ceil(_LETTER_WIDTH * len(point.label))
         right, left, middle = point.x + 7, point.x - 7 - width, point.x - width / 2
-        beside = [(x, dy) for dy in (-6, -1, -11) for x in (right, left)]
+        beside = [(x, dy) for dy in (-6, -1, -11, 2) for x in (right, left)]
         for x, dy in [*beside, *((x, dy) for x in (middle, right, left) for dy in (-18, 6))]:
-            if x >= 0 and x + width <= self.width + 16 and -10 <= point.y + dy <= self.height - 8:
+            if x >= 0 and x + width <= self.width + 16 and 0 <= point.y + dy <= self.height - 8:
                 yield x, point.y + dy, x + width, point.y + dy + _LINE_HEIGHT
 
 

@@ -1,6 +1,6 @@
 """How any list of rules is shown: class shares as bars, points in ROC space, and overlap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ _MOST_COLOURED = 6
 _MOST_NUMBERED = 20
 _MOST_OVERLAPS = 15
 _MOST_PANELS = 24
+_MOST_SIZES = 16
 
 
 class Listed(NamedTuple):
@@ -83,7 +84,10 @@ def roc_panels(
     largest = sorted(curves, key=lambda target: -classes.counts[target])[:_MOST_PANELS]
     plots = []
     for target in sorted(largest):
-        plot = Plot.roc(classes.names[target], 320 if len(curves) == 1 else 160)
+        name = classes.names[target]
+        plot = Plot.roc(
+            f"class {name}" if len(name) < 3 else name, 320 if len(curves) == 1 else 160
+        )
         plot.line(100 * curves[target])
         plot.scatter(classes.points([r for r in rules if target in (r.head, classes.focus)]))
         plots.append(plot)
@@ -97,8 +101,10 @@ def overlap(covers: np.ndarray) -> list[list[float]]:
     return (both / np.maximum(both.diagonal(), 1)[:, None]).tolist() if len(first) > 1 else []
 
 
-def growth_plot(what: str, areas: dict[int, float | None]) -> Plot | None:
-    """AUC against the number of rules used, from none."""
+def growth_plot(what: str, area: Callable[[int], float | None], most: int) -> Plot | None:
+    """The AUC of the first so many rules, from none to `most`."""
+    steps = range(1, most + 1) if most <= _MOST_SIZES else np.geomspace(1, most, _MOST_SIZES)
+    areas = {size: area(size) for size in sorted({round(step) for step in steps})}
     known = [(0, 50.0), *((size, 100 * auc) for size, auc in areas.items() if auc is not None)]
     if len(known) < 3:
         return None

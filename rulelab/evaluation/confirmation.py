@@ -1,0 +1,88 @@
+"""The test half of `discover`: what the held-out rows say of each subgroup."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from rulelab.data.examples import Examples
+from rulelab.evaluation.subgroup_search import Body
+from rulelab.rules import quality
+from rulelab.rules.rule import Rule
+
+ALPHA = 0.05
+# Data is too small if a subgroup of this share of the rows, with these times the odds of the
+# rest, would not reach the p that it takes to be proposed and confirmed.
+_TYPICAL_SIZE, _STRONG_ODDS, _NEEDED_P = 0.2, 4, 0.005
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """`rule` is counted on all rows. Every other figure comes from the held-out rows alone.
+
+    Attributes
+    ----------
+    held_out, correct : the held-out rows in the subgroup, and those of them in its class.
+    base_share : the share of its class among all held-out rows.
+    interval : Wilson's 95% interval for `share`.
+    p : one-sided and exact, with Holm's correction for the number of subgroups tested.
+    """
+
+    rule: Rule
+    held_out: int
+    correct: int
+    base_share: float
+    interval: tuple[float, float]
+    wracc: float
+    p: float
+
+    @property
+    def share(self) -> float:
+        return self.correct / self.held_out
+
+    @property
+    def lift(self) -> float:
+        return self.share / self.base_share
+
+
+def held_out_tests(
+    bodies: list[Body], target: int, examples: Examples, held_out: np.ndarray, cases: np.ndarray
+) -> Iterator[Subgroup]:
+    """Each subgroup with its uncorrected p: the larger of that on all the held-out cases, and
+    that on those outside the earlier subgroups, so that none passes on another's rows."""
+    is_positive, left = examples.y == target, cases
+    positives, total = int(is_positive[held_out].sum()), int(held_out.sum())
+    for body in bodies:
+        rule = Rule(body, examples.labels[target])
+        covered = rule.covers(examples.table)
+        p = max(_fisher(covered[among], is_positive[among]) for among in (cases, left))
+        left = left & ~covered
+        inside = is_positive[covered & held_out]
+        correct, rows = int(inside.sum()), len(inside)
+        interval = _wilson(correct / max(rows, 1), int((covered & cases).sum()))
+        wracc = quality.wracc(correct, rows, positives, total)
+        yield Subgroup(rule, rows, correct, positives / total, interval, wracc, p)
+
+
+def _fisher(covered: np.ndarray, is_positive: np.ndarray) -> float:
+    correct = (covered & is_positive).sum()
+    if not correct:
+        return 1.0
+    return float(stats.hypergeom.sf(correct - 1, len(covered), is_positive.sum(), covered.sum()))
+
+
+def _wilson(share: float, rows: int) -> tuple[float, float]:
+    z = float(stats.norm.isf(ALPHA / 2))
+    middle, spread = rows * share + z * z / 2, z * math.sqrt(rows * share * (1 - share) + z * z / 4)
+    return max((middle - spread) / (rows + z * z), 0), min((middle + spread) / (rows + z * z), 1)
+
+
+def is_too_small(is_positive: np.ndarray) -> bool:
+    total, positives = len(is_positive), int(is_positive.sum())
+    rows = round(_TYPICAL_SIZE * total)
+    if not rows or not 0 < positives < total:
+        return True
+    typical = stats.nchypergeom_fisher.mean(total, positives, rows, _STRONG_ODDS)
+    return bool(stats.hypergeom.sf(round(typical) - 1, total, positives, rows) > _NEEDED_P)
