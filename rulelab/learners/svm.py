@@ -1,5 +1,6 @@
 """scikit-learn's support vector machine, on any table."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -71,15 +72,15 @@ class SVM(Learner):
         check_is_fitted(self, "machine_")
         return self.machine_.predict_proba(self.encoder_.transform(X))
 
-    def support_vectors(self, examples: Examples) -> Examples:
-        """The rows that define the machine, each with the class that the machine gives it."""
+    def relabelled(self, examples: Examples) -> Iterator[Examples]:
+        """Train a machine; give its support vectors, then all its rows, with its own labels."""
         if len(examples.classes) == 1:
-            return examples
+            return
         sample = self._sample(examples)
         matrix = Encoder().fit_examples(sample).transform(sample.table)
         machine = self._machine().fit(matrix, sample.y)
-        rows = np.sort(machine[-1].support_)
-        return _part(sample, rows, machine.predict(matrix[rows]))
+        for rows in (np.sort(machine[-1].support_), np.arange(sample.n_rows)):
+            yield _part(sample, rows, machine.predict(matrix[rows]))
 
     def _machine(self) -> Any:
         svc = SVC(kernel=self.kernel, C=self.C, gamma=self.gamma, break_ties=True)

@@ -7,6 +7,7 @@ from rulelab.learners.base import RuleLearner
 from rulelab.learners.svm import SVM
 from rulelab.learners.tree_rules import tree_rules
 from rulelab.rules.model import RuleModel
+from rulelab.rules.rule import Rule
 from rulelab.search.grid import MaxCuts
 
 
@@ -46,10 +47,10 @@ class SVMRules(RuleLearner):
 
     def learn(self, examples: Examples) -> RuleModel:
         machine = SVM(**{name: getattr(self, name) for name in SVM().get_params()})
-        vectors = machine.support_vectors(examples)
-        found = tree_rules(
-            vectors, self.max_length, self.max_rules, self.max_cuts, self.random_state
-        )
+        settings = (self.max_length, self.max_rules, self.max_cuts, self.random_state)
+        # A wide margin can rest on too few vectors to grow a tree; then all rows serve.
+        tried = (tree_rules(rows, *settings) for rows in machine.relabelled(examples))
+        found: list[Rule] = next(filter(None, tried), [])
         # The scores come from all training rows and their true classes.
         rules = [replace(rule, weight=None) for rule in found]
         model = RuleModel.counted(rules, examples, "first-match", smoothing=1)

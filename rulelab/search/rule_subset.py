@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from rulelab.search.bitset import popcount
+from rulelab.search.bitset import count_both, count_outside
 from rulelab.search.description_length import THEORY_WEIGHT, exception_bits
 from rulelab.search.kernel import kernel
 from rulelab.search.rows import Rows
@@ -52,26 +52,26 @@ def _lengths(
     lengths: np.ndarray,
 ) -> None:
     """The description length with each rule put in or taken out, and last as it stands."""
-    once, twice = depths[0], depths[1]
-    for word in range(len(once)):
-        once[word] = twice[word] = 0
-    theory, count = 0.0, 0
+    # The rows that no chosen rule covers, and those that at most one does.
+    bare, thin = depths[0], depths[1]
+    for word in range(len(bare)):
+        bare[word] = thin[word] = ~np.uint64(0)
+    theory, rules = 0.0, 0
     for rule in range(len(bits)):
         if chosen[rule]:
-            theory, count = theory + bits[rule], count + 1
-            for word in range(len(once)):
-                twice[word] |= once[word] & covers[rule, word]
-                once[word] |= covers[rule, word]
+            theory, rules, cover = theory + bits[rule], rules + 1, covers[rule]
+            for word in range(len(bare)):
+                thin[word] &= bare[word] | ~cover[word]
+            for word in range(len(bare)):
+                bare[word] &= ~cover[word]
+    all_hits = 64 * (stop - start) - count_both(bare, bare, start, stop)
+    all_wrong = 64 * (len(bare) - stop + start) - count_outside(bare, bare, start, stop)
     for rule in range(len(lengths)):
         own = min(rule, len(bits) - 1)
         change = 0 if rule > own else -1 if chosen[rule] else 1
-        cover, covered, hits = covers[own], 0, 0
-        shared = twice if change < 0 else once
-        for word in range(len(once)):
-            covered += popcount(once[word]) + change * popcount(cover[word] & ~shared[word])
-        for word in range(start, stop):
-            hits += popcount(once[word]) + change * popcount(cover[word] & ~shared[word])
+        at_stake = thin if change < 0 else bare
+        hits = all_hits + change * count_both(covers[own], at_stake, start, stop)
+        wrong = all_wrong + change * count_outside(covers[own], at_stake, start, stop)
         # The order of the rules says nothing, which saves lg r! bits.
-        rules = theory + change * bits[own] - math.lgamma(count + change + 1) / math.log(2)
-        exceptions = exception_bits(hits, covered - hits, positives, total, 0.5)
-        lengths[rule] = THEORY_WEIGHT * rules + exceptions
+        listed = theory + change * bits[own] - math.lgamma(rules + change + 1) / math.log(2)
+        lengths[rule] = THEORY_WEIGHT * listed + exception_bits(hits, wrong, positives, total, 0.5)

@@ -40,7 +40,7 @@ def test_support_vectors_carry_the_machines_labels():
     X, y = load_dataset("diabetes")
     plain = SVC().fit(scale(X), y)
     rows = np.sort(plain.support_)
-    vectors = SVM().support_vectors(Examples.of(X, y))
+    vectors = next(SVM().relabelled(Examples.of(X, y)))
     assert np.array_equal(vectors.table.columns[X.columns[1]].numbers, X.iloc[rows, 1])
     assert list(vectors.classes[vectors.y]) == list(plain.predict(scale(X)[rows])) != list(y[rows])
 
@@ -48,6 +48,12 @@ def test_support_vectors_carry_the_machines_labels():
 def test_rules_see_through_noise_that_the_machine_ignores():
     model = SVMRules().fit(*planted_table(noise=0.1))
     assert model.score(*planted_table(noise=0)) > 0.97
+
+
+def test_all_rows_serve_where_support_vectors_are_too_few():
+    X, y = pd.DataFrame({"n": [*range(10), *range(30, 50)]}), ["low"] * 10 + ["high"] * 20
+    assert next(SVM(kernel="linear", C=100).relabelled(Examples.of(X, y))).n_rows == 2
+    assert SVMRules(kernel="linear", C=100).fit(X, y).score(X, y) == 1
 
 
 def test_a_machine_that_always_answers_alike_gives_no_rules():
