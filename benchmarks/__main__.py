@@ -1,0 +1,160 @@
+"""Race rulelab against its peers, then against the clock. Linux only: docs/performance.md."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean
+
+import click
+from tabulate import tabulate
+from uv import find_uv_bin
+
+from benchmarks import tables
+
+HERE = Path(__file__).parent
+ENVIRONMENTS = HERE.parent / ".peers"
+PEERS = {
+    "pyfim": ["pyfim==6.28", "pandas"],
+    "pysubgroup": ["pysubgroup==0.9.0", "numba"],  # it uses numba where it finds it
+    "weka": ["python-weka-wrapper3==0.3.3", "pandas"],
+    "orange": ["Orange3==3.40.0", "pandas<3"],
+}
+NOMINAL = ("chess", "soya", "mushroom", "ionosphere, discretized")
+SMALL = ("breast-w", "diabetes", "heart", "tic-tac-toe", "vote")
+# The job, its peer, whether the answers must agree, and the (table, settings) to race on.
+RACES = {
+    "mine": ("mine", "pyfim", True, [(t, {"max_length": n}) for t in NOMINAL for n in (3, 4, 5)]),
+    "subgroups": ("subgroups", "pysubgroup", True, [(t, {"max_length": 4}) for t in NOMINAL]),
+    "subgroups-1m": ("subgroups", "pysubgroup", True, [("1M nominal", {"max_length": 3})]),
+    "ripper": ("ripper", "weka", False, [("100k mixed", {})]),
+    "cn2": ("cn2", "orange", False, [(table, {}) for table in SMALL]),
+}
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
+
+
+def python_of(who):
+    if who == "rulelab":
+        return sys.executable
+    python, uv = ENVIRONMENTS / who / "bin" / "python", find_uv_bin()
+    if not python.exists():
+        subprocess.run(
+            [uv, "venv", "-q", "--python", sys.executable, python.parents[1]], check=True
+        )
+    subprocess.run([uv, "pip", "install", "-q", "--python", python, *PEERS[who]], check=True)
+    return python
+
+
+def measure(job, who, table, settings, folder):
+    path = tables.write(table, folder)
+    command = [python_of(who), "-P", HERE / "contestants.py", job, who, path, json.dumps(settings)]
+    done = subprocess.run(command, env=os.environ | ONE_THREAD, capture_output=True, text=True)
+    if done.returncode:
+        raise click.ClickException(f"{who} failed on {table}:\n{done.stderr[-2000:]}")
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def show(title, rows, headers):
+    click.echo(f"\n### {title}\n\n{tabulate(rows, headers, 'github', disable_numparse=True)}")
+
+
+def race(name, folder):
+    job, peer, is_exact, cases = RACES[name]
+    if peer == "weka" and not shutil.which("java"):
+        click.echo(f"\n### {name}\n\nNot run: Weka needs Java.")
+        return
+    rows, speeds = [], []
+    for table, settings in cases:
+        ours, theirs = (measure(job, who, table, settings, folder) for who in ("rulelab", peer))
+        if is_exact and ours["answer"] != theirs["answer"]:
+            raise click.ClickException(f"the answers differ on {table}:\n{ours}\n{theirs}")
+        speeds.append(theirs["seconds"] / ours["seconds"])
+        rows.append(
+            [
+                ", length ".join([table, *map(str, settings.values())]),
+                f"{ours['seconds']:.3f}",
+                f"{theirs['seconds']:.3f}",
+                f"{speeds[-1]:.1f}x",
+                f"{ours['megabytes']:.0f} / {theirs['megabytes']:.0f}",
+                f"{ours['megabytes'] / theirs['megabytes']:.2f}",
+                "same" if is_exact else f"{ours['answer']} / {theirs['answer']}",
+            ]
+        )
+    headers = ["Table", "rulelab s", f"{peer} s", "Speed", "Peak MB", "Memory", "Answers"]
+    show(f"{name}: {geometric_mean(speeds):.1f}x (geometric mean)", rows, headers)
+
+
+def scale(folder):
+    rows = []
+    for learner in ("AprioriSD", "PRIE", "Scorecard", "discover"):
+        small, large = (
+            measure("fit", "rulelab", table, {"learner": learner}, folder)
+            for table in ("100k mixed", "1M mixed")
+        )
+        cells = [
+            [
+                f"{small[key]:.{digits}f}",
+                f"{large[key]:.{digits}f}",
+                f"{large[key] / small[key]:.1f}x",
+            ]
+            for key, digits in (("seconds", 2), ("megabytes", 0))
+        ]
+        rows.append([learner, *cells[0], *cells[1], large["answer"]])
+    show("scale", rows, ["", "100k s", "1M s", "Growth", "100k MB", "1M MB", "Growth", "At 1M"])
+
+
+def unlimited(folder):
+    rows = []
+    for learner in ("AprioriC", "AprioriSD"):
+        found = measure("fit", "rulelab", "chess", {"learner": learner, "max_length": None}, folder)
+        rows.append(
+            [learner, f"{found['seconds']:.1f}", f"{found['megabytes']:.0f}", found["answer"]]
+        )
+    show("chess, max_length: null", rows, ["", "s", "Peak MB", "Answer"])
+
+
+def wall_clock(*arguments, env=None):
+    start = time.perf_counter()
+    command = [sys.executable, *map(str, arguments)]
+    subprocess.run(command, env=os.environ | (env or {}), check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def commands(folder):
+    cache = {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+    cold, warm = (wall_clock("-m", "benchmarks.first_use", env=cache) for _ in range(2))
+    one, two = (
+        wall_clock(
+            "-m", "rulelab", "run", "uci", "-j", jobs, "-o", folder / f"uci-{jobs}", env=cache
+        )
+        for jobs in (1, 2)
+    )
+    rows = [
+        ["rulelab --help", f"{min(wall_clock('-m', 'rulelab', '--help') for _ in range(5)):.2f}"],
+        ["compiling every kernel", f"{cold - warm:.1f}"],
+        ["rulelab run uci -j 1", f"{one:.1f}"],
+        ["rulelab run uci -j 2", f"{two:.1f} ({one / two:.2f}x)"],
+    ]
+    show("commands", rows, ["", "s"])
+
+
+ALONE = {"scale": scale, "unlimited": unlimited, "commands": commands}
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice([*RACES, *ALONE]))
+def main(parts):
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in parts or [*RACES, *ALONE]:
+            if part in RACES:
+                race(part, Path(scratch))
+            else:
+                ALONE[part](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

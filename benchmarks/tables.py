@@ -1,0 +1,56 @@
+"""The tables that contestants get, written once as CSV so that every environment can read them."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+import rulelab
+
+
+def synthetic(rows, numeric):
+    """Twenty columns, `numeric` of them Gaussian and the rest nominal with 2 to 8 values. The
+    class follows five overlapping rules and a gentle slope, through logistic noise."""
+    random = np.random.default_rng(0)
+    latent = random.normal(size=(rows, 20))
+    latent[:, 1::2] += 0.5 * latent[:, ::2]  # real columns are not independent
+    x = latent.T
+    odds = (
+        -2.5
+        + 3.0 * ((x[0] > 0.5) & (x[11] > 0))
+        + 2.5 * ((x[3] < -0.5) & (x[12] < 0) & (x[5] > -0.5))
+        + 3.0 * ((x[14] > 0.5) & (x[17] > 0.5))
+        + 2.0 * ((x[6] > 1) & (x[19] < 0.5))
+        - 2.0 * ((x[8] > 0) & (x[10] > 0))
+        + 0.4 * x[9]
+    )
+    columns = {}
+    for index, values in enumerate(x):
+        count = 2 + index % 7
+        codes = np.searchsorted(np.quantile(values, np.arange(1, count) / count), values)
+        nominal = pd.Categorical.from_codes(codes, list("abcdefgh"[:count]))
+        columns[f"c{index}"] = values.round(4) if index < numeric else nominal
+    return pd.DataFrame(columns), np.where(odds + random.logistic(size=rows) > 0, "yes", "no")
+
+
+MADE = {
+    "100k mixed": lambda: synthetic(100_000, numeric=10),
+    "1M mixed": lambda: synthetic(1_000_000, numeric=10),
+    "1M nominal": lambda: synthetic(1_000_000, numeric=0),
+    "ionosphere, discretized": lambda: discretized(*rulelab.load_dataset("ionosphere")),
+}
+
+
+def discretized(X, y):
+    return rulelab.Discretizer().fit_transform(X, y), y
+
+
+def write(name, folder):
+    path = folder / f"{name}.csv"
+    if not path.exists():
+        X, y = MADE[name]() if name in MADE else rulelab.load_dataset(name)
+        frame = X.assign(label=pd.Categorical(y))
+        frame.to_csv(path, index=False)
+        types = dict.fromkeys(frame.select_dtypes("category"), "category")
+        path.with_suffix(".json").write_text(json.dumps(types))
+    return path
