@@ -1,0 +1,65 @@
+"""rulelab reproduce"""
+
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="results",
+    metavar="DIR",
+    show_default=True,
+    help="The folder for the report and its experiments.",
+)
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: all cores]"
+)
+@click.option("--data-dir", multiple=True, metavar="D", help="Look here for stats19 and covtype.")
+@click.option("--full", is_flag=True, help="Also run the other readings and fold seeds.")
+def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: bool) -> None:
+    """Rebuild both papers, and say claim by claim what holds.
+
+    Writes DIR/README.md and all that it links to, offline. An experiment that needs absent data
+    or --full is skipped: if DIR has its scores from an earlier run, the report uses those.
+    """
+    from rulelab.cli.run import showing_progress
+    from rulelab.data.catalogue import data_folders, locate
+    from rulelab.experiments.writer import FolderWriter
+    from rulelab.reports.reproduction import parts, report
+    from rulelab.reports.reproduction.evidence import Evidence
+    from rulelab.reports.run_tables import run_tables
+    from rulelab.reports.tables import TextTable, render
+
+    folders, writer = data_folders(data_dir), FolderWriter(output)
+    writer.check(report.PAGES)
+    failed = []
+    for part in parts.PARTS:
+        if (part.is_long and not full) or (part.needs and not locate(part.needs, folders)):
+            state = "kept as it is" if (output / part.folder).is_dir() else "not run"
+            click.echo(f"{part.folder}: {state} (needs {part.needs or '--full'})", err=True)
+            continue
+        click.echo(f"{part.folder}: {part.title}", err=True)
+        try:
+            with showing_progress() as progress:
+                results = parts.run_part(part, output, folders, jobs=jobs, progress=progress)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. The same command goes on from the finished cells.", err=True)
+            sys.exit(130)
+        failed += [results.path / "run.json"] * bool(results.manifest.failures)
+
+    evidence = Evidence(output, parts.PARTS)
+    judgements = report.judge_all(evidence)
+    writer.write(report.report_files(evidence, judgements), replacing=["figures/"])
+    click.echo(run_tables(evidence.study("uci"))[0])
+    for study, group in judgements.items():
+        rows = [[judgement.claim.text, judgement.verdict] for judgement in group]
+        click.echo(f"\n{render(TextTable(['claim', 'verdict'], rows, study))}")
+    click.echo(f"Wrote {output / 'README.md'}", err=True)
+    for path in failed:
+        click.echo(f"Some cells failed; {path} lists them", err=True)
+    sys.exit(1 if failed else 0)

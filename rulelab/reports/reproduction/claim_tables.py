@@ -1,0 +1,98 @@
+"""The verdicts as tables: in brief for the summary, and in full with each test."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rulelab.evaluation.spreadsheet import csv_text
+from rulelab.reports.reproduction import verdicts
+from rulelab.reports.reproduction.evidence import Evidence, measure_of
+from rulelab.reports.reproduction.pages import Block, Files, named, page
+from rulelab.reports.reproduction.verdicts import ALPHA, MARGIN, Check, Finding, Judgement
+from rulelab.reports.tables import TextTable
+
+Judgements = Mapping[str, Sequence[Judgement]]
+
+_MARKS = {verdicts.HOLDS: "✓", verdicts.OPEN: "?", verdicts.FAILS: "✗"}
+_SIGNS = {"higher": ">", "lower": "<", "no loss": "≳", "equal": "≈"}
+_NBSP = "\N{NO-BREAK SPACE}"
+
+KEY = (
+    f"✓ the means are on the claimed side, with p < {ALPHA}; ? on that side, but not "
+    f"significantly; ✗ not on that side. A claim holds if every comparison has ✓, does not hold if "
+    f"any has ✗, and is otherwise inconclusive. ≳ is at most {MARGIN} points behind, and ≈ is "
+    f"within {MARGIN} points or rules: these too must be shown, as a large p proves no likeness."
+)
+
+_METHOD = f"""
+- **> and <**: a two-sided paired t-test over the data sets' means, as in the paper's Table 4.
+- **≳**: a one-sided paired t-test that the mean gap is above −{MARGIN} points.
+  **≈**: two such tests, one on each side. The papers give no margin; ours is one for all claims.
+- **Traffic**: the pairs are the classes, so there are few, and all share one test set. Coverage,
+  precision and size are compared as log ratios, and shown as geometric means. TPr − FPr is WRAcc
+  on a scale that does not depend on the class's size. The majority class gives no pairs: its test
+  is Welch's, over subgroups, which overlap, so its p is too small.
+- **Literal** is `stop: exhausted` for APRIORI-SD, and `min_coverage: 1` with
+  `rule_score: cumulative` for PRIE. The other learners, and Table 6, whose stop the paper states,
+  are the same under both readings. With no least confidence, `exhausted` would go through every
+  frequent itemset: so the traffic study keeps only its first rules, and footnote 4 has no scores.
+- **Published** is the same test on the paper's figures, on the data sets that were run here.
+- AUC of APRIORI-SD is on two-class data sets. No p is adjusted for the number of claims.
+"""
+
+
+def brief_table(title: str, judgements: Sequence[Judgement]) -> TextTable:
+    rows = []
+    for judgement in judgements:
+        head = [judgement.claim.text, judgement.verdict]
+        for check, *found in zip(judgement.claim.checks, *judgement[1:3], strict=True):
+            rows.append([*head, _stated(check), *(_shown(check, each) for each in found)])
+            head = ["", ""]
+    return TextTable(["Claim", "Verdict", "Test", "Our reading", "Literal"], rows, title)
+
+
+def claims_files(judgements: Judgements, evidence: Evidence) -> Files:
+    blocks: list[Block] = [KEY, _METHOD]
+    flat: list[Sequence[Any]] = [
+        ["study", "claim", "verdict", "test", "reading", "finding", "mean", "rival_mean", "p", "n"]
+    ]
+    for study, group in judgements.items():
+        blocks.append(f"## {study}")
+        for judgement in group:
+            blocks.append(_full_table(judgement, evidence))
+            flat += [
+                [study, judgement.claim.text, judgement.verdict, _stated(check), reading]
+                + [f"{part:.6g}" if isinstance(part, float) else part for part in finding]
+                for reading, findings in zip(Judgement._fields[1:], judgement[1:], strict=True)
+                for check, finding in zip(judgement.claim.checks, findings, strict=True)
+            ]
+    return {"claims.md": page("The claims and their tests", *blocks), "claims.csv": csv_text(flat)}
+
+
+def _full_table(judgement: Judgement, evidence: Evidence) -> TextTable:
+    claim = judgement.claim
+    rows = [
+        [_stated(check), found[0].units, *(_shown(check, each) for each in found)]
+        for check, *found in zip(claim.checks, *judgement[1:], strict=True)
+    ]
+    notes = [f"Where: {claim.source}."]
+    seeds = evidence.seeds.get(claim.sides, {}).values()
+    by_seed = [verdicts.all_of([verdicts.find(c, study) for c in claim.checks]) for study in seeds]
+    if len(by_seed) > 1 and verdicts.UNTESTABLE not in by_seed:
+        notes.append(f"Under our reading, by fold seed: {', '.join(by_seed)}.")
+    header = ["Test", "n", "Our reading", "Literal", "Published"]
+    return TextTable(header, rows, f"{claim.text}: {judgement.verdict}", notes)
+
+
+def _stated(check: Check) -> str:
+    pair = named(check.subject), _SIGNS[check.expect], named(check.rival)
+    return f"{named(check.metric)}: {' '.join(pair)}"
+
+
+def _shown(check: Check, finding: Finding) -> str:
+    if finding.p is None:
+        return "no scores"
+    digits = measure_of(check.metric).digits
+    digits = 1 if digits == 2 else digits
+    both = f"{finding.subject:z.{digits}f} vs {finding.rival:z.{digits}f},"
+    p = "p<0.001" if finding.p < 0.001 else f"p={finding.p:.3f}"
+    return f"{_MARKS[finding.verdict]} {both}".replace(" ", _NBSP) + f" {p}"

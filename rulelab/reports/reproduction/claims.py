@@ -1,0 +1,121 @@
+"""What the papers say in words, each with the comparisons that test it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rulelab.reports.reproduction.verdicts import Check, Claim
+
+_RULE_LEARNERS = ("apriori-c", "ripper", "cn2")
+_WEIGHTED_COVERING = ("apriori-sd", "cn2-sd")
+_MINER = "subgroup-miner"
+
+
+def _uci(text: str, metric: str, expect: Any, rivals: Iterable[str] = _RULE_LEARNERS) -> Claim:
+    checks = [Check(metric, "apriori-sd", expect, rival) for rival in rivals]
+    return Claim(text, "the findings under Table 4, and the conclusions", "uci", checks)
+
+
+def _ratio(metric: str, subject: str, expect: Any, rival: str) -> Check:
+    """The classes differ too much in size for differences to be alike."""
+    return Check(metric, subject, expect, rival, "log ratios")
+
+
+def _prie(text: str, table: str, section: str, rival: str) -> Claim:
+    return Claim(text, f"section {section}", table, [Check("AUC", "prie", "no loss", rival)])
+
+
+UCI = (
+    _uci("Its rule sets are smaller", "SIZE", "lower"),
+    _uci("Its rules cover more", "COV", "higher"),
+    _uci("Its rules are more significant", "SIG", "higher"),
+    _uci("Its rules are more unusual", "WRACC", "higher"),
+    _uci("It loses next to no AUC", "AUC", "no loss"),
+    _uci("It loses next to no accuracy", "ACC", "no loss"),
+    _uci("It gains AUC", "AUC", "higher", ["apriori-c", "ripper"]),
+    _uci("It has less support", "SUP", "lower", ["ripper", "cn2"]),
+    _uci("It is less accurate than APRIORI-C", "ACC", "lower", ["apriori-c"]),
+    Claim(
+        "Weighting positives gives smaller subgroups, negatives larger",
+        "the analysis of Figures 3 and 6; the paper tests it on the traffic data only",
+        "uci",
+        [
+            Check("COV", "apriori-sd[weighting=positives]", "lower", "apriori-sd"),
+            Check("COV", "apriori-sd[weighting=negatives]", "higher", "apriori-sd"),
+        ],
+    ),
+    Claim(
+        "Lower thresholds change almost nothing",
+        "footnote 4",
+        "uci",
+        [Check(metric, "footnote-4", "equal", "apriori-sd") for metric in ("SIZE", "ACC", "AUC")],
+    ),
+)
+
+TRAFFIC = (
+    Claim(
+        "SubgroupMiner's subgroups are larger and less accurate",
+        "findings 1 and 2 under Figure 9",
+        "traffic",
+        [
+            _ratio(metric, _MINER, expect, rival)
+            for metric, expect in [("COV", "higher"), ("PRECISION", "lower")]
+            for rival in _WEIGHTED_COVERING
+        ],
+    ),
+    Claim(
+        "Several of them lie below the ROC hull",
+        "finding 3",
+        "traffic",
+        [Check("BELOW", _MINER, "higher", 2)],
+    ),
+    Claim(
+        "SubgroupMiner is worse on minority classes",
+        "finding 4, and the introduction",
+        "minority",
+        [Check("DISTANCE", _MINER, "lower", rival) for rival in _WEIGHTED_COVERING],
+    ),
+    Claim(
+        "SubgroupMiner is better on the majority class",
+        "the introduction",
+        "majority",
+        [Check("DISTANCE", _MINER, "higher", r, "unpaired values") for r in _WEIGHTED_COVERING],
+    ),
+    Claim(
+        "APRIORI-SD's subgroups are better than CN2-SD's",
+        "finding 5",
+        "traffic",
+        [Check("DISTANCE", "apriori-sd", "higher", "cn2-sd")],
+    ),
+    Claim(
+        "Weighting positives gives smaller, more accurate subgroups",
+        "the text on Table 6",
+        "traffic",
+        [
+            _ratio("COV", "positives", "lower", "all"),
+            _ratio("PRECISION", "positives", "higher", "all"),
+        ],
+    ),
+    Claim(
+        "Weighting negatives gives larger, less accurate subgroups",
+        "the text on Table 6",
+        "traffic",
+        [
+            _ratio("COV", "negatives", "higher", "all"),
+            _ratio("PRECISION", "negatives", "lower", "all"),
+        ],
+    ),
+    Claim(
+        "Either gives fewer subgroups than weighting all rows",
+        "the text on Table 6",
+        "traffic",
+        [_ratio("SIZE", scheme, "lower", "all") for scheme in ("positives", "negatives")],
+    ),
+)
+
+PRIE = (
+    _prie("It is comparable to WVOTE", "II", "4.1", "wvote"),
+    _prie("It does as well as ROCCER or better", "III", "4.2", "roccer"),
+    _prie("It is comparable to rules from an SVM", "IV", "4.2", "svm-rules"),
+)
+
+CLAIMS = {"APRIORI-SD on UCI data": UCI, "APRIORI-SD on traffic data": TRAFFIC, "PRIE": PRIE}
