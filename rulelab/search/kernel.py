@@ -8,6 +8,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.types import unliteral
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -30,7 +31,11 @@ def step(function: Callable[..., Any]) -> Any:
 
     It allocates nothing and so counts no references, which would cost more than most steps do.
     """
-    return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+    dispatcher = numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+    # Numba would otherwise compile it again for each constant that is passed to it.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
+    return dispatcher
 
 
 class _Notice(event.Listener):
