@@ -14,7 +14,7 @@ from rulelab.rules.quality import likelihood_ratio
 # A column with so few values holds codes or grades, and a bound should be one of them.
 _FEW_VALUES = 12
 # Rounding may cost this much evidence, or this share of it.
-_SLACK, _SLACK_SHARE = 4.0, 0.01
+_SLACK, _SLACK_SHARE = 4.0, 0.025
 
 
 def evidence(correct: Any, rows: Any, positives: Any, total: Any) -> Any:

@@ -152,10 +152,10 @@ def test_which_classes_are_searched():
 def test_classes_without_a_subgroup_are_named():
     X, y = noise(3000, 7)
     y = np.where(X.age >= 70, "old", np.where(X.index < 4, "rare", "rest"))
-    y[100:1000:3] = "random"
+    y[100:1000:3] = "any"
     notes = rulelab.discover(X, y).notes
     assert "Too few rows to confirm a subgroup for: rare." in notes
-    assert any(note.startswith("No subgroup held up for: random") for note in notes)
+    assert any(note.startswith("No subgroup held up for: any") for note in notes)
 
 
 def test_limits_and_seeds():
