@@ -56,10 +56,14 @@ def _card(model: "RuleModel", table: PointsTable) -> str:
     parts = [f"Card for {table.label}"]
     if lines:
         parts.append(_aligned(lines, ["#", "if", "points", "rows", str(table.label)], "rlrrr"))
-    lookup = list(enumerate(table.probabilities, start=table.lowest))
+    # Every digit that the model uses, and as many for each total.
+    shown = [np.format_float_positional(chance, trim="0") for chance in table.probabilities]
+    lookup = list(
+        enumerate((text.ljust(max(map(len, shown)), "0") for text in shown), table.lowest)
+    )
     for start in range(0, len(lookup), 10):
         totals, chances = zip(*lookup[start : start + 10], strict=True)
-        block = [["total", *totals], ["probability", *(f"{chance:g}" for chance in chances)]]
+        block = [["total", *totals], ["probability", *chances]]
         parts.append(_aligned(block, [], "l" + "r" * len(totals), style="plain"))
     return "\n\n".join(parts)
 

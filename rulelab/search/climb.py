@@ -41,13 +41,20 @@ class Slope(NamedTuple):
         return cls(
             np.ascontiguousarray(dense.cells.T),
             prices,
-            np.zeros((size, LANES), dtype=np.float32),
-            np.zeros((dense.stop[-1] + 4, LANES), dtype=np.float32),
+            _lines(size),
+            _lines(dense.stop.max(initial=0) + 4),
             np.zeros(size, dtype=np.uint32),
             np.zeros(size, dtype=np.uint32),
             np.zeros(width, dtype=np.int64),
             np.zeros(width),
         )
+
+
+def _lines(count: int) -> np.ndarray:
+    """Zeros, count x LANES, each line on a cache line of its own."""
+    room = np.zeros((count + 1) * LANES, dtype=np.float32)
+    skip = -room.ctypes.data // room.itemsize % LANES
+    return room[skip : skip + count * LANES].reshape(count, LANES)
 
 
 @kernel

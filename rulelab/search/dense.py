@@ -5,6 +5,7 @@ Tests are numbered as in a Grid: bin b offers 2b (`=`, `contains`, at most this 
 """
 
 from collections.abc import Iterator
+from sys import float_info
 from typing import NamedTuple
 
 import numpy as np
@@ -103,9 +104,11 @@ def _coded(
 
 def round_cuts(numbers: np.ndarray, most: int | None, is_date: bool = False) -> np.ndarray:
     """Up to `most` cuts: the roundest number between the medians of each two quantile bins."""
-    ordered = np.sort(numbers[np.isfinite(numbers)])
+    ordered = np.sort(numbers[~np.isnan(numbers)])
     if not len(ordered):
         return ordered
+    beyond = min(2 * float(np.abs(ordered[np.isfinite(ordered)]).max(initial=1)), float_info.max)
+    ordered = ordered.clip(-beyond, beyond)
     edges = np.concatenate([[0], quantile_gaps(ordered, most), [len(ordered)]])
     medians = ordered[(edges[:-1] + edges[1:]) // 2]
     low, high = medians[:-1], medians[1:]

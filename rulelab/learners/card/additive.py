@@ -30,7 +30,7 @@ class Additive:
                 return
             design = np.vstack([self.fit.design, self.dense.cover(body)])
             grown = self.logistic.fit(design, np.append(self.fit.weights, 0))
-            if grown.loss + self._price(body) >= self.fit.loss:
+            if grown.loss + self.price(body) >= self.fit.loss:
                 return
             self.bodies.append(body)
             self.fit = grown
@@ -45,7 +45,7 @@ class Additive:
             better = self._best(body, starts)
             if not better:
                 fewer = self.logistic.fit(design, weights)
-                if fewer.loss < fit.loss + self._price(body):
+                if fewer.loss < fit.loss + self.price(body):
                     self.bodies.remove(body)
                     self.fit = fewer
             elif better not in self.bodies:
@@ -55,10 +55,10 @@ class Additive:
                     weights[term] = 0  # another rule altogether
                 swapped = self.logistic.fit(design, weights)
                 saved = fit.loss + fit.penalty - swapped.loss - swapped.penalty
-                if saved > self._price(better) - self._price(body):
+                if saved > self.price(better) - self.price(body):
                     self.bodies[term - 1], self.fit = better, swapped
 
-    def _price(self, body: Body) -> float:
+    def price(self, body: Body) -> float:
         return sum(self._slope.prices[self.dense.column_of(test)] for test in body)
 
     def _aim(self, design: np.ndarray, weights: np.ndarray, removed: np.ndarray | int) -> None:

@@ -1,32 +1,74 @@
 """From real weights to whole points, and from totals to printed probabilities."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit, rel_entr
 
-from rulelab.learners.card.logistic import Logistic
+from rulelab.learners.card.additive import Additive, Body
+from rulelab.learners.card.logistic import Fit, Logistic
+from rulelab.search.dense import Dense
 
 # No rule is worth more than one digit.
 MOST_POINTS = 9
 # Finer points, or more digits, must save this share of the loss.
 _SLACK = 0.003
+ROUND = 0.003
 
 
-def whole_points(design: np.ndarray, weights: np.ndarray, logistic: Logistic) -> np.ndarray:
+def scored(card: Additive, mass: np.ndarray) -> tuple[dict[Body, int], int, tuple[float, ...]]:
+    """Each rule's points, the lowest total, and the probability at each total from there up.
+
+    The first rows of the card's table are real, and each stands for `mass` rows.
+    """
+    logistic, fit, real = card.logistic, card.fit, len(mass)
+    bodies = _essential(card.bodies, card.dense._replace(cells=card.dense.cells[:, :real]))
+    if bodies != card.bodies or mass.max() > 1:
+        whole = np.concatenate([logistic.mass[:real] * mass, logistic.mass[real:]])
+        logistic = replace(logistic, mass=whole)
+        fit = logistic.fit(np.array([card.dense.cover(b) for b in [(), *bodies]], dtype=np.float32))
+    points = whole_points(fit, logistic)
+    lowest, size = int(points[points < 0].sum()), np.abs(points).sum() + 1
+    places = (points @ fit.design[1:]).astype(int) - lowest
+    rows = np.bincount(places, logistic.mass, size)
+    shares = np.bincount(places, logistic.mass * logistic.target, size) / np.maximum(rows, 1e-30)
+    # Scaled so that the slope bears the same ridge as the weights did.
+    totals = np.arange(lowest, lowest + size) / max(np.linalg.norm(points), 1)
+    line = Logistic(shares, rows, logistic.ridge).fit(np.array([np.ones(size), totals]))
+    worths = {body: int(worth) for body, worth in zip(bodies, points, strict=True) if worth}
+    return worths, lowest, printed_chances(line.log_odds, rows)
+
+
+def _essential(bodies: list[Body], real: Dense) -> list[Body]:
+    """The rules less any test that the others imply, and any rule that adds no new cover."""
+    by_cover: dict[bytes, Body] = {}
+    for body in bodies:
+        each = {test: real.cover((test,)) for test in body}
+        cover = np.all(list(each.values()), axis=0)
+        for test in reversed(body):
+            others = [passes for other, passes in each.items() if other != test]
+            if (np.all(others, axis=0) == cover).all():
+                del each[test]
+        if each and cover.any():
+            by_cover.setdefault(cover.tobytes(), tuple(each))
+    return list(by_cover.values())
+
+
+def whole_points(fit: Fit, logistic: Logistic) -> np.ndarray:
     """The smallest whole numbers whose totals fit nearly as well as any up to MOST_POINTS.
 
     Each rounding of the scaled weights is judged by the loss, taken as quadratic about
-    `weights`, at its own best intercept and slope.
+    `fit`, at its own best intercept and slope.
     """
-    fit = logistic.at(design, weights)
-    curvature = logistic.curvature(design, logistic.slopes(fit.log_odds)[1])
+    curvature = logistic.curvature(fit.design, logistic.slopes(fit.log_odds)[1])
     curvature = curvature[1:, 1:] - np.outer(curvature[0, 1:], curvature[0, 1:]) / curvature[0, 0]
-    exact = weights[1:]
+    exact = fit.weights[1:]
     if not exact.any():
         return np.zeros(len(exact), dtype=int)
     scales = np.arange(1, MOST_POINTS + 0.5, 0.1) / np.abs(exact).max()
     offers = np.rint(scales[:, None] * exact)
     kept = (offers @ curvature @ exact) ** 2 / ((offers @ curvature) * offers).sum(axis=1)
-    return offers[np.argmax(kept >= kept.max() - 2 * _SLACK * fit.loss)].astype(int)
+    return offers[np.argmax(kept >= kept.max() - 2 * ROUND * fit.loss)].astype(int)
 
 
 def printed_chances(log_odds: np.ndarray, rows: np.ndarray) -> tuple[float, ...]:
