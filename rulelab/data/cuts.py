@@ -28,7 +28,7 @@ def tidy(number: float) -> float:
 
 def readable_cut(below: float, above: float) -> float:
     """The number with the fewest digits in the middle half of the gap between two values."""
-    middle = float(midpoints(np.float64(below), np.float64(above)))
+    middle = float(midpoints(np.array(below), np.array(above)))
     slack = above / 4 - below / 4
     for digits in range(1, 17):
         short = float(f"{middle:.{digits}g}")

@@ -46,9 +46,10 @@ class Learner(ClassifierMixin, BaseEstimator):
         examples = Examples.of(X, y)
         self.classes_ = examples.classes
         self.n_features_in_ = len(examples.schema)
-        vars(self).pop("feature_names_in_", None)
         if hasattr(X, "columns"):
             self.feature_names_in_ = np.array(list(examples.schema), dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return examples
 
     def __sklearn_tags__(self) -> Tags:

@@ -13,7 +13,8 @@ from rulelab.data.table import Nominal, Numeric, Table, as_frame
 
 class Encoder(TransformerMixin, BaseEstimator):
     """One 0/1 column for each nominal value or set member; the training median where a number
-    is missing. A missing or new nominal value sets none of its columns."""
+    is missing. A missing or new nominal value sets none of its columns. An infinite number
+    goes as far beyond the training range as that is wide."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
         frame = as_frame(X)
@@ -22,12 +23,14 @@ class Encoder(TransformerMixin, BaseEstimator):
     def fit_examples(self, examples: Examples) -> Self:
         self.names_ = list(examples.schema)
         self.schema_ = examples.table.schema
-        self.medians_: dict[str, float] = {}
+        self.fills_: dict[str, dict[str, float]] = {}
         self.values_: dict[str, tuple[str, ...]] = {}
         for name, column in examples.table.columns.items():
             if isinstance(column, Numeric):
                 finite = column.numbers[np.isfinite(column.numbers)]
-                self.medians_[name] = float(np.median(finite)) if len(finite) else 0.0
+                low, median, high = np.quantile(finite if len(finite) else [0], [0, 0.5, 1])
+                span = high - low or 1
+                self.fills_[name] = {"nan": median, "neginf": low - span, "posinf": high + span}
             else:
                 self.values_[name] = column.values
         return self
@@ -35,7 +38,7 @@ class Encoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         table = X if isinstance(X, Table) else Table.of(as_frame(X, self.names_), self.schema_)
-        width = len(self.medians_) + sum(map(len, self.values_.values()))
+        width = len(self.fills_) + sum(map(len, self.values_.values()))
         limits.SEARCH_MB.check(
             table.n_rows * width * 8 / 1e6,
             "The one-hot encoded table",
@@ -47,8 +50,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         for name in self.schema_:
             column = table.columns[name]
             if isinstance(column, Numeric):
-                known = np.isfinite(column.numbers)
-                matrix[:, start] = np.where(known, column.numbers, self.medians_[name])
+                matrix[:, start] = np.nan_to_num(column.numbers, **self.fills_[name])  # type: ignore[call-overload]
                 start += 1
                 continue
             place = {value: index for index, value in enumerate(self.values_[name])}

@@ -12,7 +12,6 @@ from rulelab.learners.params import Allowed, whole
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 from rulelab.search.beam import beam_search
-from rulelab.search.cached_grid import CachedGrid
 from rulelab.search.description_length import exception_bits, rule_bits
 from rulelab.search.grid import Grid, MaxCuts
 from rulelab.search.heuristics import foil_gain
@@ -67,7 +66,7 @@ class RIPPER(RuleLearner):
         self.random_state = random_state
 
     def learn(self, examples: Examples) -> RuleModel:
-        grid = CachedGrid(examples, self.max_cuts, thresholds="observed")
+        grid = Grid(examples, self.max_cuts, thresholds="observed")
         random = np.random.default_rng(self.random_state)
         rarest_first = np.argsort(examples.class_counts, kind="stable")
         counts = examples.class_counts[rarest_first]

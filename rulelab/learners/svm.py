@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.examples import Examples
-from rulelab.data.table import Column, Nominal, Numeric, SetValued, Table
+from rulelab.data.table import Column, Nominal, Numeric, SetValued, Table, as_frame
 from rulelab.errors import warn
 from rulelab.learners.base import Learner
 from rulelab.learners.encoding import Encoder
@@ -70,7 +70,8 @@ class SVM(Learner):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "machine_")
-        return self.machine_.predict_proba(self.encoder_.transform(X))
+        frame = as_frame(X, self.encoder_.names_, type(self).__name__)
+        return self.machine_.predict_proba(self.encoder_.transform(frame))
 
     def relabelled(self, examples: Examples) -> Iterator[Examples]:
         """Train a machine; give its support vectors, then all its rows, with its own labels."""

@@ -10,7 +10,6 @@ from rulelab import limits
 from rulelab.data.examples import Examples
 from rulelab.learners.tree import leaves
 from rulelab.rules.rule import Rule
-from rulelab.search.cached_grid import CachedGrid
 from rulelab.search.grid import Grid, MaxCuts
 from rulelab.search.rows import Rows, size
 from rulelab.search.rule_subset import shortest_subset
@@ -40,7 +39,7 @@ def tree_rules(
 ) -> list[Rule]:
     """The rules in C4.5's order, each weighted by its Laplace confidence. Past `max_rules`,
     those that hold for the most rows of their class are kept."""
-    grid, random = CachedGrid(examples, max_cuts), np.random.default_rng(random_state)
+    grid, random = Grid(examples, max_cuts), np.random.default_rng(random_state)
     test_bits = _test_bits(grid)
     groups = []
     for label, paths in enumerate(_simplified_paths(grid, examples, max_length)):

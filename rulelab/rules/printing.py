@@ -6,9 +6,12 @@ import numpy as np
 from tabulate import tabulate
 
 from rulelab.rules.combiners import PointsTable, distribution
+from rulelab.rules.rule import Rule
 
 if TYPE_CHECKING:
     from rulelab.rules.model import RuleModel
+
+_BODY_WIDTH = 60
 
 HOW_TO_APPLY = {
     "first-match": "The first rule that holds decides.",
@@ -30,29 +33,45 @@ def describe(model: "RuleModel") -> str:
             parts.append("Scale the cards' probabilities to sum to 1.")
     else:
         parts = [_rule_table(model)]
+        if any(rule.taken for rule in model):
+            parts.append("rows: all that the rule fits. takes: those that no earlier rule fits.")
     if not all(rule.proven for rule in model):
         parts.append("* The search ran out of nodes (max_nodes) before proving this rule the best.")
     return "\n\n".join([HOW_TO_APPLY[model.combiner], *parts])
 
 
 def _rule_table(model: "RuleModel") -> str:
-    is_vote = model.combiner == "weighted-vote"
+    is_vote, is_list = model.combiner == "weighted-vote", all(rule.taken for rule in model)
     lines = []
     for number, (rule, head) in enumerate(zip(model, model.heads, strict=True), start=1):
         says = (rule.weight or 1.0) if is_vote else distribution(rule)[head]
-        mark = "" if rule.proven else "*"
-        lines.append(
-            [f"{number}{mark}", rule.body, rule.label, rule.rows, rule.correct, f"{says:.3f}"]
-        )
-    usual = int(np.argmax(model.default))
-    lines.append(["", "otherwise", model.classes[usual], "", "", f"{model.default[usual]:.3f}"])
-    headers = ["#", "if", "then", "rows", "correct", "weight" if is_vote else "p"]
-    return _aligned(lines, headers, "rllrrr")
+        taken = [sum(rule.taken), rule.taken[head]] if is_list and rule.taken else []
+        place = f"{number}{'' if rule.proven else '*'}"
+        counts = [rule.rows, rule.correct, *taken]
+        lines.append([place, _wrapped(rule), rule.label, *counts, f"{says:.3f}"])
+    counted = ["rows", "correct", *(["takes", "correct"] if lines and is_list else [])]
+    has_own_lists = model.combiner == "first-match-per-class"
+    for head in range(len(model.classes)) if has_own_lists else [np.argmax(model.default)]:
+        blanks = [""] * len(counted)
+        lines.append(["", "otherwise", model.classes[head], *blanks, f"{model.default[head]:.3f}"])
+    headers = ["#", "if", "then", *counted, "weight" if is_vote else "p"]
+    return _aligned(lines, headers, "rll" + "r" * (len(counted) + 1))
+
+
+def _wrapped(rule: Rule) -> str:
+    """The body, on further lines where it is long. No condition is ever split."""
+    first, *others = map(str, rule.conditions or ["true"])
+    lines = [first]
+    for text in others:
+        if len(lines[-1]) + len(text) + 5 > _BODY_WIDTH:
+            lines.append(" ")
+        lines[-1] += f" and {text}"
+    return "\n".join(lines)
 
 
 def _card(model: "RuleModel", table: PointsTable) -> str:
     own = [(n, rule) for n, rule in enumerate(model, start=1) if rule.label == table.label]
-    lines = [[n, rule.body, f"{rule.weight:+.0f}", rule.rows, rule.correct] for n, rule in own]
+    lines = [[n, _wrapped(rule), f"{rule.weight:+.0f}", rule.rows, rule.correct] for n, rule in own]
     parts = [f"Card for {table.label}"]
     if lines:
         parts.append(_aligned(lines, ["#", "if", "points", "rows", str(table.label)], "rlrrr"))

@@ -115,12 +115,13 @@ def _search(
         is_shared |= share > 0
     scaled = np.empty((len(stats), 4)) if is_shared else stats
 
-    nodes, n_nodes = np.zeros((64, 3)), np.int64(2)  # parent, test, quality
+    nodes, n_nodes = np.zeros((64, 3)), 2  # parent, test, quality
     waiting = np.empty((64, 4))  # minus the quality, member of the beam, test, positives
-    covers, first_node, members = np.empty((1, words), np.uint64), np.int64(0), np.int64(1)
+    covers: np.ndarray = np.empty((1, words), np.uint64)
+    first_node, members = 0, 1
     assign(cover, covers[0])
     for length in range(1, max_length + 1):
-        n_waiting, factor = np.int64(0), heuristics.length_factor(heuristic, length)
+        n_waiting, factor = 0, heuristics.length_factor(heuristic, length)
         for member in range(members):
             node = first_node + member
             rows = _weigh(bins, covers[member], stats, nodes, node, scaled, is_shared)
@@ -137,7 +138,7 @@ def _search(
                     heuristic, sums[index, 0], sums[index, 1]
                 ):
                     if significance > 0:
-                        narrow(bins, covers[member], tests[index], trial, np.bool_(False))
+                        narrow(bins, covers[member], tests[index], trial, False)
                         if _likelihood_ratio(trial, bounds, prior) <= significance:
                             continue
                     nodes[1, 0], nodes[1, 1], nodes[1, 2] = node, tests[index], scores[index]
@@ -164,7 +165,7 @@ def _search(
             score, member, test = -waiting[place, 0], int(waiting[place, 1]), int(waiting[place, 2])
             if prune and heuristics.bound(heuristic, waiting[place, 3]) <= nodes[1, 2]:
                 continue
-            narrow(bins, covers[member], test, children[members], np.bool_(True))
+            narrow(bins, covers[member], test, children[members], True)
             if not _has_twin(children, members, nodes, n_nodes, score):
                 nodes[n_nodes, 0], nodes[n_nodes, 1] = first_node + member, test
                 nodes[n_nodes, 2] = score

@@ -92,7 +92,7 @@ def best_rules(
     covers, child = np.empty((levels + 1, words), np.uint64), np.empty(words, np.uint64)
     opened = np.empty((levels + 1, len(bits), 6))
     chosen, path = np.empty(levels, np.int64), np.empty(levels, np.int64)
-    best, n_best, entry = np.empty((k, 2 + levels)), np.int64(0), np.empty(2 + levels)
+    best, n_best, entry = np.empty((k, 2 + levels)), 0, np.empty(2 + levels)
     floor, longest = goal.floor, levels  # what it takes to enter `best`
 
     assign(everything, covers[0])

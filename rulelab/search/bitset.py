@@ -11,20 +11,19 @@ from rulelab.search.kernel import kernel, step
 ONE = np.uint64(1)
 
 
-@intrinsic
-def popcount(context: Any, word: Any) -> Any:
+def _popcount(context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-@intrinsic
-def lowest_bit(context: Any, word: Any) -> Any:
-    """The position of the lowest bit that is set."""
-
+def _lowest_bit(context: Any, word: Any) -> Any:
     def generate(target: Any, builder: Any, _: Any, args: Any) -> Any:
         return builder.cttz(args[0], target.get_constant(types.boolean, False))
 
     return types.int64(types.uint64), generate
 
+
+popcount: Any = intrinsic(_popcount)
+lowest_bit: Any = intrinsic(_lowest_bit)  # the position of the lowest bit that is set
 
 # Unsigned indices spare each loop the test for a negative one, and so let it vectorise.
 
@@ -49,7 +48,7 @@ def count_both(first: np.ndarray, second: np.ndarray, start: int, stop: int) -> 
 @step
 def count_outside(first: np.ndarray, second: np.ndarray, start: int, stop: int) -> int:
     """The members of both in all but the words `start` to `stop`: a class's negatives."""
-    before = count_both(first, second, np.int64(0), start)
+    before = count_both(first, second, 0, start)
     return before + count_both(first, second, stop, len(first))
 
 

@@ -6,6 +6,7 @@ tests 2b (`=`, `contains`, at most this bin) and 2b + 1 (`!=`, above this bin).
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -16,12 +17,13 @@ from rulelab.data.examples import Examples
 from rulelab.data.table import Nominal, Numeric, SetValued
 from rulelab.rules.condition import Condition, Op
 from rulelab.search import tally
-from rulelab.search.rows import Rows
+from rulelab.search.rows import Rows, pack, without_implied
 from rulelab.search.tally import NOMINAL, NUMERIC, SET, Bins
 
 # `max_cuts="auto"`: every cut point up to this many rows, and this many quantiles beyond.
 EXACT_ROWS = 20_000
 AUTO_CUTS = 255
+_CACHE_BYTES = 100_000_000
 
 MaxCuts = int | Literal["auto"] | None
 # How a cut between the values a and b reads: `<= a` and `>= b`; `< b` and `>= b`; or
@@ -47,6 +49,7 @@ class Grid:
         self._columns = sorted(examples.table.columns.items(), key=lambda c: c[1].kind == "set")
         self._gaps: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         self._conditions: dict[int, Condition] = {}
+        self._bitsets: dict[int, np.ndarray] = {}
         width = sum(column.kind != "set" for _, column in self._columns)
         limits.SEARCH_MB.check(
             self.rows.size * width * 4 / 1e6, "The binned table", "Use fewer rows or columns"
@@ -113,18 +116,45 @@ class Grid:
 
     def cover(self, tests: Iterable[int], within: np.ndarray | None = None) -> np.ndarray:
         """The rows, of `within` or of all, that pass every test."""
-        rows = self.rows.everything if within is None else within
-        return tally.passing(self.bins, rows, np.fromiter(tests, dtype=np.int64))
+        rows = (self.rows.everything if within is None else within).copy()
+        for test in tests:
+            if test not in self._bitsets:
+                if len(self._bitsets) * rows.nbytes > _CACHE_BYTES:
+                    self._bitsets.clear()
+                self._bitsets[test] = pack(self._passes(test))
+            rows &= self._bitsets[test]
+        return rows
 
     def shares(self, tests: Iterable[int]) -> np.ndarray:
         """How much of each slot passes every test: 0 or 1, or a part if missing values share."""
-        return tally.shares(self.bins, self.rows.everything, np.fromiter(tests, dtype=np.int64))
+        shares = (self.rows.y >= 0).astype(float)
+        for test in tests:
+            column = self.bins.column_of[test >> 1]
+            share = self.bins.missing_share[column]
+            shares *= self._passes(test) + (share and share * self._lacks(column))
+        return shares
 
     def essential(self, tests: Iterable[int], within: np.ndarray | None = None) -> tuple[int, ...]:
         """The tests less any that the others imply on the rows of `within`, or on all."""
-        rows = self.rows.everything if within is None else within
-        listed = np.fromiter(tests, dtype=np.int64)
-        return tuple(listed[tally.needed(self.bins, rows, listed)].tolist())
+        return without_implied(tests, lambda some: self.cover(some, within))
+
+    def _passes(self, test: int) -> np.ndarray:
+        place, is_second = divmod(int(test), 2)
+        column = self.bins.column_of[place]
+        if self.bins.kinds[column] == SET:
+            entries = np.flatnonzero(self.bins.members == place)
+            slots = np.searchsorted(self.bins.member_starts, entries, side="right") - 1
+            return np.bincount(slots, minlength=self.rows.size) > 0
+        values = self._by_column[column]
+        first = values == place if self.bins.kinds[column] == NOMINAL else values <= place
+        return ~first & ~self._lacks(column) if is_second else first
+
+    def _lacks(self, column: int) -> np.ndarray:
+        return self._by_column[column] == int(self.bins.starts[column + 1]) - 1
+
+    @cached_property
+    def _by_column(self) -> np.ndarray:
+        return self.bins.matrix.T.astype(np.min_scalar_type(self.bins.starts[-1]), order="C")
 
     def body(self, tests: Iterable[int]) -> tuple[Condition, ...]:
         return tuple(map(self.condition, tests))

@@ -155,7 +155,7 @@ def conjoin(
                 break
             if beta[1] <= line + 1e-12:
                 continue
-            p = count_both(left[first], right[second], np.int64(0), positive_words)
+            p = count_both(left[first], right[second], 0, positive_words)
             if p > pure:
                 n = count_both(left[first], right[second], positive_words, right.shape[1])
                 if p > tops[n] and p + n >= min_coverage:

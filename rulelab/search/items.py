@@ -11,7 +11,7 @@ from rulelab.data.table import Numeric, SetValued
 from rulelab.rules.condition import Condition
 from rulelab.search.bitset import scatter
 from rulelab.search.intervals import Intervals
-from rulelab.search.rows import Rows
+from rulelab.search.rows import Rows, without_implied
 
 
 class Items:
@@ -60,13 +60,7 @@ class Items:
         return np.bitwise_and.reduce(self.bits[list(body)]) & self.rows.everything
 
     def essential(self, body: Iterable[int]) -> tuple[int, ...]:
-        """The items less any that the others imply; of twins, the earlier stays."""
-        kept = sorted(body)
-        whole = self.cover(kept)
-        for item in reversed(kept.copy()):
-            if np.array_equal(self.cover(other for other in kept if other != item), whole):
-                kept.remove(item)
-        return tuple(kept)
+        return without_implied(sorted(body), self.cover)
 
     def body(self, items: Iterable[int]) -> tuple[Condition, ...]:
         return tuple(self.conditions[item] for item in sorted(items))

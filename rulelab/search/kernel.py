@@ -3,6 +3,7 @@
 import multiprocessing
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numba
 from numba.core import event
 from numba.core.types import unliteral
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_compiler: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -21,9 +22,9 @@ def kernel(function: Callable[..., Any]) -> Any:
     files call, delete `search/__pycache__`.
     """
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return _compiler(cache=True)(function)
     except RuntimeError:  # no folder at all can be written
-        return numba.njit(**_OPTIONS)(function)
+        return _compiler()(function)
 
 
 def step(function: Callable[..., Any]) -> Any:
@@ -31,7 +32,7 @@ def step(function: Callable[..., Any]) -> Any:
 
     It allocates nothing and so counts no references, which would cost more than most steps do.
     """
-    dispatcher = numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+    dispatcher = _compiler(no_cpython_wrapper=True, _nrt=False)(function)
     # Numba would otherwise compile it again for each constant that is passed to it.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)

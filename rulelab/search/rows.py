@@ -1,5 +1,7 @@
 """Where each training row sits in a bitset."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from rulelab.data.examples import Examples
@@ -57,3 +59,16 @@ def unpack(cover: np.ndarray) -> np.ndarray:
 
 def size(cover: np.ndarray) -> int:
     return int(np.bitwise_count(cover).sum())
+
+
+def without_implied(
+    parts: Iterable[int], cover: Callable[[tuple[int, ...]], np.ndarray]
+) -> tuple[int, ...]:
+    """The parts of a body less any that the others imply; of twins, the earlier stays."""
+    kept = tuple(map(int, parts))
+    whole = cover(kept).tobytes()
+    for index in reversed(range(len(kept))):
+        others = kept[:index] + kept[index + 1 :]
+        if cover(others).tobytes() == whole:
+            kept = others
+    return kept

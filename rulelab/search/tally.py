@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulelab.search.bitset import ONE, assign, lowest_bit, same
+from rulelab.search.bitset import ONE, assign, lowest_bit
 from rulelab.search.kernel import kernel, step
 
 NOMINAL, NUMERIC, SET = range(3)
@@ -198,46 +198,3 @@ def all_tests(bins: Bins, cover: np.ndarray, stats: np.ndarray) -> tuple[np.ndar
     tests, sums = np.empty(2 * size, np.int64), np.empty((2 * size, 3))
     listed = tally(bins, cover, stats, histogram, filled, tests, sums)
     return tests[:listed], sums[:listed]
-
-
-@kernel
-def passing(bins: Bins, cover: np.ndarray, tests: np.ndarray) -> np.ndarray:
-    out = cover.copy()
-    for test in tests:
-        narrow(bins, out, test, out, np.bool_(False))
-    return out
-
-
-@kernel
-def shares(bins: Bins, rows: np.ndarray, tests: np.ndarray) -> np.ndarray:
-    cover, parts = rows.copy(), np.zeros(64 * len(rows))
-    for test in tests:
-        narrow(bins, cover, test, cover, np.bool_(True))
-    for slot in range(len(parts)):
-        if cover[slot >> 6] >> np.uint64(slot & 63) & ONE:
-            parts[slot] = 1
-            for test in tests:
-                if not passes(bins, slot, test):
-                    parts[slot] *= bins.missing_share[bins.column_of[test >> 1]]
-    return parts
-
-
-@kernel
-def needed(bins: Bins, rows: np.ndarray, tests: np.ndarray) -> np.ndarray:
-    """Which tests to keep for the same cover of `rows`; of twins, the earlier."""
-    each = np.empty((len(tests), len(rows)), np.uint64)
-    whole, others = rows.copy(), rows.copy()
-    keep = np.empty(len(tests), np.bool_)
-    for index in range(len(tests)):
-        narrow(bins, rows, tests[index], each[index], np.bool_(False))
-        keep[index] = True
-        for word in range(len(rows)):
-            whole[word] &= each[index, word]
-    for index in range(len(tests) - 1, -1, -1):
-        assign(rows, others)
-        for other in range(len(tests)):
-            if other != index and keep[other]:
-                for word in range(len(rows)):
-                    others[word] &= each[other, word]
-        keep[index] = not same(others, whole)
-    return keep

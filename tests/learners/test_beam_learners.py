@@ -99,15 +99,12 @@ def test_only_a_wide_beam_finds_a_pair_of_weak_conditions(learner):
     assert (finds_the_pair(1), finds_the_pair(50)) == (False, True)
 
 
-@pytest.mark.parametrize("learner", [CN2(significance=0.99, missing="never"), CN2SD()])
-def test_significance_keeps_chance_rules_out(learner):
-    X, y = rulelab.load_dataset("hepatitis")
-    prior = y.value_counts(normalize=True).sort_index().to_numpy()
-    first = learner.fit(X, y).rules_[0]
-    assert (
-        power_divergence(first.counts, prior * first.rows, lambda_="log-likelihood").pvalue < 0.01
-    )
-    assert len(learner.rules_) < len(learner.set_params(significance=0).fit(X, y).rules_)
+@pytest.mark.parametrize("learner", [CN2(), CN2SD()])
+def test_a_rule_must_pass_the_likelihood_ratio_test(learner):
+    X, y = pd.DataFrame({"a": list("u" * 10 + "v" * 10)}), list("x" * 8 + "y" * 10 + "x" * 2)
+    p = power_divergence([8, 2], [5, 5], lambda_="log-likelihood").pvalue
+    assert learner.set_params(significance=1 - 1.01 * p).fit(X, y).rules_[0].body == "a = u"
+    assert len(learner.set_params(significance=1 - 0.99 * p).fit(X, y).rules_) == 0
 
 
 def test_cn2_votes_with_counts_and_falls_back_on_the_prior():

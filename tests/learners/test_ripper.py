@@ -1,17 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
 
 from rulelab import RIPPER
 from rulelab.data.examples import Examples
-from rulelab.search.cached_grid import CachedGrid
 from rulelab.search.description_length import exception_bits, rule_bits
-from rulelab.search.grid import Grid
 from rulelab.search.holdout import hold_out
 from rulelab.search.rows import Rows, unpack
 from tests.learners.planted import planted_table
-from tests.tables import mixed_table, seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.RulelabWarning")
 
@@ -49,18 +45,6 @@ def test_rows_are_held_out_evenly_and_by_class():
     draws = np.array([hold_out(rows, rows.everything, 3, random) for _ in range(600)])
     assert (rows.class_counts(draws) == [3, 50]).all()
     assert unpack(draws).mean(axis=0)[rows.slots] == pytest.approx(1 / 3, abs=0.08)
-
-
-@given(seeds)
-def test_cached_covers_equal_the_plain_ones(seed):
-    examples = Examples.of(*mixed_table(70, seed=seed % 5))
-    plain, cached = Grid(examples, negations=True), CachedGrid(examples, negations=True)
-    offered, _ = plain.tally(plain.rows.everything, plain.class_stats(0))
-    random = np.random.default_rng(seed)
-    tests = [*random.choice(offered, 2), *random.choice(offered[[0, 3, 4, -1]], 2)]
-    for count in range(5):
-        assert np.array_equal(cached.cover(tests[:count]), plain.cover(tests[:count]))
-    assert cached.essential(tests) == plain.essential(tests)
 
 
 def test_recovers_a_planted_concept_through_noise():

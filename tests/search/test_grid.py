@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from rulelab.data.examples import Examples
@@ -25,3 +26,12 @@ def test_tallies_covers_and_conditions_agree_with_a_recount(thresholds, max_cuts
     assert {"=", "!=", "contains"} < {condition.op for condition in conditions}
     if max_cuts:
         assert sum(condition.column == "joined" for condition in conditions) == 2 * max_cuts
+
+
+def test_essential_drops_the_tests_that_others_imply():
+    X = pd.DataFrame({"a": list("uuvv"), "twin": list("uuvv"), "n": [1, 2, 3, 4]})
+    grid = Grid(Examples.of(X, list("xyxy")))
+    offered, _ = grid.tally(grid.rows.everything, grid.class_stats(0))
+    test = {str(grid.condition(test)): test for test in offered}
+    body = [test[text] for text in ("n <= 3", "a = u", "n >= 2", "twin = u")]
+    assert list(map(str, grid.body(grid.essential(body)))) == ["a = u", "n >= 2"]
