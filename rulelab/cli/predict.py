@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rulelab.cli.data_options import catalogue_data, check_output, file_options, read_options
-from rulelab.errors import InputError, listing
+from rulelab.errors import InputError, listing, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rulelab.rules.model import RuleModel
 
 _CHUNK_ROWS = 50_000
+_FEWEST_EXPECTED = 7  # rows: chance leaves so many out once in a thousand files
 
 
 @click.command()
@@ -47,6 +48,7 @@ def predict(
     check_output(output, [model, data])
     saved = SavedModel.read(model)
     X, copied = _read(saved, data, copy, flags)
+    _warn_of_absent_labels(saved.model, X)
     header = ["prediction", *(f"p_{label}" for label in saved.model.classes), "rules"]
     if clashes := [name for name in copied if name in header]:
         raise InputError(f"cannot --copy {listing(clashes)}: the output has such a column already")
@@ -85,6 +87,16 @@ def _read(
             known.setdefault(condition.column, []).append(str(condition.value))
     source = catalogue_data(data, flags["data_dirs"]) or data
     return read_table(source, kinds, options, known, copy)
+
+
+def _warn_of_absent_labels(model: "RuleModel", X: "pd.DataFrame") -> None:
+    """A common label that the file never has is likely spelt another way: 1 for TRUE, 7 for 007."""
+    expected = _FEWEST_EXPECTED * sum(model.class_counts) / len(X)
+    common = (test for rule in model if rule.rows >= expected for test in rule.conditions)
+    for column, label in dict.fromkeys((t.column, t.value) for t in common if t.op == "="):
+        if model.schema[column] == "nominal" and label not in X[column].cat.categories:
+            has = listing(X[column].cat.categories[:5]) or "nothing"
+            warn(f"the rules test {column} = {label}, which no row has. That column holds: {has}")
 
 
 def _lines(model: "RuleModel", X: "pd.DataFrame") -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Models as JSON files. Loading one runs none of its content. See docs/models.md."""
 
 import json
-from math import isfinite
+from math import isfinite, nan
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -90,7 +90,7 @@ class SavedModel(_Strict):
             return cls.model_validate_json(json.dumps(content))
         except InputError:
             raise
-        except (ValueError, RecursionError) as error:
+        except (ValueError, OverflowError, RecursionError) as error:
             raise InputError(
                 f"{path} is damaged or is not a rulelab model ({_problem(error)}). "
                 "Restore it, or fit again"
@@ -147,7 +147,7 @@ def _laid_out(value: Any, indent: str = "") -> str:
 
 def _problem(error: Exception) -> str:
     if not isinstance(error, ValidationError):
-        return f"not JSON: {error}"
+        return f"not JSON: {error}" if isinstance(error, json.JSONDecodeError) else str(error)
     problems = error.errors()
     first = next((each for each in problems if each["loc"] == ("format_version",)), problems[0])
     where = ".".join(map(str, first["loc"])) or "top level"
@@ -164,8 +164,9 @@ def _check_numbers(model: RuleModel) -> None:
         raise ValueError("counts and probabilities must be numbers from 0 up")
     if not any(model.default) or any(len(part) != len(model.classes) for part in shares):
         raise ValueError("probabilities need one entry for each class, and not all 0")
-    if not all(isfinite(rule.weight or 0) for rule in model):
-        raise ValueError("weights must be numbers")
+    no_weight = nan if model.combiner == "points" else 0
+    if not all(isfinite(no_weight if rule.weight is None else rule.weight) for rule in model):
+        raise ValueError("each rule's weight must be a number")
     if any(test.value != test.value for rule in model for test in rule.conditions):
         raise ValueError("a condition compares with NaN")
 

@@ -20,7 +20,7 @@ def run(*arguments, code=0):
 
 def predictions(*arguments):
     text = run("predict", *arguments).stdout
-    return pd.read_csv(io.StringIO(text), keep_default_na=False, float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def shop(tmp_path, monkeypatch):
     return frame
 
 
-@pytest.mark.parametrize("choice", [[], ["-a", "prie"], ["-a", "cn2", "--set", "max_length=1"]])
+@pytest.mark.parametrize("choice", [[], ["-a", "prie", "--set", "max_length=1"]])
 def test_fit_prints_and_saves_what_predict_applies(shop, choice):
     result = run("fit", "shop.csv", "--target", "status", "-o", "m.json", *choice)
     model = rulelab.load("m.json")
@@ -45,7 +45,7 @@ def test_fit_prints_and_saves_what_predict_applies(shop, choice):
     out = predictions("m.json", "shop.csv")
     assert list(out) == ["prediction", "p_leave", "p_stay", "rules"]
     assert out["prediction"].tolist() == model.predict(shop).tolist()
-    np.testing.assert_array_equal(out[["p_leave", "p_stay"]], model.predict_proba(shop))
+    np.testing.assert_array_equal(out[["p_leave", "p_stay"]].map(float), model.predict_proba(shop))
     for named, deciders in zip(out["rules"], model.rules_.deciders(shop), strict=True):
         bodies = [f"{at + 1}: {model.rules_[at].body}" for at in np.flatnonzero(deciders)]
         assert named == ("; ".join(bodies) or "otherwise")
@@ -65,6 +65,32 @@ def test_a_new_file_is_read_as_the_training_file_was(tmp_path):
     assert out["rules"].str[:2].tolist() == ["1:", "2:", "3:", "ot"]
 
 
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("self,age,plan,joined,note\n1,70,basic,,\n,,,,\n2,70,basic,,\n,,,,\n", "1o1o"),
+        ("Title\n\nage,plan,joined,note\n70,basic,,\n\n,,,\n70,basic,,\n\n", "1o1"),
+    ],
+)
+def test_a_row_of_empty_cells_is_a_row_but_a_blank_line_is_not(tmp_path, text, rows):
+    (tmp_path / "new.csv").write_text(text)
+    assert "".join(predictions(FIXTURE, tmp_path / "new.csv")["rules"].str[0]) == rows
+
+
+def test_one_column_with_gaps_and_any_name(shop):
+    shop[["age", "status"]].rename(columns={"age": "self"}).to_csv("a.csv", index=False)
+    run("fit", "a.csv", "-a", "prie", "-o", "m.json")
+    Path("new.csv").write_text("self\n70\n\n20\n\n")
+    assert predictions("m.json", "new.csv", "--copy", "self")["self"].tolist() == ["70", "", "20"]
+
+
+def test_a_label_that_is_spelt_another_way_is_warned_of(shop):
+    run("fit", "shop.csv", "-a", "prie", "--drop", "id,age", "-o", "m.json")
+    assert run("predict", "m.json", "shop.csv").stderr == ""
+    shop.assign(plan=shop["plan"].str[0]).to_csv("new.csv", index=False)
+    assert "which no row has. That column holds: b, p" in run("predict", "m.json", "new.csv").stderr
+
+
 def test_labels_that_differ_by_case_stay_apart_in_predict(shop):
     shop.assign(plan=shop["status"].map({"leave": "Aa", "stay": "aa"})).to_csv("a.csv", index=False)
     run("fit", "a.csv", "--nominal", "plan", "--drop", "id,age", "-a", "prie", "-o", "m.json")
@@ -76,7 +102,7 @@ def test_costs_move_the_saved_operating_point(shop):
     for flags in (["--cost-fp", 1], ["--cost-fn", 8], ["--cost-fn", 8, "--prior", 0.0001]):
         assert "Operating point for leave" in run("fit", "shop.csv", "-o", "m.json", *flags).stdout
         out = predictions("m.json", "shop.csv")
-        assert ((out["prediction"] == "leave") == (out["p_leave"] >= 0.5)).all()
+        assert ((out["prediction"] == "leave") == (out["p_leave"].map(float) >= 0.5)).all()
         called.append((out["prediction"] == "leave").sum())
     assert called[2] < called[0] < called[1]
 

@@ -42,6 +42,9 @@ def column(write):
         (["1 234,5", "1\u00a0000", "1'000"], [1234.5, 1000, 1000]),
         (["1.234", "2.500"], [1.234, 2.5]),
         (["$1,200.00", "-$5", "($7)"], [1200, -5, -7]),
+        (["$ 1.50", "$-", "$   (5.00)"], [1.5, 0, -5]),
+        (["CHF 1'200.50", "CHF 3"], [1200.5, 3]),
+        (["1 200,50 zł", "#NV", "#WERT!"], [1200.5, None, None]),
         (["12%", "0.5 %"], [12, 0.5]),
         (["−3", "4-", "(5)"], [-3, -4, -5]),
         (["1", "NA", "None", "-", "?", "#N/A", "nan"], [1, *[None] * 6]),
@@ -72,6 +75,8 @@ def test_stray_text_among_numbers_is_named(column):
         assert column(["2", "3", "4", "5more"]) == ["2", "3", "4", "5more"]
     with pytest.warns(RulelabWarning, match="because of '€3'"):
         column(["$1", "$2", "€3"])
+    with pytest.warns(RulelabWarning, match=r"because of '0\.5'"):
+        column(["20%", "0.5", "70%"])
 
 
 def test_a_declared_missing_number_matches_with_decimals(column):
@@ -83,6 +88,7 @@ def test_a_declared_missing_number_matches_with_decimals(column):
     [
         ["2024-03-31", "2024-04-01 14:05"],
         ["2024-03-31T02:00:00+02:00", "2024-04-01T14:05:00Z"],
+        ["2024-03-31 00:00:00 UTC", "2024-04-01 14:05:00 UTC"],
         ["31/03/2024", "01/04/2024 14:05:00"],
         ["3/31/24", "4/1/24 2:05 PM"],
         ["2024/3/31", "2024.04.01 14:05"],
@@ -103,8 +109,20 @@ def test_doubtful_dates(column):
         column([*(f"{day}/01/2024" for day in range(1, 20)), "02/30/2024"])
 
 
+def test_another_column_settles_the_order_of_a_date(write):
+    for evident, month in [("31/01/2024", 2), ("01/31/2024", 1)]:
+        dataset = read_dataset(write({"a": ["01/02/2024", "0000-00-00"], "b": [evident] * 2}))
+        assert dataset.X["a"].dropna().dt.month.tolist() == [month]
+
+
+def test_a_birth_year_of_two_digits(column):
+    with pytest.warns(RulelabWarning, match=r"'15/03/55' \(row 3\) is read as in 1955"):
+        assert [day.year for day in column(["15/03/2055", "15/03/55"])] == [2055, 1955]
+
+
 def test_labels_stay_as_written(column, write):
     assert column(["007", "12"]) == ["007", "12"]
+    assert column(["١٢", "٣"]) == ["١٢", "٣"]
     assert column(["12345678901234567", "1"]) == ["12345678901234567", "1"]
     assert column(["None", "TRUE", "-", "", "N/A"]) == ["None", "TRUE", "-", None, None]
     with pytest.warns(RulelabWarning, match="--missing NA"):
@@ -155,6 +173,8 @@ def test_a_target_that_is_not_classes(write):
     with pytest.raises(InputError, match=r"30 different numbers.*high and low"):
         read_dataset(path)
     assert read_dataset(path, options=ReadOptions(nominal="y")).y.nunique() == 30
+    with pytest.raises(InputError, match="15 different numbers"):
+        read_dataset(write({"y": [n / 2 for n in range(15)]}))
     with pytest.raises(InputError, match="different text in nearly every row"):
         read_dataset(write({"y": [f"remark {n}" for n in range(30)]}))
 

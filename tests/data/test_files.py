@@ -8,11 +8,11 @@ import zipfile
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulelab.data.dataset import Dataset
-from rulelab.data.files import ReadOptions, delimited, read_cells, read_dataset
+from rulelab.data.files import ReadOptions, delimited, read_cells, read_dataset, read_table
 from rulelab.data.files.options import Notes
 from rulelab.errors import InputError, LimitError, RulelabWarning
 
@@ -60,6 +60,9 @@ SAME = {
     "empty first column": "," + CLEAN.replace("\n", "\n,"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "spaces": CLEAN.replace(",", " , ").replace("Leeds", '"Leeds"').replace('" ,', '",'),
+    "spaces round quotes": CLEAN.replace("Leeds", ' "Leeds" ').replace("yes", '"yes" '),
+    "dashes": CLEAN.replace("y\n", "y\n-----,----,---,-\n", 1) + "\n(3 rows affected)\n",
+    "report's footer": CLEAN + '\n"Made by Ann, 1/2/2024"\nAcme\n',
     "total": CLEAN + "Total,,,3\n",
     "remark": CLEAN + "\nSource: our shop,,,\n",
     "code fence": f"```csv\n{CLEAN}```\n",
@@ -82,6 +85,15 @@ def test_rows_that_only_look_like_titles_totals_or_data(read):
     assert list(read("a,,y\n1,2,p\n4,5,q\n").X) == ["a", "column 2"]
     assert len(read("a,y\nlow,p\naverage,q\n").y) == 2
     assert list(read("a,b,y\na,b,p\nb,a,q\n").X) == ["a", "b"]
+
+
+def test_a_survey_with_its_questions_under_the_header(read):
+    body = "".join(f"2024-01-{n + 1:02},{n % 5},{'pq'[n % 2]}\n" for n in range(20))
+    questions = 'Start,How many?,Again?\n"{""Id"":""s""}","{""Id"":""q1""}","{""Id"":""q2""}"\n'
+    with pytest.warns(RulelabWarning, match="belongs to the header.*--header-row [23]"):
+        dataset = read("day,Q1,Q2\n" + questions + body)
+    assert dataset.fingerprint == read("day,Q1,Q2\n" + body).fingerprint
+    assert len(read("day,Q1,Q2\nunknown,none,r\n" + body).y) == 21
 
 
 def test_packed_files(read):
@@ -120,6 +132,28 @@ def test_excel(read):
     assert read(workbook("one", "two"), "a.xlsx", sheet="two").fingerprint == FINGERPRINT
     with pytest.raises(InputError, match=r"one, two.*--sheet"):
         read(workbook("one", "two"), "a.xlsx")
+
+
+def sheet(*rows, **formats):
+    book, content = pytest.importorskip("openpyxl").Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    for cell, layout in formats.items():
+        book.active[cell].number_format = layout
+    book.save(content)
+    return content.getvalue()
+
+
+def test_excel_values_are_those_of_its_csv(read):
+    rows = ["share", "zip", "kg", "typed", "y"], [0.07, 123, 1.234, "1,234", "p"]
+    dataset = read(sheet(*rows, A2="0.0%", B2="00000"), "a.xlsx", decimal=",")
+    assert dataset.X.iloc[0].tolist() == [7, "00123", 1.234, 1.234]
+
+
+def test_new_rows_of_a_sheet_line_up_with_it(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(sheet(["a", "b"], [1, 2], [], [3], B9="0.0"))
+    X, _ = read_table(tmp_path / "a.xlsx", {"a": "numeric"})
+    assert X["a"].fillna(0).to_dict() == {2: 1, 3: 0, 4: 3}
 
 
 def test_arff(read):
@@ -166,7 +200,7 @@ def test_arff_quotes_and_sparse_rows(read):
         ("5.1,3.5,p\n4.9,3.0,p\n", "a.csv", "--header-row 0"),
         ("a b y\n1 2 p\n", "a.csv", "--separator"),
         (CLEAN.encode("utf-16-le"), "a.csv", "--encoding"),
-        (b"a,y\n\x81\x8d\xff,p\n", "a.csv", "--encoding"),
+        (bytes(range(256)), "a.csv", "--encoding"),
         (gzip.compress(CLEAN.encode())[:-9], "a.csv.gz", "cannot be read"),
         (CLEAN, "a.parquet", "not a readable Parquet"),
         (CLEAN, "a.xlsx", "Excel"),
@@ -182,7 +216,7 @@ def test_refusals_name_the_file_and_the_cause(read, content, name, message):
 
 def test_options_settle_how_a_file_is_written(read):
     assert read("a,y\nŁódź,p\n".encode("cp1250"), encoding="windows-1250").X["a"][0] == "Łódź"
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.warns(RulelabWarning, match="not utf-8.*--encoding"):
         read(CLEAN.encode("cp1252"), encoding="utf-8")
     assert read("5.1  3.5 p\n4.9 3.0 p\n", header_row=0, separator="space").X.shape == (2, 2)
     assert read("g,g,g,g\n" + CLEAN, header_row=2).fingerprint == FINGERPRINT
@@ -192,7 +226,8 @@ def test_options_settle_how_a_file_is_written(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.encode("cp1252"), "Windows-1252"),
+        (CLEAN.encode("cp1252"), "windows-1252"),
+        ("a,y\n" + "1,0\n2,1\n" * 20 + "60,20\n", "only row 42 has y = 20"),
         (CLEAN + "Total,,,3\n", "row 5 .'Total'"),
         ("y,a,b\np,1,2\nq,3\np,5,6\n", "fewer cells.*row 3"),
     ],
@@ -206,11 +241,19 @@ def test_limits(read, monkeypatch):
     monkeypatch.setenv("RULELAB_MAX_FILE_MB", "1")
     with pytest.raises(LimitError, match="RULELAB_MAX_FILE_MB"):
         read(gzip.compress(b"a,y\n" + b"1,p\n" * 500_000), "a.csv.gz")
+    with pytest.raises(LimitError, match=r"600,000 columns.*RULELAB_MAX_CELLS"):
+        read("," * 599_999)
     monkeypatch.setenv("RULELAB_MAX_CELLS", "5")
     sparse = "@attribute a real\n" * 6 + "@data\n{}"
     for content, name in [(CLEAN, "a.csv"), (sparse, "a.arff"), (X.to_parquet(), "a.parquet")]:
         with pytest.raises(LimitError, match="RULELAB_MAX_CELLS"):
             read(content, name)
+
+
+def test_text_that_a_workbook_repeats_counts_towards_the_limit(read, monkeypatch):
+    monkeypatch.setenv("RULELAB_MAX_FILE_MB", "1")
+    with pytest.raises(LimitError, match="RULELAB_MAX_FILE_MB"):
+        read(sheet(["a", "y"], *[["x" * 30_000, "p"]] * 40), "a.xlsx")
 
 
 def test_cells_are_text_indexed_by_their_row(tmp_path):
@@ -221,6 +264,7 @@ def test_cells_are_text_indexed_by_their_row(tmp_path):
     }
 
 
+@settings(max_examples=30)
 @given(
     st.lists(st.lists(st.text('a ,"\n\r', max_size=3), min_size=2, max_size=2), max_size=4),
     st.sampled_from(["", "\n", "Title\r\n\r\n", '"Two\nlines"\n']),

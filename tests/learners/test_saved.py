@@ -72,7 +72,8 @@ def test_format_1_loads_and_saves_again_whole(tmp_path):
         ('"format_version": 1,', "", "format_version"),
         ('"model": {', '"model": ', "not JSON"),
         ('"first-match"', '"os.system"', "combiner"),
-        ('"first-match"', '"points"', "needs a table"),
+        ('"first-match"', '"points"', "weight must be"),
+        ('"class_counts": [', f'"class_counts": [{"9" * 400}', "too large"),
         ('"op": "contains"', '"op": ">"', "cannot apply"),
         ('"2024-03-01"', '"soon"', "damaged"),
         ('"value": 50.0', '"value": NaN', "NaN"),
@@ -82,10 +83,18 @@ def test_format_1_loads_and_saves_again_whole(tmp_path):
         ('"default": [0.0, 1.0]', '"default": [-1, 2]', "from 0 up"),
         ('"default": [0.0, 1.0]', '"default": [1.0]', "each class"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_damage_is_refused(old, new, message, tmp_path):
     (tmp_path / "m.json").write_text(FIXTURE.read_text().replace(old, new))
     with pytest.raises(InputError, match=rf"m\.json.*{message}"):
+        rulelab.load(tmp_path / "m.json")
+
+
+def test_a_card_without_its_table_is_refused(tmp_path):
+    card = FIXTURE.read_text().replace("first-match", "points")
+    (tmp_path / "m.json").write_text(card.replace('"label":', '"weight": 1.0, "label":'))
+    with pytest.raises(InputError, match="needs a table"):
         rulelab.load(tmp_path / "m.json")
 
 

@@ -40,14 +40,14 @@ def read_arff(text: str, notes: Notes) -> pd.DataFrame:
             raise InputError(
                 f"line {number} should be @relation, @attribute or @data: {line!r:.60}"
             )
+    body = list(lines)
+    check_cells(len(body), len(attributes))
     zeros = [(_labels(kind) or ["0"])[0] for _, kind in attributes]
     rows, weighted = {}, False
-    for number, line in lines:
+    for number, line in body:
         if line.endswith("}") and (weight := _WEIGHT.search(line, 1)):
             line, weighted = line[: weight.start()].rstrip(", \t"), True
         rows[number] = _row(line, zeros, number)
-        if len(rows) % 1000 == 1:
-            check_cells(len(rows), len(zeros))
     if not rows:
         raise InputError("has no rows after @data")
     if weighted:

@@ -31,7 +31,7 @@ def as_texts(cells: pd.DataFrame) -> pd.DataFrame:
         name: cells[name].astype(object).map(as_text, na_action="ignore").astype("str").fillna("")
         for name in cells.columns[cells.dtypes != "str"]
     }
-    return cells.assign(**texts)
+    return pd.DataFrame({name: texts.get(name, cells[name]) for name in cells}, index=cells.index)
 
 
 def dataset_cells(dataset: Dataset) -> pd.DataFrame:
@@ -49,28 +49,28 @@ def reading(path: str | Path) -> Iterator[Notes]:
         raise type(error)(f"{path}: {error}") from error
 
 
-def file_cells(path: Path, options: ReadOptions, notes: Notes) -> pd.DataFrame:
+def file_cells(
+    path: Path, options: ReadOptions, notes: Notes, keeps_empty: bool = False
+) -> pd.DataFrame:
     content, suffix = unpack(path)
+    if not content:
+        raise InputError("is empty")
     if suffix in (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl"):
         raise InputError(f"{suffix} files cannot be read. Save it as .csv or .xlsx")
     if suffix in (".xlsx", ".xlsm"):
-        cells = read_excel(content, options, notes)
+        cells = read_excel(content, options, notes, keeps_empty)
     elif suffix in (".parquet", ".pq"):
         cells = read_parquet(content)
     elif suffix == ".arff":
         cells = read_arff(decode(content, options.encoding, notes), notes)
     else:
         content = decode(content, options.encoding, notes).encode()
-        cells = read_delimited(content, options, notes)
-    require_distinct(cells.columns)
+        cells = read_delimited(content, options, notes, keeps_empty)
+    if twice := [repr(name) for name, count in Counter(cells.columns).items() if count > 1]:
+        raise InputError(f"more than one column is named {listing(twice)}. Rename one of them")
     if not len(cells):
         raise InputError("has no rows under its header")
     return cells
-
-
-def require_distinct(names: pd.Index) -> None:
-    if twice := [repr(name) for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"more than one column is named {listing(twice)}. Rename one of them")
 
 
 def split_names(given: Iterable[str], columns: Collection[str]) -> tuple[str, ...]:

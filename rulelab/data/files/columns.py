@@ -1,23 +1,26 @@
 """What a column of text holds: numbers, dates, labels or sets. Decided on its distinct values."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from rulelab.data.files import labels
-from rulelab.data.files.dates import looks_like_date, parse_dates
-from rulelab.data.files.numbers import Numerals, machine_numbers
+from rulelab.data.files.dates import (
+    DATE,
+    doubtful_century,
+    evident_order,
+    looks_like_date,
+    parse_dates,
+)
+from rulelab.data.files.numbers import UNIT, Numerals, machine_numbers
 from rulelab.data.files.options import Notes, ReadOptions, counted
 from rulelab.data.table import Kind, as_text
 from rulelab.errors import InputError, listing
 
-# Missing in every column. The next are missing among numbers and dates, but may well be labels.
-_MISSING = ["", "?", "n/a", "N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "#N/A", "#NULL!"]
-_MISSING += ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"]
-_NO_VALUE = ["na", "n/a", "n.a.", "nan", "nat", "none", "null", "nil", "missing", "unknown"]
-_NO_VALUE += ["-", "--", "–", "—", "."]
+_NUMERAL = re.compile(rf"(?:{UNIT}|[\W_])*+\d(?:{UNIT}|[\W\deE])*+", re.ASCII)
 _SAMPLE = 200
 _MOSTLY = 0.8
 _MOST_CODES = 10  # up to so many different numbers among text are labels, as in 2, 3, 4, 5more
@@ -41,18 +44,16 @@ class Text:
     @cached_property
     def values(self) -> pd.Series:
         """The texts that would not be missing among numbers or dates."""
-        return self.texts[~self.texts.str.lower().isin(_NO_VALUE)]
+        return self.texts[~self.texts.str.lower().isin(labels.NO_VALUE)]
 
     @cached_property
     def numerals(self) -> Numerals:
         return Numerals(self.values)
 
-    def may_be(self, fits: Callable[[pd.Series], pd.Series]) -> bool:
+    def may_be(self, shape: re.Pattern[str]) -> bool:
         """A cheap test on the first texts, which spares most columns the full one."""
-        return bool(fits(self.values.iloc[:_SAMPLE]).any())
-
-    def may_be_numeric(self) -> bool:
-        return self.may_be(lambda texts: texts.str.fullmatch(r"[^\pL]*\d([eE][-+]?\d+)?[^\pL]*"))
+        first = (text for text in self.texts.array[:_SAMPLE] if text not in labels.NO_VALUE)
+        return any(map(shape.fullmatch, first))
 
     def spread(self, parsed: pd.Series) -> pd.Series:
         """From a value for each text to a value for each row."""
@@ -65,7 +66,7 @@ class Text:
         return pd.Series(pd.Categorical.from_codes(codes, distinct), index=self.index)
 
     def example(self, at: int) -> str:
-        return f"{self.texts[at]!r} (row {self.index[np.argmax(self.codes == at)]})"
+        return f"{self.texts[at]!r:.80} (row {self.index[np.argmax(self.codes == at)]})"
 
 
 class ColumnReader:
@@ -76,7 +77,7 @@ class ColumnReader:
 
     def text(self, name: str, known: Collection[str] = ()) -> Text:
         column = self.cells[name]
-        usual = set(_MISSING) - set(known) if column.dtype == "str" else ()
+        usual = set(labels.MISSING) - set(known) if column.dtype == "str" else ()
         return Text(column, [*usual, *self.options.missing])
 
     def inferred(self, name: str) -> pd.Series:
@@ -91,9 +92,9 @@ class ColumnReader:
             return numbers
         text = self.text(name)
         parsed = None
-        if text.may_be(looks_like_date) and self._share(text, looks_like_date(text.values)) > 0.5:
+        if text.may_be(DATE) and self._share(text, looks_like_date(text.values)) > 0.5:
             parsed = self._if_nearly_all(text, self._dates(text), "dates")
-        if parsed is None and text.may_be_numeric():
+        if parsed is None and text.may_be(_NUMERAL):
             if code := text.numerals.code():
                 self.notes.append(f"column {name!r} has codes such as {code}, so is read as labels")
             else:
@@ -173,7 +174,21 @@ class ColumnReader:
         return None if numbers is None else pd.Series(numbers, index=cells.index)
 
     def _dates(self, text: Text) -> pd.Series:
-        return parse_dates(text.values, self.options.date_order, text.name)
+        dates = self._dates_in_order(text)
+        if (at := doubtful_century(text.values, dates)) is not None:
+            self.notes.warn(
+                f"column {text.name!r}: {text.example(at)} is read as in {dates[at].year}. "
+                "If that is the wrong century, save the years with four digits"
+            )
+        return dates
+
+    def _dates_in_order(self, text: Text) -> pd.Series:
+        try:
+            return parse_dates(text.values, self.options.date_order, text.name)
+        except InputError:  # the column does not show the order: the rest of the file may
+            if len(self._orders) != 1:
+                raise
+            return parse_dates(text.values, next(iter(self._orders)), text.name)
 
     def _numbers(self, text: Text) -> pd.Series:
         mark = self.options.decimal or text.numerals.evident_mark() or self._settle_mark(text)
@@ -196,14 +211,20 @@ class ColumnReader:
             "Name the decimal mark: --decimal . or --decimal ,"
         )
 
+    def _texts(self, shape: re.Pattern[str]) -> list[Text]:
+        texts = (self.text(name) for name in self.cells if self.cells[name].dtype == "str")
+        return [text for text in texts if text.may_be(shape)]
+
+    @cached_property
+    def _orders(self) -> set[str]:
+        return {order for text in self._texts(DATE) if (order := evident_order(text.values))}
+
     @cached_property
     def _marks(self) -> set[str]:
-        texts = (self.text(name) for name in self.cells if self.cells[name].dtype == "str")
         return {
             mark
-            for text in texts
-            if text.may_be_numeric()
-            and (mark := text.numerals.evident_mark())
+            for text in self._texts(_NUMERAL)
+            if (mark := text.numerals.evident_mark())
             and not np.isnan(text.numerals.values(mark)).any()
         }
 
@@ -231,5 +252,5 @@ class ColumnReader:
         more = f" and {counted(len(strays) - 1, 'other value')}" if len(strays) > 1 else ""
         return (
             f"column {text.name!r} should hold {noun}, but has {text.example(strays[0])}{more}. "
-            f"Correct that, or pass --missing {text.texts[strays[0]]!r} if it means missing"
+            f"Correct that, or pass --missing {text.texts[strays[0]]!r:.80} if it means missing"
         )

@@ -18,6 +18,7 @@ _DATES = [
 ]
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)?"
 _SHAPE = re.compile(rf"{_WEEKDAY}({'|'.join(_DATES)})(?:(?:,? +|t)({_TIME}))?")
+DATE = re.compile(f"{_ISO}|{_SHAPE.pattern}", re.IGNORECASE | re.ASCII)
 _LAYOUTS = {
     "dmy": ["%d %m %Y", "%d %m %y"],
     "mdy": ["%m %d %Y", "%m %d %y"],
@@ -25,27 +26,21 @@ _LAYOUTS = {
 }
 _PLAIN_LAYOUTS = ["%Y %m %d", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y"]
 _TIME_LAYOUTS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p"]
+_CENTURY_TURNS = 2050  # a year of two digits lies in the hundred years before
 
 
 def looks_like_date(texts: pd.Series) -> pd.Series:
-    return texts.str.fullmatch(_ISO) | texts.str.lower().str.fullmatch(_SHAPE.pattern)
+    return texts.str.fullmatch(DATE.pattern, case=False)
 
 
 def parse_dates(texts: pd.Series, order: str | None, column: str) -> pd.Series:
     """The dates, with NaT for each text that is none. A time with a zone is given in UTC."""
-    is_iso = texts.str.fullmatch(_ISO)
-    dates = pd.to_datetime(texts.where(is_iso), format="ISO8601", errors="coerce", utc=True)
+    iso = texts.where(texts.str.fullmatch(_ISO)).str.removesuffix(" UTC")
+    dates = pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True)
     dates = dates.dt.tz_localize(None).dt.as_unit("us")
-    parts = texts[dates.isna()].str.lower().str.extract(f"^{_SHAPE.pattern}$").dropna(subset=[0])
-    if parts.empty:
+    if not dates.hasnans or (parts := _parts(texts[dates.isna()])).empty:
         return dates
-    days = parts[0].str.replace(r"(\d)(?:st|nd|rd|th)", r"\1", regex=True)
-    days = days.str.replace(r"([a-z]{3})[a-z]*", r" \1 ", regex=True)
-    days = days.str.replace(r"[-/., ]+", " ", regex=True).str.strip()
-    readings = [
-        _first_fit(days, _LAYOUTS[each] + _PLAIN_LAYOUTS)
-        for each in ([order] if order else ["dmy", "mdy"])
-    ]
+    readings = [_days(parts, each) for each in ([order] if order else ["dmy", "mdy"])]
     first, last = readings[0], readings[-1]
     if first.count() == last.count() and not first.equals(last):
         example = texts[(first.ne(last) & first.notna()).idxmax()]
@@ -57,10 +52,39 @@ def parse_dates(texts: pd.Series, order: str | None, column: str) -> pd.Series:
     return dates.fillna(max(readings, key=pd.Series.count) + (times - times.dt.normalize()))
 
 
+def evident_order(texts: pd.Series) -> str | None:
+    """The one order of day and month in which all the texts are dates, if there is one."""
+    parts = _parts(texts)
+    orders = [order for order in ("dmy", "mdy") if _days(parts, order).count() == len(texts)]
+    return orders[0] if len(orders) == 1 else None
+
+
+def doubtful_century(texts: pd.Series, dates: pd.Series) -> int | None:
+    """The place of a year of two digits that may as well be a birth as a due date."""
+    is_far = ~dates.dt.year.between(1970, 2039) & dates.notna()
+    return next(iter(texts.index[is_far & ~texts.str.contains(r"\d{4}")]), None)
+
+
+def _parts(texts: pd.Series) -> pd.DataFrame:
+    """The day and the time of each text that has the shape of a date."""
+    return texts.str.lower().str.extract(f"^{_SHAPE.pattern}$").dropna(subset=[0])
+
+
+def _days(parts: pd.DataFrame, order: str) -> pd.Series:
+    texts = parts[0].str.replace(r"(\d)(?:st|nd|rd|th)", r"\1", regex=True)
+    texts = texts.str.replace(r"([a-z]{3})[a-z]*", r" \1 ", regex=True)
+    texts = texts.str.replace(r"[-/., ]+", " ", regex=True).str.strip()
+    days = _first_fit(texts, _LAYOUTS[order] + _PLAIN_LAYOUTS)
+    is_late = (days.dt.year >= _CENTURY_TURNS) & ~texts.str.contains(r"\d{4}")
+    return days.mask(is_late, days - pd.DateOffset(years=100))
+
+
 def _first_fit(texts: pd.Series, layouts: list[str]) -> pd.Series:
     codes, distinct = pd.factorize(texts)
     parsed = pd.Series(pd.NaT, index=range(len(distinct)), dtype="datetime64[us]")
     for layout in layouts:
+        if not parsed.hasnans:
+            break
         rest = pd.Series(distinct)[parsed.isna()]
         parsed = parsed.fillna(pd.to_datetime(rest, format=layout, errors="coerce"))
     return parsed.take(codes).set_axis(texts.index)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -21,23 +21,38 @@ from rulelab.errors import InputError
 
 _SEPARATORS = "\t;,|"  # the first wins a tie
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's own hint
+_BLANK_LINE = re.compile(rb"\n\r?\n|\r\r")
+_SAMPLE_BYTES = 1_000_000
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 
 
-def read_delimited(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
+def read_delimited(
+    content: bytes, options: ReadOptions, notes: Notes, keeps_empty: bool = False
+) -> pd.DataFrame:
     """Text cells from UTF-8."""
+    if b"\0" in content:
+        raise InputError("is not a table of text. Save it as CSV in UTF-8, or name its --encoding")
     hint = _SEPARATOR_LINE.match(content)
     separator = options.separator or (hint[1].decode() if hint else _find_separator(content))
-    bulk = partial(_bulk_columns, content, separator)
-    cells = table_of_rows(_rows(content, separator), options.header_row, notes, bulk=bulk)
+    # Arrow cannot tell a blank line from a row of empty cells.
+    needs_care = keeps_empty and _BLANK_LINE.search(content)
+    bulk = None if needs_care else partial(_bulk_columns, content, separator)
+    cells = table_of_rows(_rows(content, separator), options.header_row, notes, keeps_empty, bulk)
     cells.attrs["separator"] = separator
     return cells
 
 
 def _rows(content: bytes, separator: str) -> Iterator[Row]:
+    ends = re.escape(separator).encode() + rb"\r\n"
+    if separator != " " and re.search(rb'" +(?![^%b])' % ends, content):  # as in `"a" ,b`
+        content = re.sub(
+            rb'((?<![^%b]) *"(?:[^"]++|"")*+")(?: +(?![^%b]))?' % (ends, ends), rb"\1", content
+        )
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        _not_too_wide(lines, separator), delimiter=separator, skipinitialspace=True, strict=True
+    )
     last_good = 0
     try:
         for row in reader:
@@ -48,6 +63,14 @@ def _rows(content: bytes, separator: str) -> Iterator[Row]:
             f"line {last_good + 1} has a quote that is not closed at the end of its cell. "
             'Close it, and write a quote inside a quoted cell as ""'
         ) from error
+
+
+def _not_too_wide(lines: Iterable[str], separator: str) -> Iterator[str]:
+    """Refuse a line before it is split: its cells take many times its own memory."""
+    for line in lines:
+        if len(line) > _SAMPLE_BYTES:
+            check_cells(1, line.count(separator))
+        yield line
 
 
 def _bulk_columns(content: bytes, separator: str, above: list[Row], width: int) -> Columns | None:
@@ -91,11 +114,12 @@ def _is_well_quoted(content: bytes, separator: str) -> bool:
 
 def _find_separator(content: bytes) -> str:
     """The one that splits most of the first rows into the same number of cells."""
+    start = content[: content.find(b"\n", _SAMPLE_BYTES) + 1 or None]
 
     def agreement(separator: str) -> int:
         widths: Counter[int] = Counter()
         with suppress(InputError):  # quotes make no sense under the wrong separator
-            widths.update(map(len, islice(_rows(content, separator), HEAD_ROWS)))
+            widths.update(map(len, islice(_rows(start, separator), HEAD_ROWS)))
         return max((rows for width, rows in widths.items() if width > 1), default=0)
 
     best = max(_SEPARATORS, key=agreement)

@@ -11,7 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulelab.data.files.labels import composed
+from rulelab.data.files.dates import DATE
+from rulelab.data.files.labels import MISSING, NO_VALUE, composed
 from rulelab.data.files.options import Notes, counted
 from rulelab.data.files.source import check_cells
 from rulelab.errors import InputError, listing
@@ -23,7 +24,10 @@ HEAD_ROWS = 200
 BLANKS = " \t\r\n\u00a0\u202f\u2009\u200b\ufeff\x1a"
 _CHUNK_CELLS = 200_000
 _MOST_FOOTER_ROWS = 20
-_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
+_MOST_SUBHEADINGS = 3
+_FEWEST_UNDER = 10
+_DASHES = re.compile(r":?[-=]+:?")
+_NUMBER = re.compile(r"[-+]?(?:\d*+[.,])?\d++")
 _TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(totals?|totale|totaal|summe|gesamt)( *\(.*\))? *:?")
 _PROSE = re.compile(r" |^\W{3,}$")  # words, or a rule such as ---
 _UNIT = re.compile(r"\(\D.*\)|\[[^'\"]+\]")
@@ -34,20 +38,17 @@ def table_of_rows(
     rows: Iterable[Row],
     header_row: int | None,
     notes: Notes,
-    is_ragged: bool = False,
-    bulk: Callable[[list[Row], int], Columns | None] = lambda above, width: None,
+    keeps_empty: bool = False,
+    bulk: Callable[[list[Row], int], Columns | None] | None = None,
 ) -> pd.DataFrame:
     """Stripped text cells under their header. The index is the row's number in the file.
 
-    `is_ragged` says that the format leaves off the empty cells at the end of a row. `bulk` may
-    give the columns under the rows `above` faster than going through `rows` would.
+    With `keeps_empty`, a row of empty cells is data, though a blank line is not. `bulk` may give
+    the columns under the rows that it is handed faster than going through `rows` would.
     """
     rows = iter(rows)
     head = list(islice(rows, HEAD_ROWS + (header_row or 0)))
-    if is_ragged:
-        blank = [""] * max(map(len, head), default=0)
-        head = [row + blank[len(row) :] for row in head]
-        rows = (row + blank[len(row) :] for row in rows)
+    check_cells(len(head), max(map(len, head), default=0))
     if not any(map(_filled, head)):
         raise InputError("is empty")
     start = _find_header(head, notes) if header_row is None else header_row
@@ -56,7 +57,7 @@ def table_of_rows(
     names = [tidy(name) for name in head[start - 1]] if start else [""] * max(map(len, head))
     if not head[start:] or not names:
         raise InputError("has no rows under its header")
-    if columns := bulk(head[:start], len(names)):
+    if bulk and (columns := bulk(head[:start], len(names))):
         is_short = np.zeros(sum(map(len, columns[0])), dtype=bool)
     else:
         columns, is_short = _columns(chain(head[start:], rows), len(names), start + 1)
@@ -68,12 +69,15 @@ def table_of_rows(
     for parts in columns:
         filled += pc.binary_length(pa.chunked_array(parts)).to_numpy() > 0
     is_data = filled > 0
-    if empty := int((~is_data[: len(is_data) - np.argmax(is_data[::-1])]).sum()):
+    is_inside = np.arange(len(cells)) < len(cells) - np.argmax(is_data[::-1])
+    if keeps_empty:  # in a table of one column, a blank line is an empty cell
+        is_data |= ~is_short | (is_inside & (len(names) == 1))
+    if empty := int((is_inside & ~is_data).sum()):
         notes.skip(f"{counted(empty, 'empty row')} skipped")
     _unmark_repeated_headers(cells, names, is_data, notes)
-    _unmark_units(cells, is_data, notes)
+    _unmark_subheadings(cells, is_data, notes)
     _unmark_footer(cells, filled, is_short, is_data, notes)
-    if (short := cells.index[is_short & is_data]).size:
+    if (short := cells.index[is_short & is_data & (filled > 0)]).size:
         notes.warn(
             f"{counted(len(short), 'row')} with fewer cells than the header (the first is row "
             f"{short[0]}): the last columns are read as missing there"
@@ -176,29 +180,53 @@ def _unmark_repeated_headers(
     is_data &= ~repeats
 
 
-def _unmark_units(cells: pd.DataFrame, is_data: np.ndarray, notes: Notes) -> None:
-    """Leave out a row such as `(kg),,[cm]` between the header and numbers."""
-    first, *second = cells.iloc[:2].to_numpy().tolist()
-    units = [
-        (cell, below) for row in second for cell, below in zip(first, row, strict=True) if cell
+def _unmark_subheadings(cells: pd.DataFrame, is_data: np.ndarray, notes: Notes) -> None:
+    """Leave out units, a survey's questions or a line of dashes between the header and the data."""
+    rows = cells.iloc[:HEAD_ROWS].to_numpy().tolist()
+    for at in range(min(_MOST_SUBHEADINGS, len(rows) - 1)):
+        columns = [(first, rest) for first, *rest in zip(*rows[at:], strict=True) if first]
+        if not columns or not _is_subheading(columns):
+            break
+        is_data[at] = False
+        notes.warn(
+            f"row {cells.index[at]} ({columns[0][0]!r:.40}) belongs to the header, and is left "
+            f"out. If it names the columns, pass --header-row {cells.index[at]}"
+        )
+
+
+def _is_subheading(columns: list[tuple[str, Row]]) -> bool:
+    """Whether a row's filled cells, each given with those under it, cannot be data."""
+    if any(first in rest or _is_value(first) for first, rest in columns):
+        return False
+    if all(_UNIT.fullmatch(first) and not _UNIT.fullmatch(rest[0]) for first, rest in columns):
+        return True
+    over_values = [
+        first
+        for first, rest in columns
+        if sum(map(_is_value, rest)) > 0.9 * sum(map(bool, rest)) and first not in MISSING
     ]
-    if units and all(_UNIT.fullmatch(cell) and not _UNIT.fullmatch(below) for cell, below in units):
-        is_data[0] = False
-        notes.warn(f"row {cells.index[0]} holds units, and is left out")
+    if len(columns) > 2 and all(_DASHES.fullmatch(first) for first, _ in columns):
+        return bool(over_values) or len(columns[0][0]) > 2
+    is_text_over_values = any(first.lower() not in NO_VALUE for first in over_values)
+    return is_text_over_values and len(columns) > 2 and len(columns[0][1]) >= _FEWEST_UNDER
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or DATE.fullmatch(cell))
 
 
 def _unmark_footer(
     cells: pd.DataFrame, filled: np.ndarray, is_short: np.ndarray, is_data: np.ndarray, notes: Notes
 ) -> None:
     """Leave out totals and remarks under the table."""
-    for at in np.flatnonzero(is_data)[: -_MOST_FOOTER_ROWS - 1 : -1]:
+    for at in np.flatnonzero(is_data & (filled > 0))[: -_MOST_FOOTER_ROWS - 1 : -1]:
         column, text = next((name, cell) for name, cell in cells.iloc[at].items() if cell)
         sums_up = _TOTAL.fullmatch(text) or (filled[at] < filled.max() and _SUMMARY.fullmatch(text))
         is_total = sums_up and not (cells[column].iloc[:at] == text).any()
         above = filled[:at][filled[:at] != 1]
-        stands_apart = is_short[at] or above[-1:].tolist() == [0]
-        is_remark = filled[at] == 1 < cells.shape[1] and stands_apart and _PROSE.search(text)
+        signs = [is_short[at], above[-1:].tolist() == [0], bool(_PROSE.search(text))]
+        is_remark = filled[at] == 1 < cells.shape[1] and sum(signs) >= 2
         if not (is_total or is_remark) or at == 0:
             break
         is_data[at] = False
-        notes.warn(f"row {cells.index[at]} ({text!r}) is a total or a remark, and is left out")
+        notes.warn(f"row {cells.index[at]} ({text!r:.40}) is a total or a remark, and is left out")

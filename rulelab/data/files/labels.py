@@ -7,6 +7,14 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+# Missing in every column, with spreadsheets' errors in their most used languages.
+MISSING = ["", "?", "n/a", "N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "#N/A", "#NULL!"]
+MISSING += ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NV", "#WERT!", "#BEZUG!", "#ZAHL!"]
+MISSING += ["#N/D", "#N/B", "#VALEUR!", "#VALOR!", "#¡VALOR!", "#¡DIV/0!", "#VALORE!", "#WAARDE!"]
+# Missing among numbers and dates, in any letter case, but these may well be labels.
+NO_VALUE = ["na", "n/a", "n.a.", "nan", "nat", "none", "null", "nil", "missing", "unknown"]
+NO_VALUE += ["-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00"]
+
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 _TAG_SEPARATOR = re.compile(r"[,;|]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")

@@ -1,5 +1,6 @@
 """Rows for a fitted model, read as the kinds of column that it learned from."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -36,29 +37,25 @@ def read_table(
         if isinstance(source, Dataset):
             cells = dataset_cells(source)
         else:
-            cells = file_cells(Path(source), options, notes)
+            cells = file_cells(Path(source), options, notes, keeps_empty=True)
         for note in notes.skipped:  # the output no longer lines up with the file
             warn(f"{notes.file}: {note}")
         copied = split_names(copied, cells.columns)
-        found = _find_columns([*kinds, *copied], cells.columns)
-        tested = cells[[found[name] for name in kinds]].set_axis(list(kinds), axis=1)
-        reader = ColumnReader(cells.assign(**tested), options, notes)
+        found = _find_columns(list(kinds), cells.columns)
+        reader = ColumnReader(cells.rename(columns={found[n]: n for n in kinds}), options, notes)
         columns = {
             name: reader.of_kind(name, kind, (known or {}).get(name, ()))
             for name, kind in kinds.items()
         }
-    texts = as_texts(cells[list(dict.fromkeys(found[name] for name in copied))])
+        texts = as_texts(cells[[*dict.fromkeys(_find_columns([*copied], cells.columns).values())]])
     return pd.DataFrame(columns, index=cells.index), texts
 
 
 def _find_columns(wanted: list[str], columns: pd.Index) -> dict[str, str]:
     """Each name's column, which may differ from it in letter case."""
     found = dict(zip(wanted, known_spellings(wanted, columns), strict=True))
-    # One column cannot stand in for both `X` and `x`.
-    taken = {name for name in wanted if name in columns}
-    if absent := [
-        n for n in found if n not in taken and (found[n] in taken or found[n] not in columns)
-    ]:
+    uses = Counter(found.values())  # one column cannot stand in for both `X` and `x`
+    if absent := [n for n, to in found.items() if to not in columns or (n != to and uses[to] > 1)]:
         raise InputError(
             f"lacks the {'column' if len(absent) == 1 else 'columns'} "
             f"{listing(map(repr, absent))}. It has: {listing(columns)}"

@@ -1,11 +1,13 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, with a currency or a per cent sign."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_UNIT = "[€$£¥₹%]"
+UNIT = r"R\$|US\$|[€$£¥₹₽₺₩%]|EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 _GAPS = " '\u2019\u00a0\u202f\u2009"
 _PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
@@ -76,11 +78,15 @@ class Numerals:
 
 def _undressed(texts: pd.Series) -> pd.Series:
     """Without the unit that the column shares, and with accountants' minus signs made plain."""
-    units = texts[texts.str.contains(_UNIT)]
+    units = texts[texts.str.contains(UNIT)]
     if len(units):
-        unit = units.iloc[:1].str.extract(f"({_UNIT})").iloc[0, 0]
-        texts = texts.str.replace(rf"^([-+(−]?)[{unit}][{_GAPS}]?", r"\1", regex=True)
-        texts = texts.str.replace(rf"[{_GAPS}]?[{unit}](\)?)$", r"\1", regex=True)
+        unit = re.escape(re.findall(UNIT, units.iloc[0])[0])
+        if unit == "%":  # among per cents, a bare 0.5 may be 50 of them
+            texts = texts.mask(texts.str.fullmatch(r"-?0?[.,]0*[1-9]\d*"), "")
+        # Excel's accounting format pads the sign, and writes zero as a dash.
+        texts = texts.str.replace(rf"^(?:{unit}[{_GAPS}]*-|-[{_GAPS}]*{unit})$", "0", regex=True)
+        texts = texts.str.replace(rf"^([-+(−]?){unit}[{_GAPS}]*", r"\1", regex=True)
+        texts = texts.str.replace(rf"[{_GAPS}]?{unit}(\)?)$", r"\1", regex=True)
     texts = texts.str.replace("^[−–]", "-", regex=True)
     return texts.str.replace(r"^\((\d.*)\)$", r"-\1", regex=True).str.replace(
         r"^(\d.*)-$", r"-\1", regex=True

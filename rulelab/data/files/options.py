@@ -47,7 +47,7 @@ class ReadOptions(BaseModel):
     @classmethod
     def _known_encoding(cls, encoding: str | None) -> str | None:
         try:
-            return encoding and codecs.lookup(encoding).name
+            return encoding and codecs.lookup(encoding).name.removesuffix("-sig")
         except LookupError:
             raise ValueError("must name an encoding, such as utf-8 or windows-1250") from None
 

@@ -17,7 +17,7 @@ def read_parquet(content: bytes) -> pd.DataFrame:
         check_cells(about.num_rows, about.num_columns)
         check_size(sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
         batches, size = [], 0
-        for batch in file.iter_batches(batch_size=10_000):
+        for batch in file.iter_batches(batch_size=2_000):
             check_size(size := size + batch.nbytes)  # repeated text grows as it is decoded
             batches.append(batch)
         table = pa.Table.from_batches(batches, file.schema_arrow)

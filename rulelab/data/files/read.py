@@ -20,6 +20,7 @@ from rulelab.limits import CLASSES
 
 _COLUMN_OPTIONS = ("drop", "keep", "nominal", "sets", "words")
 _MOST_NUMERIC_CLASSES = 20
+_FEWEST_FOR_STRAYS = 10  # rows a class, from which a class of one row stands out
 
 
 def read_dataset(
@@ -29,10 +30,11 @@ def read_dataset(
     options: ReadOptions | None = None,
 ) -> Dataset:
     """The file's columns and classes. The target is the last column unless one is named."""
+    options = options or ReadOptions()
     with reading(path) as notes:
-        cells = file_cells(Path(path), options or ReadOptions(), notes)
+        cells = file_cells(Path(path), options, notes)
         name = unpacked_name(Path(path)).stem
-        return _dataset(name, cells, target, positive, options or ReadOptions(), notes)
+        return _dataset(name, cells, target, positive, options, notes)
 
 
 def dataset_of(typed: Dataset, target: str | None, positive: Any, options: ReadOptions) -> Dataset:
@@ -62,10 +64,8 @@ def _dataset(
         )
     if target in options.drop:
         raise InputError(f"{target!r} is the target, so it cannot be dropped")
-    target = (
-        cells.columns[-1] if target is None else tidy(target) if target not in cells else target
-    )
-    if target not in cells:
+    target = cells.columns[-1] if target is None else target
+    if target not in cells and (target := tidy(target)) not in cells:
         raise unknown("target column", target, cells.columns)
     if options.drop:
         notes.append(f"left out as asked: {listing(options.drop)}")
@@ -95,7 +95,10 @@ def _classes(reader: ColumnReader, target: str) -> pd.Series:
     text = reader.text(target)
     if not len(text.texts):
         raise InputError(f"the target column {target!r} is empty. Choose another with --target")
-    if len(text.values) > _MOST_NUMERIC_CLASSES and target not in reader.options.nominal:
+    y = reader.nominal(text)
+    reason = why_identifier(target, y)
+    is_many = reason or len(text.values) > _MOST_NUMERIC_CLASSES
+    if is_many and target not in reader.options.nominal:
         numerals = Numerals(text.values)
         if pd.notna(numerals.values(numerals.evident_mark() or ".")).mean() > 0.9:
             raise InputError(
@@ -105,11 +108,17 @@ def _classes(reader: ColumnReader, target: str) -> pd.Series:
                 "numbers are class codes"
             )
     CLASSES.check(len(text.texts), f"the target {target!r}", "Choose another with --target")
-    y = reader.nominal(text)
-    if reason := why_identifier(target, y):
+    if reason:
         raise InputError(f"the target {target!r} has {reason}. Choose another with --target")
     if y.hasnans:
         reader.notes.warn(f"{counted(int(y.isna().sum()), 'row')} with no {target!r} left out")
+    if len(y) >= _FEWEST_FOR_STRAYS * len(text.texts):
+        for row, label in y.iloc[[0, -1]].dropna().items():
+            if (y == label).sum() == 1:
+                reader.notes.warn(
+                    f"only row {row} has {target} = {label}. If it is a heading or a total, "
+                    f"pass --missing {label!r}"
+                )
     return y
 
 
@@ -124,16 +133,21 @@ def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
         elif column.isna().all() and reader.cells[name].dtype == "str":
             notes.append(f"column {name!r} is empty, and is left out")
         elif reason := why_identifier(name, column):
-            flag = "--words" if column.dtype == "category" else "--keep"
             notes.warn(
-                f"column {name!r} is left out as an identifier ({reason}). To use "
-                f"{'its words' if flag == '--words' else 'it'}, pass {flag} {name!r}"
+                f"column {name!r} is left out as an identifier ({reason}){_mend(name, column)}"
             )
         else:
             columns[name] = column
     if not columns:
         raise InputError(f"no column is left to predict {target!r} from. See --keep and --words")
     return pd.DataFrame(columns)
+
+
+def _mend(name: str, identifier: pd.Series) -> str:
+    if identifier.dtype != "category":
+        return f". To use it, pass --keep {name!r}"
+    has_words = len(labels.words(str(identifier.dropna().iloc[0]))) > 2
+    return f". To use its words, pass --words {name!r}" if has_words else ""
 
 
 def _find_class(positive: Any, y: pd.Series) -> str | None:

@@ -1,7 +1,6 @@
 """From a path to bytes, and from bytes to text."""
 
 import bz2
-import codecs
 import gzip
 import logging
 import lzma
@@ -19,8 +18,9 @@ from rulelab.limits import FILE_MB, TABLE_CELLS
 
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _PACKED = (*_UNPACKERS, ".zip")
-_USUAL_ENCODINGS = ["utf-8", "cp1252"]
+_USUAL_ENCODINGS = ["utf-8", "windows-1252"]
 _SHRINK = "Take a sample of its rows"
+_COLUMN_COST = 2_500  # in cells: a column takes this long to understand, however short it is
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # `decode` reports failures
 
@@ -31,6 +31,9 @@ def check_size(size: int) -> None:
 
 def check_cells(rows: int, columns: int) -> None:
     TABLE_CELLS.check(rows * columns, "the table", _SHRINK)
+    what = f"a table of {columns:,} columns, each counted as {_COLUMN_COST:,} rows or more,"
+    if columns > _COLUMN_COST:
+        TABLE_CELLS.check(_COLUMN_COST * columns, what, "Use fewer columns")
 
 
 def unpacked_name(path: Path) -> Path:
@@ -43,7 +46,11 @@ def unpack(path: Path) -> tuple[bytes, str]:
     try:
         if packing == ".zip":
             return _only_member(path)
+        check_size(path.stat().st_size)
         with _UNPACKERS.get(packing, open)(path, "rb") as stream:
+            if packing in _UNPACKERS:  # measured first, so that refusing takes no memory
+                check_size(stream.seek(FILE_MB.value * 10**6 + 1))
+                stream.seek(0)
             return _read_within_limit(stream), unpacked_name(path).suffix.lower()
     except FileNotFoundError:
         raise InputError("no such file") from None
@@ -57,14 +64,16 @@ def _only_member(path: Path) -> tuple[bytes, str]:
         names = [name for name in names if not name.endswith("/")]
         if len(names) != 1:
             raise InputError(f"holds {len(names)} files ({listing(names)}). Unpack the one to read")
+        check_size(archive.getinfo(names[0]).file_size)
         try:
             with archive.open(names[0]) as stream:
-                return _read_within_limit(stream), Path(names[0]).suffix.lower()
+                return stream.read(), Path(names[0]).suffix.lower()
         except RuntimeError as error:  # a password, or a packing method that Python lacks
             raise InputError("is locked or packed in an unknown way. Unpack it first") from error
 
 
 def _read_within_limit(stream: IO[bytes]) -> bytes:
+    """A block at a time, since a pipe does not tell its size."""
     blocks, size = [], 0
     while block := stream.read(1 << 22):
         check_size(size := size + len(block))
@@ -73,17 +82,13 @@ def _read_within_limit(stream: IO[bytes]) -> bytes:
 
 
 def decode(content: bytes, encoding: str | None, notes: Notes) -> str:
-    """The text in the encoding of its byte order mark, else `encoding` or the usual ones."""
-    wanted = [encoding] if encoding else _USUAL_ENCODINGS
-    decoded = UnicodeDammit(content, user_encodings=wanted)
-    used = codecs.lookup(decoded.original_encoding or "utf-8").name
-    text = decoded.unicode_markup or ""
-    is_guess = used not in wanted and decoded.original_encoding != decoded.detector.sniffed_encoding
-    if text and (is_guess or decoded.contains_replacement_characters or "\0" in text):
-        raise InputError(
-            f"is not text in {' or '.join(wanted)}. "
-            "Save it as CSV in UTF-8, or name its encoding with --encoding"
+    """The text. The library settles the encoding, and an unexpected one is reported."""
+    decoded = UnicodeDammit(content, user_encodings=[encoding] if encoding else _USUAL_ENCODINGS)
+    if decoded.contains_replacement_characters:
+        raise InputError("is not text. Save it as CSV in UTF-8, or name its --encoding")
+    if not str(decoded.original_encoding).startswith(encoding or "utf"):
+        notes.warn(
+            f"not {encoding or 'UTF-8'}, so read as {decoded.original_encoding}. "
+            "If letters look wrong, pass --encoding"
         )
-    if used == "cp1252" and not encoding:
-        notes.warn("not UTF-8, so read as Windows-1252. If letters look wrong, pass --encoding")
-    return text
+    return decoded.unicode_markup or ""
