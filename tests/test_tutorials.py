@@ -1,0 +1,76 @@
+"""The tutorials' own commands, files and sample output, and the manual's Python."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from rulelab.cli import main
+
+ROOT = Path(__file__).parents[1]
+# A fenced block, with the file that the sentence before it ends by naming.
+BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def run(command):
+    program, *arguments = shlex.split(command)
+    if program == "python":
+        runpy.run_path(str(ROOT.joinpath(*arguments)))
+        return ""
+    assert program == "rulelab"
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def follow(name):
+    """Do as the tutorial says. Each line that it shows must be printed, or be in a CSV."""
+    printed = ""
+    for file, language, text in BLOCK.findall(page(name)):
+        if language == "sh":
+            printed = "".join(map(run, text.splitlines()))
+        elif language == "text":
+            shown = printed + "".join(path.read_text("utf-8") for path in Path().glob("*.csv"))
+            assert [line for line in text.splitlines() if line not in shown] == []
+        else:
+            Path(file).write_text(text, encoding="utf-8")
+
+
+def test_the_analysts_tutorial():
+    follow("tutorial-analyst.md")
+    new = pd.read_csv("new.csv")
+    for name in ("scored.csv", "offers.csv"):
+        scored = pd.read_csv(name)
+        assert scored["customer"].tolist() == new["customer"].tolist()
+        assert set(scored["prediction"]) == {"yes", "no"}
+    for name in ("subgroups.html", "model.html"):
+        assert "churned" in Path(name).read_text(encoding="utf-8")
+
+
+def test_the_researchers_tutorial():
+    follow("tutorial-researcher.md")
+    named = re.findall(r"`(results/\S+\.\w+)`", page("tutorial-researcher.md"))
+    assert len(named) == 5
+    assert [name for name in named if not Path(name).is_file()] == []
+    scores = pd.read_csv("results/experiment/folds.csv").dropna()
+    assert scores.groupby("algorithm").size().to_dict() == {"purest": 45, "ripper": 45, "tree": 30}
+
+
+def test_the_python_page(capsys):
+    names = {}
+    for _, _, code in BLOCK.findall(page("python.md")):
+        exec(code, names)
+    assert str(names["model"].rules_) in capsys.readouterr().out
