@@ -8,7 +8,8 @@ import sys
 import tempfile
 import time
 
-from rulelab.experiments import Config, run_experiment
+from rulelab.experiments.config import Config
+from rulelab.experiments.runner import run_experiment
 
 
 def cost_per_cell(cells: int, config: Config, folder: str) -> str:

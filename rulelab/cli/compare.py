@@ -17,7 +17,7 @@ def _choice(*names: str) -> click.Choice:
 @click.option("--baseline", metavar="A", help="Default: the run's own, or the first algorithm.")
 @click.option("--metric", multiple=True, metavar="M", help="Only these measures: ACC,AUC.")
 @click.option("--table", metavar="N", help="Only these of a file's tables: III or 12,13.")
-@click.option("--algorithm", multiple=True, metavar="A", help="Only this one. Repeatable.")
+@click.option("--algorithm", multiple=True, metavar="A", help="Only these. Repeatable.")
 @click.option("--datasets", multiple=True, metavar="A,B", help="Only these data sets.")
 @click.option(
     "--show",

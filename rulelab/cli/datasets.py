@@ -14,7 +14,7 @@ import click
 @click.option(
     "--format",
     "format_",
-    type=click.Choice(["text", "markdown", "csv", "latex", "json"]),
+    type=click.Choice(["text", "markdown", "csv", "latex", "json"], case_sensitive=False),
     default="text",
     show_default=True,
 )

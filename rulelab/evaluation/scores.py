@@ -17,6 +17,7 @@ COLUMNS = [*KEY, "value"]
 _LABELS = ["dataset", "algorithm", "metric"]
 _REQUIRED = [*_LABELS, "value"]
 _OPTIONAL = ["repeat", "fold", "sd", "mark", "table"]
+_LARGEST = 1e150  # its square is still a float
 _MARKS = {"": "", "better": "better", "worse": "worse", "↑": "better", "↓": "worse"}
 
 
@@ -80,6 +81,11 @@ def _typed(cells: pd.DataFrame, options: ReadOptions, notes: Notes) -> pd.DataFr
     reader = ColumnReader(cells[numbers], options, notes)
     for name in numbers:
         scores[name] = reader.of_kind(name, "numeric", ()).astype(float)
+    if (huge := scores.index[scores["value"].abs() > _LARGEST]).size:
+        raise InputError(
+            f"row {huge[0]} has the value {cells['value'][huge[0]]}, too large to test. "
+            "Leave it empty if it stands for no result"
+        )
     if "mark" in cells:
         scores["mark"] = cells["mark"].str.lower().map(_MARKS)
         if (strays := cells.index[scores["mark"].isna()]).size:

@@ -19,6 +19,8 @@ from rulelab.experiments.algorithm import Algorithm, defaults_of
 from rulelab.learners.encoding import Encoder
 from rulelab.rules.model import RuleModel
 
+_SCORERS = ("predict_proba", "decision_function")
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -57,7 +59,8 @@ class TestedRule(NamedTuple):
 class Predictions(NamedTuple):
     """One entry for each test row. Classes are indices into the data set's sorted classes.
 
-    `probabilities` is rows x classes. For a learner that only ranks, it holds the margins.
+    `probabilities` is rows x classes. For a learner that only ranks, it holds the margins; for
+    one that only predicts, 1 and -1.
     """
 
     rows: np.ndarray
@@ -162,16 +165,21 @@ class _Model:
         predicted = np.ravel(self._learner.predict(given))
         if len(predicted) != len(y):
             raise InputError(f"predict gave {len(predicted)} values for {len(y)} rows")
-        scores = np.zeros((len(y), len(self._classes)))
-        if hasattr(self._learner, "predict_proba"):
-            scores[:, self._columns] = self._learner.predict_proba(given)
-        elif hasattr(self._learner, "decision_function"):
-            margins = np.asarray(self._learner.decision_function(given))
-            both = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-            scores[:, self._columns] = both
-        else:
-            scores[np.arange(len(y)), _indices(predicted, self._classes)] = 1
-        return _Answers(given, y, scores, predicted)
+        return _Answers(given, y, self._scores(given, predicted), predicted)
+
+    def _scores(self, X: Any, predicted: np.ndarray) -> np.ndarray:
+        scores = np.zeros((len(predicted), len(self._classes)))
+        method = next((name for name in _SCORERS if hasattr(self._learner, name)), None)
+        if method is None:  # as margins, which give an AUC and claim no certainty
+            scores[np.arange(len(predicted)), _indices(predicted, self._classes)] = 2
+            return scores - 1
+        values = np.asarray(getattr(self._learner, method)(X))
+        if method == "decision_function" and values.ndim == 1:
+            values = np.column_stack([-values, values])
+        if values.shape != (shape := (len(predicted), len(self._columns))):
+            raise InputError(f"{method} gave the shape {values.shape}, not rows x classes, {shape}")
+        scores[:, self._columns] = values
+        return scores
 
     def measure(self, names: list[str], answers: _Answers) -> dict[str, float | None]:
         X, y, scores, predicted = answers

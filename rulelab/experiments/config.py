@@ -39,6 +39,19 @@ def _one_of(what: str, choices: Any) -> BeforeValidator:
     return BeforeValidator(lambda name: chosen(what, name, choices))
 
 
+def respelt_discretizer(spec: Any) -> Any:
+    if not isinstance(spec, dict):
+        return respelt(spec, METHODS)
+    spec = respelt_keys(spec, ["name", "bins"])
+    return {key: respelt(value, METHODS) for key, value in spec.items()}
+
+
+def known_discretizer(spec: Any) -> Any:
+    spec = respelt_discretizer(spec)
+    Discretizer.of(spec)
+    return spec
+
+
 _Listed = BeforeValidator(_entries)
 
 
@@ -50,7 +63,7 @@ class Config(Section):
     name: Line = "experiment"
     datasets: Annotated[list[DatasetEntry], _Listed, Field(min_length=1)]
     algorithms: Annotated[list[AlgorithmEntry], _Listed, Field(min_length=1)]
-    discretizer: Any = "kononenko"
+    discretizer: Annotated[Any, BeforeValidator(known_discretizer)] = "kononenko"
     metrics: Annotated[tuple[Metric, ...], _Listed, Field(min_length=1)] = DEFAULT_MEASURES
     validation: Validation = Validation()
     baseline: Line | None = None
@@ -98,29 +111,17 @@ class Config(Section):
         if not isinstance(given, dict):
             return given
         given = respelt_keys(given, [*cls.model_fields, *_PLURALS])
+        if stray := next((key for key in Validation.model_fields if key in given), None):
+            raise InputError(f"{stray} goes inside validation, as in {Validation.example}")
         for singular, plural in _PLURALS.items():
             if singular in given and plural in given:
                 raise InputError(f"has both {singular} and {plural}. Keep one")
         return {_PLURALS.get(key, key): value for key, value in given.items()}
 
-    @field_validator("discretizer")
-    @classmethod
-    def _known_discretizer(cls, spec: Any) -> Any:
-        spec = respelt_discretizer(spec)
-        Discretizer.of(spec)
-        return spec
-
     @field_validator("metrics")
     @classmethod
     def _each_once(cls, metrics: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(metrics))
-
-
-def respelt_discretizer(spec: Any) -> Any:
-    if not isinstance(spec, dict):
-        return respelt(spec, METHODS)
-    spec = respelt_keys(spec, ["name", "bins"])
-    return {key: respelt(value, METHODS) for key, value in spec.items()}
 
 
 def bundled_configs() -> dict[str, Path]:

@@ -8,9 +8,9 @@ from typing import Any
 
 from sklearn.utils import get_tags
 
-from rulelab.errors import InputError, listing, unknown
+from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.experiments.algorithm import Algorithm, defaults_of, grid_points
-from rulelab.experiments.config import Config, blaming, respelt_discretizer
+from rulelab.experiments.config import Config, blaming, known_discretizer, respelt_discretizer
 from rulelab.experiments.plugins import local_sources
 from rulelab.experiments.sections import AlgorithmEntry, respelt, respelt_keys
 from rulelab.experiments.yaml_reader import parse_scalar
@@ -50,7 +50,7 @@ def _expand(entry: AlgorithmEntry, config: Config) -> list[Algorithm]:
     learner = algorithm.learner_class()
     if not (isinstance(learner, type) and hasattr(learner, "fit")):
         raise InputError("is not a classifier: a class with fit and predict")
-    own = {} if entry.discretizer is None else {"discretizer": entry.discretizer}
+    own, encode = _own_keys(entry, defaults_of(learner))
     fixed = _understood({key: [value] for key, value in (entry.params | own).items()}, algorithm)
     grid = _understood(entry.grid, algorithm)
     tuned = _understood(entry.tune.grid if entry.tune else {}, algorithm)
@@ -71,9 +71,26 @@ def _expand(entry: AlgorithmEntry, config: Config) -> list[Algorithm]:
         label = f"{algorithm.label}[{described(point)}]" if point else algorithm.label
         variant = replace(algorithm, label=label, params=params | point, tune=tune)
         needs_encoding = [_check(variant, candidate) for candidate in variant.candidates()]
-        encode = any(needs_encoding) if entry.encode is None else entry.encode
-        variants.append(replace(variant, encode=encode))
+        variants.append(replace(variant, encode=any(needs_encoding) if encode is None else encode))
     return variants
+
+
+def _own_keys(entry: AlgorithmEntry, defaults: dict[str, Any]) -> tuple[dict, bool | None]:
+    """The entry's `discretizer` and `encode`: as parameters if the class has such, or as ours."""
+    given = {"discretizer": entry.discretizer, "encode": entry.encode}
+    given = {key: value for key, value in given.items() if value is not None}
+    if "discretizer" in given and "discretizer" in entry.params:
+        raise InputError("discretizer is set both in the entry and in params. Keep one")
+    taken = [key for key in given if key in defaults and key not in entry.params]
+    params = {key: given.pop(key) for key in taken}
+    if "discretizer" in given:
+        known_discretizer(entry.discretizer)
+        warn(f"{entry.label or entry.name} takes no discretizer, so its entry's is not used")
+    encode = given.get("encode")
+    encode = _FLAGS.get(str(encode).lower(), encode)
+    if not isinstance(encode, bool | None):
+        raise InputError(f"encode must be true or false, not {encode!r}")
+    return params, encode
 
 
 def described(params: dict[str, Any]) -> str:

@@ -1,9 +1,9 @@
 """run.json: what was run, on what, with which code, and what went wrong."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from rulelab.errors import InputError
 
@@ -50,7 +50,7 @@ class Manifest(BaseModel):
     format: int = FORMAT
     name: str
     baseline: str
-    fold_test: str
+    fold_test: Literal["corrected-t", "paired-t"]
     metrics: list[str]
     validation: dict[str, Any]  # folds, repeats, seed; or holdout, repeats, seed
     datasets: dict[str, DatasetRecord]
@@ -62,6 +62,21 @@ class Manifest(BaseModel):
     libraries: dict[str, str]
     timings: Timings
     cells: str  # names this run's cells in the store
+
+    @field_validator("validation")
+    @classmethod
+    def _has_a_scheme(cls, given: dict[str, Any]) -> dict[str, Any]:
+        folds, share = given.get("folds"), given.get("holdout")
+        if not (
+            type(share) is float and 0 < share < 1 if share else type(folds) is int and folds > 1
+        ):
+            raise ValueError("no number of folds or holdout share")
+        return given
+
+    @property
+    def test_train_ratio(self) -> float:
+        share = self.validation.get("holdout")
+        return share / (1 - share) if share else 1 / (self.validation["folds"] - 1)
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rulelab.data.catalogue import MissingDataset, dataset_names, find_dataset
+from rulelab.data.catalogue import MissingDataset, dataset_names, find_dataset, locate
 from rulelab.data.dataset import Dataset
-from rulelab.data.files import read_dataset
+from rulelab.data.entries import CATALOGUE
+from rulelab.data.files import ReadOptions, read_dataset
 from rulelab.data.files.source import unpacked_name
 from rulelab.data.openml import openml_dataset
 from rulelab.data.table import as_text
-from rulelab.errors import InputError, unknown, warn
+from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.evaluation.folds import Fold, draw_folds
 from rulelab.experiments.algorithm import Algorithm, defaults_of
 from rulelab.experiments.cell import Batch, Cell, class_names
@@ -117,13 +118,27 @@ def _load(entry: DatasetEntry, name: str, folder: Path, data_dirs: Folders) -> D
         dataset = read_dataset(path, entry.target, entry.positive, entry.options)
     elif entry.openml:
         dataset = openml_dataset(entry.openml, entry.target, entry.positive, entry.options)
+    elif name not in CATALOGUE and (found := locate(name, data_dirs)):
+        dataset = read_dataset(found, entry.target, entry.positive, entry.options)
     else:
-        dataset = find_dataset(name, data_dirs)
-        if entry.positive is not None:
-            dataset = replace(dataset, positive=_known_class(entry.positive, dataset))
+        dataset = _from_catalogue(entry, name, data_dirs)
     if dataset.y.nunique() < 2:
         raise InputError(f"every row of {name} has the same class. Choose another target")
     return replace(dataset, name=name)
+
+
+def _from_catalogue(entry: DatasetEntry, name: str, data_dirs: Folders) -> Dataset:
+    """A catalogue name always means the same table, so that results under it can be compared."""
+    dataset = find_dataset(name, data_dirs)
+    changes = sorted(entry.model_fields_set & ReadOptions.model_fields.keys())
+    if changes := ["target"] * (entry.target not in (None, dataset.y.name)) + changes:
+        raise InputError(
+            f"{listing(changes)}: the catalogue's {name} is fixed, with the target "
+            f"{dataset.y.name!r}. To vary it, save it with `rulelab.load_dataset` and give a path"
+        )
+    if entry.positive is None:
+        return dataset
+    return replace(dataset, positive=_known_class(entry.positive, dataset))
 
 
 def _known_class(positive: object, dataset: Dataset) -> str:

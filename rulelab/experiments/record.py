@@ -18,6 +18,7 @@ from rulelab.experiments.store import Place, Store
 from rulelab.experiments.versions import digest, library_versions
 
 SCORES, MANIFEST, TUNING, RULES, TABLES = "folds.csv", "run.json", "tuning.csv", "rules/", "tables/"
+REPORT = "report.html"
 _FOLDERS_OF_PATH = re.compile(r"(?<![^\s'\"(=])(?:[A-Za-z]:)?[/\\](?:[^\s/\\'\"]+[/\\])+")
 
 

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from joblib import cpu_count
@@ -12,9 +12,9 @@ from rulelab.errors import InputError, listing, warn
 from rulelab.experiments.cluster import run_on_cluster
 from rulelab.experiments.config import Config
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.manifest import Timings
+from rulelab.experiments.manifest import Manifest, Timings
 from rulelab.experiments.plan import Folders, Plan, plan_experiment
-from rulelab.experiments.record import RULES, TABLES, TUNING, file_names, record
+from rulelab.experiments.record import MANIFEST, REPORT, RULES, TABLES, TUNING, file_names, record
 from rulelab.experiments.store import Store, open_store
 from rulelab.experiments.workers import run_locally
 
@@ -56,14 +56,35 @@ def run_experiment(
     results = ResultFolder(folder)
     results.check(file_names(plan))
     with open_store(results.path, writing=True) as store:
+        earlier = _earlier_run(results.path)
+        if earlier and not store.keys():
+            _warn_of_loss(earlier, plan, results.path)
         if force:  # so that, if this run is cut short, a plain rerun finishes it
             store.discard(plan.keys().values())
         causes, computed = _compute(plan, store, jobs or cpu_count(), scheduler, progress)
         timings = Timings(seconds=round(time.monotonic() - start, 3), cells_computed=computed)
         results.write(record(plan, store, causes, timings), replacing=[RULES, TUNING, TABLES])
+        if earlier and earlier != results.manifest.model_copy(update={"timings": earlier.timings}):
+            results.write({}, replacing=[REPORT])  # it would contradict the new scores
         _pass_on(results.manifest.warnings)
         finish(results)
     return results
+
+
+def _earlier_run(folder: Path) -> Manifest | None:
+    with suppress(FileNotFoundError, InputError):
+        return Manifest.read(folder / MANIFEST)
+    return None
+
+
+def _warn_of_loss(earlier: Manifest, plan: Plan, folder: Path) -> None:
+    """A folder that was published or copied without its store holds its scores only once."""
+    kept = {dataset.name for dataset in plan.datasets} | {a.label for a in plan.algorithms}
+    if lost := [name for name in (*earlier.datasets, *earlier.algorithms) if name not in kept]:
+        warn(
+            f"when this run ends, {folder} loses its scores for {listing(lost)}, whose cells are "
+            "not stored. To keep them, press Ctrl-C and choose another folder with -o"
+        )
 
 
 def _pass_on(warnings: dict[str, dict[str, int]]) -> None:

@@ -109,11 +109,8 @@ class DatasetEntry(Section, ReadOptions):
     def _one_origin(self) -> Self:
         if self.path and self.openml:
             raise InputError("has both path and openml. Keep one")
-        if not (self.path or self.openml):
-            if not self.name:
-                raise InputError("needs a name, a path or an openml id")
-            if extra := sorted(self.model_fields_set - {"name", "positive", "optional"}):
-                raise InputError(f"{listing(extra)}: only for an entry with a path or an openml id")
+        if not (self.path or self.openml or self.name):
+            raise InputError("needs a name, a path or an openml id")
         return self
 
     @property
@@ -153,7 +150,7 @@ class AlgorithmEntry(Section):
     grid: Grid = {}
     tune: Tuning | None = None
     discretizer: Any = None
-    encode: bool | None = None
+    encode: Any = None
 
     @classmethod
     def spelt_out(cls, given: Any) -> Any:

@@ -1,13 +1,13 @@
 """Writes into a folder without ever deleting or overwriting a file that rulelab did not write."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from rulelab.data.cache import replacing as atomically
 from rulelab.errors import InputError, listing
 
 LEDGER = "rulelab-files.json"
@@ -87,19 +87,8 @@ class FolderWriter:
         self._replace(LEDGER, ledger.model_dump_json(indent=1).encode() + b"\n")
 
     def _replace(self, name: str, content: bytes) -> None:
-        path = self.path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.rulelab-{os.getpid()}")
-        try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(path)) from error
-        finally:
-            partial.unlink(missing_ok=True)
+        with atomically(self.path / name) as file:
+            file.write(content)
 
 
 def _digest(content: bytes) -> str:

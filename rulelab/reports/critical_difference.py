@@ -1,9 +1,11 @@
 """Demšar's critical-difference diagram."""
 
+import re
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from rulelab.data.cache import replacing
 from rulelab.errors import InputError
 from rulelab.evaluation.ranking import Ranking, rank
 from rulelab.evaluation.study import Study
@@ -12,6 +14,14 @@ from rulelab.reports.notes import count
 
 _INCHES_PER_LINE = 0.2
 _CLIQUE_SPACING = 0.45  # in lines
+# Our name in the metadata of a file that starts as matplotlib's do. A paper that includes one of
+# our pictures, or a picture saved again from an editor, has the name too, but starts otherwise.
+_OURS = re.compile(
+    rb"<\?xml[^>]*>\s*<!DOCTYPE svg.{,1000}<dc:title>rulelab</dc:title>"
+    rb"|\x89PNG.{,100}Software\0rulelab"
+    rb"|%PDF-[.\d]+\n%\xac\xdc .*/Creator \(rulelab\)",
+    re.DOTALL,
+)
 
 
 def save_diagram(study: Study, path: Path) -> None:
@@ -19,11 +29,10 @@ def save_diagram(study: Study, path: Path) -> None:
     if len(study.measures) > 1:
         raise InputError("a diagram shows one measure. Choose it with --metric")
     picture = figure_bytes(diagram(rank(study, study.measures[0])), path.suffix[1:].lower())
-    # Each of our pictures names its maker in its metadata.
-    if path.is_file() and path.stat().st_size and b"rulelab" not in path.read_bytes():
+    if path.is_file() and path.stat().st_size and not _OURS.match(path.read_bytes()):
         raise InputError(f"{path} exists, and rulelab did not draw it. Choose another name")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(picture)
+    with replacing(path.resolve()) as file:
+        file.write(picture)
 
 
 def diagram(ranking: Ranking) -> Figure:

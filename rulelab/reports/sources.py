@@ -25,20 +25,20 @@ def run_study(manifest: Manifest, scores: pd.DataFrame) -> Study:
         dataset=known_spellings(scores["dataset"], manifest.datasets),
         algorithm=known_spellings(scores["algorithm"], manifest.algorithms),
     )
-    share = manifest.validation.get("holdout")
+    present = set(scores["algorithm"])  # the user may have deleted or renamed some since
     return Study.of(
         scores,
-        baseline=manifest.baseline,
-        algorithms=manifest.algorithms,
+        baseline=manifest.baseline if manifest.baseline in present else None,
+        algorithms=[label for label in manifest.algorithms if label in present],
         datasets=manifest.datasets,
         metrics=manifest.metrics,
         fold_test=manifest.fold_test,
-        test_train_ratio=share / (1 - share) if share else 1 / (manifest.validation["folds"] - 1),
+        test_train_ratio=manifest.test_train_ratio,
         splits={
             name: f"{record.fingerprint} {record.folds_fingerprint}"
             for name, record in manifest.datasets.items()
         },
-        failed=[(failure.dataset, failure.algorithm) for failure in manifest.failures],
+        failed=[(f.dataset, f.algorithm) for f in manifest.failures if f.algorithm in present],
         not_run=manifest.not_run,
         two_class=[name for name, record in manifest.datasets.items() if len(record.classes) == 2],
     )
@@ -57,7 +57,7 @@ def load_study(
     for name, source in zip(_names(sources), sources, strict=True):
         path, is_published = _path(source), source.startswith(_PUBLISHED)
         if path.is_dir():
-            study = _folder(path, fingerprints)
+            study = _folder(path, fingerprints, same_folds)
         else:
             scores = read_scores(path, table, None if is_published else options)
             tables.update(map(key, scores.get("table", ())))
@@ -83,12 +83,12 @@ def narrowed(
     algorithms: Sequence[str] = (),
     datasets: Sequence[str] = (),
 ) -> Study:
-    """The study with only what is named. A baseline that is named always stays."""
+    """The study with only what is named. The baseline stays if named, or beside one algorithm."""
     labels = list(dict.fromkeys(_label(study, "algorithm", name) for name in algorithms))
     if baseline is not None:
         baseline = _label(study, "baseline", baseline)
     else:
-        baseline = study.baseline if not labels or study.baseline in labels else labels[0]
+        baseline = study.baseline if len(labels) < 2 or study.baseline in labels else labels[0]
     measures = {measure.name: measure for measure in study.measures}
     for name in metrics:
         if name.upper() not in measures:
@@ -146,7 +146,7 @@ def _names(sources: Sequence[str]) -> list[str]:
     return [n if uses[n] == 1 else s.rstrip("/") for n, s in zip(short, sources, strict=True)]
 
 
-def _folder(path: Path, fingerprints: dict[str, str]) -> Study:
+def _folder(path: Path, fingerprints: dict[str, str], same_folds: bool) -> Study:
     """`fingerprints` holds those of the data sets in earlier folders, and gains this one's."""
     if not ((path / "folds.csv").is_file() and (path / "run.json").is_file()):
         raise InputError(
@@ -157,7 +157,14 @@ def _folder(path: Path, fingerprints: dict[str, str]) -> Study:
     for name, record in manifest.datasets.items():
         if fingerprints.setdefault(name, record.fingerprint) != record.fingerprint:
             warn(f"{path}: {name!r} is not the same data as in an earlier source")
-    return run_study(manifest, read_scores(path / "folds.csv"))
+    study = run_study(manifest, read_scores(path / "folds.csv"))
+    # run.json vouches only for the folds of its own algorithms, not for rows added since.
+    unknown_split = "" if same_folds else str(path)
+    results = {
+        place: result if place[1] in manifest.algorithms else replace(result, split=unknown_split)
+        for place, result in study.results.items()
+    }
+    return replace(study, results=results)
 
 
 def _warn_of_fractions(source: str, study: Study) -> None:

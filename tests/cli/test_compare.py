@@ -226,12 +226,38 @@ def test_fractions_where_percentages_are_expected_are_pointed_out():
     assert "multiply them by 100" in compare(write("s.csv", {"a": [0.8, 0.9]})).stderr
 
 
-def test_a_diagram_replaces_only_a_diagram():
-    for _ in range(2):
-        compare(DEMSAR, "--diagram", "ranks.pdf")
-    Path("paper.pdf").write_text("mine")
-    assert "did not draw it" in said(DEMSAR, "--diagram", "paper.pdf", status=2)
-    assert Path("paper.pdf").read_text() == "mine"
+@pytest.mark.parametrize("name", ["ranks.pdf", "ranks.svg", "ranks.png"])
+def test_a_diagram_replaces_only_a_diagram(name):
+    arguments = write("s.csv", {"a": [80, 90], "b": [70, 60]}), "--diagram", name
+    compare(*arguments)
+    compare(*arguments)
+    paper = b"%PDF-1.5\nA paper that includes " + Path(name).read_bytes()
+    Path(name).write_bytes(paper)
+    assert "did not draw it" in said(*arguments, status=2)
+    assert Path(name).read_bytes() == paper
+
+
+def test_one_algorithm_is_still_compared_with_the_baseline():
+    assert row("C4.5+m", DEMSAR, "--algorithm", "C4.5+m")[RECORD].tolist() == [10, 2, 2]
+
+
+def test_a_value_too_large_to_square_is_refused():
+    scores = write("s.csv", {"a": [1.7e308, 1], "b": [2, 3]}, "LOGLOSS")
+    assert "row 2 has the value 1.7e+308" in said(scores, status=2)
+
+
+def test_a_result_folder_edited_by_its_user():
+    folder = Path(run("r", f"{GUESS}, {TREE}"))
+    scores, manifest = folder / "folds.csv", folder / "run.json"
+    scores.write_text(scores.read_text().replace("guess", "mine"))
+    found = row("mine", folder)
+    assert found[["baseline", "losses"]].tolist() == ["tree", 1]
+    assert found[SIGNIFICANT].isna().all()  # nothing says that its folds are the run's
+    assert row("mine", folder, "--same-folds")["sig_losses"] == 1
+    written = json.loads(manifest.read_text())
+    for key, value in [("fold_test", "t"), ("validation", {}), ("validation", {"folds": "3"})]:
+        manifest.write_text(json.dumps(written | {key: value}))
+        assert f"is not rulelab's ({key}" in said(folder, status=2)
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,17 @@ from tests.experiments.lab import HANG, TREE, is_gone, until
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
 
+# Each process would otherwise hash the source at its own moment, and saving a file fail the test.
+VERSION = "rulelab.experiments.algorithm.engine_version"
+PRELOAD = f"import rulelab.experiments.algorithm\n{VERSION} = lambda: 'fixed'"
+
 
 @pytest.fixture
-def cluster(tmp_path_factory):
+def cluster(tmp_path_factory, monkeypatch):
     """A scheduler and two worker processes, whose folder holds none of the run's files."""
     home = tmp_path_factory.mktemp("cluster")
+    monkeypatch.setattr(VERSION, lambda: "fixed")
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED", "False")  # costly when idle
     with distributed.LocalCluster(
         n_workers=0,
         host="127.0.0.1",
@@ -27,7 +33,8 @@ def cluster(tmp_path_factory):
         options = "--nthreads 1 --no-nanny --no-dashboard --host 127.0.0.1 --local-directory ."
         options += " --dashboard-address 127.0.0.1:0"  # its health page, which is always served
         command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
-        workers = [subprocess.Popen([*command, *options.split()], cwd=home) for _ in range(2)]
+        command += [*options.split(), "--preload", PRELOAD]
+        workers = [subprocess.Popen(command, cwd=home) for _ in range(2)]
         try:
             until(lambda: len(scheduler.scheduler.workers) == 2)
             yield scheduler.scheduler_address, [psutil.Process(worker.pid) for worker in workers]
@@ -39,7 +46,9 @@ def cluster(tmp_path_factory):
 
 def test_a_worker_killed_mid_run_loses_nothing(lab, cluster, monkeypatch):
     address, workers = cluster
-    lab.configure(datasets=["iris", "vote"], algorithms=[lab.probe(calm=2), TREE])
+    lab.configure(
+        datasets=["iris", "vote"], algorithms=[lab.probe(calm=1), TREE], validation={"folds": 2}
+    )
     lab.trouble("os.rename(trouble, self.folder / 'used')\n" + HANG)
 
     def kill_the_worker_that_hangs():
@@ -54,13 +63,12 @@ def test_a_worker_killed_mid_run_loses_nothing(lab, cluster, monkeypatch):
     until(lambda: all(map(is_gone, [*cells, *lab.hung()])))
     assert lab.scores() == lab.fresh_scores()
 
-    lab.configure(algorithms=[lab.probe(calm=3)], time_limit=2)
-    lab.fits()
+    lab.configure(validation={"holdout": 0.5}, time_limit=0.2)
     lab.trouble(HANG)
     assert "passed the time_limit" in lab.run("--scheduler", address, status=1).stderr
     assert len(lab.manifest()["failures"]) == 1
 
-    monkeypatch.setattr("rulelab.experiments.algorithm.engine_version", lambda: "another")
+    monkeypatch.setattr(VERSION, lambda: "another")
     assert "other code or library versions" in lab.run("--scheduler", address, status=2).stderr
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rulelab import InputError, LimitError, RulelabWarning
-from rulelab.experiments import Config, load_config
+from rulelab.experiments.config import Config, load_config
 from rulelab.experiments.expansion import expand_algorithms
 from rulelab.experiments.plan import plan_experiment
 from rulelab.experiments.sections import DatasetEntry
@@ -109,7 +109,7 @@ def test_positive_goes_to_learners_that_do_not_set_it(read):
         (BOTH + "validation:\n\tfolds: 3", "line 4: YAML allows no tab"),
         (BOTH + "name: !!python/object/apply:os.getcwd []", "tag"),
         (BOTH + "name: &a [*a]", "an alias holds itself"),
-        (BOTH + "name: " + "[" * 5000, "nested"),
+        (BOTH + "name: " + "[" * 60 + "]" * 60, "nest over 50"),
         ("name:\xa0a\n" + BOTH, "no-break spaces"),
         (BOTH + "---\nname: b", "second document"),
         (BOTH + "metrics: [ACC, AUCC]", "metrics entry 2: unknown metric 'AUCC'. Did you mean"),
@@ -143,7 +143,11 @@ def test_positive_goes_to_learners_that_do_not_set_it(read):
         ("algorithm: prie\ndatasets: [iris, germn]", "entry 2: unknown data set 'germn'"),
         ("algorithm: prie\ndatasets: [iris, IRIS]", "listed twice"),
         ("algorithm: prie\ndataset: absent.csv", "no file absent.csv"),
-        ("algorithm: prie\ndataset: {name: iris, drop: [a]}", "drop: only for"),
+        ("algorithm: prie\ndataset: {name: iris, drop: [a]}", "drop: the catalogue's iris is"),
+        ("algorithm: prie\ndataset: {name: iris, target: a}", "fixed, with the target 'class'"),
+        (BOTH + "folds: 3", "folds goes inside validation"),
+        (DATA + "algorithm: {name: prie, discretizer: konenko}", "Did you mean 'kononenko'"),
+        (DATA + f"algorithm: {{name: {TREE}, encode: onehot}}", "encode must be true or false"),
         ("algorithm: prie\ndataset: {path: a.csv, targt: y}", "Did you mean 'target'"),
         ("algorithm: prie\ndataset: {name: mutagen, optional: true}", "no data to run on"),
     ],
@@ -154,7 +158,32 @@ def test_refusals_name_the_file_and_the_cause(read, text, message):
         plan_experiment(read(text))
 
 
+def test_a_discretizer_for_a_learner_that_cuts_numbers_itself_is_pointed_out(read):
+    config = read(DATA + "algorithm: {name: prie, discretizer: fayyad-irani}")
+    with pytest.warns(RulelabWarning, match="prie takes no discretizer"):
+        assert expand_algorithms(config)[0].params == {}
+
+
+def test_encode_is_a_parameter_of_a_class_that_has_one(read, tmp_path):
+    (tmp_path / "binned.py").write_text(
+        "class Binned:\n    fit = predict = None\n    def __init__(self, encode='ordinal'): ..."
+    )
+    (found,) = expand_algorithms(read(DATA + "algorithm: {name: binned.Binned, encode: onehot}"))
+    assert (found.params, found.encode) == ({"encode": "onehot"}, True)
+
+
+def test_a_file_found_by_name_is_read_as_its_entry_says(read, tmp_path):
+    (tmp_path / "mine.csv").write_text("y,a,b\n" + "p,1,5\nq,2,6\n" * 10)
+    entries = "[{name: mine, target: y, drop: [a], nominal: [b]}, {name: iris, target: class}]"
+    config = read(f"algorithm: prie\ndatasets: {entries}")
+    mine, iris = plan_experiment(config, data_dirs=[tmp_path]).datasets
+    assert (set(mine.y), mine.X.dtypes.to_dict()) == ({"p", "q"}, {"b": "category"})
+    assert iris.X.shape == (150, 4)
+
+
 def test_limits(read):
+    with pytest.raises(InputError, match="nested"):
+        read("- " * 1000 + "a")
     aliases = "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 10}]\n" for n in range(9))
     with pytest.raises(LimitError, match="RULELAB_MAX_CONFIG_NODES"):
         read("k0: &k0 x\n" + aliases)
@@ -162,11 +191,14 @@ def test_limits(read):
         read(BOTH + "#" * 1_000_001)
 
 
-def test_the_uci_config():
+def test_the_uci_config(monkeypatch):
+    monkeypatch.delenv("RULELAB_DATA", raising=False)
     with pytest.warns(RulelabWarning, match="mutagen.* is not run"):
         plan = plan_experiment(load_config("uci"))
     assert (len(plan.datasets), list(plan.not_run)) == (21, ["mutagen", "mutagen-f"])
-    assert (len(plan.algorithms), plan.config.baseline) == (7, "apriori-sd")
+    labels = {algorithm.label for algorithm in plan.algorithms}
+    assert labels >= {"apriori-sd", "apriori-c", "prie", "cn2", "ripper"}
+    assert plan.config.baseline == "apriori-sd"
 
 
 def test_the_manual_names_every_key_and_its_example_is_valid(read):

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.metrics import balanced_accuracy_score
 
+from rulelab.experiments.folder import ResultFolder
 from tests.experiments.lab import PROBE
 
 
@@ -85,3 +87,19 @@ def test_a_broken_plugin_is_caught_before_any_work(lab, module, source, message)
     lab.configure(algorithms=[lab.probe(), f"{module}.Probe"])
     assert message in lab.run(status=2).stderr
     assert not lab.out.exists()
+
+
+def test_a_learner_that_only_predicts_gets_no_score_for_probabilities(lab):
+    lab.configure(datasets=["heart"], metrics=["ACC", "AUC", "BRIER", "LOGLOSS"])
+    lab.run()
+    results = ResultFolder(lab.out)
+    scores = results.scores.dropna().groupby("metric")["value"].agg(list)
+    assert list(scores.index) == ["ACC", "AUC"]
+    folds = results.predictions("heart", "probe").groupby("fold")
+    balanced = [100 * balanced_accuracy_score(f["actual"], f["prediction"]) for _, f in folds]
+    assert scores["AUC"] == pytest.approx(balanced)
+
+
+def test_probabilities_of_the_wrong_shape_are_not_spread_over_the_classes(lab):
+    lab.trouble("self.predict_proba = lambda X: [[1.0]] * len(X)")
+    assert "predict_proba gave the shape (38, 1)" in lab.run(status=1).stderr

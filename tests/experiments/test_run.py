@@ -10,7 +10,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 import rulelab
 from rulelab.cli import main
-from rulelab.experiments import ResultFolder, load_config, run_experiment
+from rulelab.experiments.config import load_config
+from rulelab.experiments.folder import ResultFolder
+from rulelab.experiments.runner import run_experiment
 from rulelab.learners.registry import LEARNERS
 from tests.experiments.lab import TREE
 
@@ -131,6 +133,25 @@ def test_a_folder_without_its_store_opens_and_reruns(lab):
     assert not (lab.out / "cells.sqlite").exists()
     lab.run()
     assert lab.scores() == before
+
+
+def test_a_run_warns_before_it_replaces_scores_that_are_stored_nowhere_else(lab):
+    lab.configure(datasets=["iris", "wine"], validation={"folds": 2})
+    lab.run()
+    copy = shutil.copytree(lab.out, lab.path / "copy", ignore=shutil.ignore_patterns("*.sqlite"))
+    assert "loses" not in lab.run("--datasets", "iris").stderr
+    said = lab.run("--datasets", "iris", "-o", copy).stderr
+    assert said.index("loses its scores for wine") < said.index("Cells to run")
+
+
+def test_a_report_goes_when_its_run_is_replaced(lab):
+    lab.run()
+    ResultFolder(lab.out).write({"report.html": "of four folds"})
+    lab.run()
+    assert (lab.out / "report.html").exists()
+    lab.configure(validation={"folds": 2})
+    lab.run()
+    assert not (lab.out / "report.html").exists()
 
 
 def test_a_folder_of_format_1_opens(lab):

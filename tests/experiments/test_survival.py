@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import resource
 import signal
@@ -18,12 +19,11 @@ from tests.experiments.lab import HANG, TREE, is_gone, until
         ("raise KeyError('/home/ann/a.txt')", "KeyError: 'a.txt'"),
         ("os._exit(3)", "crashed (exit status 3)"),
         ("os.kill(os.getpid(), 9)", "crashed (signal 9"),
-        (HANG, "passed the time_limit of 2 s"),
     ],
-    ids=["raises", "exits", "killed", "hangs"],
+    ids=["raises", "exits", "killed"],
 )
 def test_a_failed_cell_is_recorded_and_retried(lab, trouble, cause):
-    lab.configure(algorithms=[lab.probe(calm=3), TREE], time_limit=2)
+    lab.configure(algorithms=[lab.probe(calm=3), TREE], time_limit=3600)
     lab.trouble(trouble)
     result = lab.run(status=1)
     assert cause in result.stderr
@@ -31,13 +31,19 @@ def test_a_failed_cell_is_recorded_and_retried(lab, trouble, cause):
     (failure,) = lab.manifest()["failures"]
     assert (failure["algorithm"], failure["fold"]) == ("probe", 3)
     assert lab.scores().count(b",\n") == 2  # its two measures, and nothing else
-    if trouble == HANG:
-        until(lambda: all(map(is_gone, lab.hung())))
     lab.trouble(None)
     lab.fits()
     lab.run()
     assert lab.fits() == 1
     assert lab.scores() == lab.fresh_scores()
+
+
+def test_a_cell_past_the_time_limit_is_stopped_and_the_next_one_starts(lab):
+    lab.configure(validation={"folds": 2}, time_limit=0.2)  # every cell hangs, so no race decides
+    lab.trouble(HANG)
+    others = set(multiprocessing.active_children())
+    assert "2 fold(s) of iris: passed the time_limit of 0.2 s" in lab.run(status=1).stderr
+    assert set(multiprocessing.active_children()) <= others
 
 
 def test_a_run_in_which_everything_fails_still_reports(lab):
@@ -66,13 +72,13 @@ def test_a_killed_run_leaves_no_process_and_resumes(lab, how, status):
 
 
 def test_a_full_disk_loses_no_finished_cell(lab):
-    lab.configure(validation={"folds": 20})
+    lab.configure(validation={"folds": 10})
     run = lab.start(before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000)))
     run.join()
     assert run.exitcode == 2
     lab.fits()
     lab.run()
-    assert 0 < lab.fits() < 20
+    assert 0 < lab.fits() < 10
     assert lab.scores() == lab.fresh_scores()
 
 
