@@ -2,6 +2,7 @@
 
 import csv
 import random
+from pathlib import Path
 
 draw = random.Random(0)
 
@@ -21,7 +22,7 @@ def customer(number):
 
 
 def write(name, rows):
-    with open(name, "x", encoding="utf-8", newline="") as file:
+    with Path(name).open("x", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(rows)
