@@ -15,7 +15,6 @@ from rulelab.search.dense import Binned
 
 # A larger table is searched on a sample of this many rows.
 SEARCH_ROWS = 100_000
-PER = 20
 
 
 class Scorecard(RuleLearner):
@@ -52,9 +51,7 @@ class Scorecard(RuleLearner):
             certain = PointsTable(examples.labels[0], 0, (1.0,))
             return RuleModel.counted([], examples, "points", tables=[certain])
         rows, mass = _sample(examples, rng)
-        cuts: Any = (
-            min(max(len(rows) // PER, 32), 255) if self.max_cuts == "auto" else self.max_cuts
-        )
+        cuts: Any = min(max(len(rows) // 16, 32), 255) if self.max_cuts == "auto" else self.max_cuts
         binned = Binned(examples.table, rows, cuts)
         chooser = Chooser(
             binned.dense, examples.y[rows], len(targets), self.max_rules, self.max_length, rng

@@ -35,6 +35,14 @@ class Dense(NamedTuple):
     def column_of(self, test: int) -> int:
         return int(self.stop.searchsorted(test >> 1, side="right"))
 
+    def sides(self, test: int) -> list[int]:
+        """A test and, unless it is of a set, the one that the other known values pass."""
+        column = self.column_of(test)
+        first, values = int(self.first[column]), self.stop[column] - self.first[column]
+        if self.ordered[column] or values > 2:
+            return [test, test ^ 1]
+        return [test, 4 * first + 2 - test][:values]
+
     def cover(self, tests: tuple[int, ...]) -> np.ndarray:
         """Whether each row passes every test."""
         covered = np.ones(self.cells.shape[1], dtype=bool)

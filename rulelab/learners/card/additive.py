@@ -1,4 +1,4 @@
-"""The few rules whose weighted sum best fits given log-odds: grow them, then revise each."""
+"""The few rules whose weighted sum best fits the targets: grow them, then revise each."""
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
@@ -8,7 +8,6 @@ from rulelab.search.climb import LANES, NO_TEST, Slope, climb
 from rulelab.search.dense import Dense
 
 Body = tuple[int, ...]
-TWIN = 0
 
 
 class Additive:
@@ -70,21 +69,21 @@ class Additive:
         whiten = dtrtri(factor, lower=True)[0].astype(np.float32)
         basis = whiten @ (design * hessian)
         stats, kept = self._slope.stats, min(len(basis), LANES - 2)
-        pull = design @ gradient - TWIN * (self.logistic.ridges(len(design)) * weights).astype(
-            np.float32
-        )
+        pull = (design @ gradient - self.logistic.ridges(len(design)) * weights).astype(np.float32)
         stats[:, 0] = gradient - whiten @ pull @ basis
         stats[:, 1] = hessian
         stats[:, 2 : 2 + kept] = basis[:kept].T
         stats[:, 2 + kept :] = 0
 
     def _best(self, seed: Body, starts: int) -> Body:
-        """Climb from `seed` and from the best tests of `starts` columns; () if no rule pays."""
+        """Climb from `seed` and from the best test of `starts` columns; () if no rule pays."""
         seeds = [seed] if seed else []
         if starts:
             self._climb((), 1)
             tests = self._slope.tests[np.argsort(-self._slope.gains, kind="stable")[:starts]]
-            seeds += [(test,) for test in tests if test != NO_TEST]
+            # Alone, the two sides of a test gain the same; they grow into different rules.
+            for test in tests[tests != NO_TEST].tolist():
+                seeds += [(side,) for side in self.dense.sides(test)]
         found = [(0.0, ()), *(self._climb(start, 2 * self._length) for start in seeds)]
         return max(found, key=lambda pair: pair[0])[1]
 

@@ -1,4 +1,4 @@
-"""Which rules go on a card: those that the labels alone pay for, or those the teacher suggests."""
+"""Which rules go on a card: those that the labels alone pay for, or those a teacher suggests."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,25 +11,22 @@ from rulelab.learners.card.teacher import Lesson, Teacher
 from rulelab.search.climb import MOST_TESTS
 from rulelab.search.dense import Dense
 
+RIDGE = 0.2
 # Beyond this many rows the labels say enough, and there is no teacher.
 TAUGHT_ROWS = 10_000
-MADE_UP = 3000
-TREES = 60
-COLUMNS = 48
-RIDGE = 0.2
-PRICE = 0.05
-HARD = 0.5
-REAL = 2000
-STARTS = 3
-SWEEPS = 2
-OPT = 1.0
-EVID = 1.0
-CRISP = 20
+# The work of one fit, which its cards share: made-up rows, trees, and columns for each card.
+MADE_UP, TREES, COLUMNS = 3000, 80, 32
+# With a teacher, a test must save this many nats, and a row's own label is this much of its target.
+TAUGHT_PRICE, OWN_LABEL = 0.05, 0.3
+# A card without error is final if the rarer class has this many rows for each of its tests.
+ROWS_PER_TEST = 20
+# Rules fitted to the labels are charged this multiple of their price against the teacher.
+HANDICAP = 1.5
 
 
 @dataclass
 class Chooser:
-    """The effort of a fit is shared among its `cards`."""
+    """Chooses the rules of each of `cards` cards for the rows of `dense`, whose classes are `y`."""
 
     dense: Dense
     y: np.ndarray
@@ -40,50 +37,60 @@ class Chooser:
 
     def rules(self, target: int) -> Additive:
         y = (self.y == target).astype(np.float32)
-        # Naming a test costs the log of the number of tests: no chance pattern can pay that.
-        choices = (
-            2.0 * len(self.dense.first) * np.maximum(self.dense.stop - self.dense.first - 1, 1)
-        )
-        plain = self._start(self.dense, Logistic(y, np.ones_like(y), RIDGE), np.log(choices))
+        # A test costs the nats that it takes to name it, which chance patterns seldom repay.
+        cuts = np.maximum(self.dense.stop - self.dense.first - 1, 1)
+        prices = np.log(2.0 * len(cuts) * cuts)
+        plain = self._empty(self.dense, Logistic(y, np.ones_like(y), RIDGE), prices)
         ignorance = plain.fit.loss
         if not self.dense.cells.size:
             return plain
         if len(y) > TAUGHT_ROWS:
             return self._improve(plain, self.max_rules)
-        plain.grow(self.max_rules, 1)
-        plain.revise(0)
-        log_odds, tests = plain.fit.log_odds, sum(map(len, plain.bodies))
-        separates = log_odds[y == 1].min() > log_odds[y == 0].max()
-        if separates and CRISP * tests <= min(y.sum(), len(y) - y.sum()):
+        plain.grow(self.max_rules, starts=1)
+        plain.revise(starts=0)
+        if _is_final(plain, y):
             return plain
         lesson = self._teacher.lesson(y, max(TREES // self.cards, 15))
-        if plain.fit.loss + OPT * sum(map(plain.price, plain.bodies)) <= lesson.loss:
+        if plain.fit.loss + HANDICAP * sum(map(plain.price, plain.bodies)) <= lesson.loss:
             return self._improve(plain, self.max_rules) if plain.bodies else plain
-        most = min(int(EVID * (ignorance - lesson.loss)), self.max_rules or len(y))
-        return self._improve(self._taught(lesson, y), most)
+        # One rule for each nat that the teacher saves on unseen labels: none for noise.
+        earned = max(int(ignorance - lesson.loss), len(plain.bodies))
+        return self._improve(self._taught(lesson, y), min(earned, self.max_rules or earned))
 
     @cached_property
     def _teacher(self) -> Teacher:
-        made_up = MADE_UP / self.cards * min(1, 60 / len(self.dense.first))
-        return Teacher(self.dense, self.y, max(int(made_up), 300), self.rng)
+        wanted = max(MADE_UP - len(self.y) / 2, MADE_UP / 3) / self.cards
+        # Every cell is drawn, so a wide table gets fewer rows.
+        wanted *= min(1, 2 * COLUMNS / len(self.dense.first))
+        return Teacher(self.dense, self.y, max(int(wanted), MADE_UP // 10), self.rng)
 
     def _taught(self, lesson: Lesson, y: np.ndarray) -> Additive:
-        n, size = len(y), len(lesson.chances)
-        real = max(n / (n + REAL), 0.2)
-        mass = np.r_[np.full(n, real), np.full(size - n, (1 - real) * n / (size - n))]
+        """An empty card for the teacher's rows, which together weigh as much as the real ones."""
+        real, made_up = len(y), len(lesson.chances) - len(y)
+        share = max(real / (real + 2000), 0.2)
+        mass = np.repeat([share, (1 - share) * real / made_up], [real, made_up])
         target = lesson.chances.astype(np.float32)
-        target[:n] += HARD * (y - target[:n])
+        target[:real] += OWN_LABEL * (y - target[:real])
         kept = np.sort(np.argsort(-lesson.merits, kind="stable")[:COLUMNS])
-        logistic = Logistic(target, mass.astype(np.float32), RIDGE)
-        return self._start(self._teacher.dense.columns(kept), logistic, np.full(len(kept), PRICE))
+        return self._empty(
+            self._teacher.dense.columns(kept),
+            Logistic(target, mass.astype(np.float32), RIDGE),
+            np.full(len(kept), TAUGHT_PRICE),
+        )
 
-    def _start(self, dense: Dense, logistic: Logistic, prices: np.ndarray) -> Additive:
+    def _empty(self, dense: Dense, logistic: Logistic, prices: np.ndarray) -> Additive:
         return Additive(dense, logistic, prices, min(self.max_length or MOST_TESTS, MOST_TESTS))
 
     def _improve(self, card: Additive, most: int | None) -> Additive:
-        starts = STARTS if self.cards < 5 else 1
+        """Grow, then revise: the fewer the cards, the more thoroughly."""
+        starts = 2 if self.cards < 4 else 1
         card.grow(most, starts)
-        for sweep in range(max(SWEEPS // self.cards, 1)):
-            card.revise(starts if sweep % 2 == 0 and self.cards < 5 else 0)
+        for fresh_starts in [1, 0] if self.cards == 1 else [0] if self.cards < 8 else []:
+            card.revise(fresh_starts)
             card.grow(most, starts)
         return card
+
+
+def _is_final(card: Additive, y: np.ndarray) -> bool:
+    separates = card.fit.log_odds[y == 1].min() > card.fit.log_odds[y == 0].max()
+    return separates and ROWS_PER_TEST * sum(map(len, card.bodies)) <= min(y.sum(), (1 - y).sum())

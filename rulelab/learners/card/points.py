@@ -11,9 +11,8 @@ from rulelab.search.dense import Dense
 
 # No rule is worth more than one digit.
 MOST_POINTS = 9
-# Finer points, or more digits, must save this share of the loss.
-_SLACK = 0.003
-ROUND = 0.003
+# Finer points must save this share of the loss, and so must more decimals.
+_SLACK = 0.001
 
 
 def scored(card: Additive, mass: np.ndarray) -> tuple[dict[Body, int], int, tuple[float, ...]]:
@@ -68,7 +67,7 @@ def whole_points(fit: Fit, logistic: Logistic) -> np.ndarray:
     scales = np.arange(1, MOST_POINTS + 0.5, 0.1) / np.abs(exact).max()
     offers = np.rint(scales[:, None] * exact)
     kept = (offers @ curvature @ exact) ** 2 / ((offers @ curvature) * offers).sum(axis=1)
-    return offers[np.argmax(kept >= kept.max() - 2 * ROUND * fit.loss)].astype(int)
+    return offers[np.argmax(kept >= kept.max() - 2 * _SLACK * fit.loss)].astype(int)
 
 
 def printed_chances(log_odds: np.ndarray, rows: np.ndarray) -> tuple[float, ...]:

@@ -1,14 +1,13 @@
 """A model too large to read, whose answers the card is fitted to in place of noisy labels.
 
-It is a forest of randomised trees blended with a ridge regression. It answers for each real row
-without having seen that row's label, and for made-up rows near the real ones, which show the
-card where the boundary runs between the few rows that there are.
+It is a forest of randomised trees blended with a kernel ridge regression. It answers for each
+real row without having seen that row's label, and for made-up rows near the real ones, which
+show the card where the boundary runs between the few rows that there are.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit, logit, ndtri
 
 from rulelab.learners.card.logistic import Logistic
@@ -16,16 +15,13 @@ from rulelab.search.dense import Dense
 from rulelab.search.trees import grow
 
 # The chance that a cell of a made-up row comes from a second row of its class.
-MIXING = 0.25
+MIXING = 0.3
 # Each tree leaves out one part of the real rows in this many.
 PARTS = 5
 # The regression sees this many of a nominal column's commonest values.
 VALUES = 32
-TRIES = 1.0
-LAM = 1.0
-DIFF = 0.5
-LAND = 0
-GAM = 1.0
+# It also sees each row's likeness to this many real rows, which lets it bend.
+LANDMARKS = 100
 
 
 class Lesson(NamedTuple):
@@ -42,36 +38,26 @@ class Teacher:
     def __init__(self, real: Dense, y: np.ndarray, made_up: int, rng: np.random.Generator) -> None:
         self._rng, self._real = rng, len(y)
         self.dense = real._replace(cells=np.hstack([real.cells, _crossed(real, y, made_up, rng)]))
-        self._features = _features(self.dense, len(y))
+        straight = _features(self.dense, len(y))
+        bent = _likenesses(straight, len(y), rng.permutation(len(y))[:LANDMARKS])
+        # Scaled for a ridge of 1.
+        self._features = np.vstack([straight / (24 * len(real.cells) ** 0.5) ** 0.5, bent / 0.55])
+        self._features -= self._features[:, : len(y)].mean(axis=1, keepdims=True)
         known = self._features[:, : len(y)]
-        ridge = LAM * 6 * np.sqrt(len(real.cells))
-        if LAND:
-            Z = self._features
-            marks = rng.permutation(len(y))[:LAND]
-            sq = (Z * Z).sum(0)
-            K = np.exp(
-                -GAM * (sq[marks, None] + sq - 2 * Z[:, marks].T @ Z) / (2 * sq[: len(y)].mean())
-            )
-            W = np.linalg.inv(np.linalg.cholesky(K[:, marks] + 1e-2 * np.eye(len(marks))))
-            K = (W * np.sqrt(ridge / 0.3)).astype(np.float32) @ K
-            K -= K[:, : len(y)].mean(1, keepdims=True)
-            self._features = np.vstack([Z * np.float32(0.5), K])
-            known = self._features[:, : len(y)]
         # Of two equal forms, the one with the smaller system to solve.
         is_wide = len(known) > len(y)
         gram = known.T @ known if is_wide else known @ known.T
-        inverse = cho_solve(cho_factor(gram + ridge * np.eye(len(gram))), np.eye(len(gram)))
-        inverse = inverse.astype(np.float32)
+        inverse = np.linalg.inv(gram + np.eye(len(gram))).astype(np.float32)
         self._solver = known @ inverse if is_wide else inverse @ known
         self._leverage = np.minimum((self._solver * known).sum(axis=0), 0.999)
 
     def lesson(self, y: np.ndarray, trees: int) -> Lesson:
         """Blend the two models, and scale the blend, by their answers for rows they did not see."""
         forest, merits = self._forest(y, trees)
-        linear = self._regression(y)
-        linear *= forest[: len(y)].std() / max(linear[: len(y)].std(), 1e-9)
+        smooth = self._regression(y)
+        smooth *= forest[: len(y)].std() / max(smooth[: len(y)].std(), 1e-9)
         # The ridge holds the blend near half and half, and hardly touches its scale.
-        terms = np.array([np.ones(len(forest)), 1.5 * (forest + linear), DIFF * (forest - linear)])
+        terms = np.array([np.ones(len(forest)), 1.5 * (forest + smooth), (forest - smooth) / 2])
         logistic = Logistic(y, np.ones(len(y)), ridge=1.0)
         blend = logistic.fit(terms[:, : len(y)], np.array([logit(y.mean()), 1 / 3, 0]))
         loss = blend.loss + blend.penalty if blend.weights[1] > 0 else np.inf
@@ -82,7 +68,7 @@ class Teacher:
         width, size = self.dense.cells.shape
         votes, merits, labels = np.zeros(size), np.zeros(width), y.astype(np.uint8)
         columns, stack = np.arange(width), np.empty((len(y) + 1, 4), dtype=np.int64)
-        tries, rounds = round(TRIES * np.sqrt(width)), max(trees // PARTS, 1)
+        tries, rounds = round(width**0.5), max(trees // PARTS, 1)
         made_up = np.arange(len(y), size, dtype=np.uint32)
         for seeds in self._rng.integers(2**62, size=(rounds, PARTS)).tolist():
             dealt = self._rng.permutation(len(y)).astype(np.uint32)
@@ -115,7 +101,7 @@ def _crossed(real: Dense, y: np.ndarray, count: int, rng: np.random.Generator) -
 
 
 def _features(dense: Dense, real: int) -> np.ndarray:
-    """Features x rows: numbers as normal scores of their ranks, other values one-hot; centred."""
+    """Features x rows: numbers as normal scores of their ranks, other values one-hot."""
     blocks = []
     for cells, first, stop, is_ordered in zip(*dense, strict=True):
         codes = cells - first
@@ -126,5 +112,13 @@ def _features(dense: Dense, real: int) -> np.ndarray:
         else:
             common = np.argsort(-counts, kind="stable")[: min(VALUES, np.count_nonzero(counts))]
             blocks.append(codes == common[:, None])
-    features = np.concatenate(blocks, dtype=np.float32)
-    return features - features[:, :real].mean(axis=1, keepdims=True)
+    return np.concatenate(blocks, dtype=np.float32)
+
+
+def _likenesses(features: np.ndarray, real: int, landmarks: np.ndarray) -> np.ndarray:
+    """Features whose inner products approach a Gaussian kernel, by Nyström's method."""
+    squares = np.einsum("ij,ij->j", features, features)
+    distances = squares[landmarks, None] + squares - 2 * features[:, landmarks].T @ features
+    kernel = np.exp(-distances / max(2 * features[:, :real].var(axis=1).sum(), 1e-6))
+    root = np.linalg.cholesky(kernel[:, landmarks] + 0.01 * np.eye(len(landmarks)))
+    return np.linalg.inv(root).astype(np.float32) @ kernel

@@ -1,0 +1,163 @@
+import re
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+import rulelab
+from rulelab import Scorecard
+from rulelab.data.table import Table
+from rulelab.learners import scorecard
+from rulelab.learners.card.logistic import Logistic
+from rulelab.learners.card.points import printed_chances, whole_points
+from rulelab.learners.card.teacher import Teacher
+from rulelab.search.dense import Binned
+from tests.learners.planted import planted_table
+
+pytestmark = pytest.mark.filterwarnings("ignore:Scorecard found no rule")
+
+
+def bodies(model):
+    return {frozenset(map(str, rule.conditions)) for rule in model.rules_}
+
+
+def weak_signals(rows, seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(rows, 12))).add_prefix("x")
+    chance = expit(0.4 * X.sum(axis=1) - 1)
+    return X, rng.random(rows) < chance, chance
+
+
+def by_hand(text, row):
+    """Each card's probability for a row, from nothing but the printed text."""
+
+    def holds(condition):
+        column, op, value = condition.split(" ", 2)
+        cell = row[column]
+        if op in ("=", "!="):
+            return pd.notna(cell) and (str(cell) == value) == (op == "=")
+        return cell <= float(value) if op == "<=" else cell > float(value)
+
+    chances = {}
+    for card in text.split("Card for ")[1:]:
+        found = re.findall(r"^ *\d+  (.+?)  +([+-]\d+)  .*((?:\n +and .*)*)", card, re.MULTILINE)
+        rules = [(" ".join(f"{start} {rest}".split()), worth) for start, worth, rest in found]
+        total = sum(int(worth) for body, worth in rules if all(map(holds, body.split(" and "))))
+        totals, shown = (
+            " ".join(re.findall(rf"^{word}(.*)", card, re.MULTILINE)).split()
+            for word in ("total", "probability")
+        )
+        chances[card.splitlines()[0]] = float(shown[totals.index(str(total))])
+    return chances
+
+
+@pytest.mark.parametrize("name", ["hepatitis", "wine"])
+def test_the_printed_card_gives_exactly_the_models_answer(name):
+    X, y = rulelab.load_dataset(name)
+    model = Scorecard().fit(X, y)
+    text, labels = str(model.rules_), list(map(str, model.classes_))
+    for (_, row), expected in zip(X.iterrows(), model.predict_proba(X), strict=True):
+        chances = by_hand(text, row)
+        for label, chance in chances.items():
+            scale = sum(chances.values()) if len(chances) > 1 else 1
+            assert chance / scale == pytest.approx(expected[labels.index(label)], abs=1e-14)
+    assert len(chances) == (1 if len(labels) == 2 else len(labels))
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_two_planted_rules_are_found_and_little_else(noise):
+    X, y = planted_table(noise)
+    model = Scorecard().fit(X, y)
+    assert bodies(model) >= {frozenset({"a = u", "n > 5"}), frozenset({"b = v", "c = w"})}
+    # With noise, a third rule takes back the double count where both hold.
+    assert len(model.rules_) <= (3 if noise else 2)
+
+
+def test_round_thresholds_are_recovered():
+    X = pd.DataFrame(np.random.default_rng(0).random((600, 3)) * 100, columns=list("abc"))
+    model = Scorecard().fit(X, (X["a"] > 40) & (X["b"] <= 65))
+    assert bodies(model) == {frozenset({"a > 40", "b <= 65"})}
+
+
+def test_noise_gets_next_to_no_rules():
+    sizes = []
+    for seed in range(10):
+        X, y, _ = weak_signals(300, seed)
+        sizes.append(len(Scorecard().fit(X, np.random.default_rng(seed).permutation(y)).rules_))
+    assert sizes.count(0) >= 7
+    assert max(sizes) <= 4
+
+
+def test_many_weak_signals_are_ranked_and_calibrated_on_new_rows():
+    X, y, _ = weak_signals(800, 0)
+    new, truth, chance = weak_signals(5000, 1)
+    said = Scorecard().fit(X, y).predict_proba(new)[:, 1]
+    assert roc_auc_score(truth, said) > roc_auc_score(truth, chance) - 0.07
+    slope = LogisticRegression().fit(np.log(said / (1 - said))[:, None], truth).coef_[0, 0]
+    assert 0.8 < slope < 1.25
+
+
+def test_the_card_is_for_the_rarer_class_unless_named():
+    X, y = planted_table(0.1, rows=300)
+    assert [table.label for table in Scorecard().fit(X, y).rules_.tables] == ["yes"]
+    assert [table.label for table in Scorecard(positive="no").fit(X, y).rules_.tables] == ["no"]
+
+
+def test_sets_and_dates():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"tags": [set(rng.choice(list("abcde"), 2)) for _ in range(600)]})
+    X["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(20, size=600), unit="D")
+    y = X["tags"].map(lambda tags: "b" in tags) & (X["day"] > "2024-01-10")
+    assert bodies(Scorecard().fit(X, y)) == {frozenset({"tags contains b", "day > 2024-01-10"})}
+
+
+def test_a_sampled_table_keeps_its_rare_class_and_its_base_rate(monkeypatch):
+    monkeypatch.setattr(scorecard, "SEARCH_ROWS", 12_000)
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"a": rng.choice(list("uvw"), 40_000)})
+    y = rng.random(len(X)) < np.where(X["a"] == "u", 0.03, 0.002)
+    model = Scorecard().fit(X, y)
+    said = model.predict_proba(X)[:, 1]
+    assert said.mean() == pytest.approx(y.mean(), rel=0.1)
+    assert said[X["a"] == "u"].mean() == pytest.approx(0.03, rel=0.15)
+    assert all(rule.rows > 13_000 for rule in model.rules_)
+
+
+def test_the_teacher_has_not_seen_the_label_it_answers_for():
+    X, y, _ = weak_signals(400, 0)
+    rng = np.random.default_rng(0)
+    y = rng.permutation(y).astype(int)
+    teacher = Teacher(Binned(Table.of(X), np.arange(len(y)), 32).dense, y, 300, rng)
+    chances = teacher.lesson(y.astype(np.float32), trees=50).chances
+    assert roc_auc_score(y, chances[: len(y)]) < 0.6
+
+
+def test_logistic_regression_equals_scikit_learns():
+    X, y, _ = weak_signals(300, 0)
+    design = np.vstack([np.ones(len(y)), X.to_numpy().T])
+    mass = np.random.default_rng(0).random(len(y)) + 0.5
+    weights = Logistic(y * 1.0, mass, ridge=2.0).fit(design).weights
+    theirs = LogisticRegression(C=0.5).fit(X, y, sample_weight=mass)
+    assert weights == pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=0.02)
+
+
+def test_points_are_the_smallest_that_keep_the_proportions():
+    design = np.vstack([np.ones(500), np.random.default_rng(0).integers(2, size=(3, 500))])
+    weights = np.array([0, 0.8, -1.6, 2.4])
+    logistic = Logistic(expit(weights @ design), np.ones(500), ridge=0.1)
+    assert whole_points(logistic.at(design, weights), logistic).tolist() == [1, -2, 3]
+
+
+@given(st.floats(-40, 10), st.floats(0, 8), st.integers(1, 150))
+def test_printed_chances_rise_strictly_inside_0_and_1(lowest, step, size):
+    chances = printed_chances(lowest + step * np.arange(size), np.ones(size))
+    assert len(chances) == size
+    assert all(low < high for low, high in pairwise([0, *chances, 1]))
+    assert chances == pytest.approx(expit(lowest + step * np.arange(size)), abs=0.08)
+    assert all(round(chance, 9) == chance for chance in chances)
