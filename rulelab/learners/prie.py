@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class PRIE(RuleLearner):
     max_length, max_rules : the most conditions in a rule, and rules in the list.
     rule_score : "local" scores a rule by the rows that it took, plus two rows of the prior.
         "cumulative", the paper's, adds those of the earlier rules of its class.
+    positive : the one class to learn rules for, as in the paper's Figure 2; by default all.
     max_cuts : the most cut points in a column. "auto" uses every one up to 20,000 rows, and 255
         quantiles beyond; None always uses every one.
     search_rows : while more rows remain, each rule is sought on an even sample of this many, of
@@ -50,6 +51,7 @@ class PRIE(RuleLearner):
         max_length: int | None = None,
         max_rules: int | None = None,
         rule_score: Literal["local", "cumulative"] = "local",
+        positive: Any = None,
         max_cuts: MaxCuts = "auto",
         search_rows: int | None = 50_000,
     ) -> None:
@@ -58,6 +60,7 @@ class PRIE(RuleLearner):
         self.max_length = max_length
         self.max_rules = max_rules
         self.rule_score = rule_score
+        self.positive = positive
         self.max_cuts = max_cuts
         self.search_rows = search_rows
 
@@ -67,10 +70,10 @@ class PRIE(RuleLearner):
         min_coverage = root if self.min_coverage == "sqrt" else int(self.min_coverage)
         spaces = RocSpaces(grid, self.optimism, min_coverage, self.max_length)
         covering = Covering(grid.rows.everything)
-        rules = []
+        targets, rules = examples.targets(self.positive), []
         for _ in covering.steps(self.max_rules):
             slots = self._sample(np.flatnonzero(unpack(covering.remaining)), min_coverage)
-            leftmost = [spaces.leftmost_rule(slots, target) for target in examples.targets(None)]
+            leftmost = [spaces.leftmost_rule(slots, target) for target in targets]
             if not any(leftmost):
                 break
             best = max(filter(None, leftmost), key=lambda rule: (rule.precision, rule.tp_rate))

@@ -120,7 +120,7 @@ def test_a_misspelt_parameter_gets_the_nearest_name(name):
         make(name).set_params(max_lenght=2)
 
 
-@pytest.mark.parametrize("name", ["apriori-sd", "cn2-sd", "subgroup-miner", "scorecard"])
+@pytest.mark.parametrize("name", ["apriori-sd", "prie", "cn2-sd", "subgroup-miner", "scorecard"])
 def test_positive_names_the_class_or_is_refused(name, table):
     model = make(name, positive="stay").fit(*table)
     assert {rule.label for rule in model.rules_} == {"stay"}
