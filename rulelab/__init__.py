@@ -33,6 +33,9 @@ _HOMES = {
     "save": "learners.saved",
     "load": "learners.saved",
     "discover": "evaluation.discovery",
+    "load_config": "experiments.config",
+    "run_experiment": "experiments.runner",
+    "ResultFolder": "experiments.folder",
 }
 __all__ = list(_HOMES)
 

@@ -1,5 +1,7 @@
 """The command line: parse, call, print. Commands import what they need when they run."""
 
+import io
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
@@ -38,6 +40,10 @@ class _Commands(click.Group):
         return getattr(import_module(f"rulelab.cli.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(
+                encoding="utf-8"
+            )  # tables hold ± and arrows, whatever the locale
         with warnings.catch_warnings():
             warnings.simplefilter("default", RulelabWarning)
             warnings.showwarning = _show_warning

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 
 # Apostrophes already there are matched too, so that one added in front can always be taken off.
-_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+# A lone + or - is a common class label, and starts no formula.
+_FORMULA = re.compile(r"'*(\s*([=@]|[+\-].)|[\t\r])", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 

@@ -9,6 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rulelab.evaluation.scores import read_scores
+from rulelab.evaluation.spreadsheet import csv_text
 from rulelab.evaluation.study import Study
 from rulelab.reports.tables import Cell, TextTable, number, p_value, render
 from rulelab.reports.views import VIEWS
@@ -78,3 +79,7 @@ def test_latex_compiles(tmp_path, packages):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     assert "graphicx" not in packages or "Overfull" not in done.stdout
+
+
+def test_a_lone_sign_is_a_label_and_not_a_formula():
+    assert csv_text([["+", "-", "-a", "+1+1"]]) == "+,-,'-a,'+1+1\n"
