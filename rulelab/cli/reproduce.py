@@ -40,7 +40,7 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     failed = []
     for part in parts.PARTS:
         if (part.is_long and not full) or (part.needs and not locate(part.needs, folders)):
-            state = "kept as it is" if (output / part.folder).is_dir() else "not run"
+            state = "kept as it is" if (output / part.folder / "run.json").exists() else "not run"
             click.echo(f"{part.folder}: {state} (needs {part.needs or '--full'})", err=True)
             continue
         click.echo(f"{part.folder}: {part.title}", err=True)
@@ -57,7 +57,7 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     writer.write(report.report_files(evidence, judgements), replacing=["figures/"])
     click.echo(run_tables(evidence.study("uci"))[0])
     for study, group in judgements.items():
-        rows = [[judgement.claim.text, judgement.verdict] for judgement in group]
+        rows = [[judgement.claim.text, judgement.worded] for judgement in group]
         click.echo(f"\n{render(TextTable(['claim', 'verdict'], rows, study))}")
     click.echo(f"Wrote {output / 'README.md'}", err=True)
     for path in failed:

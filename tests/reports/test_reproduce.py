@@ -17,8 +17,13 @@ from rulelab.experiments.expansion import expand_algorithms
 from rulelab.experiments.plan import plan_experiment
 from rulelab.learners.apriori_sd import AprioriSD
 from rulelab.reports.reproduction import parts, subgroups
-from rulelab.reports.reproduction.evidence import published_study, published_table
+from rulelab.reports.reproduction.claims import CLAIMS
+from rulelab.reports.reproduction.evidence import Evidence, published_study, published_table
+from rulelab.reports.reproduction.readings import choices
+from rulelab.reports.reproduction.report import judge_all
 from rulelab.reports.reproduction.subgroups import Traffic
+from rulelab.reports.reproduction.summary import summary
+from rulelab.reports.reproduction.traffic_page import traffic_files
 
 PARTS = {part.folder: part for part in parts.PARTS}
 SMALL = {"uci": ["echo", "iris-binary"], "uci-literal": ["echo", "iris-binary"]}
@@ -63,7 +68,7 @@ def full(tmp_path_factory):
 
 
 def test_it_prints_the_tables_the_comparison_and_the_verdicts(full):
-    for text in ["WRACC", "Comparison with apriori-sd", "Its rule sets are smaller"]:
+    for text in ["WRACC", "Comparison with apriori-sd", "rule sets are smaller"]:
         assert text in full[1]
 
 
@@ -87,13 +92,15 @@ def test_a_rerun_on_a_fresh_clone_without_the_data_changes_nothing(full, tmp_pat
     assert not any(name.startswith(("traffic/", "seeds/")) for name in changed)
 
 
-def test_what_was_not_run_is_named_with_its_command(tmp_path):
-    assert reproduce(tmp_path / "results").exit_code == 0
-    text = (tmp_path / "results" / "README.md").read_text(encoding="utf-8")
+def test_what_was_not_run_is_named_with_its_command(full, tmp_path):
+    shutil.copytree(full[0] / "uci", tmp_path / "uci")
+    evidence = Evidence(tmp_path, PARTS.values())
+    judgements = judge_all(evidence)
+    text = summary(evidence, judgements, {})
     for command in ["datasets fetch stats19", "datasets fetch covtype", "reproduce --full"]:
         assert f"`rulelab {command}" in text
-    claims = pd.read_csv(tmp_path / "results" / "claims.csv")
-    assert set(claims.loc[claims["study"].str.contains("traffic"), "verdict"]) == {"not testable"}
+    assert {each.verdict for each in judgements["APRIORI-SD on traffic data"]} == {"not testable"}
+    assert "Not run" in traffic_files(evidence)["traffic.md"]
 
 
 def test_a_readme_of_the_users_is_refused_before_any_work(tmp_path):
@@ -148,3 +155,13 @@ def test_each_config_is_valid_and_has_its_tables_data_sets():
         assert names(folder) == set(published_study("prie", table).datasets)
     assert names("prie-readings") == names("prie-wvote") | names("prie-roccer")
     assert set(published_table("prie-table-i")["dataset"]) <= set(catalogue.CATALOGUE)
+
+
+def test_each_reading_and_claim_names_algorithms_that_some_config_runs(tmp_path):
+    labels = {a.label for part in PARTS.values() for a in expand_algorithms(part.settings())}
+    labels |= {label.partition("[positive=")[0] for label in labels}
+    evidence = Evidence(tmp_path, [])
+    wanted = {label for choice in choices(evidence) for _, label in choice.options.values()}
+    checks = [check for group in CLAIMS.values() for claim in group for check in claim.checks]
+    wanted |= {name for c in checks for name in (c.subject, c.rival) if isinstance(name, str)}
+    assert wanted <= labels

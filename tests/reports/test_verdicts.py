@@ -53,7 +53,7 @@ def test_p_values_are_scipys():
     for expect, on, theirs in [
         ("higher", "differences", stats.ttest_rel(own, RIVAL)),
         ("higher", "log ratios", stats.ttest_rel(np.log(own), np.log(RIVAL))),
-        ("higher", "unpaired values", stats.ttest_ind(own, RIVAL, equal_var=False)),
+        ("higher", "unpaired values", stats.ttest_ind(own, RIVAL)),
         ("no loss", "differences", stats.ttest_1samp(own - RIVAL, -2, alternative="greater")),
     ]:
         assert find(Check("AUC", "a", expect, "b", on), scores).p == pytest.approx(theirs.pvalue)
@@ -65,6 +65,7 @@ def test_the_literal_reading_takes_the_literal_scores():
     assert find(check, scores).verdict == "holds"
     assert find(check, scores, literal=True).verdict == "does not hold"
     assert find(check, study(prie=RIVAL)).verdict == "not testable"
+    assert find(check, study(prie=[90], wvote=[80])).verdict == "not testable"
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,13 @@ _METHOD = f"""
 - **Traffic**: the pairs are the classes, so there are few, and all share one test set. Coverage,
   precision and size are compared as log ratios, and shown as geometric means. TPr − FPr is WRAcc
   on a scale that does not depend on the class's size. The majority class gives no pairs: its test
-  is Welch's, over subgroups, which overlap, so its p is too small.
+  is a two-sample one, over subgroups, which overlap, so its p is too small.
 - **Literal** is `stop: exhausted` for APRIORI-SD, and `min_coverage: 1` with
   `rule_score: cumulative` for PRIE. The other learners, and Table 6, whose stop the paper states,
   are the same under both readings. With no least confidence, `exhausted` would go through every
   frequent itemset: so the traffic study keeps only its first rules, and footnote 4 has no scores.
 - **Published** is the same test on the paper's figures, on the data sets that were run here.
+- RIPPER leaves its largest class to the default rule, which adds nothing to SUP.
 - AUC of APRIORI-SD is on two-class data sets. No p is adjusted for the number of claims.
 """
 
@@ -43,9 +44,10 @@ _METHOD = f"""
 def brief_table(title: str, judgements: Sequence[Judgement]) -> TextTable:
     rows = []
     for judgement in judgements:
-        head = [judgement.claim.text, judgement.verdict]
+        head = [judgement.claim.text, judgement.worded]
         for check, *found in zip(judgement.claim.checks, *judgement[1:3], strict=True):
-            rows.append([*head, _stated(check), *(_shown(check, each) for each in found)])
+            test = _stated(check, is_brief=True)
+            rows.append([*head, test, *(_shown(check, each) for each in found)])
             head = ["", ""]
     return TextTable(["Claim", "Verdict", "Test", "Our reading", "Literal"], rows, title)
 
@@ -80,12 +82,14 @@ def _full_table(judgement: Judgement, evidence: Evidence) -> TextTable:
     if len(by_seed) > 1 and verdicts.UNTESTABLE not in by_seed:
         notes.append(f"Under our reading, by fold seed: {', '.join(by_seed)}.")
     header = ["Test", "n", "Our reading", "Literal", "Published"]
-    return TextTable(header, rows, f"{claim.text}: {judgement.verdict}", notes)
+    return TextTable(header, rows, f"{claim.text}: {judgement.worded}", notes)
 
 
-def _stated(check: Check) -> str:
-    pair = named(check.subject), _SIGNS[check.expect], named(check.rival)
-    return f"{named(check.metric)}: {' '.join(pair)}"
+def _stated(check: Check, is_brief: bool = False) -> str:
+    """In brief, the subject is left to the claim's text, unless that has several."""
+    is_plain = is_brief and check.subject in ("apriori-sd", "prie", "subgroup-miner", "footnote-4")
+    subject = "" if is_plain else f": {named(check.subject)}"
+    return f"{named(check.metric)}{subject} {_SIGNS[check.expect]} {named(check.rival)}"
 
 
 def _shown(check: Check, finding: Finding) -> str:

@@ -25,17 +25,17 @@ def _prie(text: str, table: str, section: str, rival: str) -> Claim:
 
 
 UCI = (
-    _uci("Its rule sets are smaller", "SIZE", "lower"),
-    _uci("Its rules cover more", "COV", "higher"),
-    _uci("Its rules are more significant", "SIG", "higher"),
-    _uci("Its rules are more unusual", "WRACC", "higher"),
-    _uci("It loses next to no AUC", "AUC", "no loss"),
-    _uci("It loses next to no accuracy", "ACC", "no loss"),
-    _uci("It gains AUC", "AUC", "higher", ["apriori-c", "ripper"]),
-    _uci("It has less support", "SUP", "lower", ["ripper", "cn2"]),
-    _uci("It is less accurate than APRIORI-C", "ACC", "lower", ["apriori-c"]),
+    _uci("APRIORI-SD's rule sets are smaller", "SIZE", "lower"),
+    _uci("APRIORI-SD's rules cover more", "COV", "higher"),
+    _uci("APRIORI-SD's rules are more significant", "SIG", "higher"),
+    _uci("APRIORI-SD's rules are more unusual", "WRACC", "higher"),
+    _uci("APRIORI-SD loses next to no AUC", "AUC", "no loss"),
+    _uci("APRIORI-SD loses next to no accuracy", "ACC", "no loss"),
+    _uci("APRIORI-SD gains AUC", "AUC", "higher", ["apriori-c", "ripper"]),
+    _uci("APRIORI-SD has less support", "SUP", "lower", ["ripper", "cn2"]),
+    _uci("APRIORI-SD is less accurate than APRIORI-C", "ACC", "lower", ["apriori-c"]),
     Claim(
-        "Weighting positives gives smaller subgroups, negatives larger",
+        "On UCI data, weighting positives lowers coverage and negatives raises it",
         "the analysis of Figures 3 and 6; the paper tests it on the traffic data only",
         "uci",
         [
@@ -44,7 +44,7 @@ UCI = (
         ],
     ),
     Claim(
-        "Lower thresholds change almost nothing",
+        "Lower thresholds hardly change APRIORI-SD",
         "footnote 4",
         "uci",
         [Check(metric, "footnote-4", "equal", "apriori-sd") for metric in ("SIZE", "ACC", "AUC")],
@@ -63,7 +63,7 @@ TRAFFIC = (
         ],
     ),
     Claim(
-        "Several of them lie below the ROC hull",
+        "Several of SubgroupMiner's lie below the ROC hull",
         "finding 3",
         "traffic",
         [Check("BELOW", _MINER, "higher", 2)],
@@ -105,7 +105,7 @@ TRAFFIC = (
         ],
     ),
     Claim(
-        "Either gives fewer subgroups than weighting all rows",
+        "Weighting all rows gives the most subgroups",
         "the text on Table 6",
         "traffic",
         [_ratio("SIZE", scheme, "lower", "all") for scheme in ("positives", "negatives")],
@@ -113,9 +113,9 @@ TRAFFIC = (
 )
 
 PRIE = (
-    _prie("It is comparable to WVOTE", "II", "4.1", "wvote"),
-    _prie("It does as well as ROCCER or better", "III", "4.2", "roccer"),
-    _prie("It is comparable to rules from an SVM", "IV", "4.2", "svm-rules"),
+    _prie("PRIE is comparable to WVOTE", "II", "4.1", "wvote"),
+    _prie("PRIE does as well as ROCCER or better", "III", "4.2", "roccer"),
+    _prie("PRIE is comparable to rules from an SVM", "IV", "4.2", "svm-rules"),
 )
 
 CLAIMS = {"APRIORI-SD on UCI data": UCI, "APRIORI-SD on traffic data": TRAFFIC, "PRIE": PRIE}

@@ -1,6 +1,7 @@
 """The papers' tables of data sets, beside the counts of the bundled files."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 from rulelab.data.catalogue import load_dataset
@@ -28,7 +29,8 @@ def table_3() -> TextTable:
 
     header = ["attributes", "nominal", "numeric", "classes", "rows", "majority %", "max. WRAcc"]
     rows = published_table("apriori-sd-table-3", as_text=True).to_numpy().tolist()
-    return _beside("Table 3: data sets", header, [[row[0], *row] for row in rows], counted)
+    table = _beside("Table 3: data sets", header, [[row[0], *row] for row in rows], counted)
+    return replace(table, notes=[_NOTE, "Max. WRAcc is p(1 − p), for the largest class's share p."])
 
 
 def table_i() -> TextTable:

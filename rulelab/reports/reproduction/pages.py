@@ -56,7 +56,7 @@ def picture(name: str, description: str) -> str:
 def panels(files: Files, name: str, rows: int, columns: int, inches: float) -> Iterator[Any]:
     """A list of square axes to draw on, which then go into `files` as the picture `name`."""
     with drawing(columns * inches, rows * inches) as sheet:
-        sheet.set_layout_engine("constrained")
+        sheet.set_layout_engine("constrained", hspace=0.1)
         yield list(sheet.subplots(rows, columns, squeeze=False, subplot_kw={"box_aspect": 1}).flat)
         files[f"figures/{name}.svg"] = figure_bytes(sheet, "svg")
 

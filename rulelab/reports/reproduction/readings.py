@@ -53,10 +53,14 @@ def readings_files(evidence: Evidence) -> Files:
     return {"readings.md": text}
 
 
+def choices(evidence: Evidence) -> list[Choice]:
+    return [*_apriori_sd(evidence), *_prie(evidence)]
+
+
 def ranges_table(evidence: Evidence) -> TextTable:
     """For each open point, the lowest and highest mean among its options."""
     rows = []
-    for choice in [*_apriori_sd(evidence), *_prie(evidence)]:
+    for choice in choices(evidence):
         last = {column.metric: column for column in choice.columns}
         cells = [_range(choice.means(last[m]) if m in last else []) for m in ("SIZE", "SIG", "AUC")]
         rows.append([f"{named(choice.learner)}: {choice.title}", ", ".join(choice.options), *cells])
@@ -101,26 +105,26 @@ def _by_seed(evidence: Evidence, name: str, label: str) -> dict:
 def _apriori_sd(evidence: Evidence) -> list[Choice]:
     study, label = evidence.sides["uci"].measured, "apriori-sd"
     exhausted = {"exhausted": (study, "apriori-sd-literal")}
-    choices = {
+    points = {
         "stop": _grid(study, label, "stop", "support", "gain") | exhausted,
         "quality": _grid(study, label, "quality", "improved", "weighted", "wracc"),
         "weighting": _grid(study, label, "weighting", "all", "positives", "negatives"),
         "thresholds": {"main text": (study, label), "footnote 4": (study, "footnote-4")},
     }
     columns = _uci_columns(evidence)
-    return [Choice(label, *c, columns) for c in choices.items()] + _measuring(evidence, label)
+    return [Choice(label, *c, columns) for c in points.items()] + _measuring(evidence, label)
 
 
 def _measuring(evidence: Evidence, label: str) -> list[Choice]:
     usual, train, no_default = (
         (evidence.uci_study(folder), label) for folder in ("uci", "uci-train", "uci-no-default")
     )
-    choices = {
+    points = {
         "measured on": {"test": usual, "train": train},
         "default rule": {"counted": usual, "not counted": no_default},
         "fold seed": _by_seed(evidence, "uci", label),
     }
-    return [Choice(label, *choice, _uci_columns(evidence)) for choice in choices.items()]
+    return [Choice(label, *choice, _uci_columns(evidence)) for choice in points.items()]
 
 
 def _prie(evidence: Evidence) -> list[Choice]:
@@ -130,11 +134,11 @@ def _prie(evidence: Evidence) -> list[Choice]:
         sides = Sides(evidence.study(folder), evidence.sides[table].published)
         names = beside.shared(sides, "AUC")
         columns += [Column(f"{m}, Table {table}", m, names, sides[1]) for m in ("AUC", "SIZE")]
-    choices = {
+    points = {
         "optimism": _grid(study, "prie", "optimism", "0.5", "0", "0.25", "0.75", "1"),
         "min_coverage": _grid(study, "prie", "min_coverage", "sqrt", "1", "5", "20"),
         "rule_score": _grid(study, "prie", "rule_score", "local", "cumulative"),
         "both together": {"ours": (study, "prie"), "literal": (study, "prie-literal")},
         "fold seed": _by_seed(evidence, "prie", "prie"),
     }
-    return [Choice("prie", *choice, columns) for choice in choices.items()]
+    return [Choice("prie", *choice, columns) for choice in points.items()]

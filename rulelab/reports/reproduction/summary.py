@@ -1,7 +1,8 @@
 """README.md: the verdicts, and the way to everything else."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from rulelab.data.catalogue import how_to_add
 from rulelab.data.entries import CATALOGUE
@@ -33,10 +34,15 @@ _READINGS = (
 )
 
 
-def tally(judgements: Judgements) -> TextTable:
-    counts = {study: Counter(j.verdict for j in group) for study, group in judgements.items()}
-    rows = [[verdict, *(own[verdict] for own in counts.values())] for verdict in VERDICTS]
-    return TextTable(["Claims by verdict", *counts], [row for row in rows if any(row[1:])])
+def _by_verdict(judgements: Judgements) -> str:
+    claims: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
+    for judgement in chain(*judgements.values()):
+        claims[judgement.verdict].append(judgement.claim.text)
+    return "\n".join(
+        f"- **{verdict.capitalize()}** ({len(texts)}). {'. '.join(texts)}."
+        for verdict, texts in claims.items()
+        if texts
+    )
 
 
 def summary(evidence: Evidence, judgements: Judgements, errata: dict[str, list[str]]) -> str:
@@ -44,7 +50,7 @@ def summary(evidence: Evidence, judgements: Judgements, errata: dict[str, list[s
         "# APRIORI-SD and PRIE, reproduced",
         "The experiments of Kavšek and Lavrač (2006) and Fawcett (2007), run again with rulelab's "
         "implementations of every system. `rulelab reproduce` computes all that is here.",
-        tally(judgements),
+        _by_verdict(judgements),
         _CONTENTS,
         "## The claims",
         _READINGS,
@@ -119,7 +125,7 @@ def _not_run(evidence: Evidence) -> Iterator[str]:
             if rows < FEWEST_ROWS:
                 yield (
                     f"Traffic class “{name}”: not testable, as the data has {rows} such vehicles. "
-                    "`rulelab datasets fetch stats19` gets the national files, which may have more."
+                    f"Files with {FEWEST_ROWS} or more, given with `--data-dir`, would add it."
                 )
 
 

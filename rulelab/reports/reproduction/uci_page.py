@@ -25,7 +25,7 @@ def uci_files(evidence: Evidence) -> Files:
         axes[-1].legend(*axes[0].get_legend_handles_labels(), loc="center")
     files["apriori-sd.md"] = page(
         "APRIORI-SD: the UCI study",
-        "Kavšek and Lavrač (2006). Stratified cross-validation of `rulelab run uci`, with every "
+        "Kavšek and Lavrač (2006). The figures are those of `rulelab run uci`, with every "
         "measure taken on the test fold. [uci/tables](uci/tables) has the measured tables alone, "
         "with PRIE and the other weightings, as Markdown, CSV and LaTeX.",
         table_3(),

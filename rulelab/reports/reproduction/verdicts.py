@@ -1,4 +1,4 @@
-"""How a claim is tested, and how the tests add up to a verdict. Fixed before any result is read."""
+"""How a claim is tested, and how the tests add up to a verdict."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Check:
     """That `subject`'s `metric` is as expected beside `rival`'s, which may be a fixed number.
 
     "no loss" and "equal" are within `MARGIN`. The test is a paired t-test over the data sets or
-    classes, on differences or on log ratios; or Welch's, where nothing pairs.
+    classes, on differences or on log ratios; or a two-sample one, where nothing pairs.
     """
 
     metric: str
@@ -68,6 +68,12 @@ class Judgement(NamedTuple):
             return HOLDS if literal == HOLDS else ONLY_OURS
         return ONLY_LITERAL if literal == HOLDS else ours
 
+    @property
+    def worded(self) -> str:
+        """The verdict, and the literal reading's if that is another that it does not tell."""
+        both = self.verdict, all_of(self.literal)
+        return "{} (literal: {})".format(*both) if set(both) == {OPEN, FAILS} else self.verdict
+
 
 def judge(claim: Claim, evidence: Evidence) -> Judgement:
     measured, published = evidence.sides[claim.sides]
@@ -105,7 +111,7 @@ def find(
 
 def tested(check: Check, own: np.ndarray, other: np.ndarray) -> Finding:
     """It holds if p < ALPHA on the claimed side, and fails if the mean is not on that side."""
-    if min(len(own), len(other)) < 2:
+    if not len(own) or not len(other) or len(own) + len(other) < 3:
         return Finding(UNTESTABLE)
     shown = float(own.mean()), float(other.mean())
     if check.on == "log ratios":
@@ -114,7 +120,7 @@ def tested(check: Check, own: np.ndarray, other: np.ndarray) -> Finding:
 
     def exceeds(first: np.ndarray, second: np.ndarray) -> Outcome:
         if check.on == "unpaired values":
-            return Outcome(*map(float, stats.ttest_ind(first, second, equal_var=False)))
+            return Outcome(*map(float, stats.ttest_ind(first, second)))
         return t_test(differences(first, second))
 
     if check.expect in ("higher", "lower"):
