@@ -37,9 +37,9 @@ _READINGS = (
 def _by_verdict(judgements: Judgements) -> str:
     claims: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
     for judgement in chain(*judgements.values()):
-        claims[judgement.verdict].append(judgement.claim.text)
+        claims[judgement.verdict].append(f"“{judgement.claim.text}”")
     return "\n".join(
-        f"- **{verdict.capitalize()}** ({len(texts)}). {'. '.join(texts)}."
+        f"- **{verdict.capitalize()}** ({len(texts)}): {'; '.join(texts)}."
         for verdict, texts in claims.items()
         if texts
     )
@@ -49,12 +49,15 @@ def summary(evidence: Evidence, judgements: Judgements, errata: dict[str, list[s
     return markdown(
         "# APRIORI-SD and PRIE, reproduced",
         "The experiments of Kavšek and Lavrač (2006) and Fawcett (2007), run again with rulelab's "
-        "implementations of every system. `rulelab reproduce` computes all that is here.",
+        "implementations of every system. `rulelab reproduce` computes all that is here. "
+        "The papers' claims, by verdict:",
         _by_verdict(judgements),
         _CONTENTS,
         "## The claims",
         _READINGS,
         KEY,
+        "The traffic claims are judged on [other data](traffic.md) than the paper's, with columns "
+        "that describe a skid's aftermath, and over only a few classes: weigh them lightly.",
         *(brief_table(study, group) for study, group in judgements.items()),
         "## Published and measured",
         "Means on the same data sets. [published-measured.csv](published-measured.csv) has every "
