@@ -163,8 +163,7 @@ def _clear(sums: np.ndarray, line: int) -> None:
         sums[np.uint64(line), lane] = 0
 
 
-@intrinsic
-def _add(context: Any, into: Any, line: Any, source: Any, row: Any) -> Any:
+def _add_lines(context: Any, into: Any, line: Any, source: Any, row: Any) -> Any:
     """`into[line] += source[row]` as one vector operation, which numba does not find itself."""
 
     def generate(target: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -178,3 +177,6 @@ def _add(context: Any, into: Any, line: Any, source: Any, row: Any) -> Any:
         builder.store(total, pointers[0], align=4)
 
     return types.void(into, line, source, row), generate
+
+
+_add: Any = intrinsic(_add_lines)

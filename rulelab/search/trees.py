@@ -1,5 +1,7 @@
 """One randomised tree, grown and applied in the same pass and never stored."""
 
+from typing import Any
+
 import numpy as np
 
 from rulelab.search.dense import Dense
@@ -45,14 +47,15 @@ def grow(
             cells, splits = dense.cells[column], False
             for cut in range(_CUTS):
                 seed = _next(seed)
-                low = high = np.int64(cells[order[start + _below(seed, size)]])
+                low: Any = np.int64(cells[order[start + _below(seed, size)]])
+                high = low
                 if dense.ordered[column]:
                     seed = _next(seed)
                     second = np.int64(cells[order[start + _below(seed, size)]])
                     low, high = dense.first[column], (low + second - cut) >> 1
                 rows = found = 0
                 for index in range(np.uint64(start), np.uint64(stop)):
-                    inside = np.uint64(cells[order[index]] - low) < np.uint64(high + 1 - low)
+                    inside: Any = np.uint64(cells[order[index]] - low) < np.uint64(high + 1 - low)
                     rows += inside
                     found += inside * y[order[index]]
                 if 0 < rows < size:
@@ -83,7 +86,7 @@ def grow(
 @step
 def _partition(
     cells: np.ndarray, low: int, high: int, order: np.ndarray, start: int, stop: int
-) -> int:
+) -> Any:
     """Move the rows from `low` to `high` to the front, without a branch; return where they end."""
     front = np.uint64(start)
     for index in range(np.uint64(start), np.uint64(stop)):
@@ -94,7 +97,7 @@ def _partition(
 
 
 @step
-def _next(seed: int) -> int:
+def _next(seed: int) -> Any:
     """Knuth's 64-bit linear congruential generator."""
     return np.int64(
         np.uint64(seed) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
