@@ -41,9 +41,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(
-                encoding="utf-8"
-            )  # tables hold ± and arrows, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8")  # tables hold arrows, whatever the locale
         with warnings.catch_warnings():
             warnings.simplefilter("default", RulelabWarning)
             warnings.showwarning = _show_warning

@@ -6,6 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import gammaln
 
+from rulelab import limits
+
 _LN2 = math.log(2)
 # Entropies that differ by less than this are one entropy, summed in two orders.
 _ROUNDING = 1e-12
@@ -41,7 +43,8 @@ def equal_width(numbers: np.ndarray, bins: int) -> np.ndarray:
     finite = numbers[np.isfinite(numbers)]
     if not len(finite):
         return np.empty(0)
-    cuts = np.unique(np.linspace(finite.min(), finite.max(), bins + 1)[1:-1])
+    cuts = np.linspace(finite.min(), finite.max(), bins + 1)[1:-1]
+    cuts = np.unique([tidy(cut) for cut in cuts.tolist()])
     return cuts[cuts < finite.max()]
 
 
@@ -71,8 +74,14 @@ def mdl(numbers: np.ndarray, y: np.ndarray, accepts: Criterion) -> np.ndarray:
     edges = np.r_[0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, len(ordered)]
     if len(edges) < 3:
         return np.empty(0)
+    present = np.flatnonzero(np.bincount(labels))
+    limits.SEARCH_MB.check(
+        32 * len(present) * len(edges) / 1e6,
+        "The table of classes x distinct numbers",
+        "Choose the discretizer equal-frequency",
+    )
     # below[c, i] counts the rows of class c before edge i.
-    below = np.array([np.r_[0, np.cumsum(labels == c)][edges] for c in np.unique(labels)])
+    below = np.array([np.r_[0, np.cumsum(labels == c)][edges] for c in present])
     n_lg_n = np.arange(len(ordered) + 1.0)
     n_lg_n[1:] *= np.log2(n_lg_n[1:])
 

@@ -32,7 +32,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Attributes
     ----------
-    cuts_ : {column: sorted cut points}, for each numeric column.
+    cuts_ : {column: sorted cut points}, for each numeric column; dates in seconds since 1970.
     """
 
     def __init__(self, method: str = "kononenko", bins: int = 5) -> None:
@@ -63,7 +63,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             name: (
                 cuts.mdl(column.numbers, examples.y, _SUPERVISED[self.method])
                 if self.method in _SUPERVISED
-                else _UNSUPERVISED[self.method](column.numbers, self.bins)
+                else _UNSUPERVISED[self.method](column.numbers, int(self.bins))
             ).tolist()
             for name, column in examples.table.columns.items()
             if isinstance(column, Numeric)
@@ -79,15 +79,18 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
-        """`X` with each numeric column replaced by its intervals, as ordered categories."""
+        """The fitted columns of `X`, each numeric one as its intervals, in ordered categories."""
         check_is_fitted(self)
-        frame = as_frame(X, self._schema).rename(columns=str)
-        table = Table.of(frame, {name: self._schema[name] for name in self.cuts_})
-        for name, column in table.columns.items():
+        frame = as_frame(X, self._schema, "Discretizer")
+        table = Table.of(frame, self._schema)
+        labels = {str(label): label for label in frame.columns}
+        frame = frame[[labels[name] for name in self._schema]]
+        for name, points in self.cuts_.items():
+            column = table.columns[name]
             assert isinstance(column, Numeric)
-            points = self.cuts_[name]
             bins = np.where(np.isnan(column.numbers), -1, np.searchsorted(points, column.numbers))
-            frame[name] = pd.Categorical.from_codes(bins, _labels(column, points), ordered=True)
+            intervals = pd.Categorical.from_codes(bins, _labels(column, points), ordered=True)
+            frame[labels[name]] = intervals
         return frame
 
     def __sklearn_tags__(self) -> Tags:

@@ -90,7 +90,10 @@ def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     if y is None:
         raise InputError("this learner requires y to be passed, but the target y is None")
     if not isinstance(y, pd.Series):
-        y = pd.Series(y) if isinstance(y, list) and np.ndim(y) == 1 else column_or_1d(y, warn=True)
+        is_flat = isinstance(y, list | tuple) and np.ndim(y) == 1
+        y = pd.Series(y) if is_flat else column_or_1d(y, warn=True)
+    if y.dtype.kind in "mM":
+        raise InputError("the target holds dates or durations; turn them into classes first")
     codes, found = pd.factorize(y)
     classes = np.asarray(found)
     if classes.dtype == object:

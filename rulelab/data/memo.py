@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 from rulelab.data.examples import Examples
 
-# Enough for the variants of one fold. Results from large tables are not worth their memory.
+# Enough for the variants of one fold. Large tables and results are not worth their memory.
 _ENTRIES = 8
 _LARGEST_TABLE = 2_000_000
+_LARGEST_RESULT_BYTES = 32_000_000
 _recent: OrderedDict[Hashable, Any] = OrderedDict()
 _lock = Lock()
 T = TypeVar("T")
@@ -24,6 +25,8 @@ def shared(examples: Examples, recipe: Hashable, prepare: Callable[[], T]) -> T:
         result = _recent.pop(key, None)
     if result is None:
         result = prepare()
+    if getattr(result, "nbytes", 0) > _LARGEST_RESULT_BYTES:
+        return result
     with _lock:
         _recent[key] = result
         while len(_recent) > _ENTRIES:

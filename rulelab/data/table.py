@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from rulelab import limits
@@ -103,7 +104,7 @@ def as_frame(X: Any, names: Iterable[str] | None = None, user: str = "the model"
     from sklearn.utils import check_array
 
     # A list of mixed rows must not pass through one common text dtype.
-    cells = np.array(X, dtype=object) if isinstance(X, list) else X
+    cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
     array = check_array(cells, dtype=None, ensure_all_finite=False)
     names = list(names or (f"x{index}" for index in range(array.shape[1])))
     if len(names) != array.shape[1]:
@@ -120,6 +121,11 @@ def kind_of(cells: pd.Series) -> Kind:
         return "nominal"
     if types.is_numeric_dtype(dtype):
         return "numeric"
+    if types.is_timedelta64_dtype(dtype) or isinstance(dtype, pd.PeriodDtype):
+        raise InputError(
+            f"column {cells.name!r} holds durations or periods. "
+            "Give it a unit first, such as with .dt.days or .dt.to_timestamp()"
+        )
     content = types.infer_dtype(cells, skipna=True)
     if content in _NUMBERS:
         return "numeric"
@@ -140,6 +146,8 @@ def _column(name: str, cells: pd.Series, kind: Kind) -> Column:
             raise ValueError("Complex data not supported")
         if kind == "date":
             return Numeric(_seconds(cells), kind)
+        if cells.dtype == np.float32:  # through its shortest decimal, so that 0.3 stays 0.3
+            cells = pa.array(cells).cast(pa.string()).cast(pa.float64()).to_pandas()
         numbers = cells if cells.dtype.kind in "iuf" else pd.to_numeric(cells.astype(object))
         return Numeric(numbers.to_numpy(dtype=np.float64, na_value=np.nan))
     except (ValueError, TypeError) as error:

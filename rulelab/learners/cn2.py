@@ -142,6 +142,8 @@ def distinct_rules(learned: list[Learned], grid: Grid, examples: Examples) -> li
     for tests, target in learned:
         cover = grid.cover(tests)
         key = (target, cover.tobytes())
-        if key not in rules and cover.any() and (body := grid.body(grid.essential(tests))):
+        # Shares of missing values alone can make a rule look right.
+        is_ever_right = grid.rows.class_counts(cover)[target] > 0
+        if key not in rules and is_ever_right and (body := grid.body(grid.essential(tests))):
             rules[key] = Rule(body, examples.labels[target])
     return list(rules.values())

@@ -48,7 +48,10 @@ def _rule_table(model: "RuleModel") -> str:
         taken = [sum(rule.taken), rule.taken[head]] if is_list and rule.taken else []
         place = f"{number}{'' if rule.proven else '*'}"
         counts = [rule.rows, rule.correct, *taken]
-        lines.append([place, _wrapped(rule), rule.label, *counts, f"{says:.3f}"])
+        likeliest = model.classes[int(np.argmax(distribution(rule)))]
+        # Low in a list, a rule may speak for a class that is still not the likeliest.
+        aside = f"\n(predicts {likeliest})" if is_list and likeliest != rule.label else ""
+        lines.append([place, _wrapped(rule), f"{rule.label}{aside}", *counts, f"{says:.3f}"])
     counted = ["rows", "correct", *(["takes", "correct"] if lines and is_list else [])]
     has_own_lists = model.combiner == "first-match-per-class"
     for head in range(len(model.classes)) if has_own_lists else [np.argmax(model.default)]:

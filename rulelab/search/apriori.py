@@ -69,7 +69,7 @@ class Constraints(NamedTuple):
 
 def _as_written(share: float) -> Fraction:
     """3/100 for 0.03, which as a float is a little less."""
-    return Fraction(f"{share:.15g}")
+    return Fraction(f"{float(Fraction(str(share))):.15g}")
 
 
 @step
@@ -89,6 +89,10 @@ class Candidates:
 
     def __len__(self) -> int:
         return len(self.heads)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.nbytes for part in vars(self).values())
 
     @property
     def lengths(self) -> np.ndarray:

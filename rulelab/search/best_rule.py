@@ -24,6 +24,8 @@ from rulelab.search.kernel import kernel, step
 
 # What is known of each item that extends the current body.
 _ITEM, _POSITIVES, _NEGATIVES, _GAIN, _PROMISE, _BOUND = range(6)
+# The parts of a body are numbered by the bits of one signed word.
+_WORD_BITS = 61
 
 
 class Goal(NamedTuple):
@@ -93,6 +95,7 @@ def best_rules(
     opened = np.empty((levels + 1, len(bits), 6))
     chosen, path = np.empty(levels, np.int64), np.empty(levels, np.int64)
     best, n_best, entry = np.empty((k, 2 + levels)), 0, np.empty(2 + levels)
+    is_sure = True
     floor, longest = goal.floor, levels  # what it takes to enter `best`
 
     assign(everything, covers[0])
@@ -134,11 +137,12 @@ def best_rules(
                 path[depth] = item
                 _describe(path, depth + 1, quality, entry)
                 intersect(cover, bits[item], child)
-                if (
-                    (n_best < k or heap.precedes(entry, best[0]))
-                    and not is_taken(goal, child)
-                    and not _holds_a_rule(bits, path, depth + 1, constraints, goal, child)
-                ):
+                enters = (n_best < k or heap.precedes(entry, best[0])) and not is_taken(goal, child)
+                if enters and constraints.minimal:
+                    body = path[: depth + 1]
+                    enters, budget = _is_minimal(bits, body, constraints, goal, child, budget)
+                    is_sure &= budget >= 0
+                if enters:
                     n_best = heap.offer(best, n_best, k, entry)
                     if n_best == k:
                         floor, longest = -best[0, 0], int(best[0, 1])
@@ -167,7 +171,7 @@ def best_rules(
         intersect(covers[depth], bits[path[depth]], covers[depth + 1])
         depth += 1
     heap.sort(best, n_best)
-    return best[:n_best], depth < 0
+    return best[:n_best], depth < 0 and is_sure
 
 
 @step
@@ -225,32 +229,32 @@ def _bound_branches(
 
 
 @step
-def _holds_a_rule(
+def _is_minimal(
     bits: np.ndarray,
-    path: np.ndarray,
-    length: int,
+    body: np.ndarray,
     constraints: Constraints,
     goal: Goal,
     cover: np.ndarray,
-) -> bool:
-    """Whether minimality is asked for and a part of the body is confident; larger parts first."""
-    if not constraints.minimal:
-        return False
-    for n_dropped in range(1, length):
+    budget: int,
+) -> tuple[bool, int]:
+    """Whether no part of the body is confident, larger parts first; and the budget left."""
+    if len(body) > _WORD_BITS:
+        return False, -1
+    for n_dropped in range(1, len(body)):
         dropped = (1 << n_dropped) - 1
-        while dropped < 1 << length:
+        while dropped < 1 << len(body):
             is_first = True
-            for place in range(length):
+            for place in range(len(body)):
                 if not dropped >> place & 1:
-                    intersect(bits[path[place]] if is_first else cover, bits[path[place]], cover)
+                    intersect(bits[body[place]] if is_first else cover, bits[body[place]], cover)
                     is_first = False
             positives = count(cover, goal.start, goal.stop)
-            if is_confident(
-                constraints, positives, count_outside(cover, cover, goal.start, goal.stop)
-            ):
-                return True
+            negatives = count_outside(cover, cover, goal.start, goal.stop)
+            budget -= 1
+            if budget < 0 or is_confident(constraints, positives, negatives):
+                return False, budget
             # The next larger number with as many bits set.
             lowest = dropped & -dropped
             carried = dropped + lowest
             dropped = carried | ((dropped ^ carried) >> 2) // lowest
-    return False
+    return True, budget

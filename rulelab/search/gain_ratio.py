@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from rulelab import limits
 from rulelab.search.grid import Grid
 from rulelab.search.kernel import kernel, step
 from rulelab.search.tally import NOMINAL, NUMERIC, SET, Bins
@@ -20,6 +21,8 @@ class Splitter:
     def __init__(self, grid: Grid) -> None:
         self._bins, self._y = grid.bins, grid.rows.y
         classes = len(grid.rows.bounds) - 1
+        megabytes = grid.bins.starts[-1] * (classes + 1) * 8 / 1e6
+        limits.SEARCH_MB.check(megabytes, "The table of classes x cut points", "Set max_cuts")
         self._histogram = np.zeros((grid.bins.starts[-1], classes + 1))
         self._sides = np.zeros((3, classes + 1))
         values = np.diff(grid.bins.starts) - 1

@@ -23,6 +23,8 @@ from rulelab.search.tally import NOMINAL, NUMERIC, SET, Bins
 # `max_cuts="auto"`: every cut point up to this many rows, and this many quantiles beyond.
 EXACT_ROWS = 20_000
 AUTO_CUTS = 255
+# An observed value with more characters than this gives way to a short number in the same gap.
+_LONGEST_THRESHOLD = 12
 _CACHE_BYTES = 100_000_000
 
 MaxCuts = int | Literal["auto"] | None
@@ -176,11 +178,18 @@ class Grid:
     def _threshold(
         self, column: Numeric, below: float, above: float, is_above: bool
     ) -> tuple[Op, float]:
+        # Dates and consecutive whole numbers have nothing more readable between them.
+        is_step = column.kind == "date" or (below.is_integer() and above == below + 1)
+        is_short = max(len(repr(below)), len(repr(above))) <= _LONGEST_THRESHOLD
         if math.isfinite(above):
-            if self.thresholds == "upper" or math.isinf(below):
+            if math.isinf(below):
                 return ">=" if is_above else "<", above
-            # Dates and consecutive whole numbers have nothing readable between them.
-            is_whole_step = below.is_integer() and above == below + 1
-            if self.thresholds == "observed" or column.kind == "date" or is_whole_step:
+            if self.thresholds == "upper":
+                cut = readable_cut(below, above)
+                return (
+                    ">=" if is_above else "<",
+                    above if is_step or is_short or cut == below else cut,
+                )
+            if is_step or (self.thresholds == "observed" and is_short):
                 return (">=", above) if is_above else ("<=", below)
         return ">" if is_above else "<=", readable_cut(below, above)

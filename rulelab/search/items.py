@@ -52,6 +52,10 @@ class Items:
             scatter(slots, item_of[codes], blocks[-1])
         self.bits = np.concatenate(blocks)
 
+    @property
+    def nbytes(self) -> int:
+        return self.bits.nbytes
+
     def keep(self, items: np.ndarray) -> None:
         self.bits = self.bits[items]
         self.conditions = [self.conditions[item] for item in items]

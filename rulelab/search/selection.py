@@ -106,9 +106,9 @@ class Searching:
 
     def top(self, goal: Goal, k: int) -> tuple[list[tuple[tuple[int, ...], float]], bool]:
         """Up to `k` of (body, quality), best first, and whether they are proven the best."""
-        budget = self._max_nodes or limits.ITEMSETS.value
+        budget = int(self._max_nodes or limits.ITEMSETS.value)
         rows = self.items.rows.everything
-        best, proven = best_rules(self.items.bits, rows, self._constraints, goal, k, budget)
+        best, proven = best_rules(self.items.bits, rows, self._constraints, goal, int(k), budget)
         if not proven and self._max_nodes is None:
             raise limits.ITEMSETS.error("The search for the best rule", ADVICE)
         return [

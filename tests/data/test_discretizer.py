@@ -71,3 +71,15 @@ def test_a_bad_discretizer_is_refused(spec, message):
 )
 def test_a_readable_cut_is_short_and_separates(below, above, cut):
     assert cuts.readable_cut(below, above) == cut
+
+
+def test_columns_come_out_in_the_fitted_order_under_their_own_labels():
+    X = pd.DataFrame({0: [1.0, 2.0], 1: [10.0, 20.0]})
+    binned = Discretizer("equal-width", bins=2).fit(X).transform(X[[1, 0]])
+    assert binned.iloc[0].to_dict() == {0: "(-inf, 1.5]", 1: "(-inf, 15]"}
+    assert list(binned) == [0, 1]
+
+
+def test_an_interval_holds_the_value_that_ends_it():
+    X = pd.DataFrame({"n": [0, 0.1, 0.2, 0.3]})
+    assert Discretizer("equal-width", bins=3).fit_transform(X)["n"][1] == "(-inf, 0.1]"

@@ -69,3 +69,13 @@ def test_preparation_is_shared_by_content_alone():
     assert memo.shared(Examples.of(X, y), "another", object) is not first
     assert memo.shared(Examples.of(X, y[::-1]), "recipe", object) is not first
     assert memo.shared(Examples.of(X.assign(spend=X.spend + 1), y), "recipe", object) is not first
+
+
+def test_single_precision_numbers_keep_their_spelling():
+    column = Table.of(pd.DataFrame({"n": np.float32([0.3, np.nan])})).columns["n"]
+    assert np.array_equal(column.numbers, [0.3, np.nan], equal_nan=True)
+
+
+def test_durations_are_refused_rather_than_read_as_labels():
+    with pytest.raises(rulelab.InputError, match=r"'wait'.*dt\.days"):
+        Table.of(pd.DataFrame({"wait": pd.to_timedelta([1, 2], "D")}))

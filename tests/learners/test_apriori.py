@@ -148,3 +148,10 @@ def test_a_node_budget_marks_the_rules_it_cut_short():
     hurried = learner.set_params(max_nodes=200).fit(X, y).rules_
     assert [rule.proven for rule in (*exact, *hurried)] == [True, True, False, False]
     assert hurried.to_frame()["wracc"][0] <= exact.to_frame()["wracc"][0]
+
+
+def test_proving_a_long_rule_minimal_counts_against_the_budget():
+    # Only all forty columns together make a rule, and it has 2 ** 40 parts to rule out.
+    X = pd.DataFrame(np.r_[np.ones((40, 40)), 1 - np.eye(40)].astype(bool))
+    learner = AprioriSD(min_confidence=1, max_length=None, search="bound", max_nodes=10_000)
+    assert len(learner.set_params(positive="p").fit(X, ["p"] * 40 + ["n"] * 40).rules_) == 0

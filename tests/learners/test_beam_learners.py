@@ -141,3 +141,8 @@ def test_an_unbounded_beam_stops_at_the_limit(monkeypatch):
     monkeypatch.setenv("RULELAB_MAX_CANDIDATES", "1000")
     with pytest.raises(rulelab.LimitError, match="beam_width"):
         SubgroupMiner(beam_width=None).fit(*rulelab.load_dataset("vote"))
+
+
+def test_missing_values_alone_make_no_rule():
+    X = pd.DataFrame({"a": ["u"] + ["v"] * 3 + [None] * 8})
+    assert all(rule.correct for rule in CN2().fit(X, ["q"] * 4 + ["p"] * 8).rules_)

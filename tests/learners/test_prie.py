@@ -95,10 +95,10 @@ def test_longer_rules_grow_from_the_hull():
 
 
 def test_every_cut_point_and_set_member_is_a_condition():
-    X = pd.DataFrame({"n": np.arange(1000) / 7, "words": [["buy", "now"], ["now"]] * 500})
-    y = (X["n"] < 613 / 7) & (X.index % 2 == 0)
+    X = pd.DataFrame({"n": np.arange(1000) / 8, "words": [["buy", "now"], ["now"]] * 500})
+    y = (X["n"] < 613 / 8) & (X.index % 2 == 0)
     assert PRIE(max_rules=1).fit(X, y).rules_[0].conditions == (
-        Condition("n", "<", 613 / 7),
+        Condition("n", "<", 613 / 8),
         Condition("words", "contains", "buy"),
     )
 

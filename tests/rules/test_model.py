@@ -90,3 +90,9 @@ def test_quality_functions_by_hand():
     assert quality.wracc(30, 40, 50, 100) == pytest.approx(0.4 * (0.75 - 0.5))
     ratios = quality.likelihood_ratio(np.array([[10, 0], [5, 5], [0, 0]]), np.array([50, 50]))
     assert ratios == pytest.approx([20 * np.log(2), 0, 0])
+
+
+def test_a_listed_rule_says_when_it_predicts_another_class():
+    rules = [Rule([Condition("n", "<", 3)], "x")]
+    model = RuleModel.from_rules(rules, pd.DataFrame({"n": range(6)}), list("xyyyyy"))
+    assert "(predicts y)" in str(model)

@@ -35,3 +35,9 @@ def test_essential_drops_the_tests_that_others_imply():
     test = {str(grid.condition(test)): test for test in offered}
     body = [test[text] for text in ("n <= 3", "a = u", "n >= 2", "twin = u")]
     assert list(map(str, grid.body(grid.essential(body)))) == ["a = u", "n >= 2"]
+
+
+@pytest.mark.parametrize(("thresholds", "text"), [("observed", "n <= 0.5"), ("upper", "n < 0.5")])
+def test_a_long_observed_value_gives_way_to_a_short_cut(thresholds, text):
+    grid = Grid(Examples.of(pd.DataFrame({"n": [1 / 3, 2 / 3]}), ["x", "y"]), None, thresholds)
+    assert str(grid.condition(0)) == text
