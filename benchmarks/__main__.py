@@ -31,7 +31,7 @@ RACES = {
     "mine": ("mine", "pyfim", True, [(t, {"max_length": n}) for t in NOMINAL for n in (3, 4, 5)]),
     "subgroups": ("subgroups", "pysubgroup", True, [(t, {"max_length": 4}) for t in NOMINAL]),
     "subgroups-1m": ("subgroups", "pysubgroup", True, [("1M nominal", {"max_length": 3})]),
-    "ripper": ("ripper", "weka", False, [("100k mixed", {})]),
+    "ripper": ("ripper", "weka", False, [("100k planted", {})]),
     "cn2": ("cn2", "orange", False, [(table, {}) for table in SMALL]),
 }
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")

@@ -33,7 +33,19 @@ def synthetic(rows, numeric):
     return pd.DataFrame(columns), np.where(odds + random.logistic(size=rows) > 0, "yes", "no")
 
 
+def planted(rows):
+    """The same columns, with a class that three rules decide and 5% of the labels flipped."""
+    X, _ = synthetic(rows, numeric=10)
+    holds = (
+        (X.c0 > 0.5) & X.c11.isin(["a", "b"])
+        | (X.c3 < -0.5) & (X.c14 == "a") & (X.c5 > 0)
+        | (X.c6 > 1) & (X.c15 == "c")
+    )
+    return X, np.where(holds ^ (np.random.default_rng(1).random(rows) < 0.05), "yes", "no")
+
+
 MADE = {
+    "100k planted": lambda: planted(100_000),
     "100k mixed": lambda: synthetic(100_000, numeric=10),
     "1M mixed": lambda: synthetic(1_000_000, numeric=10),
     "1M nominal": lambda: synthetic(1_000_000, numeric=0),

@@ -30,13 +30,12 @@ def tidy(number: float) -> float:
 
 def readable_cut(below: float, above: float) -> float:
     """The number with the fewest digits in the middle half of the gap between two values."""
-    middle = float(midpoints(np.array(below), np.array(above)))
-    slack = above / 4 - below / 4
+    middle, slack = below / 2 + above / 2, above / 4 - below / 4
     for digits in range(1, 17):
         short = float(f"{middle:.{digits}g}")
         if below < short < above and abs(short - middle) <= slack:
             return short
-    return middle
+    return float(midpoints(np.array(below), np.array(above)))
 
 
 def equal_width(numbers: np.ndarray, bins: int) -> np.ndarray:

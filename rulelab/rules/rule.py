@@ -8,6 +8,7 @@ from rulelab.data.table import Table
 from rulelab.rules.condition import Condition
 
 Label = str | bool | int | float
+_NUMPY, _SEQUENCES = (np.ndarray, np.generic), (list, tuple)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Rule:
 
 def plain(value: object) -> object:
     """Numpy values as Python's own and sequences as tuples, so that they compare and save."""
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, _NUMPY):
         value = value.tolist()
-    return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
+        return tuple(value) if isinstance(value, list) else value
+    return tuple(map(plain, value)) if isinstance(value, _SEQUENCES) else value

@@ -17,7 +17,7 @@ from rulelab.data.examples import Examples
 from rulelab.data.table import Nominal, Numeric, SetValued
 from rulelab.rules.condition import Condition, Op
 from rulelab.search import tally
-from rulelab.search.rows import Rows, pack, without_implied
+from rulelab.search.rows import Rows, pack, unpack, without_implied
 from rulelab.search.tally import NOMINAL, NUMERIC, SET, Bins
 
 # `max_cuts="auto"`: every cut point up to this many rows, and this many quantiles beyond.
@@ -100,7 +100,11 @@ class Grid:
         by half for a bound, and by one in the number of values for `=`."""
         values = np.diff(self.bins.starts) - 1
         shares = np.where(self.bins.kinds == NUMERIC, 0.5, 1 / np.maximum(values, 2))
-        self.bins.missing_share[:] = np.where(self.bins.kinds == SET, 0, shares)
+        lacking = [
+            kind != SET and self._lacks(column)[self.rows.slots].any()
+            for column, kind in enumerate(self.bins.kinds)
+        ]
+        self.bins.missing_share[:] = np.where(lacking, shares, 0)
 
     def stats(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Two numbers for each slot, such as its weight as a positive and as a negative,
@@ -129,6 +133,8 @@ class Grid:
 
     def shares(self, tests: Iterable[int]) -> np.ndarray:
         """How much of each slot passes every test: 0 or 1, or a part if missing values share."""
+        if not self.bins.missing_share.any():
+            return unpack(self.cover(tests)).astype(float)
         shares = (self.rows.y >= 0).astype(float)
         for test in tests:
             column = self.bins.column_of[test >> 1]
