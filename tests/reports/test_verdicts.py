@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,13 @@ from scipy import stats
 from rulelab.evaluation.study import Study
 from rulelab.reports.reproduction import errata, verdicts
 from rulelab.reports.reproduction.beside import Pair
-from rulelab.reports.reproduction.claims import PRIE, UCI
-from rulelab.reports.reproduction.evidence import Evidence, published_study, published_table
+from rulelab.reports.reproduction.caveats import caveats
+from rulelab.reports.reproduction.claims import PRIE, TRAFFIC, UCI
+from rulelab.reports.reproduction.evidence import Evidence, Sides, published_study, published_table
 from rulelab.reports.reproduction.isometrics import weighted_quality
-from rulelab.reports.reproduction.verdicts import Check, Finding, Judgement, find
+from rulelab.reports.reproduction.pages import markdown
+from rulelab.reports.reproduction.verdicts import Check, Claim, Finding, Judgement, find
+from rulelab.reports.tables import TextTable
 
 RIVAL = np.array([70.0, 75, 80, 85, 90, 95])
 WOBBLE = np.array([0.1, -0.1, 0.2, -0.2, 0.3, -0.3])
@@ -90,6 +94,51 @@ def test_the_tests_give_table_4s_p_values_from_the_papers_own_figures():
     for check in (check for check in checks if check.metric != "SUP"):  # SUP is rounded too far
         p = find(check, published_study("apriori-sd")).p
         assert p == pytest.approx(printed[check.metric, check.rival], abs=0.0006), check
+
+
+def test_that_something_exists_is_a_count():
+    check = replace(TRAFFIC[1].checks[0], metric="AUC")
+    assert find(check, study(subgroup_miner=[0, 13, 25])) == ("holds", 38, 2, None, 3)
+    assert find(check, study(subgroup_miner=[0, 1, 1])).verdict == "does not hold"
+    assert find(check, study(other=[9])).verdict == "not testable"
+
+
+def test_the_deciding_check_is_the_clearest_failure_or_the_least_clear_success():
+    def deciding(expect, *gaps):
+        checks = [Check("AUC", "a", expect, "b")] * len(gaps)
+        found = [find(checks[0], study(a=RIVAL + gap + 9 * WOBBLE, b=RIVAL)) for gap in gaps]
+        return verdicts.weakest(checks, found)
+
+    assert deciding("higher", 9, 4, 7) == deciding("higher", -1, -9, 0.1) == 1
+    assert deciding("no loss", -3, 5, -9) == 2
+
+
+@pytest.mark.parametrize(
+    ("gaps", "published_rival", "note"),
+    [
+        (-0.1 + 9 * WOBBLE, RIVAL, "The opposite is not shown either."),
+        (-5 + WOBBLE, RIVAL, ""),
+        (np.array([-1, -1, -1, -1, 9, 0]), RIVAL, "Against B, 4 of 6 go the other way."),
+        (5 + WOBBLE, RIVAL + 3, "The AUC of B is below the published one (82.50 vs 85.50), which"),
+    ],
+)
+def test_a_verdict_carries_the_caveats_that_its_scores_call_for(
+    tmp_path, gaps, published_rival, note
+):
+    evidence = Evidence(tmp_path, [])
+    published = study(a=published_rival + 5 + WOBBLE, b=published_rival)
+    evidence.sides["II"] = Sides(study(a=RIVAL + gaps, b=RIVAL), published)
+    claim = Claim("A is better", "", "II", [Check("AUC", "a", "higher", "b")])
+    found = caveats(verdicts.judge(claim, evidence), evidence)
+    assert [text[: len(note)] for text in found] == [note] * bool(note)
+
+
+def test_a_less_than_sign_is_escaped_only_where_it_could_open_a_tag():
+    cells = ["a < b", "x <= 3", "p<0.001", "<b>", "<1@a.b>"]
+    text = markdown(TextTable(["test"], [[cell] for cell in cells]))
+    shown = [line.strip("| ") for line in text.splitlines()[2:]]
+    assert shown == [*cells[:3], "&lt;b>", "&lt;1@a.b>"]
+    assert len(set(map(len, text.splitlines()))) == 1
 
 
 def test_without_scores_no_claim_is_testable(tmp_path):

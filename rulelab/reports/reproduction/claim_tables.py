@@ -5,8 +5,9 @@ from typing import Any
 
 from rulelab.evaluation.spreadsheet import csv_text
 from rulelab.reports.reproduction import verdicts
-from rulelab.reports.reproduction.evidence import Evidence, measure_of
-from rulelab.reports.reproduction.pages import Block, Files, named, page
+from rulelab.reports.reproduction.caveats import by_seed, caveats
+from rulelab.reports.reproduction.evidence import Evidence
+from rulelab.reports.reproduction.pages import Block, Files, named, p_text, page, rounded
 from rulelab.reports.reproduction.verdicts import ALPHA, MARGIN, Check, Finding, Judgement
 from rulelab.reports.tables import TextTable
 
@@ -30,26 +31,35 @@ _METHOD = f"""
 - **Traffic**: the pairs are the classes, so there are few, and all share one test set. Coverage,
   precision and size are compared as log ratios, and shown as geometric means. TPr − FPr is WRAcc
   on a scale that does not depend on the class's size. The majority class gives no pairs: its test
-  is a two-sample one, over subgroups, which overlap, so its p is too small.
+  is a two-sample one, over subgroups, which overlap, so its p is too small. “Several below the
+  hull” is a count over all classes, and needs no test.
+- **✗** does not need a small p: it says that the claim was not reproduced, not that it is refuted.
+  For ≳ and ≈, a p near 1 is evidence against the claim.
 - **Literal** is `stop: exhausted` for APRIORI-SD, and `min_coverage: 1` with
   `rule_score: cumulative` for PRIE. The other learners, and Table 6, whose stop the paper states,
   are the same under both readings. With no least confidence, `exhausted` would go through every
   frequent itemset: so the traffic study keeps only its first rules, and footnote 4 has no scores.
 - **Published** is the same test on the paper's figures, on the data sets that were run here.
-- RIPPER leaves its largest class to the default rule, which adds nothing to SUP.
+- Every rival is rulelab's implementation, not the program that the paper ran or quotes.
 - AUC of APRIORI-SD is on two-class data sets. No p is adjusted for the number of claims.
 """
 
 
-def brief_table(title: str, judgements: Sequence[Judgement]) -> TextTable:
+def brief_table(title: str, judgements: Sequence[Judgement], evidence: Evidence) -> TextTable:
+    """A row for each claim, with the comparison that decides it under each reading."""
     rows = []
     for judgement in judgements:
-        head = [judgement.claim.text, judgement.worded]
-        for check, *found in zip(judgement.claim.checks, *judgement[1:3], strict=True):
-            test = _stated(check, is_brief=True)
-            rows.append([*head, test, *(_shown(check, each) for each in found)])
-            head = ["", ""]
-    return TextTable(["Claim", "Verdict", "Test", "Our reading", "Literal"], rows, title)
+        checks = judgement.claim.checks
+        deciding = [
+            f"{_stated(checks[at], is_brief=True)}: {_shown(checks[at], findings[at])}"
+            for findings in (judgement.ours, judgement.literal)
+            for at in [verdicts.weakest(checks, findings)]
+        ]
+        if judgement.ours == judgement.literal:
+            deciding[1] = "the same"
+        notes = " ".join(caveats(judgement, evidence))
+        rows.append([judgement.claim.text, judgement.worded, *deciding, notes])
+    return TextTable(["Claim", "Verdict", "Our reading", "Literal", "Bear in mind"], rows, title)
 
 
 def claims_files(judgements: Judgements, evidence: Evidence) -> Files:
@@ -76,27 +86,24 @@ def _full_table(judgement: Judgement, evidence: Evidence) -> TextTable:
         [_stated(check), found[0].units, *(_shown(check, each) for each in found)]
         for check, *found in zip(claim.checks, *judgement[1:], strict=True)
     ]
-    notes = [f"Where: {claim.source}."]
-    seeds = evidence.seeds.get(claim.sides, {}).values()
-    by_seed = [verdicts.all_of([verdicts.find(c, study) for c in claim.checks]) for study in seeds]
-    if len(by_seed) > 1 and verdicts.UNTESTABLE not in by_seed:
-        notes.append(f"Under our reading, by fold seed: {', '.join(by_seed)}.")
+    notes = [f"Where: {claim.source}.", " ".join(caveats(judgement, evidence))]
+    if seeds := by_seed(claim, evidence):
+        notes.append(f"Under our reading, by fold seed: {', '.join(seeds)}.")
     header = ["Test", "n", "Our reading", "Literal", "Published"]
-    return TextTable(header, rows, f"{claim.text}: {judgement.worded}", notes)
+    return TextTable(header, rows, f"{claim.text}: {judgement.worded}", [*filter(None, notes)])
 
 
 def _stated(check: Check, is_brief: bool = False) -> str:
     """In brief, the subject is left to the claim's text, unless that has several."""
     is_plain = is_brief and check.subject in ("apriori-sd", "prie", "subgroup-miner", "footnote-4")
-    subject = "" if is_plain else f": {named(check.subject)}"
+    subject = "" if is_plain else f"{' of' if is_brief else ':'} {named(check.subject)}"
     return f"{named(check.metric)}{subject} {_SIGNS[check.expect]} {named(check.rival)}"
 
 
 def _shown(check: Check, finding: Finding) -> str:
-    if finding.p is None:
+    if finding.verdict == verdicts.UNTESTABLE:
         return "no scores"
-    digits = measure_of(check.metric).digits
-    digits = 1 if digits == 2 else digits
-    both = f"{finding.subject:z.{digits}f} vs {finding.rival:z.{digits}f},"
-    p = "p<0.001" if finding.p < 0.001 else f"p={finding.p:.3f}"
-    return f"{_MARKS[finding.verdict]} {both}".replace(" ", _NBSP) + f" {p}"
+    if finding.p is None:
+        return f"{_MARKS[finding.verdict]}{_NBSP}{finding.subject:.0f} in all"
+    both = " vs ".join(rounded(check.metric, mean) for mean in (finding.subject, finding.rival))
+    return f"{_MARKS[finding.verdict]} {both},".replace(" ", _NBSP) + f" {p_text(finding.p)}"

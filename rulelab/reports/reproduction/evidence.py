@@ -44,7 +44,7 @@ def published_study(paper: str, table: str | None = None) -> Study:
 
 
 def measure_of(metric: str) -> Measure:
-    return MEASURES.get(metric) or Measure(metric, "", digits=1 if metric == "BELOW" else 3)
+    return MEASURES.get(metric) or Measure(metric, "", digits=3)
 
 
 def means(study: Study, metric: str, label: str) -> dict[str, float]:

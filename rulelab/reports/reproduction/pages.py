@@ -1,5 +1,6 @@
 """What the report's pages and pictures have in common."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -38,10 +39,29 @@ def figure(metric: str, value: float | None) -> Cell | None:
     return number(value, measure_of(metric).digits)
 
 
+def rounded(metric: str, value: float | None) -> str:
+    """For a sentence, where one decimal of a percentage is enough."""
+    digits = measure_of(metric).digits
+    return "not run" if value is None else f"{value:z.{1 if digits == 2 else digits}f}"
+
+
+def p_text(p: float) -> str:
+    return "p<0.001" if p < 0.001 else f"p={p:.3f}"
+
+
 def markdown(*blocks: Block) -> str:
     """Text is taken as Markdown; what is in a table stays text."""
-    texts = (b if isinstance(b, str) else render(b, "markdown") for b in blocks)
+    texts = (b if isinstance(b, str) else _readable(render(b, "markdown")) for b in blocks)
     return "\n\n".join(text.strip() for text in texts if text) + "\n"
+
+
+def _readable(table: str) -> str:
+    """For those who read the file as it is: a less-than sign that can open no tag is itself."""
+
+    def cell(found: re.Match[str]) -> str:
+        return re.sub(r"&lt;(?=(=|[\d.]*)( |$))", "<", found[0]).ljust(len(found[0]))
+
+    return "\n".join(re.sub(r"[^|]+", cell, line).rstrip() for line in table.split("\n"))
 
 
 def page(title: str, *blocks: Block) -> str:

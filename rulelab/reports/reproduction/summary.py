@@ -1,23 +1,25 @@
 """README.md: the verdicts, and the way to everything else."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
 from rulelab.data.catalogue import how_to_add
 from rulelab.data.entries import CATALOGUE
 from rulelab.evaluation.measures import DEFAULT_MEASURES
+from rulelab.evaluation.study import Study
 from rulelab.reports.reproduction import beside, prie_page, uci_page
 from rulelab.reports.reproduction.claim_tables import KEY, Judgements, brief_table
 from rulelab.reports.reproduction.evidence import Evidence, average
-from rulelab.reports.reproduction.pages import figure, markdown, named
+from rulelab.reports.reproduction.pages import figure, markdown, named, rounded
+from rulelab.reports.reproduction.parts import PAPER_LEARNERS
 from rulelab.reports.reproduction.readings import ranges_table
 from rulelab.reports.reproduction.subgroups import FEWEST_ROWS
-from rulelab.reports.reproduction.verdicts import VERDICTS
+from rulelab.reports.reproduction.verdicts import HOLDS, OPEN, UNTESTABLE, VERDICTS, Finding
 from rulelab.reports.tables import TextTable, markdown_text, number
 
 _CONTENTS = """
-| Page | Holds |
+| Page | Has |
 |---|---|
 | [Claims](claims.md) | Each test, also on the published figures and by seed ([CSV](claims.csv)) |
 | [APRIORI-SD](apriori-sd.md) | Tables 3, 4 and 7 to 13; Figures 2, 3, 5, 6 and 10 |
@@ -29,36 +31,30 @@ _CONTENTS = """
 _READINGS = (
     "The papers leave points open, so each claim is judged twice. **Our reading** is rulelab's "
     "defaults. It adds two demands that the papers do not make: an APRIORI-SD rule must bring new "
-    "rows of its class, and a PRIE rule must cover the square root of the rows. The **literal** "
-    "reading has neither, and scores PRIE's rules as the paper's example does."
+    "rows of its class, and a PRIE rule must cover the square root of the rows. Both were settled "
+    "on these data sets, with the published figures in view. The **literal** reading has neither, "
+    "and scores PRIE's rules as the paper's example does."
 )
-
-
-def _by_verdict(judgements: Judgements) -> str:
-    claims: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
-    for judgement in chain(*judgements.values()):
-        claims[judgement.verdict].append(f"“{judgement.claim.text}”")
-    return "\n".join(
-        f"- **{verdict.capitalize()}** ({len(texts)}): {'; '.join(texts)}."
-        for verdict, texts in claims.items()
-        if texts
-    )
+_RULE_QUALITY = ("SIZE", "COV", "SIG", "WRACC")
 
 
 def summary(evidence: Evidence, judgements: Judgements, errata: dict[str, list[str]]) -> str:
+    findings = [_tally(judgements), *_apriori_sd(evidence, judgements), *_prie(evidence)]
     return markdown(
         "# APRIORI-SD and PRIE, reproduced",
         "The experiments of Kavšek and Lavrač (2006) and Fawcett (2007), run again with rulelab's "
-        "implementations of every system. `rulelab reproduce` computes all that is here. "
-        "The papers' claims, by verdict:",
-        _by_verdict(judgements),
+        "implementations of every system. `rulelab reproduce` computes every measured figure and "
+        "verdict here.",
+        "## Main findings",
+        "\n".join(f"- {finding}" for finding in findings),
+        _READINGS,
         _CONTENTS,
         "## The claims",
-        _READINGS,
-        KEY,
+        "Each row shows the claim's weakest comparison; [claims.md](claims.md) has them all. "
+        + KEY,
         "The traffic claims are judged on [other data](traffic.md) than the paper's, with columns "
         "that describe a skid's aftermath, and over only a few classes: weigh them lightly.",
-        *(brief_table(study, group) for study, group in judgements.items()),
+        *(brief_table(study, group, evidence) for study, group in judgements.items()),
         "## Published and measured",
         "Means on the same data sets. [published-measured.csv](published-measured.csv) has every "
         "pair of figures.",
@@ -78,6 +74,61 @@ def summary(evidence: Evidence, judgements: Judgements, errata: dict[str, list[s
         "## The scores",
         _folders(evidence),
     )
+
+
+def _tally(judgements: Judgements) -> str:
+    counts = Counter(judgement.verdict for judgement in chain(*judgements.values()))
+    shown = (f"{counts[name]} “{name}”" for name in VERDICTS if counts[name] or name == HOLDS)
+    return f"**Verdicts on [{counts.total()} claims](#the-claims):** {', '.join(shown)}."
+
+
+def _apriori_sd(evidence: Evidence, judgements: Judgements) -> Iterator[str]:
+    measured, published = sides = evidence.sides["uci"]
+    core = [
+        each
+        for each in chain(*judgements.values())
+        for first in each.claim.checks[:1]
+        if (each.claim.sides, first.subject) == ("uci", "apriori-sd")
+        and first.metric in _RULE_QUALITY
+    ]
+    if any(each.verdict == UNTESTABLE for each in core):
+        return
+
+    def mean(metric: str, label: str, study: Study = measured) -> str:
+        return rounded(metric, average(study, metric, label, beside.shared(sides, metric)))
+
+    def agreeing(findings: list[Finding]) -> str:
+        counts = Counter(finding.verdict for finding in findings)
+        agree = counts[HOLDS] + counts[OPEN]
+        return f"{agree} of {len(findings)} comparisons ({counts[HOLDS]} significant)"
+
+    ours = agreeing([f for each in core for f in each.ours])
+    literal = agreeing([f for each in core for f in each.literal])
+    yield (
+        "**Are APRIORI-SD's rules fewer, wider, more significant and more unusual** than "
+        f"APRIORI-C's, RIPPER's and CN2's? They are in {ours} under our reading, and in "
+        f"{literal} under the literal one. It learns {mean('SIZE', 'apriori-sd')} rules, or "
+        f"{mean('SIZE', 'apriori-sd-literal')} read literally; the paper has "
+        f"{mean('SIZE', 'apriori-sd', published)}."
+    )
+    area, right = (
+        ", ".join(f"{named(label)} {mean(metric, label)}" for label in PAPER_LEARNERS)
+        for metric in ("AUC", "ACC")
+    )
+    yield f"**At what cost?** AUC: {area}. Accuracy: {right}."
+
+
+def _prie(evidence: Evidence) -> Iterator[str]:
+    tables = [
+        f"{ours} against {theirs} on {name} (literal: {literal})"
+        for name, count, theirs, ours, literal, *_ in _prie_means(evidence).texts()
+        if count != "0"
+    ]
+    if tables:
+        yield (
+            f"**Does PRIE reach its published AUC?** It has {'; '.join(tables)}. "
+            "See [the gap by data set and seed](prie.md#the-gap-by-data-set-and-seed)."
+        )
 
 
 def _apriori_sd_means(evidence: Evidence) -> TextTable:

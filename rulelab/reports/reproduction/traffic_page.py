@@ -124,6 +124,7 @@ def _systems(traffic: Traffic) -> TextTable:
     header = ["subgroups", "not proven", "below hull", "COV", "precision", "TPr − FPr"]
     notes = [
         "Means over subgroups, on the test rows. The beam searches claim no proof.",
+        "CN2-SD's stop is rulelab's own: the paper names none.",
         "The literal reading would go through every frequent itemset, so it is cut off.",
     ]
     return TextTable(["class", "system", *header], rows, "The subgroups in figures", notes)

@@ -1,7 +1,7 @@
 """How a claim is tested, and how the tests add up to a verdict."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -26,14 +26,23 @@ class Check:
     """That `subject`'s `metric` is as expected beside `rival`'s, which may be a fixed number.
 
     "no loss" and "equal" are within `MARGIN`. The test is a paired t-test over the data sets or
-    classes, on differences or on log ratios; or a two-sample one, where nothing pairs.
+    classes, on differences or on log ratios; or a two-sample one, where nothing pairs. "counts"
+    are summed and compared with the fixed number: a claim that something exists needs no test.
     """
 
     metric: str
     subject: str
     expect: Literal["higher", "lower", "no loss", "equal"]
     rival: str | int
-    on: Literal["differences", "log ratios", "unpaired values"] = "differences"
+    on: Literal["differences", "log ratios", "unpaired values", "counts"] = "differences"
+
+    @property
+    def is_paired(self) -> bool:
+        return self.on in ("differences", "log ratios")
+
+    @property
+    def is_ordering(self) -> bool:
+        return self.expect in ("higher", "lower")
 
 
 class Finding(NamedTuple):
@@ -45,12 +54,16 @@ class Finding(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """`source` is its place in the paper, and `sides` a key of `Evidence.sides`."""
+    """`source` is its place in the paper, and `sides` a key of `Evidence.sides`.
+
+    `caveat` is a fact about the method that bears on the verdict, whatever the scores.
+    """
 
     text: str
     source: str
     sides: str
     checks: Sequence[Check]
+    caveat: str = ""
 
 
 class Judgement(NamedTuple):
@@ -91,9 +104,34 @@ def all_of(findings: Sequence[Finding]) -> str:
     return next(verdict for verdict in (FAILS, UNTESTABLE, OPEN, HOLDS) if verdict in found)
 
 
+def weakest(checks: Sequence[Check], findings: Sequence[Finding]) -> int:
+    """The place of the check that decides: the most clearly failed, or else the least clear."""
+    worst = [at for at, each in enumerate(findings) if each.verdict == all_of(findings)]
+    if all_of(findings) == FAILS:
+        return min(worst, key=lambda at: contrary_p(checks[at], findings[at]))
+    return max(worst, key=lambda at: findings[at].p or 0)
+
+
+def contrary_p(check: Check, failed: Finding) -> float:
+    """The p of the opposite claim. A count leaves no doubt."""
+    if failed.p is None:
+        return 0
+    return failed.p if check.is_ordering else 1 - failed.p
+
+
 def find(
-    check: Check, study: Study, literal: bool = False, within: Sequence[str] | None = None
+    check: Check, study: Study, literal: bool = False, within: Collection[str] | None = None
 ) -> Finding:
+    own, other = samples(check, study, literal, within)
+    if check.on == "counts" and len(own):
+        total, bar = float(own.sum()), float(other[0])
+        return Finding(HOLDS if total > bar else FAILS, total, bar, None, len(own))
+    return tested(check, own, other)
+
+
+def samples(
+    check: Check, study: Study, literal: bool = False, within: Collection[str] | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     def values(label: str) -> dict[str, float]:
         label = _HAS_LITERAL_TWIN.sub(r"\1-literal", label) if literal else label
         found = means(study, check.metric, label)
@@ -102,11 +140,11 @@ def find(
     own = values(check.subject)
     other = values(check.rival) if isinstance(check.rival, str) else dict.fromkeys(own, check.rival)
     if check.on == "unpaired values":
-        return tested(check, np.array([*own.values()]), np.array([*other.values()]))
+        return np.array([*own.values()]), np.array([*other.values()])
     pairs = np.array([(own[name], other[name]) for name in own if name in other]).reshape(-1, 2)
     if check.on == "log ratios":
         pairs = pairs[(pairs > 0).all(axis=1)]
-    return tested(check, *pairs.T)
+    return pairs[:, 0], pairs[:, 1]
 
 
 def tested(check: Check, own: np.ndarray, other: np.ndarray) -> Finding:
@@ -123,7 +161,7 @@ def tested(check: Check, own: np.ndarray, other: np.ndarray) -> Finding:
             return Outcome(*map(float, stats.ttest_ind(first, second)))
         return t_test(differences(first, second))
 
-    if check.expect in ("higher", "lower"):
+    if check.is_ordering:
         t, p = exceeds(own, other) if check.expect == "higher" else exceeds(other, own)
     else:  # a one-sided test against the margin; for "equal", the weaker of two
         sides = [exceeds(own + MARGIN, other), exceeds(other + MARGIN, own)]
