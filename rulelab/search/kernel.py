@@ -31,6 +31,7 @@ def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call.
 
     It allocates nothing and so counts no references, which would cost more than most steps do.
+    It has no wrapper for Python, which saves compile time: to test it, call its `py_func`.
     """
     dispatcher = _compiler(no_cpython_wrapper=True, _nrt=False)(function)
     # Numba would otherwise compile it again for each constant that is passed to it.
@@ -49,7 +50,7 @@ class _Notice(event.Listener):
         is_ours = source.parent == Path(__file__).parent
         if is_ours and not self.given and multiprocessing.parent_process() is None:
             self.given = True
-            print("Compiling kernels; this happens once and takes a few seconds.", file=sys.stderr)
+            print("Compiling kernels; this happens once and takes up to half a minute.", file=sys.stderr)
 
     def on_end(self, ended: event.Event) -> None:
         pass
