@@ -101,7 +101,7 @@ def _points(model: "RuleModel", deciding: np.ndarray) -> np.ndarray:
         head = model.classes.index(table.label)
         scores[:, head] = np.array(table.probabilities)[totals[:, head] - table.lowest]
     if len(model.classes) == 2 and len(model.tables) == 1:
-        scores[:, 1 - head] = 1 - scores[:, head]
+        scores[:, 1 - head] = (1 - scores[:, head]).round(15)  # 0.34, not 0.33999999999999997
     return scores
 
 
