@@ -1,10 +1,7 @@
-"""How often `discover` is wrong, how often it is right, and what it costs: docs/discover.md.
+"""How often `discover` is wrong, and how often it is right: docs/discover.md.
 
-Run from the repository's root: python -m benchmarks.discover noise|planted|scale
+Run from the repository's root: python -m benchmarks.discover noise|planted
 """
-
-import resource
-import time
 
 import click
 import numpy as np
@@ -50,17 +47,6 @@ def planted_subgroups(runs):
                 f"{layout}: all three in {counts.count(3)} of {runs}, "
                 f"{sum(counts)} of {3 * runs} subgroups, a fourth in {extra}"
             )
-
-
-@main.command()
-def scale():
-    """A million rows of twenty columns."""
-    X, y = planted("numeric", 1_000_000)
-    start = time.process_time()
-    found = rulelab.discover(X, y)
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # Linux counts in kB
-    click.echo(f"{found}\n{seconds:.1f} s of CPU, {peak:.2f} GB at the peak")
 
 
 if __name__ == "__main__":

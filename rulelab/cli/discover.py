@@ -25,6 +25,14 @@ from rulelab.cli.report import check_report, report_option, write_report
     help="The most conditions in a subgroup.",
 )
 @click.option(
+    "--max-cuts",
+    type=click.IntRange(1),
+    metavar="N",
+    default=255,
+    show_default=True,
+    help="The most cut points tried in a numeric column.",
+)
+@click.option(
     "--seed",
     type=click.IntRange(0, 2**32 - 1),
     metavar="N",
@@ -43,6 +51,7 @@ from rulelab.cli.report import check_report, report_option, write_report
 def discover(
     top: int | None,
     max_length: int,
+    max_cuts: int,
     seed: int,
     keep_duplicates: bool,
     format: str,
@@ -70,6 +79,7 @@ def discover(
         positive=dataset.positive,
         top=top,
         max_length=max_length,
+        max_cuts=max_cuts,
         keep_duplicates=keep_duplicates,
         random_state=seed,
     )

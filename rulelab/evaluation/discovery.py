@@ -75,6 +75,7 @@ def discover(
     positive: Any = None,
     top: int | None = None,
     max_length: int = 3,
+    max_cuts: int = 255,
     keep_duplicates: bool = False,
     random_state: int = 0,
 ) -> Discovery:
@@ -85,18 +86,20 @@ def discover(
     positive : the class of interest. By default the rarer of two classes, or each of more.
     top : the most subgroups to report. By default 5, or the number of classes searched if higher.
     max_length : the most conditions in a subgroup.
+    max_cuts : the most cut points tried in a numeric column, before they are rounded.
     keep_duplicates : take identical rows for separate cases, even where they look like copies.
     random_state : seeds the split.
     """
     _check_whole("top", _TOP if top is None else top, 1)
     _check_whole("max_length", max_length, 1)
+    _check_whole("max_cuts", max_cuts, 1)
     _check_whole("random_state", random_state, 0)
     examples = Examples.of(X, y)
     targets, notes = _targets(examples, positive)
     top = top or max(_TOP, len(targets))
     searched, held_out, cases = _split(examples, keep_duplicates, random_state, notes)
 
-    search = SubgroupSearch(_subset(examples, searched), max_length)
+    search = SubgroupSearch(_subset(examples, searched), max_length, max_cuts)
     each = min(top, math.ceil(top / len(targets)) + 1)
     # Every class's first subgroup comes before any second one, and large classes come first.
     ranked = sorted(

@@ -12,7 +12,7 @@ from rulelab.rules.condition import Condition
 from rulelab.search import heuristics
 from rulelab.search.beam import beam_search
 from rulelab.search.covering import Covering
-from rulelab.search.grid import AUTO_CUTS, Grid
+from rulelab.search.grid import Grid
 from rulelab.search.rows import size, unpack
 from rulelab.search.tally import NUMERIC
 
@@ -35,9 +35,9 @@ _MOST_PARTS = 3
 class SubgroupSearch:
     """Weighted covering for one class after another, over one grid of tests."""
 
-    def __init__(self, examples: Examples, max_length: int) -> None:
+    def __init__(self, examples: Examples, max_length: int, max_cuts: int) -> None:
         self.examples, self.max_length = examples, max_length
-        self.grid = Grid(examples, max_cuts=AUTO_CUTS, thresholds="observed")
+        self.grid = Grid(examples, max_cuts, thresholds="observed")
         bins = np.diff(self.grid.bins.starts) - 1
         is_number = self.grid.bins.kinds == NUMERIC
         tries = np.where(is_number, np.minimum(2 * bins - 2, _TRIES_IN_A_NUMBER), bins)

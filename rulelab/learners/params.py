@@ -64,6 +64,7 @@ COMMON = {
     "max_rules": CAP,
     "max_cuts": whole(1) | one_of("auto") | NONE,
     "beam_width": CAP,
+    "search_rows": CAP,
     "min_support": number(0, 1, above=True),
     "min_confidence": SHARE,
     "positive": Allowed("a class", lambda v: v is None or np.isscalar(v)),

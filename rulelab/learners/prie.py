@@ -8,7 +8,7 @@ import numpy as np
 
 from rulelab.data.examples import Examples
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.params import CAP, SHARE, Allowed, one_of, whole
+from rulelab.learners.params import SHARE, Allowed, one_of, whole
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 from rulelab.search.covering import Covering
@@ -39,7 +39,6 @@ class PRIE(RuleLearner):
         "optimism": SHARE,
         "min_coverage": whole(1) | one_of("sqrt"),
         "rule_score": one_of("local", "cumulative"),
-        "search_rows": CAP,
     }
     has_default_class = True
 

@@ -13,9 +13,6 @@ from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 from rulelab.search.dense import Binned
 
-# A larger table is searched on a sample of this many rows.
-SEARCH_ROWS = 100_000
-
 
 class Scorecard(RuleLearner):
     """A few rules, each worth whole points, whose total gives the probability.
@@ -25,6 +22,7 @@ class Scorecard(RuleLearner):
     max_rules : the most rules on a card. There is one card for two classes, else one for each.
     max_length : the most conditions in a rule.
     max_cuts : the most thresholds tried on a numeric column; "auto" is 32 to 255, by the rows.
+    search_rows : a larger table is searched on a sample of this many rows; None never samples.
     positive : of two classes, the one that the card scores; by default the rarer.
     random_state : seeds the teacher, and the sample that a large table is searched on.
     """
@@ -35,12 +33,14 @@ class Scorecard(RuleLearner):
         max_rules: int | None = 10,
         max_length: int | None = 4,
         max_cuts: int | str | None = "auto",
+        search_rows: int | None = 100_000,
         positive: Any = None,
         random_state: int | None = 0,
     ) -> None:
         self.max_rules = max_rules
         self.max_length = max_length
         self.max_cuts = max_cuts
+        self.search_rows = search_rows
         self.positive = positive
         self.random_state = random_state
 
@@ -50,7 +50,7 @@ class Scorecard(RuleLearner):
         if len(examples.classes) == 1:
             certain = PointsTable(examples.labels[0], 0, (1.0,))
             return RuleModel.counted([], examples, "points", tables=[certain])
-        rows, mass = _sample(examples, rng)
+        rows, mass = _sample(examples, self.search_rows or examples.n_rows, rng)
         cuts: Any = min(max(len(rows) // 16, 32), 255) if self.max_cuts == "auto" else self.max_cuts
         binned = Binned(examples.table, rows, cuts)
         chooser = Chooser(
@@ -75,13 +75,18 @@ class Scorecard(RuleLearner):
         return [1 - int(np.argmax(examples.class_counts))] if self.positive is None else named
 
 
-def _sample(examples: Examples, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """About SEARCH_ROWS rows, shared as evenly as the classes allow, and how many rows of the
+def _sample(
+    examples: Examples, most: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """About `most` rows, shared as evenly as the classes allow, and how many rows of the
     table each stands for."""
     counts = examples.class_counts
     rising = np.sort(counts)
     # What each class may keep, if all rarer ones are kept whole.
-    quota = np.max((SEARCH_ROWS - np.cumsum(rising) + rising) / np.arange(len(counts), 0, -1))
-    rows = np.flatnonzero(rng.random(examples.n_rows) < (quota / counts)[examples.y])
+    quota = np.max((most - np.cumsum(rising) + rising) / np.arange(len(counts), 0, -1))
+    is_drawn = rng.random(examples.n_rows) < (quota / counts)[examples.y]
+    for label in np.setdiff1d(np.arange(len(counts)), examples.y[is_drawn]):
+        is_drawn[np.argmax(examples.y == label)] = True  # a tiny sample must not lose a class
+    rows = np.flatnonzero(is_drawn)
     y = examples.y[rows]
     return rows, (counts / np.bincount(y))[y].astype(np.float32)

@@ -50,7 +50,10 @@ class _Notice(event.Listener):
         is_ours = source.parent == Path(__file__).parent
         if is_ours and not self.given and multiprocessing.parent_process() is None:
             self.given = True
-            print("Compiling kernels; this happens once and takes up to half a minute.", file=sys.stderr)
+            print(
+                "Compiling kernels; this happens once and takes up to half a minute.",
+                file=sys.stderr,
+            )
 
     def on_end(self, ended: event.Event) -> None:
         pass

@@ -181,3 +181,10 @@ def test_bad_input(arguments, message):
     X, y = noise(50, 0)
     with pytest.raises(InputError, match=message):
         rulelab.discover(X, **{"y": y} | arguments)
+
+
+def test_max_cuts_bounds_the_thresholds_tried():
+    X = pd.DataFrame({"n": np.arange(2000) % 100})
+    y = labelled((X["n"] < 10) | (X["n"] >= 90))  # which one cut, at the median, cannot see
+    fine, coarse = (rulelab.discover(X, y, positive=True, max_cuts=n) for n in (255, 1))
+    assert (len(fine), len(coarse)) == (2, 0)

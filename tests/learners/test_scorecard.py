@@ -13,7 +13,6 @@ from sklearn.metrics import roc_auc_score
 import rulelab
 from rulelab import Scorecard
 from rulelab.data.table import Table
-from rulelab.learners import scorecard
 from rulelab.learners.card.logistic import Logistic
 from rulelab.learners.card.points import printed_chances, whole_points
 from rulelab.learners.card.teacher import Teacher
@@ -117,16 +116,16 @@ def test_sets_and_dates():
     assert bodies(Scorecard().fit(X, y)) == {frozenset({"tags contains b", "day > 2024-01-10"})}
 
 
-def test_a_sampled_table_keeps_its_rare_class_and_its_base_rate(monkeypatch):
-    monkeypatch.setattr(scorecard, "SEARCH_ROWS", 12_000)
+def test_a_sampled_table_keeps_its_rare_class_and_its_base_rate():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"a": rng.choice(list("uvw"), 40_000)})
     y = rng.random(len(X)) < np.where(X["a"] == "u", 0.03, 0.002)
-    model = Scorecard().fit(X, y)
+    model = Scorecard(search_rows=12_000).fit(X, y)
     said = model.predict_proba(X)[:, 1]
     assert said.mean() == pytest.approx(y.mean(), rel=0.1)
     assert said[X["a"] == "u"].mean() == pytest.approx(0.03, rel=0.15)
     assert all(rule.rows > 13_000 for rule in model.rules_)
+    assert len(Scorecard(search_rows=1).fit(X, y).rules_) == 0
 
 
 def test_the_teacher_has_not_seen_the_label_it_answers_for():
