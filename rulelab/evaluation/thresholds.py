@@ -73,4 +73,5 @@ def _round_dates(seconds: float) -> Iterator[list[float]]:
     moment = pd.Timestamp(int(seconds), unit="s").to_datetime64()
     for unit in "YMDhm":
         start = moment.astype(f"datetime64[{unit}]")
-        yield np.array([start, start + 1]).astype("datetime64[s]").astype(float).tolist()
+        both = start + np.arange(2).astype(f"timedelta64[{unit}]")
+        yield both.astype("datetime64[s]").astype(float).tolist()
