@@ -121,7 +121,7 @@ def _search(
     first_node, members = 0, 1
     assign(cover, covers[0])
     for length in range(1, max_length + 1):
-        n_waiting, factor = 0, heuristics.length_factor(heuristic, length)
+        n_waiting = 0
         for member in range(members):
             node = first_node + member
             rows = _weigh(bins, covers[member], stats, nodes, node, scaled, is_shared)
@@ -129,9 +129,7 @@ def _search(
             for index in range(listed):
                 p, n, kept = sums[index, 0], sums[index, 1], sums[index, 2]
                 is_child = min_rows <= kept < rows * (1 - 1e-9)
-                scores[index] = (
-                    factor * heuristics.quality(heuristic, p, n) if is_child else -np.inf
-                )
+                scores[index] = heuristics.quality(heuristic, p, n) if is_child else -np.inf
             _forbid_repeats(bins, nodes, node, tests, scores, listed)
             for index in range(listed):
                 if scores[index] > nodes[1, 2] * (1 + _ROUNDING) and heuristics.acceptable(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulelab.search.kernel import step
 
-_LAPLACE, _LINEAR, _BINOMIAL, _FOIL, _NEWTON = range(5)
+_LAPLACE, _LINEAR, _BINOMIAL, _FOIL = range(4)
 
 
 class Heuristic(NamedTuple):
@@ -37,11 +37,6 @@ def foil_gain(positives: float, total: float) -> Heuristic:
     return Heuristic(_FOIL, math.log2((positives + 1) / (total + 1)), 0.0)
 
 
-def newton_gain(ridge: float, discount: float) -> Heuristic:
-    """G² / (H + ridge) of summed gradients and Hessians, times `discount` a further test."""
-    return Heuristic(_NEWTON, float(ridge), float(discount))
-
-
 @step
 def quality(heuristic: Heuristic, p: float, n: float) -> float:
     kind, u, v = heuristic
@@ -49,8 +44,6 @@ def quality(heuristic: Heuristic, p: float, n: float) -> float:
         return (p + 1) / (p + n + u)
     if kind == _LINEAR:
         return p * u - n * v
-    if kind == _NEWTON:
-        return p * p / (n + u)
     if kind == _FOIL:
         return p * (math.log2((p + 1) / (p + n + 1)) - u)
     if p + n >= v:
@@ -59,14 +52,9 @@ def quality(heuristic: Heuristic, p: float, n: float) -> float:
 
 
 @step
-def length_factor(heuristic: Heuristic, length: int) -> float:
-    return heuristic.v ** float(length - 1) if heuristic.kind == _NEWTON else 1.0
-
-
-@step
 def bound(heuristic: Heuristic, p: float) -> float:
     """The most that a specialisation could score: all the positives and no negative."""
-    return math.inf if heuristic.kind == _NEWTON else quality(heuristic, p, 0.0)
+    return quality(heuristic, p, 0.0)
 
 
 @step
