@@ -1,7 +1,7 @@
 """A typed table: what every learner and every model sees of the user's columns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -76,6 +76,19 @@ class Table:
     @property
     def schema(self) -> dict[str, Kind]:
         return {name: column.kind for name, column in self.columns.items()}
+
+    def subset(self, keep: np.ndarray) -> "Table":
+        """The rows for which `keep` is true."""
+
+        def part(column: Column) -> Column:
+            if isinstance(column, Numeric):
+                return replace(column, numbers=column.numbers[keep])
+            if isinstance(column, Nominal):
+                return replace(column, codes=column.codes[keep])
+            kept, renumbered = keep[column.rows], np.cumsum(keep) - 1
+            return replace(column, rows=renumbered[column.rows[kept]], codes=column.codes[kept])
+
+        return Table({name: part(c) for name, c in self.columns.items()}, int(keep.sum()))
 
     @classmethod
     def of(cls, frame: pd.DataFrame, schema: Mapping[str, Kind] | None = None) -> "Table":

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.examples import Examples
-from rulelab.data.table import Column, Nominal, Numeric, Table
 from rulelab.errors import InputError, listing
 from rulelab.evaluation.confirmation import ALPHA, Subgroup, held_out_tests, is_too_small
 from rulelab.evaluation.duplicates import first_alike
@@ -202,16 +201,7 @@ def _split(
 
 
 def _subset(examples: Examples, keep: np.ndarray) -> Examples:
-    def part(column: Column) -> Column:
-        if isinstance(column, Numeric):
-            return replace(column, numbers=column.numbers[keep])
-        if isinstance(column, Nominal):
-            return replace(column, codes=column.codes[keep])
-        kept, renumbered = keep[column.rows], np.cumsum(keep) - 1
-        return replace(column, rows=renumbered[column.rows[kept]], codes=column.codes[kept])
-
-    columns = {name: part(column) for name, column in examples.table.columns.items()}
-    return replace(examples, table=Table(columns, int(keep.sum())), y=examples.y[keep])
+    return replace(examples, table=examples.table.subset(keep), y=examples.y[keep])
 
 
 def _summary(

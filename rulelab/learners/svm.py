@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.examples import Examples
-from rulelab.data.table import Column, Nominal, Numeric, SetValued, Table, as_frame
+from rulelab.data.table import as_frame
 from rulelab.errors import warn
 from rulelab.learners.base import Learner
 from rulelab.learners.encoding import Encoder
@@ -113,15 +113,6 @@ class SVM(Learner):
 
 def _part(examples: Examples, rows: np.ndarray, y: np.ndarray) -> Examples:
     """The rising `rows` alone, with the classes `y`."""
-    columns = {name: _cells(column, rows) for name, column in examples.table.columns.items()}
+    table = examples.table.subset(np.isin(np.arange(examples.n_rows), rows))
     present, codes = np.unique(y, return_inverse=True)
-    return Examples(Table(columns, len(rows)), codes, examples.classes[present], examples.schema)
-
-
-def _cells(column: Column, rows: np.ndarray) -> Column:
-    if isinstance(column, Nominal):
-        return Nominal(column.codes[rows], column.values)
-    if isinstance(column, Numeric):
-        return Numeric(column.numbers[rows], column.kind)
-    kept = np.isin(column.rows, rows)
-    return SetValued(np.searchsorted(rows, column.rows[kept]), column.codes[kept], column.values)
+    return Examples(table, codes, examples.classes[present], examples.schema)
