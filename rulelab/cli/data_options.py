@@ -162,7 +162,7 @@ def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
 
 
 def _understood(dataset: "Dataset") -> list[str]:
-    from rulelab.data.table import kind_of
+    from rulelab.data.values.columns import kind_of
     from rulelab.data.values.options import counted
 
     X, y = dataset.X, dataset.y

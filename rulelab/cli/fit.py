@@ -160,7 +160,7 @@ def _monotonic(
 ) -> dict[str, int]:
     """The flags' directions, with those of any columns that --set names."""
     from rulelab.data.files.cells import split_names
-    from rulelab.data.table import kind_of
+    from rulelab.data.values.columns import kind_of
 
     given, X = learner.get_params()["monotonic"], dataset.X
     monotonic = dict(given) if isinstance(given, dict) else {}

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from rulelab.data.files import ReadOptions
-    from rulelab.data.table import Kind
+    from rulelab.data.values.columns import Kind
     from rulelab.rules.model import RuleModel
     from rulelab.rules.model_file import SavedModel
 
@@ -53,7 +53,7 @@ def read_rows(
 def _warn_of_absent_labels(model: "RuleModel", X: "pd.DataFrame", said: Collection[str]) -> None:
     """A common label that the file never has is likely spelt another way: 1 for TRUE, 7 for 007.
     Of the columns `said`, there is no more to say."""
-    from rulelab.data.table import as_text
+    from rulelab.data.values.labels import as_text
     from rulelab.rules.condition import AMONG, NOT_AMONG
 
     trained = sum(model.class_counts)

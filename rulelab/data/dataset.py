@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 
 
 class Role(NamedTuple):

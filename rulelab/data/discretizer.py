@@ -13,8 +13,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rulelab.data import cuts, memo
 from rulelab.data.rounding import tidy
-from rulelab.data.table import Numeric, Table, as_frame, as_text
+from rulelab.data.table import Numeric, Table, as_frame
 from rulelab.data.task import Task
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
 
 _SUPERVISED = {"kononenko": cuts.kononenko, "fayyad-irani": cuts.fayyad_irani}

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from rulelab.data.table import Column, Nominal, Numeric, Table, as_text
+from rulelab.data.table import Column, Nominal, Numeric, Table
+from rulelab.data.values.labels import as_text
 from rulelab.errors import warn
 
 # Of two even classes, that leaves one row in 40 wrong. Chance reaches it once in 100,000 columns

@@ -11,9 +11,10 @@ from rulelab.data.dataset import Dataset, Role
 from rulelab.data.files import ReadOptions, read_dataset, read_table
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
 from rulelab.data.files.read import dataset_from
-from rulelab.data.table import Numeric, Table, as_labels, as_text, kind_of
+from rulelab.data.table import Numeric, Table, as_labels
+from rulelab.data.values.columns import kind_of
 from rulelab.data.values.identifiers import settled
-from rulelab.data.values.labels import key, known_spellings
+from rulelab.data.values.labels import as_text, key, known_spellings
 from rulelab.errors import InputError, listing, unknown, warn
 
 Columns = Mapping[str, str]  # the name of each role's column

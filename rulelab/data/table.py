@@ -8,13 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rulelab import limits
-from rulelab.data.values.columns import Kind as Kind
-from rulelab.data.values.columns import Values, named_once
-from rulelab.data.values.columns import kind_of as kind_of
+from rulelab.data.values.columns import Kind, Values, named_once
 from rulelab.data.values.frames import FrameReader
 from rulelab.data.values.identifiers import is_prose, kept, why_identifier
-from rulelab.data.values.labels import Labels, tidy
-from rulelab.data.values.labels import as_text as as_text
+from rulelab.data.values.labels import Labels, as_text, tidy
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, warn

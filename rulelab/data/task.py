@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from rulelab import limits
-from rulelab.data.table import Kind, Table, as_frame, as_text
+from rulelab.data.table import Table, as_frame
+from rulelab.data.values.columns import Kind
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown, warn
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from rulelab.data.table import as_labels, as_text
+from rulelab.data.table import as_labels
 from rulelab.data.task import Task
-from rulelab.data.values.labels import known_spellings
+from rulelab.data.values.labels import as_text, known_spellings
 from rulelab.discovery.contrast import pulled_in
 from rulelab.discovery.outcomes import SEARCH_TAIL
 from rulelab.discovery.split import Split

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import as_frame, as_text
+from rulelab.data.table import as_frame
 from rulelab.data.task import Task
-from rulelab.data.values.labels import known_spellings, meaning
+from rulelab.data.values.labels import as_text, known_spellings, meaning
 from rulelab.errors import InputError, listing, warn
 from rulelab.rules.model import RuleModel
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from rulelab.data.table import Numeric, Table, as_text
+from rulelab.data.table import Numeric, Table
 from rulelab.data.task import Task
-from rulelab.data.values.labels import meaning
+from rulelab.data.values.labels import as_text, meaning
 from rulelab.data.values.options import counted
 from rulelab.errors import InputError, listing, warn
 from rulelab.evaluation.intervals import (

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import as_text
 from rulelab.data.task import Task
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing, unknown
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.model import RuleModel

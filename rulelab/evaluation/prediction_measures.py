@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.evaluation.roc import Weights, average_precision, weighted_auc, widest_gap
 
 

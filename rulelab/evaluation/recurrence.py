@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.rules.model import RuleModel
 
 #: The correlation between the rows of two rules from which they are alike. A rare rule reaches

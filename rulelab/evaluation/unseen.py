@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from rulelab.data.table import as_frame, as_text
+from rulelab.data.table import as_frame
 from rulelab.data.task import Task
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
 from rulelab.evaluation.intervals import Estimate, Interval, mean_of, weighted_auc_of
 from rulelab.evaluation.operating_point import Costs

@@ -13,8 +13,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from rulelab.data.dataset import Dataset, Role
 from rulelab.data.roles import times_of
-from rulelab.data.table import as_frame, as_text
+from rulelab.data.table import as_frame
 from rulelab.data.task import Task
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, RulelabWarning, listing
 from rulelab.evaluation.boosting import boosted
 from rulelab.evaluation.folds import Fold

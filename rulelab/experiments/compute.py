@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.memo import unshared_time
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError
 from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.measures import ALWAYS_MEASURED

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.dataset import Dataset
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError
 from rulelab.learners.encoding import Encoder
 

@@ -11,7 +11,7 @@ from rulelab.data.files import ReadOptions
 from rulelab.data.files.content import unpacked_name
 from rulelab.data.openml import openml_dataset
 from rulelab.data.roles import keeping, read_with_roles, with_roles
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing, unknown
 from rulelab.experiments.config import Config
 from rulelab.experiments.sections import DatasetEntry, respelt

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
 
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from rulelab.data.catalogue import MissingDataset
 from rulelab.data.dataset import Dataset
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, warn
 from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.measures import TRAIN, Convention

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import product
 from typing import Any
 
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.evaluation.measures import TRAIN
 from rulelab.evaluation.scores import scores_csv, scores_frame
 from rulelab.experiments import manifest

@@ -8,8 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab import limits
-from rulelab.data.table import Nominal, Numeric, Table, as_frame, as_text
+from rulelab.data.table import Nominal, Numeric, Table, as_frame
 from rulelab.data.task import Task
+from rulelab.data.values.labels import as_text
 
 
 class Encoder(TransformerMixin, BaseEstimator):

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulelab.data.table import MISSING, Nominal, Numeric, SetValued, Table, as_text
+from rulelab.data.table import MISSING, Nominal, Numeric, SetValued, Table
 from rulelab.data.task import Task
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
 from rulelab.learners.encoding import Encoder
 from rulelab.learners.tree_numbers import as_float32, readable_cuts, tree_matrix

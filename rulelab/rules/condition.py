@@ -9,7 +9,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import MISSING, Column, Nominal, Numeric, Table, as_text
+from rulelab.data.table import MISSING, Column, Nominal, Numeric, Table
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">=", "in", "contains"]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulelab.data.table import Kind, Numeric
+from rulelab.data.table import Numeric
+from rulelab.data.values.columns import Kind
 from rulelab.rules.condition import Condition, digits
 
 _OPPOSITES = {

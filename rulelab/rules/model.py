@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import Column, Kind, Nominal, Numeric, Table, as_frame, as_text
+from rulelab.data.table import Column, Nominal, Numeric, Table, as_frame
 from rulelab.data.task import Task
-from rulelab.data.values.labels import meaning
+from rulelab.data.values.columns import Kind
+from rulelab.data.values.labels import as_text, meaning
 from rulelab.errors import InputError, unknown
 from rulelab.rules import quality
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named

@@ -6,7 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from rulelab.data.table import MISSING, Column, Nominal, Numeric, Table, as_text
+from rulelab.data.table import MISSING, Column, Nominal, Numeric, Table
+from rulelab.data.values.labels import as_text
 from rulelab.rules.condition import ORDERED, Condition
 from rulelab.rules.rule import Rule
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulelab.data.table import as_text
+from rulelab.data.values.labels import as_text
 from rulelab.reports.figures import COLOURS
 from rulelab.reports.html.plots import Axis, Plot, Point
 from rulelab.text.shares import percent

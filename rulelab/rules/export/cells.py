@@ -5,8 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
-from rulelab.data.table import Kind, as_text
 from rulelab.data.values import labels
+from rulelab.data.values.columns import Kind
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError
 from rulelab.rules.condition import AMONG, Condition
 from rulelab.rules.model_file import SavedModel
