@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import check_output, data_options, load_data, role_options
+from rulelab.cli.data_options import (
+    check_output,
+    data_options,
+    load_data,
+    read_options,
+    role_options,
+)
 from rulelab.cli.report import check_report, report_option, write_report
 from rulelab.cli.terminal import say, working
 from rulelab.errors import InputError, listing, unknown, warn
@@ -17,7 +23,6 @@ if TYPE_CHECKING:
     from rulelab.evaluation.operating_point import Costs
     from rulelab.evaluation.unseen import Validation
     from rulelab.learners.base import RuleLearner
-    from rulelab.rules.model_file import Reading
 
 Directions = dict[str, tuple[str, ...]]  # what each flag that is given says
 _DIRECTIONS = {"increasing": 1, "decreasing": -1}
@@ -97,9 +102,11 @@ def fit(
         point = fit_on(learner, dataset, costs)
     notes = str(point).splitlines() if point else []
     if output:
+        from rulelab.data.reading import Reading
         from rulelab.learners.saved import saved_model
 
-        reading, target = _reading(dataset, learner, options), str(dataset.y.name)
+        reading = Reading.of(dataset.X, learner.rules_.columns, read_options(options))
+        target = str(dataset.y.name)
         saved_model(learner, target=target, notes=tuple(notes), reading=reading).write(output)
     validation = None if no_validate else _validation(learner, dataset, costs)
     if report:
@@ -200,19 +207,3 @@ def _validation(
     except InputError as error:
         warn(f"there are no figures for unseen rows: {error}")
         return None
-
-
-def _reading(dataset: "Dataset", learner: "RuleLearner", options: dict[str, Any]) -> "Reading":
-    from rulelab.data.files.cells import split_names
-    from rulelab.data.values.labels import differ_beyond_spelling
-    from rulelab.rules.model_file import Reading
-
-    nominal = [name for name, kind in learner.rules_.columns.items() if kind == "nominal"]
-    percent = dataset.X.attrs.get("percent", "").splitlines()
-    return Reading(
-        words=split_names(options["words"], dataset.X.columns),
-        missing=options["missing"],
-        date_order=options["date_order"],
-        any_case=tuple(name for name in nominal if differ_beyond_spelling(dataset.X[name])),
-        percent=tuple(name for name in percent if name in learner.rules_.columns),
-    )

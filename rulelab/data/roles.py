@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.dataset import Dataset, Role
-from rulelab.data.files import ReadOptions, read_dataset, read_table
+from rulelab.data.files import ReadOptions, read_dataset
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
 from rulelab.data.files.read import dataset_from
+from rulelab.data.second_file import rows_to_test, stacked
 from rulelab.data.table import Numeric, Table, as_labels
 from rulelab.data.values.columns import kind_of
 from rulelab.data.values.identifiers import settled
 from rulelab.data.values.labels import as_text, key, known_spellings
-from rulelab.errors import InputError, listing, unknown, warn
+from rulelab.errors import InputError, unknown
 
 Columns = Mapping[str, str]  # the name of each role's column
 
@@ -102,9 +103,9 @@ def with_roles(
     if columns:
         X = X.set_axis([""] * len(y) if cells is None else [f" (row {row})" for row in cells.index])
     if test:
-        more_X, more_y = _test_rows(test, dataset, keeping(columns, options))
+        more_X, more_y = rows_to_test(test, dataset, keeping(columns, options))
         roles["test"] = Role(test.name, np.arange(len(y) + len(more_y)) >= len(y))
-        X, y = _stacked(X, more_X), pd.concat([y, more_y], ignore_index=True)
+        X, y = stacked(X, more_X), pd.concat([y, more_y], ignore_index=True)
     for role, name in columns.items():
         if role in QUESTION_ROLES:
             roles[role] = Role(name, X[name].to_numpy())
@@ -208,41 +209,3 @@ def _refuse(is_bad: pd.Series, column: pd.Series, role: str, must: str) -> None:
         raise InputError(
             f"{role}: column {column.name!r} has {value}{bad.index[0]}{more}. It must {must}"
         )
-
-
-def _test_rows(path: Path, train: Dataset, options: ReadOptions) -> tuple[pd.DataFrame, pd.Series]:
-    """The file's rows, with the training rows' kinds of column and spellings of labels."""
-    target = str(train.y.name)
-    kinds = {str(name): kind_of(column) for name, column in train.X.items()}
-    known = {n: {*as_labels(train.X[n]).dropna()} for n, kind in kinds.items() if kind == "nominal"}
-    classes = set(train.y)
-    numeric = [name for name, kind in kinds.items() if kind == "numeric"]
-    X, texts = read_table(
-        path, kinds | {target: "nominal"}, options, known | {target: classes}, numeric
-    )
-    in_percent = train.X.attrs.get("percent", "").splitlines()
-    for name, (_, text) in zip(numeric, texts.items(), strict=True):
-        if text.str.contains("%").any() != (name in in_percent):
-            warn(f"{path}: only one of the two files has % in {name!r}, and 12% is read as 12")
-    y = X.pop(target)
-    if y.hasnans:
-        warn(f"{path}: {y.isna().sum():,} row(s) with no {target!r} left out")
-    X, y = X[y.notna()], y.dropna().astype("str")
-    new, absent = sorted(set(y) - classes), sorted(classes - set(y))
-    if not len(y) or (new and absent):
-        raise InputError(
-            f"{path}: {target!r} has {listing(map(repr, new)) or 'no value'} where the training "
-            f"file has {listing(map(repr, absent))}. Give both files the same class labels"
-        )
-    if new:
-        warn(f"{path}: no training row has the class {listing(new)}, so no model can predict it")
-    for name, labels in known.items():
-        if name not in options.keep and labels.isdisjoint(X[name].dropna()):
-            warn(f"{path}: column {name!r} has none of the training file's labels")
-    return X.set_axis([f" (row {row} of {path.name})" for row in X.index]), y
-
-
-def _stacked(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
-    nominal = [name for name in train if kind_of(train[name]) == "nominal"]
-    parts = [{n: as_labels(c) if n in nominal else c for n, c in X.items()} for X in (train, test)]
-    return pd.concat(map(pd.DataFrame, parts)).astype(dict.fromkeys(nominal, "category"))

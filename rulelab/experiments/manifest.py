@@ -7,8 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from rulelab.errors import InputError
 
-# A run without roles is written as format 1. A reader of that would test any splits as stratified.
-FORMAT = 2
+FORMAT = 3
 
 
 class SplitRecord(BaseModel):

@@ -97,7 +97,7 @@ def _manifest(
             warnings[_without_folders(message)][f"{label} on {dataset}"] += 1
     config = publishable(plan.config)
     return Manifest(
-        format=manifest.FORMAT if any(dataset.roles for dataset in plan.datasets) else 1,
+        format=manifest.FORMAT,
         **{key: config[key] for key in ("name", "baseline", "fold_test", "validation")},
         metrics=[metric.name for metric in plan.metrics],
         measures=dict(_described(metric) for metric in plan.metrics if not metric.is_built_in),

@@ -22,6 +22,10 @@ from rulelab.rules.model import RuleModel
 class Learner(ClassifierMixin, BaseEstimator):
     """A classifier that takes nominal, numeric, date, set-valued and missing values as they are."""
 
+    #: Whether a class of interest is its `positive`. Where it is not, that parameter leaves the
+    #: other classes without rules, which only its user may ask for.
+    follows_positive: ClassVar[bool] = False
+
     def check_params(self) -> None:
         """Refuse a bad parameter without needing any data."""
         params = self.get_params(deep=False)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.discretizer import Discretizer
+from rulelab.data.reading import Reading
 from rulelab.errors import InputError
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.registry import LEARNERS, learner_class
 from rulelab.rules.model import RuleModel
-from rulelab.rules.model_file import Reading, SavedModel
+from rulelab.rules.model_file import SavedModel
 
 # Pickles of loaded learners name the last two by this module.
 __all__ = ["load", "save", "saved_model", "Reading", "SavedModel"]  # noqa: RUF022

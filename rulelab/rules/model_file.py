@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from math import isfinite
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Final, Literal, Self
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
@@ -13,41 +13,24 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from rulelab import __version__
 from rulelab.data.files.content import check_size
 from rulelab.data.output import start_of, writing
+from rulelab.data.reading import Reading
 from rulelab.data.table import Table
 from rulelab.data.values.options import ReadOptions
 from rulelab.errors import InputError
-from rulelab.rules.condition import Comparison
 from rulelab.rules.model import RuleModel
 from rulelab.text.controls import harmless
 
-FORMAT_VERSION = 2
+FORMAT_VERSION: Final = 3
 _LINE_WIDTH = 100
-# Format 1 takes a new key nowhere but in `params`. There the profile leaves a file open to every
-# release, and no parameter can have this name.
-_PROFILE = "training profile"
 _START = re.compile(rb'\W*format_version\W+\d+\W+written_by[^,]*,\W*algorithm"')
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
-
-
-class Reading(_Strict):
-    """How the training file was read, where a new file must be read alike."""
-
-    words: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    #: Nominal columns in which no two training labels differed only by letter case.
-    any_case: tuple[str, ...] = ()
-    #: Numeric columns that had the per cent sign, so that 12% is 12.
-    percent: tuple[str, ...] = ()
-
-
-class SavedModel(_Strict):
+class SavedModel(BaseModel):
     """The file's content. `reading` says how to read new rows, and `model` what to answer."""
 
-    format_version: Literal[1, 2]
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+    format_version: Literal[1, 2, 3]
     written_by: str
     algorithm: str
     params: dict[str, Any]
@@ -68,18 +51,8 @@ class SavedModel(_Strict):
 
     @classmethod
     def of(cls, model: RuleModel, **about: Any) -> Self:
-        """In the lowest format that holds the model, so that the most releases can read it."""
-        used = {condition.op for rule in model for condition in rule.conditions}
-        is_weighted = any(rule.weighted_counts for rule in model)
-        is_plain = (
-            not is_weighted and not model.cutoff and not about.get("reading", Reading()).percent
-        )
-        return cls(
-            format_version=1 if used <= set(get_args(Comparison)) and is_plain else 2,
-            written_by=f"rulelab {__version__}",
-            model=model,
-            **about,
-        )
+        release = f"rulelab {__version__}"
+        return cls(format_version=FORMAT_VERSION, written_by=release, model=model, **about)
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
@@ -92,8 +65,9 @@ class SavedModel(_Strict):
                     f"{path} has model format version {version}, from a newer rulelab; "
                     f"this one reads up to {FORMAT_VERSION}. Upgrade rulelab"
                 )
-            with suppress(TypeError, KeyError, AttributeError):  # it has none, or is no model
-                content["model"]["profile"] = content["params"].pop(_PROFILE)
+            if version in (1, 2):  # which keep the profile among the parameters
+                with suppress(TypeError, KeyError, AttributeError):  # it has none, or is no model
+                    content["model"]["profile"] = content["params"].pop("training profile")
             return cls.model_validate_json(json.dumps(content))
         except InputError:
             raise
@@ -105,14 +79,8 @@ class SavedModel(_Strict):
 
     def read_options(self) -> ReadOptions:
         """Under these, new rows are read as the training file was."""
-        # vars(), since the pickle of a loaded learner may lack a field.
-        reading, kinds = Reading(**vars(self.reading)), self.model.columns
-        return ReadOptions(
-            **reading.model_dump(exclude={"any_case"}),
-            nominal=tuple(name for name in kinds if name not in reading.any_case),
-            # Only `rulelab fit` saves a target. From Python, a text is the set of just that text.
-            sets=tuple(name for name in kinds if kinds[name] == "set" and self.target is not None),
-        )
+        # Only `rulelab fit` saves a target. From Python, a text is the set of just that text.
+        return self.reading.options(self.model.columns, splits_sets=self.target is not None)
 
     def table(self, frame: pd.DataFrame) -> Table:
         """The frame as `rulelab predict` would read it from a file."""
@@ -121,9 +89,7 @@ class SavedModel(_Strict):
     def write(self, path: str | Path) -> None:
         if not all(isinstance(label, str | int | float) for label in self.model.classes):
             raise InputError("only classes that are text, numbers or booleans can be saved")
-        content = self.model_dump(exclude_defaults=True)
-        if profile := content["model"].pop("profile", None):
-            content["params"] = content.pop("params") | {_PROFILE: profile}  # last, after the rules
+        content = self.model_dump(exclude_defaults=True) | {"format_version": FORMAT_VERSION}
         text = harmless(_laid_out(content))
         with writing(
             path, "a rulelab model", lambda old: bool(_START.match(start_of(old)))

@@ -147,4 +147,4 @@ def test_a_cut_off_is_saved_and_obeyed_everywhere(tmp_path):
     printed = CliRunner().invoke(main, ["predict", str(path), str(tmp_path / "rows.csv")]).stdout
     assert [line[0] for line in printed.splitlines()[1:]] == wanted
     assert learner.predict(X).tolist() == rulelab.load(path).predict(X).tolist() == wanted
-    assert json.loads(path.read_text())["format_version"] == 2
+    assert json.loads(path.read_text())["format_version"] == 3

@@ -69,7 +69,7 @@ def test_a_forest_cannot_recognise_patients_that_it_never_saw(lab):
     use(lab, patients(), [FOREST], drop="patient")
     lab.run()
     assert scores(lab, "AUC", "forest").mean() > 99
-    assert lab.manifest()["format"] == 1
+    assert lab.manifest()["format"] == 3
     use(lab, patients(), [FOREST], group="patient")
     lab.run()
     assert 35 < scores(lab, "AUC", "forest").mean() < 65  # two standard errors, for sixty cases

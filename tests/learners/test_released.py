@@ -38,13 +38,14 @@ def test_a_pickled_learner_scores_as_it_did_and_can_be_fitted_again(name):
 
 
 @pytest.mark.parametrize("name", sorted(SCORES.keys() - {"svm", "loaded", "own-discretizer"}))
-def test_a_saved_model_scores_as_it_did_and_is_saved_again_unchanged(name, tmp_path):
+def test_a_saved_model_scores_as_it_did_and_is_saved_again_whole(name, tmp_path):
     path = STORED / f"{name}.json"
     learner = rulelab.load(path)
     np.testing.assert_allclose(scores(learner), SCORES[name], atol=1e-12)
     assert learner.rules_ == unpickled(name).rules_
     rulelab.save(learner, tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(path.read_bytes())
+    again, stored = (json.loads(each.read_bytes()) for each in (tmp_path / "again.json", path))
+    assert again == stored | {"format_version": 3}
 
 
 @pytest.mark.parametrize("name", [n for n in SCORES if n not in ("svm", "scorecard")])

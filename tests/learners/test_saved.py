@@ -28,6 +28,10 @@ def table(seed, rows=120):
     return X, (X["size"] > 0.3).astype(int) + (X["colour"] == "1") + (X["day"] > "2024-03-20")
 
 
+def assert_is_current(path, stored):
+    assert json.loads(path.read_bytes()) == json.loads(stored.read_bytes()) | {"format_version": 3}
+
+
 def assert_survives(model, path):
     rulelab.save(model, path)
     loaded, (X, _) = rulelab.load(path), table(1)
@@ -63,13 +67,13 @@ def test_format_1_loads_and_saves_again_whole(tmp_path):
     X = pd.DataFrame({"age": [70, 20], "plan": "basic", "joined": pd.NaT, "note": [set(), set()]})
     np.testing.assert_allclose(model.predict_proba(X), [[2 / 3, 1 / 3], [0, 1]])
     rulelab.save(model, tmp_path / "m.json")
-    assert json.loads((tmp_path / "m.json").read_bytes()) == json.loads(FIXTURE.read_bytes())
+    assert_is_current(tmp_path / "m.json", FIXTURE)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 3', "newer rulelab"),
+        ('"format_version": 1', '"format_version": 4', "newer rulelab"),
         ('"format_version": 1,', "", "format_version"),
         ('"model": {', '"model": ', "not JSON"),
         ('"first-match"', '"os.system"', "combiner"),
@@ -133,25 +137,25 @@ def test_format_2_loads_and_saves_again_whole(tmp_path):
         [0, 0, 0, 0],
     ]
     rulelab.save(model, tmp_path / "m.json")
-    assert json.loads((tmp_path / "m.json").read_bytes()) == json.loads(FORMAT_2.read_bytes())
+    assert_is_current(tmp_path / "m.json", FORMAT_2)
 
 
 @pytest.mark.parametrize(
-    ("test", "version"),
+    "test",
     [
-        (("size", "in", (0, 1)), 1),
-        (("tags", "contains", "a"), 1),
-        (("day", "is missing"), 2),
-        (("tags", "is known"), 2),
-        (("colour", "one of", ("röd", 1)), 2),
-        (("colour", "none of", ('a"b',)), 2),
+        ("size", "in", (0, 1)),
+        ("tags", "contains", "a"),
+        ("day", "is missing"),
+        ("tags", "is known"),
+        ("colour", "one of", ("röd", 1)),
+        ("colour", "none of", ('a"b',)),
     ],
 )
-def test_a_model_is_saved_in_the_lowest_format_that_holds_it(test, version, tmp_path):
+def test_every_model_is_saved_in_the_current_format(test, tmp_path):
     learner = RuleLearner()
     learner.rules_ = RuleModel.from_rules([Rule([rulelab.Condition(*test)], 1)], *table(0))
     assert_survives(learner, tmp_path / "m.json")
-    assert json.loads((tmp_path / "m.json").read_bytes())["format_version"] == version
+    assert json.loads((tmp_path / "m.json").read_bytes())["format_version"] == 3
 
 
 @pytest.mark.parametrize(

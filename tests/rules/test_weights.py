@@ -1,4 +1,3 @@
-import json
 
 import numpy as np
 import pandas as pd
@@ -42,8 +41,6 @@ def test_a_weight_is_so_many_copies_of_a_row_but_counts_are_of_rows(combiner, y,
     learner.rules_ = weighted
     rulelab.save(learner, tmp_path / "m.json")
     assert rulelab.load(tmp_path / "m.json").rules_ == weighted
-    version = json.loads((tmp_path / "m.json").read_bytes())["format_version"]
-    assert version == (2 if combiner == "summed-counts" else 1)
 
 
 def test_weights_stay_with_their_rows_when_some_have_no_class():

@@ -64,6 +64,7 @@ class Notes(list[str]):
         self.known = known  # a model's labels, if the file holds new rows for one
         self.separator = ","
         self.target: str | None = None
+        self.weight: str | None = None  # the column of the rows' weights
         self.ignored: list[str] = []
         self.percent: list[str] = []  # the columns that had the sign
 

@@ -40,6 +40,8 @@ class Scorecard(RuleLearner):
     random_state : seeds the teacher, and the sample that a large table is searched on.
     """
 
+    follows_positive = True
+
     max_conditions: Cap = 20
     max_rules: Cap = 10
     max_length: Cap = 3
