@@ -1,20 +1,19 @@
 """The DATA argument and the options for reading it, shared by the commands that take one."""
 
 import warnings
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from rulelab.cli.file_options import Command, file_options, read_options
 from rulelab.cli.terminal import say, working
 from rulelab.errors import InputError, RulelabWarning, listing
 
 if TYPE_CHECKING:
     from rulelab.data.dataset import Dataset
-    from rulelab.data.files import ReadOptions
 
-Command = Callable[..., Any]
 
 _COLUMN_FLAGS = {
     "drop": "Leave these columns out.",
@@ -37,35 +36,6 @@ _ROLES = {
     "group": "Rows with one value, such as a customer's, stay on one side of every split.",
     "time": "Every split trains on the past and tests on what follows.",
 }
-_FILE = [
-    click.option("--missing", metavar="TEXT", multiple=True, help="Also means missing, as -1 may."),
-    click.option("--percent", metavar="COL,...", multiple=True, help="The model took 12% for 12."),
-    click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For 01/02/03."),
-    click.option("--encoding", metavar="NAME", help="Such as windows-1250 or shift-jis."),
-    click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook."),
-    click.option(
-        "--header-row",
-        metavar="N",
-        type=click.IntRange(0),
-        help="The row that names the columns; 0 if none does.",
-    ),
-    click.option(
-        "--data-dir",
-        "data_dirs",
-        metavar="DIR",
-        multiple=True,
-        help="A folder in which to look up a catalogue name.",
-    ),
-]
-
-
-def file_options(command: Command) -> Command:
-    """Add the options that say how a file is written."""
-    for option in reversed(_FILE):
-        command = option(command)
-    return command
 
 
 def data_options(command: Command) -> Command:
@@ -121,22 +91,6 @@ def load_data(
     notes = [note for note in dataset.notes if not any(text.endswith(note) for text in warned)]
     say("\n  ".join([*_understood(dataset), *notes]) + "\n")
     return dataset
-
-
-def read_options(flags: dict[str, Any]) -> "ReadOptions":
-    from pydantic import ValidationError
-
-    from rulelab.data.files import ReadOptions
-
-    given = {name: value for name, value in flags.items() if value not in (None, ())}
-    try:
-        return ReadOptions(
-            **{name: given[name] for name in given.keys() & ReadOptions.model_fields}
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        message = problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"--{problem['loc'][0]} {message}, not {problem['input']!r}") from error
 
 
 def catalogue_data(data: str, data_dirs: Collection[str]) -> "Dataset | None":

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import catalogue_data, file_options
-from rulelab.cli.new_rows import options_for, read_rows
+from rulelab.cli.data_options import catalogue_data
+from rulelab.cli.file_options import file_options, options_for
+from rulelab.cli.new_rows import read_rows
 from rulelab.cli.options import choice, format_option
 from rulelab.cli.report import check_report, report_option, write_report
 from rulelab.cli.terminal import emit, say, working

@@ -6,13 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import (
-    check_output,
-    data_options,
-    load_data,
-    read_options,
-    role_options,
-)
+from rulelab.cli.data_options import check_output, data_options, load_data, role_options
+from rulelab.cli.file_options import read_options
 from rulelab.cli.report import check_report, report_option, write_report
 from rulelab.cli.terminal import say, working
 from rulelab.errors import InputError, listing, unknown, warn

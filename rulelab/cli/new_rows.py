@@ -3,32 +3,18 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from rulelab.cli.data_options import catalogue_data, read_options
+from rulelab.cli.data_options import catalogue_data
+from rulelab.cli.file_options import options_for
 from rulelab.errors import listing, warn
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from rulelab.data.files import ReadOptions
     from rulelab.data.values.columns import Kind
     from rulelab.rules.model import RuleModel
     from rulelab.rules.model_file import SavedModel
 
 _FEWEST_EXPECTED = 7  # rows: chance leaves so many out once in a thousand files
-
-
-def options_for(saved: "SavedModel", flags: dict[str, Any]) -> "ReadOptions":
-    """Those of the training file, and the command's own."""
-    trained = saved.read_options()
-    return read_options(
-        dict(trained)
-        | flags
-        | {
-            "missing": trained.missing + flags["missing"],
-            "percent": trained.percent + flags["percent"],
-            "date_order": flags["date_order"] or trained.date_order,
-        }
-    )
 
 
 def read_rows(

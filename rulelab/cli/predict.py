@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from rulelab.cli.data_options import check_output, file_options
+from rulelab.cli.data_options import check_output
+from rulelab.cli.file_options import file_options
 from rulelab.cli.new_rows import read_rows
 from rulelab.cli.terminal import emit, say, working
 

@@ -163,7 +163,7 @@ def test_a_folder_of_format_1_opens(lab):
     assert len(results.rules("iris", "1r")) == 3
     lab.run()
     manifest = lab.out / "run.json"
-    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 3'))
+    manifest.write_text(manifest.read_text().replace('"format": 3', '"format": 4'))
     with pytest.raises(rulelab.InputError, match="Upgrade"):
         ResultFolder(lab.out).cells("iris", "probe")
 
