@@ -16,6 +16,8 @@ from hypothesis import strategies as st
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, content, read_cells, read_dataset, read_table
+from rulelab.data.files.cells import cells_of
+from rulelab.data.values.options import Notes
 from rulelab.errors import InputError, LimitError, RulelabWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.errors.RulelabWarning")
@@ -435,3 +437,26 @@ def test_a_word_that_only_starts_like_a_month_makes_no_date(tmp_path):
     (tmp_path / "a.csv").write_text("team,day,y\n" + rows)
     X = read_dataset(tmp_path / "a.csv").X
     assert (X["team"][0], X["day"][0]) == ("1 Marketing 20", pd.Timestamp(2020, 9, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "weight"),
+    [
+        ("a.arff", "@attribute a real\n{Y}@data\n1,p,{9}\n2,q\n{0 3, 1 q}, { 5e-1 }", "weight"),
+        (
+            "a.arff",
+            "@attribute Weight real\n{Y}@data\n1,p {9}\n2,q\n{0 3,1 q},{.5}",
+            "row_weight",
+        ),
+        ("a.tab", "a\ty\tn\nc\td\t\n\t\tweight\n1\tp\t9\n2\tq\t1\n3\tq\t0.5\n", "n"),
+    ],
+)
+def test_declared_weights_are_a_column_that_is_neither_target_nor_used(
+    read, tmp_path, name, text, weight
+):
+    text = text.replace("{Y}", "@attribute y {p,q}\n")
+    assert [*values(read(text, name)).values()] == [[1, 2, 3], ["p", "q", "q"]]
+    kept = read(text, name, keep=weight)
+    assert (kept.X[weight].tolist(), kept.y.name) == ([9, 1, 0.5], "y")
+    cells_of(tmp_path / name, ReadOptions(), notes := Notes(name))
+    assert notes.weight == weight

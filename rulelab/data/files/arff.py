@@ -27,7 +27,7 @@ _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=[^\s}}])%)*")
 _VALUE = re.compile(rf"\s*+({_QUOTED}|[^,\t]*+) *+(?:\s*+,|\t)")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _SPARSE_VALUE = re.compile(rf"(?<![^,])\s*+(\d++)\s++({_QUOTED}|[^,]*+)\s*+,")
-_WEIGHT = re.compile(r"\{\s*[\d.]+\s*\}$")
+_WEIGHT = re.compile(r"\{\s*([-+]?[\d.][-+\d.eE]*)\s*\}$")
 _PLAIN = r"""(?:[^'"{\t]|'[^'\\,\t]*'|"[^"\\,\t]*")*"""  # every comma ends a value
 _MISSING = ("?", "", "<null>")  # unless quoted
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
@@ -58,26 +58,44 @@ def read_arff(text: str, notes: Notes) -> pd.DataFrame:
     names, kinds = map(list, zip(*attributes, strict=True))
     used = {*roles.get("input", names), notes.target} if notes.target else set(names)
     notes.ignored = [name for name in names if name not in used]
-    table = _table([*filter(None, lines[start:])], numbers, kinds, notes)
+    rows, weights = _without_weights([*filter(None, lines[start:])])
+    table = _table(rows, numbers, kinds)
+    if weights:
+        notes.weight = free = _free_name(names)
+        table = table.add_column(0, free, pa.array(weights, pa.large_string()))
+        names, kinds = [free, *names], ["numeric", *kinds]
+        notes.ignored.append(free)
     cells = frame_of_texts([*map(pc.utf8_trim_whitespace, table.columns)], pd.Index(numbers), names)
     columns = map(_typed, (texts for _, texts in cells.items()), kinds)
     return pd.DataFrame(dict(enumerate(columns)), index=numbers).set_axis(names, axis=1)
 
 
-def _table(lines: list[str], numbers: np.ndarray, kinds: list[str], notes: Notes) -> pa.Table:
+def _without_weights(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The rows and, if any ends in a weight such as {9}, the weight of each."""
+    found = [line.endswith("}") and _WEIGHT.search(line, 1) for line in lines]
+    if not any(found):
+        return lines, []
+    pairs = zip(lines, found, strict=True)
+    rows = [line[: weight.start()].rstrip(", \t") if weight else line for line, weight in pairs]
+    return rows, [weight[1] if weight else "1" for weight in found]
+
+
+def _free_name(names: list[str]) -> str:
+    """Columns are also found in another letter case, so `Weight` takes the name too."""
+    name, taken = "weight", {*map(str.casefold, names)}
+    while name in taken:
+        name = f"row_{name}"
+    return name
+
+
+def _table(lines: list[str], numbers: np.ndarray, kinds: list[str]) -> pa.Table:
     """The values as they are written, quotes and all."""
     body = "\n".join(lines).encode()
     is_plain = matches(pa.array([body], pa.large_binary()), _PLAIN)[0]
     if is_plain and (table := split_at_once(body, ",", "", 0, len(kinds))):
         return table
-    weights = [line.endswith("}") and _WEIGHT.search(line, 1) for line in lines]
-    if any(weights):
-        notes.warn("row weights are ignored")
     zeros = [(_labels(kind) or ["0"])[0] for kind in kinds]
-    rows = (
-        _row(line[: weight.start()].rstrip(", \t") if weight else line, zeros, number)
-        for line, weight, number in zip(lines, weights, numbers, strict=True)
-    )
+    rows = (_row(line, zeros, number) for line, number in zip(lines, numbers, strict=True))
     return columns_of(rows, len(kinds), 0)[0]
 
 

@@ -36,7 +36,10 @@ def declared(cells: pd.DataFrame, head: list[Row], how: ReadOptions, notes: Note
             notes.target = notes.target or name
         elif letters:
             notes.ignored.append(name)
-        if kind in ("d", "discrete") or " " in kind:
+        if "w" in letters and notes.weight is None:
+            notes.weight = name
+            columns[name] = np.asarray(reader.of_kind(name, "numeric"))
+        elif kind in ("d", "discrete") or " " in kind:
             is_missing = cells[name].isin(["", "?", "~", "nan"])
             columns[name] = cells[name].mask(is_missing).astype("category")
         elif kind in ("c", "continuous") and name not in how.nominal:

@@ -80,7 +80,8 @@ def dataset_from(
         )
     if target in options.drop:
         raise InputError(f"{target!r} is the target, so it cannot be dropped")
-    target = cells.columns[-1] if target is None else target
+    if target is None:
+        target = next(name for name in reversed(cells.columns) if name != notes.weight)
     if target not in cells and (target := tidy(target)) not in cells:
         raise unknown("target column", target, cells.columns)
     if options.drop:
