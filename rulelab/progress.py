@@ -1,13 +1,10 @@
 """How far the work has come, for a command to show. Nothing here prints."""
 
 from collections.abc import Iterable, Iterator, Sized
-from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
 _loops: dict[object, str] = {}
-#: Files being written, for a command that is ended by force to remove.
-drafts: set[Path] = set()
 
 
 def tracked(items: Iterable[T], what: str) -> Iterator[T]:

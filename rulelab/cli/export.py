@@ -62,14 +62,14 @@ def export(
 
 
 def _sql(saved: "SavedModel", output: Path | None, options: dict[str, Any]) -> None:
-    from rulelab.data.output import start_of, writing
-    from rulelab.rules.export.sql import FIRST_WORDS, sql_of
+    from rulelab.data.output import writing
+    from rulelab.rules.export.sql import sql_of
 
-    sql, mark = sql_of(saved, **options), FIRST_WORDS.encode()
+    sql = sql_of(saved, **options)
     if not output:
         emit(sql)
         return
-    with writing(output, "rulelab's SQL", lambda old: start_of(old).startswith(mark)) as file:
+    with writing(output, "an export") as file:
         file.write(sql.encode())
 
 

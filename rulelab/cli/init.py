@@ -1,10 +1,12 @@
 """rulelab init"""
 
+import os
 import shlex
 from pathlib import Path
 
 import click
 
+from rulelab.data.output import writing
 from rulelab.errors import InputError
 
 _STARTER = """\
@@ -48,10 +50,8 @@ def init(file: Path) -> None:
     if str(file) == "-":
         click.echo(_STARTER, nl=False)
         return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with file.open("x", encoding="utf-8") as out:
-            out.write(_STARTER)
-    except FileExistsError:
-        raise InputError(f"{file} exists. Give another name: rulelab init FILE") from None
+    if os.path.lexists(file):
+        raise InputError(f"{file} exists. Give another name: rulelab init FILE")
+    with writing(file, "a config") as out:
+        out.write(_STARTER.encode())
     click.echo(f"Wrote {file}. Next: rulelab run {shlex.quote(str(file))}")

@@ -6,11 +6,11 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import click
 
-from rulelab.progress import drafts
+from rulelab.drafts import remove_drafts
 
 _STATUS = 130
 _GRACE_SECONDS = 1
@@ -35,9 +35,7 @@ def ending_on_ctrl_c(message: str = "Interrupted.") -> Iterator[None]:
             pressed.set()
             if not ended.wait(_GRACE_SECONDS):
                 click.echo(_TIDY_TERMINAL + message, err=True)
-                for draft in list(drafts):
-                    with suppress(OSError):
-                        draft.unlink()
+                remove_drafts()
                 os._exit(_STATUS)
 
     sender.setblocking(False)

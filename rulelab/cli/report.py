@@ -1,16 +1,14 @@
 """`rulelab report`, and the --report option of `fit` and `discover`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from rulelab.cli.data_options import check_output
-from rulelab.data.output import start_of, writing
-from rulelab.errors import InputError
+from rulelab.data.output import set_aside, writing
+from rulelab.errors import warn
 
 _NAME = "report.html"
-_SIGNATURE = b'<meta name="generator" content="rulelab'
 
 report_option = click.option(
     "--report",
@@ -20,21 +18,13 @@ report_option = click.option(
 )
 
 
-def check_report(path: Path | None, others: Iterable[str | Path]) -> None:
-    """Refuse, before any work, to replace any file but an earlier report."""
-    check_output(path, others)
-    if path and path.exists() and path.stat().st_size and not _is_report(path):
-        raise InputError(f"{path} exists and is not a rulelab report. Choose another name")
+check_report = check_output
 
 
 def write_report(path: Path, page: str) -> None:
-    with writing(path, "a rulelab report", _is_report) as file:
+    with writing(path, "a report") as file:
         file.write(page.encode())
     click.echo(f"\nWrote the report to {path}", err=True)
-
-
-def _is_report(path: Path) -> bool:
-    return _SIGNATURE in start_of(path)
 
 
 @click.command()
@@ -49,9 +39,7 @@ def report(folder: Path) -> None:
 
     results = ResultFolder(folder)
     page = run_report(results)
-    try:
-        results.check([_NAME])
-    except InputError as error:  # its advice is about an option of `run`
-        raise InputError(str(error).replace(", or choose another folder with -o", "")) from error
+    if not results.is_free(_NAME):
+        warn(set_aside(folder / _NAME, "a report"))
     results.write({_NAME: page})
     click.echo(folder / _NAME)

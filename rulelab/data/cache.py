@@ -1,4 +1,4 @@
-"""The download cache: where it is, how files enter it, and how long a download may stall."""
+"""The cache: where it is, how files enter it, and how long a download may stall."""
 
 import os
 import uuid
@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from rulelab.drafts import drafting
 from rulelab.errors import InputError
 from rulelab.limits import Limit
-from rulelab.progress import drafts
 
 SILENCE = Limit("RULELAB_MAX_SILENCE", 5, "seconds without an answer")
 
@@ -24,20 +24,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".rulelab-{uuid.uuid4().hex}")
-    drafts.add(draft)
     try:
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with drafting(draft):
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
     except OSError as error:
         if error.errno and error.filename in (None, str(draft)):  # name the file that was meant
             error.filename = str(path)
         raise
-    finally:
-        draft.unlink(missing_ok=True)
-        drafts.discard(draft)
 
 
 def download_error(what: str, server: str, error: Exception, otherwise: str) -> InputError:

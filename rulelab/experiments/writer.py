@@ -1,6 +1,5 @@
 """Writes into a folder without ever deleting or overwriting a file that rulelab did not write."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from rulelab.data.cache import replacing as atomically
+from rulelab.data.output import digest
 from rulelab.errors import InputError, listing
 
 LEDGER = "rulelab-files.json"
@@ -35,6 +35,10 @@ class FolderWriter:
                 "edited since. Move or delete that, or choose another folder with -o"
             )
 
+    def is_free(self, name: str) -> bool:
+        """Whether it is absent, or just as rulelab wrote it."""
+        return self._is_free(name, self._read_ledger())
+
     def write(self, files: Mapping[str, str | bytes], replacing: Iterable[str] = ()) -> None:
         """Write each file atomically.
 
@@ -45,7 +49,7 @@ class FolderWriter:
         changed = [name for name in contents if not self._holds(name, contents[name])]
         self.check(changed)
         before = self._read_ledger()
-        written = {name: [_digest(content)] for name, content in contents.items()}
+        written = {name: [digest(content)] for name, content in contents.items()}
         # Until the last file is in place either version may be on disk, so both are listed.
         self._write_ledger(before | {n: before.get(n, []) + written[n] for n in written})
         for name in changed:
@@ -67,7 +71,7 @@ class FolderWriter:
             return False
         if not path.exists():
             return not any(parent.is_file() for parent in path.parents)
-        return path.is_file() and _digest(path.read_bytes()) in ledger.get(name, [])
+        return path.is_file() and digest(path) in ledger.get(name, [])
 
     def _read_ledger(self) -> dict[str, list[str]]:
         path = self.path / LEDGER
@@ -85,8 +89,3 @@ class FolderWriter:
     def _replace(self, name: str, content: bytes) -> None:
         with atomically(self.path / name) as file:
             file.write(content)
-
-
-def _digest(content: bytes) -> str:
-    # Git may change line ends in a committed folder; that is not an edit.
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]

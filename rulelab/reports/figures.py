@@ -1,7 +1,6 @@
 """One look for every figure, and files that are the same bytes on every run."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from rulelab.data.output import writing
-from rulelab.errors import InputError, unknown
+from rulelab.errors import unknown
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -54,14 +53,6 @@ _METADATA: dict[str, dict[str, str | None]] = {
     "pdf": {"Creator": "rulelab", "CreationDate": None},
 }
 FORMATS = tuple(_METADATA)
-# Our name in the metadata of a file that starts as matplotlib's do. A paper that includes one of
-# our pictures, or a picture saved again from an editor, has the name too, but starts otherwise.
-_OURS = re.compile(
-    rb"<\?xml[^>]*>\s*<!DOCTYPE svg.{,1000}<dc:title>rulelab</dc:title>"
-    rb"|\x89PNG.{,100}Software\0rulelab"
-    rb"|%PDF-[.\d]+\n%\xac\xdc .*/Creator \(rulelab\)",
-    re.DOTALL,
-)
 
 
 @contextmanager
@@ -82,13 +73,7 @@ def figure_bytes(figure: Figure, format: str) -> bytes:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """Write it in the format that the suffix names, over no file but a picture of ours."""
+    """Write it in the format that the suffix names."""
     picture = figure_bytes(figure, path.suffix[1:].lower())
-    if path.is_file() and path.stat().st_size and not _is_ours(path):
-        raise InputError(f"{path} exists, and rulelab did not draw it. Choose another name")
-    with writing(path, "a rulelab diagram", _is_ours) as file:
+    with writing(path, "a diagram") as file:
         file.write(picture)
-
-
-def _is_ours(path: Path) -> bool:
-    return bool(_OURS.match(path.read_bytes()))

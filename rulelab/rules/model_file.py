@@ -1,7 +1,6 @@
 """Models as JSON files. Loading one runs none of its content. See docs/models.md."""
 
 import json
-import re
 from contextlib import suppress
 from math import isfinite
 from pathlib import Path
@@ -12,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from rulelab import __version__
 from rulelab.data.files.content import check_size
-from rulelab.data.output import start_of, writing
+from rulelab.data.output import writing
 from rulelab.data.reading import Reading
 from rulelab.data.table import Table
 from rulelab.data.values.options import ReadOptions
@@ -22,7 +21,6 @@ from rulelab.text.controls import harmless
 
 FORMAT_VERSION: Final = 3
 _LINE_WIDTH = 100
-_START = re.compile(rb'\W*format_version\W+\d+\W+written_by[^,]*,\W*algorithm"')
 
 
 class SavedModel(BaseModel):
@@ -91,9 +89,7 @@ class SavedModel(BaseModel):
             raise InputError("only classes that are text, numbers or booleans can be saved")
         content = self.model_dump(exclude_defaults=True) | {"format_version": FORMAT_VERSION}
         text = harmless(_laid_out(content))
-        with writing(
-            path, "a rulelab model", lambda old: bool(_START.match(start_of(old)))
-        ) as file:
+        with writing(path, "a model") as file:
             file.write(f"{text}\n".encode())
 
 

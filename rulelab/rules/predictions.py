@@ -1,6 +1,5 @@
 """A model's answer for each row of a table, as CSV, an Excel workbook or Parquet."""
 
-import csv
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -63,7 +62,7 @@ class Predictions:
 
     def write(self, path: Path) -> None:
         """In the format that the suffix names, or else as CSV."""
-        with writing(path, "rulelab's predictions", _holds_predictions) as file:
+        with writing(path, "a prediction file") as file:
             if path.suffix.lower() in _EXCEL:
                 write_workbook(file, "predictions", self.header, self._rows(), len(self.X))
             elif path.suffix.lower() in _PARQUET:
@@ -101,29 +100,3 @@ class Predictions:
                 pairs, codes = distinct_rows(np.column_stack([codes, own]))
                 answers = [answers[first] + reasons[second] for first, second in pairs]
             yield self.copied.iloc[chunk], answers, codes
-
-
-def _holds_predictions(path: Path) -> bool:
-    """Whether its columns end as ours do. A column or a sheet that the user added is theirs."""
-    try:
-        header = _header(path)
-        is_explained = tuple(header[-len(EXPLAINED) :]) == EXPLAINED
-        *others, chance, last = header[: -len(EXPLAINED)] if is_explained else header
-        return "prediction" in others and chance.startswith("p_") and last == "rules"
-    except Exception:  # each format has errors of its own, and all mean that it is not ours
-        return False
-
-
-def _header(path: Path) -> list[str]:
-    with path.open("rb") as file:
-        if file.peek(4)[:4] == b"PAR1":
-            from pyarrow.parquet import read_schema
-
-            return read_schema(file).names
-        if file.peek(4)[:4] == b"PK\x03\x04":
-            from openpyxl import load_workbook
-
-            (sheet,) = load_workbook(file, read_only=True)
-            return list(next(sheet.values))
-    with path.open(encoding="utf-8", newline="") as text:
-        return next(csv.reader(text.read(1_000_000).splitlines(keepends=True)))

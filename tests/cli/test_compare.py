@@ -235,8 +235,8 @@ def test_a_diagram_replaces_only_a_diagram(name):
     assert Path(name).stat().st_mode & 0o777 == 0o600
     paper = b"%PDF-1.5\nA paper that includes " + Path(name).read_bytes()
     Path(name).write_bytes(paper)
-    assert "did not draw it" in said(*arguments, status=2)
-    assert Path(name).read_bytes() == paper
+    compare(*arguments)
+    assert Path(name).with_stem("ranks.old").read_bytes() == paper
 
 
 def test_one_algorithm_is_still_compared_with_the_baseline():

@@ -157,8 +157,8 @@ def test_a_curve_has_the_runs_means_and_replaces_only_its_own_file(folds):
     assert table["mean"].tolist() == pytest.approx(means["ACC"][table.index].tolist())
     assert "label noise 0.2" in Path("size.svg").read_text()
     Path("size.svg").write_text("mine")
-    assert "rulelab did not draw it" in said(*options, status=2)
-    assert Path("size.svg").read_text() == "mine"
+    sheet(*options, "--show", "curve")
+    assert Path("size.old.svg").read_text() == "mine"
 
 
 @pytest.mark.parametrize(

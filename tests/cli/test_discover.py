@@ -54,10 +54,11 @@ def test_a_report_replaces_only_a_report(tmp_path):
     path, report = saved(tmp_path, 0.8), tmp_path / "r.html"
     assert [discover(path, "--report", report).exit_code for _ in range(2)] == [0, 0]
     report.write_text("mine")
-    for refused in (report, path, tmp_path / "absent" / "r.html"):
+    for refused in (path, tmp_path / "absent" / "r.html"):
         result = discover(path, "--report", refused)
         assert (result.exit_code, result.stdout) == (2, "")
-    assert report.read_text() == "mine"
+    discover(path, "--report", report)
+    assert report.with_stem("r.old").read_text() == "mine"
 
 
 @pytest.fixture

@@ -1,4 +1,6 @@
+import hashlib
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -6,15 +8,17 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 
 import rulelab
-from rulelab.data.output import writing
+from rulelab.data.output import digest, writing
 from rulelab.text import spreadsheet
 from tests.cli.test_fit_predict import FIXTURE, run
 
 ROWS = "who,age,plan,joined,note\n007,70,basic,,\n=1+1,20,plus,,\n#REF!,20,plus,,\n"
 FIT = ("fit", "iris", "-a", "ripper")
 PREDICT = ("predict", FIXTURE, "new.csv", "--copy", "who")
+EXPORT = ("export", FIXTURE.parent / "42466d0" / "prie.json", "--to")
 
 
 @pytest.fixture(autouse=True)
@@ -42,24 +46,83 @@ def test_another_file_is_moved_aside_and_our_own_is_replaced(command, name):
     assert [Path(aside).read_bytes() for aside in kept] == contents
 
 
-def test_predictions_that_the_user_added_to_are_kept():
+def edit(path):
+    """One cell or one character, so that the file still looks like ours."""
+    if path.suffix == ".xlsx":
+        book = load_workbook(path)
+        book.active["C6"] = 99
+        book.save(path)
+    elif path.suffix == ".pq":
+        pd.read_parquet(path).assign(who="me").to_parquet(path)
+    else:
+        path.write_bytes(b"7".join(path.read_bytes().rsplit(b"0", 1)))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        (*FIT, "-o", "a.json"),
+        (*FIT, "--report", "a.html"),
+        *((*PREDICT, "-o", name) for name in ("a.csv", "a.xlsx", "a.pq")),
+        (*EXPORT, "sql", "-o", "a.sql"),
+        (*EXPORT, "xlsx", "--rows", "2", "-o", "a.xlsx"),
+    ],
+)
+def test_an_edited_output_is_kept(command):
+    run(*command)
+    edit(path := Path(command[-1]))
+    edited, aside = path.read_bytes(), path.with_stem("a.old")
+    assert aside.name in run(*command).stderr
+    assert aside.read_bytes() == edited != path.read_bytes()
+    assert files() == {path.name, aside.name}
+
+
+def test_an_untouched_output_is_replaced_by_one_of_its_own_kind_only():
+    run(*FIT, "-o", "a")
+    run("fit", "iris", "-a", "cn2", "--no-validate", "-o", "a")
+    assert files() == {"a"}
+    run(*PREDICT, "-o", "a")
+    assert isinstance(rulelab.load("a.old"), rulelab.CN2)
+
+
+def test_a_copy_of_an_output_is_the_users():
     run(*PREDICT, "-o", "a.csv")
-    scored = pd.read_csv("a.csv")
-    scored.assign(called="yes").to_csv("a.csv", index=False)
-    with pd.ExcelWriter("a.xlsx") as book:
-        scored.to_excel(book, index=False)
-        scored.to_excel(book, sheet_name="mine")
-    for name in ("a.csv", "a.xlsx"):
-        run(*PREDICT, "-o", name)
-    assert files() == {"a.csv", "a.old.csv", "a.xlsx", "a.old.xlsx"}
+    shutil.copy("a.csv", "b.csv")
+    run(*PREDICT[:3], "-o", "b.csv")
+    assert Path("b.old.csv").read_bytes() == Path("a.csv").read_bytes()
 
 
-def test_what_the_release_wrote_is_replaced():
-    Path("m.json").write_bytes(FIXTURE.read_bytes())
-    Path("a.xlsx").write_text(run(*PREDICT).stdout)  # it wrote CSV under any name
-    run(*FIT, "-o", "m.json")
-    run(*PREDICT, "-o", "a.xlsx")
-    assert files() == {"m.json", "a.xlsx"}
+def write(name, content):
+    with writing(name, "a test") as file:
+        file.write(content)
+
+
+def test_without_a_cache_only_the_same_content_is_replaced(monkeypatch):
+    monkeypatch.setenv("RULELAB_CACHE", "new.csv/cache")
+    write("a", b"1")
+    write("a", b"1")
+    assert files() == {"a"}
+    with pytest.warns(rulelab.RulelabWarning, match=r"a\.old"):
+        write("a", b"2")
+
+
+def test_the_cache_forgets_the_oldest_outputs(monkeypatch):
+    monkeypatch.setenv("RULELAB_CACHE", "cache")
+    monkeypatch.setattr("rulelab.data.output._MOST_RECEIPTS", 4)
+    for name in "abcde":
+        for receipt in Path("cache").glob("*/*"):
+            os.utime(receipt, (0, receipt.stat().st_mtime - 10))
+        write(name, b"1")
+    assert len([*Path("cache").glob("*/*")]) <= 4
+    write("e", b"2")
+    with pytest.warns(rulelab.RulelabWarning):
+        write("a", b"2")
+    assert files() == {"cache", "a.old", *"abcde"}
+
+
+def test_a_digest_ignores_line_ends_however_long_the_file():
+    lines = [b"x" * (2**20 - 1), b"y"]
+    assert digest(b"\r\n".join(lines)) == hashlib.sha256(b"\n".join(lines)).hexdigest()[:16]
 
 
 @pytest.mark.parametrize("command", [(*FIT, "-o"), (*FIT, "--report"), (*PREDICT, "-o")])
@@ -75,7 +138,7 @@ def test_permissions_and_links_stay(command):
 
 
 def test_a_failed_write_moves_nothing():
-    with pytest.raises(ZeroDivisionError), writing("new.csv", "ours", lambda _: False) as file:
+    with pytest.raises(ZeroDivisionError), writing("new.csv", "ours") as file:
         file.write(b"half" * (1 // 0))
     assert (files(), Path("new.csv").read_text()) == (set(), ROWS)
 

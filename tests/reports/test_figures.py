@@ -21,7 +21,6 @@ def ranking(labels=LABELS):
 def test_the_same_bytes_whatever_the_order_of_the_algorithms(format):
     first, second = (figure_bytes(diagram(ranking(o)), format) for o in (LABELS, LABELS[::-1]))
     assert first == second
-    assert b"rulelab" in first  # how --diagram knows a file that it may replace
 
 
 def test_labels_stay_text_and_the_smallest_size_comes_first():

@@ -157,8 +157,8 @@ def test_the_users_files_are_safe(folder, tmp_path):
     assert "run.json" in command("report", tmp_path, code=2).stderr
     copy = shutil.copytree(folder / "run", tmp_path / "run")
     (copy / "report.html").write_text("mine")
-    assert "did not write" in command("report", copy, code=2).stderr
-    assert read(copy, "report") == "mine"
+    assert "report.old.html" in command("report", copy).stderr
+    assert read(copy, "report.old") == "mine"
     both = tmp_path / "both"
     assert (
         "both name"

@@ -14,8 +14,6 @@ from rulelab.rules.model_file import SavedModel
 from rulelab.rules.rule import Label, Rule
 from rulelab.text.tables import one_line
 
-FIRST_WORDS = "-- Written by rulelab"
-
 
 def sql_of(
     saved: SavedModel,
@@ -56,7 +54,7 @@ def _heading(saved: SavedModel, dialect: Dialect) -> list[str]:
         f'{at} for "{label}"' for at, label in enumerate(saved.model.classes, start=1)
     )
     guide = "-- The first steps tidy the cells. The rules are in the step rulelab_rules."
-    first = f"{FIRST_WORDS} {__version__} for {dialect.title}: {about}."
+    first = f"-- Written by rulelab {__version__} for {dialect.title}: {about}."
     return [
         first,
         *[guide] * bool(saved.model.columns),

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from openpyxl import Workbook, load_workbook
+from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
@@ -50,19 +50,8 @@ def write_xlsx(saved: SavedModel, path: str | Path, rows: int) -> None:
     scoring.write(rows)
     reading.finish(scoring.instructions(rows))
     book.properties.creator = "rulelab"
-    with writing(path, "an unused workbook of rulelab's", _is_untouched) as file:
+    with writing(path, "an export") as file:
         book.save(file)
-
-
-def _is_untouched(path: Path) -> bool:
-    """Once a spreadsheet program has saved it, it may hold the user's rows."""
-    try:
-        with path.open("rb") as file:
-            book = load_workbook(file, read_only=True, data_only=True)
-            cells = (cell for row in book["Score"].iter_rows(min_row=2, min_col=2) for cell in row)
-            return book.properties.creator == "rulelab" and all(c.value is None for c in cells)
-    except Exception:  # whatever is wrong with it, it is not ours
-        return False
 
 
 class _ScoringSheet:
