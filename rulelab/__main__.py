@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
+from contextlib import suppress
 
 # Imports and compiling make objects by the million and little garbage: at Python's pace,
 # looking for it takes a third of a short command.
@@ -18,9 +20,31 @@ def program() -> None:
     atexit.register(gc.freeze)
     try:
         from rulelab.cli import main
+        from rulelab.cli.memory import report_aborts
     except KeyboardInterrupt:
         sys.exit(130)
-    main()
+    report_aborts()
+    _buffer_stdout()
+    try:
+        main()
+    finally:
+        _flush_stdout()
+
+
+def _buffer_stdout() -> None:
+    """Without a buffer, as under PYTHONUNBUFFERED, Python drops the rest of a short write."""
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", line_buffering=True)
+
+
+def _flush_stdout() -> None:
+    """What a command failed to print, and said so, Python would try again with a traceback."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()
 
 
 if __name__ == "__main__":

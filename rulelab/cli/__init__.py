@@ -3,6 +3,8 @@
 import io
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -10,6 +12,7 @@ import click
 
 from rulelab import __version__
 from rulelab.cli.interrupts import ending_on_ctrl_c
+from rulelab.cli.memory import OUT_OF_MEMORY, is_out_of_memory
 from rulelab.cli.terminal import say
 from rulelab.errors import InputError, RulelabWarning
 from rulelab.text.controls import harmless
@@ -44,21 +47,35 @@ class _Commands(click.Group):
             return None
         return getattr(import_module(f"rulelab.cli.{cmd_name}"), cmd_name)
 
+    def make_context(self, *args: Any, **settings: Any) -> click.Context:
+        with _in_one_line():  # --help and --version print here
+            return super().make_context(*args, **settings)
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # tables hold arrows, whatever the locale
-        with ending_on_ctrl_c(), warnings.catch_warnings():
+        with _in_one_line(), ending_on_ctrl_c(), warnings.catch_warnings():
             warnings.simplefilter("default", RulelabWarning)
             warnings.showwarning = _show_warning
-            try:
-                return super().invoke(ctx)
-            except InputError as error:
-                raise _BadInput(harmless(str(error))) from error
-            except BrokenPipeError:
-                raise  # click ends quietly when a pager or `head` stops reading
-            except OSError as error:
-                where = f"{error.filename}: " if error.filename else ""
-                raise _BadInput(harmless(f"{where}{error.strerror or error}")) from error
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _in_one_line() -> Iterator[None]:
+    """What is no fault of rulelab's needs no traceback."""
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        raise  # click's to handle. It ends quietly when a pager or `head` stops reading
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise _BadInput(OUT_OF_MEMORY) from None
+        if isinstance(error, InputError):
+            raise _BadInput(harmless(str(error))) from error
+        if isinstance(error, OSError):
+            where = f"{error.filename}: " if error.filename else ""
+            raise _BadInput(harmless(f"{where}{error.strerror or error}")) from error
+        raise
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
