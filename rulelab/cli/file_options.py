@@ -15,10 +15,16 @@ Command = Callable[..., Any]
 
 _FILE = [
     click.option("--missing", metavar="TEXT", multiple=True, help="Also means missing, as -1 may."),
-    click.option("--percent", metavar="COL,...", multiple=True, help="The model took 12% for 12."),
+    click.option("--percent", metavar="COL,...", multiple=True, help="Here 12 and 12% are one."),
     click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For 01/02/03."),
+    click.option(
+        "--first-year",
+        metavar="YEAR",
+        type=click.IntRange(1000, 9000),
+        help="The earliest that a year of two digits may be.",
+    ),
     click.option("--encoding", metavar="NAME", help="Such as windows-1250 or shift-jis."),
     click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook."),
     click.option(
@@ -47,12 +53,12 @@ def file_options(command: Command) -> Command:
 def read_options(flags: dict[str, Any]) -> "ReadOptions":
     from pydantic import ValidationError
 
-    from rulelab.data.files import ReadOptions
+    from rulelab.data.values.options import TrainedOptions
 
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     try:
-        return ReadOptions(
-            **{name: given[name] for name in given.keys() & ReadOptions.model_fields}
+        return TrainedOptions(
+            **{name: given[name] for name in given.keys() & TrainedOptions.model_fields}
         )
     except ValidationError as error:
         problem = error.errors()[0]
@@ -62,13 +68,6 @@ def read_options(flags: dict[str, Any]) -> "ReadOptions":
 
 def options_for(saved: "SavedModel", flags: dict[str, Any]) -> "ReadOptions":
     """Those of the training file, and the command's own."""
-    trained = saved.read_options()
-    return read_options(
-        dict(trained)
-        | flags
-        | {
-            "missing": trained.missing + flags["missing"],
-            "percent": trained.percent + flags["percent"],
-            "date_order": flags["date_order"] or trained.date_order,
-        }
-    )
+    from rulelab.data.reading import as_trained
+
+    return as_trained(saved.read_options(), read_options(flags))

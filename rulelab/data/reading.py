@@ -1,5 +1,6 @@
 """What is remembered of a training file, so that new rows are read alike."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
@@ -7,9 +8,10 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from rulelab.data.files.cells import split_names
+from rulelab.data.values.centuries import first_year_round, years_of
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import differ_beyond_spelling
-from rulelab.data.values.options import ReadOptions
+from rulelab.data.values.options import ReadOptions, TrainedOptions, trained
 
 
 class Reading(BaseModel):
@@ -24,26 +26,55 @@ class Reading(BaseModel):
     any_case: tuple[str, ...] = ()
     #: Numeric columns that had the per cent sign, so that 12% is 12.
     percent: tuple[str, ...] = ()
+    #: The sign or code of each numeric column that had one.
+    currencies: dict[str, str] = {}
+    #: The decimal mark, for numbers that read either way, such as 5.000.
+    decimal: Literal[".", ","] | None = None
+    #: For each column of dates, from which year a year of two digits counts.
+    first_years: dict[str, int] = {}
 
     @classmethod
     def of(cls, X: pd.DataFrame, kinds: Mapping[str, Kind], options: ReadOptions) -> Self:
         """Of the columns `kinds` of `X`, which was read from a file under `options`."""
         nominal = [name for name, kind in kinds.items() if kind == "nominal"]
+        years = {n: years_of(X[n].to_numpy("M8[us]")) for n in kinds if kinds[n] == "date"}
+        written = json.loads(X.attrs.get("written", "{}"))
+        marks, units = written.get("marks", ()), written.get("units", {})
+        units = {name: units[name] for name in units if kinds.get(name) == "numeric"}
         return cls(
             words=split_names(options.words, X.columns),
             missing=options.missing,
             date_order=options.date_order,
             any_case=tuple(name for name in nominal if differ_beyond_spelling(X[name])),
-            percent=tuple(n for n in X.attrs.get("percent", "").splitlines() if n in kinds),
+            percent=tuple(name for name, unit in units.items() if unit == "%"),
+            currencies={name: unit for name, unit in units.items() if unit != "%"},
+            decimal=options.decimal or (marks[0] if len(marks) == 1 else None),
+            first_years={
+                name: options.first_year or first_year_round(own)
+                for name, own in years.items()
+                if len(own)
+            },
         )
 
-    def options(self, kinds: Mapping[str, Kind], splits_sets: bool) -> ReadOptions:
-        return ReadOptions(
-            **self.model_dump(exclude={"any_case"}),
-            nominal=tuple(name for name in kinds if name not in self.any_case),
+    def options(self, kinds: Mapping[str, Kind], splits_sets: bool) -> TrainedOptions:
+        return TrainedOptions(
+            **self.model_dump(exclude={"any_case", "currencies", "decimal"}),
+            nominal=tuple(n for n in kinds if kinds[n] == "nominal" and n not in self.any_case),
             sets=tuple(name for name in kinds if kinds[name] == "set" and splits_sets),
+            usual_decimal=self.decimal,
+            units=self.currencies | dict.fromkeys(self.percent, "%"),
         )
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
         """A pickle lacks the fields that are newer than it."""
         super().__setstate__(state | {"__dict__": vars(type(self)()) | state["__dict__"]})
+
+
+def as_trained(training: ReadOptions, given: ReadOptions) -> ReadOptions:
+    """The options of a training file, with those `given` for the new rows."""
+    lists = ("missing", "nominal", "percent")
+    joined = {key: getattr(training, key) + getattr(given, key) for key in lists}
+    units = trained(training).units
+    vouched = split_names(given.percent, units)
+    joined["units"] = {name: unit for name, unit in units.items() if name not in vouched}
+    return training.model_copy(update=given.model_dump(exclude_defaults=True) | joined)

@@ -6,9 +6,12 @@ import pandas as pd
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_table
+from rulelab.data.reading import Reading, as_trained
 from rulelab.data.table import as_labels
 from rulelab.data.values.columns import kind_of
 from rulelab.errors import InputError, listing, warn
+
+_CHANCE = 0.001
 
 
 def rows_to_test(
@@ -19,14 +22,9 @@ def rows_to_test(
     kinds = {str(name): kind_of(column) for name, column in train.X.items()}
     known = {n: {*as_labels(train.X[n]).dropna()} for n, kind in kinds.items() if kind == "nominal"}
     classes = set(train.y)
-    numeric = [name for name, kind in kinds.items() if kind == "numeric"]
-    X, texts = read_table(
-        path, kinds | {target: "nominal"}, options, known | {target: classes}, numeric
-    )
-    in_percent = train.X.attrs.get("percent", "").splitlines()
-    for name, (_, text) in zip(numeric, texts.items(), strict=True):
-        if text.str.contains("%").any() != (name in in_percent):
-            warn(f"{path}: only one of the two files has % in {name!r}, and 12% is read as 12")
+    typical = {n: _typical(train.X[n]) for n, kind in kinds.items() if kind == "numeric"}
+    how = as_trained(Reading.of(train.X, kinds, options).options(kinds, False), options)
+    X, _ = read_table(path, kinds | {target: "nominal"}, how, known | typical | {target: classes})
     y = X.pop(target)
     if y.hasnans:
         warn(f"{path}: {y.isna().sum():,} row(s) with no {target!r} left out")
@@ -41,8 +39,24 @@ def rows_to_test(
         warn(f"{path}: no training row has the class {listing(new)}, so no model can predict it")
     for name, labels in known.items():
         if name not in options.keep and labels.isdisjoint(X[name].dropna()):
-            warn(f"{path}: column {name!r} has none of the training file's labels")
+            _refuse_unless_by_chance(path, train.X[name], len(X))
     return X.set_axis([f" (row {row} of {path.name})" for row in X.index]), y
+
+
+def _typical(numbers: pd.Series) -> set[str]:
+    """Quartiles, to stand for the bounds that a model will have."""
+    return {*map(str, numbers[numbers != 0].abs().quantile([0.25, 0.75]).dropna())}
+
+
+def _refuse_unless_by_chance(path: Path, training: pd.Series, rows: int) -> None:
+    """A new row has a new label, or none, about as often as a training row shares none."""
+    is_lone = training.isna() | ~training.duplicated(keep=False)
+    if ((is_lone.sum() + 1) / (len(training) + 1)) ** rows < _CHANCE:
+        raise InputError(
+            f"{path}: column {training.name!r} has none of the training file's labels, such as "
+            f"{listing(training.value_counts().index[:3])}. Write them alike in both files, or "
+            "name the column under drop, or under keep if its labels really are new"
+        )
 
 
 def stacked(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:

@@ -222,6 +222,8 @@ def test_a_loaded_model_that_is_fitted_again_forgets_its_file(shop):
     assert rulelab.load("m.json").fit(X, y).predict(X).tolist() == y
 
 
-def test_a_first_row_of_dashes_is_pointed_out(tmp_path):
+def test_a_first_row_of_dashes_is_left_out(tmp_path):
     (tmp_path / "new.csv").write_text("age,plan,joined,note\n-,,,\n70,basic,,\n")
-    assert "no value (the first is row 2)" in run("predict", FIXTURE, tmp_path / "new.csv").stderr
+    assert (
+        "row 2 ('-') belongs to the header" in run("predict", FIXTURE, tmp_path / "new.csv").stderr
+    )

@@ -1,6 +1,7 @@
 """What the text in a column is taken for."""
 
 import csv
+import datetime
 
 import pandas as pd
 import pytest
@@ -71,6 +72,8 @@ def test_stray_text_among_numbers_is_named(column):
         column(cells)
     assert column(cells, missing="about 5")[-2:] == [69, None]
     assert column(cells * 2, nominal="a") == cells * 2
+    with pytest.raises(InputError, match=r"'refused'.*--missing"):
+        column([*cells[:20], *["refused"] * 15])
     with pytest.warns(RulelabWarning, match="labels, not numbers, because of '5more'"):
         assert column(["2", "3", "4", "5more"]) == ["2", "3", "4", "5more"]
     with pytest.warns(RulelabWarning, match="because of '€3'"):
@@ -115,9 +118,55 @@ def test_another_column_settles_the_order_of_a_date(write):
         assert dataset.X["a"].dropna().dt.month.tolist() == [month]
 
 
-def test_a_birth_year_of_two_digits(column):
-    with pytest.warns(RulelabWarning, match=r"'15/03/55' \(row 3\) is read as in 1955"):
-        assert [day.year for day in column(["15/03/2055", "15/03/55"])] == [2055, 1955]
+@pytest.fixture
+def in_2026(monkeypatch):
+    class Then(datetime.date):
+        today = staticmethod(lambda: datetime.date(2026, 6, 1))
+
+    monkeypatch.setattr("rulelab.data.values.centuries.date", Then)
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "is_clear"),
+    [
+        ("a", [*range(1928, 1940), *range(1970, 1990)], True),
+        ("a", range(1920, 2006), True),
+        ("a", range(1940, 1961), True),
+        ("a", range(1995, 2046), True),
+        ("a", range(2018, 2031), True),
+        ("a", [1960, *range(2015, 2025)], True),
+        ("date of birth", range(1924, 1955), True),
+        ("a", range(1924, 1955), False),  # or the ends of mortgages
+        ("a", [*range(1920, 1930), *range(1970, 1980)], False),
+        ("born", range(1925, 2025), False),
+    ],
+)
+def test_years_of_two_digits_form_one_run(write, in_2026, name, years, is_clear):
+    path = write({name: [f"15/03/{year % 100:02}" for year in years]})
+    if not is_clear:
+        with pytest.raises(InputError, match=r"may be in 19\d\d or in 20\d\d.*--first-year"):
+            read_dataset(path)
+    options = ReadOptions(first_year=None if is_clear else min(years))
+    assert read_dataset(path, options=options).X[name].dt.year.tolist() == [*years]
+
+
+def test_years_of_four_digits_stay_beside_those_of_two(column):
+    assert [day.year for day in column(["15/03/2055", "15/03/55"])] == [2055, 1955]
+
+
+@pytest.mark.parametrize(
+    "layout", ["%b-%Y", "%b-%y", "%m/%Y", "%B %Y", "%Y-%m", "%Y/%m", "%Y-%b", "%b%Y", "%b '%y"]
+)
+def test_months_are_dates(column, layout):
+    months = pd.date_range("1998-11-01", "2002-02-01", freq="MS")
+    assert column(months.strftime(layout)) == [*months]
+
+
+def test_what_only_looks_like_months_stays_labels(column):
+    days = pd.date_range("2024-01-01", "2024-02-28").strftime("%b-%d")
+    weeks, seasons = [f"2024-{n:02}" for n in range(1, 15)], ["2010-11", "2011-12", "2012-13"]
+    for cells in (days, weeks, seasons, ["1/1000", "1/4000"], ["Oct-19", "20-29", "30-39"]):
+        assert column([*cells] * 2) == [*cells] * 2
 
 
 def test_serial_numbers_for_dates_are_pointed_out(write):

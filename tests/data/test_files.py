@@ -5,6 +5,7 @@ import gzip
 import io
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -69,6 +70,9 @@ SAME = {
     "units": CLEAN.replace("y\n", "y\n(EUR),,[UTC],\n", 1),
     "repeated header": CLEAN.replace("yes\n", "yes\nprice,city,day,y\n"),
     "missing spellings": CLEAN.replace(",Köln,,", "NA,Köln,-,"),
+    "stray commas": "price;city;day;y,\n1200,5;Köln;2024-01-31;yes\n-3;Leeds;2024-02-01;no,\n"
+    ";Köln;;no,\n",
+    "a lone dash": CLEAN.replace("y\n", "y\n-\n", 1),
     "letter case": CLEAN.replace(",Köln,,no", ",köln,,no"),
     "day first": CLEAN.replace("2024-01-31", "31.01.2024").replace("2024-02-01", "1.2.2024"),
 }
@@ -113,6 +117,30 @@ def test_parquet(read):
     assert dataset.X.columns.tolist() == ["tags", "on"]
     assert dataset.X["tags"].tolist() == [{"a", "b"}, set()]
     assert (dataset.y.tolist(), dataset.positive) == (["3", "7"], "7")
+
+
+def test_other_formats(read):
+    frame = X.assign(y=y)
+    frame.to_feather(feather := io.BytesIO())
+    for name, content in {
+        "a.feather": feather.getvalue(),
+        "a.json": frame.to_json(orient="records", date_format="iso", indent=1),
+        "a.jsonl": frame.to_json(orient="records", date_format="iso", lines=True),
+        "a.sas7bdat.gz": Path(__file__).with_name("clean.sas7bdat.gz").read_bytes(),  # by ReadStat
+    }.items():
+        assert read(content, name).fingerprint == FINGERPRINT, name
+
+
+def test_json_records_keep_their_digits_and_may_lack_a_key(read, tmp_path):
+    text = '{"id": 12345678901234567, "n": "n/a", "tags": ["a"], "y": 1}\n\n{"n": 1.234, "y": 0}'
+    dataset = read(text, "a.json", drop="id")
+    assert (dataset.X["n"].fillna(0).tolist(), dataset.X["tags"][0]) == ([0, 1.234], {"a"})
+    assert read_cells(tmp_path / "a.json")["id"].tolist() == ["12345678901234567", ""]
+
+
+def test_commas_that_are_not_stray(read):
+    assert read("a,y,b\nx;1,p,\nx;2,q,\n", target="y").X["a"].tolist() == ["x;1", "x;2"]
+    assert read("T;RH;y,,\n0,6;30,9;a\n1,5;2,5;b\n").X["RH"].tolist() == [30.9, 2.5]
 
 
 def test_excel(read):
@@ -198,6 +226,11 @@ def test_arff_quotes_and_sparse_rows(read):
         ("a,y\n" + "1,p\n" * 300 + '2,"q\n3,p\n', "a.csv", "line 302 has a quote"),
         ("a,a,y\n1,2,p\n", "a.csv", "more than one column is named 'a'"),
         ("5.1,3.5,p\n4.9,3.0,p\n", "a.csv", "--header-row 0"),
+        ("a,y\n" + "1,0\n2,1\n" * 20 + "7,20\n", "a.csv", "only row 42 has y = 20.*--nominal"),
+        ("a,y\n1,yes\n2,NA\n3,no\n", "a.csv", "'y' has 'NA'.*--missing NA.*--nominal"),
+        ('{"data": [{"a": 1, "y": 2}], "n": 1}', "a.json", "list of records"),
+        (X.to_json(date_format="iso"), "a.json", "list of records"),
+        ('{"a": 1}\n{"a": 1,}\n', "a.jsonl", "JSON.*line 2"),
         ("a b y\n1 2 p\n", "a.csv", "--separator"),
         (CLEAN.encode("utf-16-le"), "a.csv", "--encoding"),
         (bytes(range(256)), "a.csv", "--encoding"),
@@ -227,7 +260,7 @@ def test_options_settle_how_a_file_is_written(read):
     ("content", "message"),
     [
         (CLEAN.encode("cp1252"), "windows-1252"),
-        ("a,y\n" + "1,0\n2,1\n" * 20 + "60,20\n", "only row 42 has y = 20"),
+        ("a,y\n" + "1,0\n2,1\n3,2\n" * 20 + "60,20\n", "only row 62 has y = 20"),
         (CLEAN + "Total,,,3\n", "row 5 .'Total'"),
         ("y,a,b\np,1,2\nq,3\np,5,6\n", "fewer cells.*row 3"),
     ],

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, content, read_cells, read_dataset, read_table
 from rulelab.data.files.cells import cells_of
+from rulelab.data.files.read import dataset_from
 from rulelab.data.values.options import Notes
 from rulelab.errors import InputError, LimitError, RulelabWarning
 
@@ -259,6 +260,31 @@ def test_too_many_cells_are_refused_before_they_are_parsed(read, monkeypatch, na
         read(gzip.compress(text) if name.endswith("gz") else text, name)
 
 
+@pytest.mark.parametrize("text", ["{}", "Title\n\n{}", "{}1,2,3,p"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_one_row_too_many_is_refused_before_it_is_parsed(read, monkeypatch, text, end):
+    monkeypatch.setattr(content, "_BLOCK", 2_000)
+    monkeypatch.setenv("RULELAB_MAX_CELLS", "10000")
+    assert len(read(("a,b,c,y\n" + "1,2,3,p\n" * 2_500).replace("\n", end)).y) == 2_500
+    monkeypatch.setattr("rulelab.data.files.cells.decode", lambda *_: pytest.fail("was read whole"))
+    rows = "a,b,c,y\n" + "1,2,3,p\n" * (2_500 + text.endswith("}"))
+    with pytest.raises(LimitError, match="RULELAB_MAX_CELLS"):
+        read(text.format(rows).replace("\n", end))
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.feather", "a.dta", "a.sav", "a.jsonl"])
+def test_a_typed_file_is_refused_before_its_table_is_built(tmp_path, monkeypatch, name):
+    frame, path = pd.DataFrame({"a": [1.5] * 6, "y": "p"}), tmp_path / name
+    WRITERS[name](frame, path)
+    monkeypatch.setenv("RULELAB_MAX_CELLS", "12")
+    assert len(read_dataset(path).y) == 6
+    monkeypatch.setenv("RULELAB_MAX_CELLS", "11")
+    for builder in ("_cells", "_cells_of_batches", "_cells_of_frame"):
+        monkeypatch.setattr(f"rulelab.data.files.typed.{builder}", None)
+    with pytest.raises(LimitError, match="RULELAB_MAX_CELLS"):
+        read_dataset(path)
+
+
 def test_line_breaks_and_commas_in_cells_do_not_count_as_cells(read, monkeypatch):
     monkeypatch.setattr(content, "_BLOCK", 1_000)
     monkeypatch.setenv("RULELAB_MAX_CELLS", "2100")
@@ -324,6 +350,10 @@ WRITERS = {
     "c.csv": lambda frame, path: frame.to_csv(path, index=False, quoting=1, encoding="utf-16"),
     "a.tsv.gz": lambda frame, path: frame.to_csv(path, index=False, sep="\t"),
     "a.parquet": lambda frame, path: frame.to_parquet(path),
+    "a.jsonl": lambda frame, path: frame.to_json(
+        path, orient="records", lines=True, date_format="iso", double_precision=2
+    ),
+    "a.feather": lambda frame, path: frame.to_feather(path),
     "a.xlsx": lambda frame, path: frame.to_excel(path, index=False),
     "a.dta": lambda frame, path: frame.to_stata(path, write_index=False, version=118),
     "a.sav": write_spss,
@@ -404,6 +434,7 @@ def test_a_short_arff_row_is_not_split_within_its_quotes(read):
 def test_arff_years_of_two_digits_turn_as_others_do(read):
     header = "@relation r\n@attribute a date dd.MM.yy\n@attribute y {p,q}\n@data\n"
     assert read(header + "02.01.60,p\n02.01.20,q", "a.arff").X["a"].dt.year.tolist() == [1960, 2020]
+    assert read(header + "02.01.45,p\n02.01.85,q", "a.arff").X["a"].dt.year.tolist() == [1945, 1985]
 
 
 @pytest.mark.parametrize(
@@ -423,7 +454,7 @@ def test_written_dates_agree_with_strptime(read, layout, order):
     content = pd.DataFrame({"a": texts, "y": ["p", "q"] * 250}).to_csv(index=False)
     expected = [datetime.datetime.strptime(text, layout) for text in texts]
     expected = [day.replace(day.year - 100 * (day.year >= 2050)) for day in expected]
-    assert values(read(content, date_order=order))["a"] == expected
+    assert values(read(content, date_order=order, first_year=1950))["a"] == expected
 
 
 def test_a_number_cell_beside_a_typed_decimal_comma_is_never_taken_for_thousands(tmp_path):
@@ -460,3 +491,52 @@ def test_declared_weights_are_a_column_that_is_neither_target_nor_used(
     assert (kept.X[weight].tolist(), kept.y.name) == ([9, 1, 0.5], "y")
     cells_of(tmp_path / name, ReadOptions(), notes := Notes(name))
     assert notes.weight == weight
+
+
+@pytest.mark.parametrize("name", ["a.dta", "a.sav"])
+def test_value_labels_make_labels_unless_most_numbers_have_none(tmp_path, name):
+    frame = pd.DataFrame({"age": [20, 35, 50, 99], "job": [1, 2, 3, 9], "y": [1, 2, 3, 4]})
+    labels = {"age": {99: "99 or more"}, "job": {1: "cook", 2: "other", 3: "other"}, "y": {1: "no"}}
+
+    def saved(rows):
+        if name == "a.dta":
+            rows.to_stata(tmp_path / name, write_index=False, value_labels=labels)
+        else:
+            write = pytest.importorskip("pyreadstat").write_sav
+            write(rows, str(tmp_path / name), variable_value_labels=labels)
+        return tmp_path / name
+
+    assert values(read_dataset(saved(frame))) == {
+        "age": [20, 35, 50, 99],
+        "job": ["cook", "other", "other", "9"],
+        "y": ["no", "2", "3", "4"],
+    }
+    for kind, expected in [("numeric", 99), ("nominal", "99 or more")]:
+        assert read_table(saved(frame[3:]), {"AGE": kind})[0]["AGE"].tolist() == [expected]
+    cells = cells_of(saved(frame), ReadOptions(), notes := Notes(name))
+    repeated = dataset_from(cells.iloc[[3, 3, 0]], name, None, None, ReadOptions(), notes, False)
+    assert repeated.X["age"].tolist() == [99, 99, 20]
+
+
+def test_the_sheet_that_has_the_columns_is_read(read, tmp_path):
+    rows = [["a", "b", "y"], *[[n % 7, n % 3, "pq"[n % 2]] for n in range(30)]]
+
+    def beside(other, state="visible"):
+        def change(sheet):
+            first = sheet.parent.create_sheet("Read me", 0)
+            first.sheet_state, sheet.parent.active = state, 1
+            for row in other:
+                first.append(row)
+
+        return workbook(rows, change)
+
+    glossary = [["Column", "Meaning"], ["a", "Age"], ["b", "Band"], ["y", "Outcome"]]
+    for name in ("a.xlsx", "a.xls"):  # the second goes to the other library, which sees through it
+        for book in beside([["Some words"]] * 20), beside(glossary), beside(rows, "hidden"):
+            assert len(read(book, name).y) == 30
+        with pytest.raises(InputError, match="several sheets"):
+            read(beside(rows[:3]), name)
+        with pytest.raises(InputError, match="several sheets"):
+            read(book := beside([["c", "d"], *[[1, 2]] * 40]), name)
+        assert len(read(book, name, target="y").y) == 30
+        assert len(read_table(tmp_path / name, {"A": "numeric", "b": "numeric"})[0]) == 30

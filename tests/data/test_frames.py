@@ -120,8 +120,10 @@ def test_drift_that_cannot_be_settled_names_the_column(command):
     predicted(model, ["perhaps"])
     command("fit a.csv -o m.json", a={"a": words, "y": Y})
     assert "column 'a' holds" in command("predict m.json b.csv", b="a\n1\n0\n1\n").stderr
-    with pytest.warns(RulelabWarning, match="'a' holds text, but the rules test sets"):
-        predicted(fitted([{"free"} if flag else {"hi"} for flag in FLAG]), ["free gift"])
+    model = fitted([{"free"} if flag else {"hi"} for flag in FLAG])
+    assert predicted(model, ["free", "hi", "New York"])[:2] == ["good", "bad"]
+    with pytest.raises(InputError, match="'a' holds text, such as 'hi, free', but the rules test"):
+        predicted(model, ["hi, free"])
 
 
 def test_codes_that_became_numbers_find_their_labels():
@@ -142,26 +144,6 @@ def test_numbers_that_single_precision_holds_exactly_are_not_rounded():
     for numbers in ([0.5, 2.0**30, 63 / 512, np.inf, np.nan], [2.0**24 + 2, 7], [0.1, 1 / 3]):
         found = Table.of(pd.DataFrame({"a": numbers})).columns["a"].numbers
         assert np.array_equal(found, numbers, equal_nan=True)
-
-
-def test_a_per_cent_sign_is_questioned_unless_training_had_it(command):
-    shares = ROWS % 79
-    y = np.where(shares > 39, "high", "low")
-    command("fit a.csv -o fractions.json", a={"a": shares / 100, "y": y})
-    result = command("predict fractions.json new.csv", new="a\n10%\n70%\n")
-    assert (result.exit_code, "per cent sign" in result.stderr) == (2, True)
-    with pytest.raises(InputError, match="per cent sign"):
-        predicted(rulelab.load("fractions.json"), ["10%"])
-    command("fit a.csv -o points.json", a={"a": shares, "y": y})
-    command("fit a.csv -o signs.json", a={"a": [f"{n}%" for n in shares], "y": y})
-    for line, is_warned in [
-        ("points.json", True),
-        ("points.json --percent a", False),
-        ("signs.json", False),
-    ]:
-        result = command(f"predict {line} new.csv")
-        assert (answers(result), "per cent" in result.stderr) == (["low", "high"], is_warned)
-    assert "seems to hold fractions" in command("predict signs.json b.csv", b="a\n0.7\n").stderr
 
 
 @pytest.mark.parametrize("dtype", ["str", object])

@@ -327,14 +327,6 @@ def test_an_openml_set_takes_roles(lab, monkeypatch):
     assert list(plan.batches[0].fold.test) == list(range(8, 16))
 
 
-@pytest.mark.parametrize(("ours", "theirs"), [("12%", 0.12), (0.12, "12%")])
-def test_a_per_cent_sign_in_only_one_file_is_pointed_out(lab, ours, theirs):
-    plain(30, rate=theirs).to_csv(lab.path / "t.csv", index=False)
-    use(lab, plain(rate=ours), test="t.csv")
-    with pytest.warns(RulelabWarning, match="only one of the two files has % in 'rate'"):
-        planned(lab)
-
-
 def test_copies_of_training_rows_are_pointed_out_only_beyond_chance(lab):
     train, test = plain(200), plain(100)
     pd.concat([test.assign(x=test["x"] + 10), train[:30]]).to_csv(lab.path / "t.csv", index=False)

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
 
 from rulelab.data.files.content import check_cells
 from rulelab.data.files.delimited import split_at_once
 from rulelab.data.files.layout import columns_of, frame_of_texts
-from rulelab.data.values.dates import CENTURY_TURNS
 from rulelab.data.values.numbers import plain_numbers
 from rulelab.data.values.options import Notes
 from rulelab.data.values.texts import Text, matches
@@ -133,7 +133,7 @@ def _sparse_row(line: str, zeros: list[str], number: int) -> list[str]:
     return [*map(pairs.get, range(width), zeros)]
 
 
-def _typed(cells: pd.Series, kind: str) -> np.ndarray | pd.Categorical:
+def _typed(cells: pd.Series, kind: str) -> np.ndarray | ExtensionArray:
     word, _, detail = kind.replace("[", " [").replace("\t", " ").partition(" ")
     is_numeric = word.lower() in ("numeric", "real", "integer")
     text = Text(cells, is_stripped=is_numeric)
@@ -146,11 +146,14 @@ def _typed(cells: pd.Series, kind: str) -> np.ndarray | pd.Categorical:
     if word.lower() == "date":
         layout = re.sub(r"'([^']*)'|([A-Za-z])\2*", _directive, _unquote(detail))
         dates = pd.to_datetime(spelt, format=layout or "ISO8601", errors="coerce", utc=True)
-        dates = dates.dt.tz_localize(None).mask(dates.isna() & (spelt == "0"), pd.Timestamp(0))
-        is_late = (dates.dt.year >= CENTURY_TURNS) & ("%y" in layout)
-        dates = dates.mask(is_late, dates - pd.DateOffset(years=100))
+        is_zero = dates.isna() & (spelt == "0")  # in a sparse row it is 1970, as in Weka
+        dates = dates.dt.tz_localize(None).mask(is_zero, pd.Timestamp(0))
         _require(text, dates.isna().to_numpy(), f"a date as {detail or 'yyyy-MM-dd'}")
-        return text.spread(dates.to_numpy("datetime64[us]"))  # a sparse row's 0 is 1970, as in Weka
+        if "%y" not in layout:
+            return text.spread(dates.to_numpy("datetime64[us]"))
+        # As text, whose century is then settled as in any other file.
+        short = dates.dt.strftime("%d %b %y %H:%M:%S.%f").mask(is_zero, "1970-01-01")
+        return short.fillna("").array.take(text.codes)
     if labels := [*map(_unquote, _labels(kind))]:
         is_declared = spelt.isin([*labels, kind.strip("{ }")]) | spelt.isna()
         _require(text, ~is_declared.to_numpy(), f"one of {listing(labels)}")

@@ -36,10 +36,13 @@ _BINARY = {
     **dict.fromkeys([".xls", ".xlsb"], ("Excel", typed.read_other_workbook)),
     **dict.fromkeys([".parquet", ".pq"], ("Parquet", typed.read_parquet)),
     **dict.fromkeys([".sav", ".zsav"], ("SPSS", typed.read_spss)),
+    **dict.fromkeys([".feather", ".arrow"], ("Feather", typed.read_feather)),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], ("JSON", typed.read_json)),
+    ".sas7bdat": ("SAS", typed.read_sas),
     ".ods": ("OpenDocument", typed.read_other_workbook),
     ".dta": ("Stata", typed.read_stata),
 }
-_UNREAD = (".numbers", ".json", ".jsonl", ".sas7bdat", ".xpt", ".rds", ".rdata", ".feather", ".pkl")
+_UNREAD = (".numbers", ".xpt", ".rds", ".rdata", ".pkl")
 _DECLARES = re.compile(rb"(?:\s|%.*)*+@relation\s", re.IGNORECASE)  # KEEL's files end in .dat
 
 
@@ -68,14 +71,16 @@ def frame_of(columns: dict[str, Values], index: pd.Index) -> pd.DataFrame:
 
 
 @contextmanager
-def reading(source: Source, known: Collection[str] | None = None) -> Iterator[Notes]:
+def reading(
+    source: Source, known: Collection[str] | None = None, wanted: Collection[str] = ()
+) -> Iterator[Notes]:
     """Name the file in every error and warning."""
     name = source.name if isinstance(source, Dataset) else str(source)
     # A wide file makes many objects and no garbage: sweeping them took a quarter of the time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        yield Notes(name, known)
+        yield Notes(name, known, wanted)
     except InputError as error:
         raise type(error)(f"{name}: {error}") from error
     finally:

@@ -82,13 +82,17 @@ def _blocks(stream: IO[bytes], size: int, gauge: Gauge | None) -> Iterator[bytes
     """A block at a time within the limits, since a pipe does not tell its size."""
     taken, lines, width = 0, 0, 0.0
     while block := stream.read(_BLOCK):
-        lines += block.count(b"\n")
+        lines += line_ends(block)
         if gauge and not taken and len(block) == _BLOCK:
             width = gauge(block)
             check_cells(lines * size / _BLOCK / 2, width)  # later lines may be twice as long
         check_size(taken := taken + len(block))
-        check_cells(0.98 * lines, width)  # titles and remarks are no rows
+        check_cells(lines - block.endswith((b"\n", b"\r")), width)  # all begun, less the header
         yield block
+
+
+def line_ends(content: bytes) -> int:
+    return content.count(b"\n") or content.count(b"\r")
 
 
 def decode(content: bytes, encoding: str | None, notes: Notes) -> bytes:

@@ -17,7 +17,7 @@ from pyarrow.csv import ConvertOptions, ParseOptions, read_csv
 from pyarrow.csv import ReadOptions as ReadCsv
 
 from rulelab.data.files import orange
-from rulelab.data.files.content import check_cells
+from rulelab.data.files.content import check_cells, line_ends
 from rulelab.data.files.layout import HEAD_ROWS, Row, Split, columns_of, table_of_rows
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import matches
@@ -26,6 +26,7 @@ from rulelab.errors import InputError
 _SEPARATORS = "\t;,|"  # the first wins a tie
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's own hint
 _QUOTED_LINE = re.compile(rb'^"((?:[^"\n]++|"")*+)"(?=\r?$)', re.MULTILINE)
+_LAST_COMMAS = re.compile(rb"(?<!,),++(?=\r|$)", re.MULTILINE)
 _COMMENTS = re.compile(rb"\A(?:[#|].*\n)++(?=\s*\S)")
 _BLANK_LINES = (b"\n\n", b"\n\r\n", b"\r\r")
 _GAPS = (b" ", b"\n", b"\r")
@@ -38,6 +39,9 @@ def read_delimited(content: bytes, options: ReadOptions, notes: Notes) -> pd.Dat
     """Text cells from UTF-8."""
     if b"\0" in content:
         raise InputError("is not a table of text. Save it as CSV in UTF-8, or name its --encoding")
+    if _has_stray_commas(_start(content)):
+        notes.append("the commas at the ends of lines are dropped")
+        content = _LAST_COMMAS.sub(b"", content)
     if _has_quoted_lines(_start(content)):
         notes.append("the quotes round whole lines are dropped")
         content = _unquoted_lines(content)
@@ -62,17 +66,18 @@ def read_delimited(content: bytes, options: ReadOptions, notes: Notes) -> pd.Dat
 
 def cells_a_line(content: bytes) -> float:
     """From the start of a file in any encoding."""
-    start, cells = _start(content).replace(b"\0", b"").decode("latin-1").encode(), [0]
+    start, widths = _start(content).replace(b"\0", b"").decode("latin-1").encode(), Counter([0])
     with suppress(InputError):  # the start may end within quotes
-        cells.extend(map(len, _rows(start, _find_separator(start))))
-    return sum(cells) / max(start.count(b"\n"), 1)
+        widths.update(map(len, filter(None, _rows(start, _find_separator(start)))))
+    share = widths.total() / max(line_ends(start), 1)  # of the lines that end a row
+    return widths.most_common(1)[0][0] * (1 if share > 0.98 else share)
 
 
 def _start(content: bytes) -> bytes:
     """Some whole lines, however long they are."""
     end = _SAMPLE_BYTES // 10
     for _ in range(5):
-        end = content.find(b"\n", end) + 1 or len(content)
+        end = content.find(b"\n", end) + 1 or content.find(b"\r", end) + 1 or len(content)
     return content[:end]
 
 
@@ -156,6 +161,16 @@ def _has_bare_quotes(content: bytes) -> bool:
         return False
     is_even = len({line.count(b"\t") for line in content.splitlines() if line}) == 1
     return is_even or not _is_well_quoted(content, "\t", pad=" *")
+
+
+def _has_stray_commas(start: bytes) -> bool:
+    """A spreadsheet that split `0,6;30,9;a` at its commas pads each line to as many of them."""
+    lines = [*filter(None, start.splitlines())][:HEAD_ROWS]
+    if len({line.count(b",") for line in lines}) > 1 or not any(x[-1:] == b"," for x in lines):
+        return False
+    bare = _LAST_COMMAS.sub(b"", b"\n".join(lines))
+    rows = sum(map(bool, bare.splitlines()))
+    return rows > 1 and any(_agreement(bare, other) == rows for other in "\t;|")
 
 
 def _unquoted_lines(content: bytes) -> bytes:

@@ -17,7 +17,8 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from rulelab.data.files.content import check_cells, check_size
-from rulelab.data.files.layout import chosen_sheet, table_of_rows
+from rulelab.data.files.layout import table_of_rows
+from rulelab.data.files.sheets import chosen_sheet, sheet_mark
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.errors import InputError
 
@@ -37,9 +38,13 @@ def read_excel(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFra
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # styles that it does not know
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        named = {s.title: s for s in book.worksheets if options.sheet or s.sheet_state == "visible"}
-        title = chosen_sheet(named, options.sheet, lambda each: any(_Parser(named[each]).rows(".")))
-        sheet = _Parser(named[title]).sheet(options.decimal or ".")
+        title = chosen_sheet(
+            {sheet.title: sheet.sheet_state == "visible" for sheet in book.worksheets},
+            lambda each: ([*texts.values()] for _, texts in _Parser(book[each]).rows(".")),
+            options.sheet,
+            notes,
+        )
+        sheet = _Parser(book[title]).sheet(sheet_mark(options, notes))
     height, width = max(sheet, default=0), max(map(max, sheet.values()), default=0)
     if height * width > max(_SMALL_AREA, _SPARSEST * sum(map(len, sheet.values()))):
         row = max(sheet, key=lambda row: row * max(sheet[row]))

@@ -1,7 +1,7 @@
 """From rows of text to a table of cells: find the header, and split what is under it."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, repeat, zip_longest
 from statistics import median_high, mode
 
@@ -15,7 +15,7 @@ from rulelab.data.files.content import check_cells
 from rulelab.data.files.margins import NUMBER, Row, data_rows
 from rulelab.data.values.labels import BLANKS, tidy
 from rulelab.data.values.options import Notes, counted
-from rulelab.errors import InputError, listing, unknown
+from rulelab.errors import InputError, listing
 
 Split = tuple[pa.Table, np.ndarray]  # the cells, and which rows were padded
 _TRIM, _STR = pc.TrimOptions(BLANKS), pd.StringDtype("pyarrow", np.nan)
@@ -163,12 +163,3 @@ def columns_of(rows: Iterator[Row], width: int, first: int) -> Split:
     parts = ([flat.slice(at * n, n) for flat, n in chunks] for at in range(width))
     columns = {str(at): pa.chunked_array(part, pa.large_string()) for at, part in enumerate(parts)}
     return pa.table(columns), np.array(lengths) < width
-
-
-def chosen_sheet(titles: Collection[str], name: str | None, is_used: Callable[[str], int]) -> str:
-    if name is not None and name not in titles:
-        raise unknown("sheet", name, titles)
-    used = [name] if name else [*filter(is_used, titles)]
-    if len(used) > 1:
-        raise InputError(f"has several sheets: {listing(used)}. Choose one with --sheet")
-    return next(iter(used or titles))

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulelab.data.files.summaries import summary_rows
 from rulelab.data.values.dates import DATE
 from rulelab.data.values.labels import BLANKS, MISSING, NO_VALUE
 from rulelab.data.values.numbers import INFINITY, written_numbers
@@ -37,15 +38,19 @@ def data_rows(
 ) -> np.ndarray:
     """Which rows are data. `head` has the first of them, and `first` is that one's number.
 
-    Among new rows for a model, a row of empty cells is data, though a blank line is not.
+    Among new rows for a model, a row of empty cells is data, though a blank line is not. Nor are
+    several such rows at the end, which a spreadsheet leaves.
     """
     is_data = filled > 0
     is_inside = np.arange(len(filled)) < len(filled) - np.argmax(is_data[::-1])
-    if notes.known is not None:  # in a table of one column, a blank line is an empty cell
-        is_data |= ~is_short | (is_inside & (len(names) == 1))
-        is_bare = filled == 0
-        is_bare[0] |= not "".join(head[0]).strip("- ")  # perhaps units, where there are none
-        if len(names) > 1 and (bare := np.flatnonzero(is_data & is_bare)).size:
+    if notes.known is not None and len(names) == 1:  # where a blank line is an empty cell
+        is_data |= ~is_short | is_inside
+    elif notes.known is not None:
+        is_data |= ~is_short
+        if (last := int((is_data & ~is_inside).sum())) > 1:
+            is_data &= is_inside
+            notes.skip(f"{counted(last, 'empty row')} at the end skipped")
+        if (bare := np.flatnonzero(is_data & (filled == 0))).size:
             rows = f"{counted(len(bare), 'row')} with no value (the first is row {first + bare[0]})"
             notes.warn(f"{rows}: kept, so that the output lines up with the file")
     if empty := int((is_inside & ~is_data).sum()):
@@ -69,6 +74,11 @@ def data_rows(
         if not at or not _is_footer(columns, filled, at, is_short[at], f"row {first + at}", notes):
             break
         is_data[at] = False
+    for at in summary_rows(columns, np.flatnonzero(is_data & (filled > 0))):
+        is_data[at] = False
+        notes.warn(f"row {first + at} sums up those above it, and is left out")
+    if not is_data[is_inside][-1:].all():  # empty rows part a table from what stands under it
+        is_data &= np.arange(len(filled)) < len(filled) - np.argmax((is_data & (filled > 0))[::-1])
     if (short := np.flatnonzero(is_short & is_data & (filled > 0))).size:
         notes.warn(
             f"{counted(len(short), 'row')} with fewer cells than the header (the first is row "
@@ -94,11 +104,14 @@ def _subheading(row: Row, below: list[Row]) -> str | None:
         if sum(map(bool, map(_VALUE.fullmatch, rest))) > 0.9 * sum(map(bool, rest))
         and top not in MISSING
     ]
-    if len(columns) > 2 and all(_DASHES.fullmatch(top) for top, _ in columns):
-        is_heading = bool(over_values) or len(columns[0][0]) > 2
+    has_gaps = len(columns) < max(map(len, below))
+    if all(_DASHES.fullmatch(top) for top, _ in columns):
+        is_wide = bool(over_values) and len(columns) > 1
+        is_heading = has_gaps or is_wide or len(columns[0][0]) > 2
     else:
         is_heading = any(top.lower() not in NO_VALUE for top in over_values)
-        is_heading &= len(columns) > 2 and len(below) >= _FEWEST_UNDER
+        is_heading &= len(columns) > 2 or (has_gaps and len(over_values) == len(columns))
+        is_heading &= len(below) >= _FEWEST_UNDER
     are_units = all(_UNIT.fullmatch(top) and not _UNIT.fullmatch(rest[0]) for top, rest in columns)
     return columns[0][0] if is_heading or are_units else None
 

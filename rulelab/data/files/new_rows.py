@@ -26,13 +26,14 @@ def read_table(
     A label takes the spelling of a `known` one of its column, unless that is declared nominal.
     """
     options, known = options or ReadOptions(), known or {}
-    with reading(source, set().union(*known.values())) as notes:
+    with reading(source, set().union(*known.values()), kinds) as notes:
         cells = cells_of(source, options, notes)
         names = cells.columns.unique()
         found = _find_columns(list(kinds), names)
         copied = [*dict.fromkeys(_find_columns([*split_names(copied, names)], names).values())]
         cells = named_once(cells, [*found.values(), *copied])
         options = options.model_copy(update={"percent": split_names(options.percent, kinds)})
+        notes.coded = {n: notes.coded[found[n]] for n in kinds if found[n] in notes.coded}
         reader = ColumnReader(cells.rename(columns={found[n]: n for n in kinds}), options, notes)
         X = frame_of(
             {n: reader.of_kind(n, kind, known.get(n, ())) for n, kind in kinds.items()}, cells.index

@@ -27,7 +27,8 @@ def is_header(rows: list[Row], notes: Notes) -> bool:
 
 
 def declared(cells: pd.DataFrame, head: list[Row], how: ReadOptions, notes: Notes) -> pd.DataFrame:
-    reader, columns = ColumnReader(cells.replace("~", ""), how, notes), dict(cells.items())
+    own = ReadOptions(missing=how.missing, decimal=how.decimal)  # not a model's mark
+    reader, columns = ColumnReader(cells.replace("~", ""), own, notes), dict(cells.items())
     for name, kind, roles in zip_longest(map(tidy, head[0]), *head[1:], fillvalue=""):
         kind, letters = kind.strip(), {role[0] for role in roles.split() if "=" not in role}
         if name not in columns:

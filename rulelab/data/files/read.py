@@ -1,5 +1,6 @@
 """From a file to a data set: its classes, its columns, and what is left out."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from rulelab.data.values.identifiers import is_prose, settled, why_identifier
 from rulelab.data.values.labels import Labels, as_text, tidy
 from rulelab.data.values.numbers import written_numbers
 from rulelab.data.values.options import Notes, ReadOptions, counted
+from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, unknown
 from rulelab.limits import CLASSES
 
@@ -35,7 +37,7 @@ def read_dataset(
     It is read as floats if `numeric` or, with None, if it has too many numbers for classes.
     """
     options = options or ReadOptions()
-    with reading(path) as notes:
+    with reading(path, wanted=[target] if target else ()) as notes:
         cells = cells_of(path, options, notes)
         return dataset_from(cells, path, target, positive, options, notes, numeric)
 
@@ -136,20 +138,34 @@ def _target(reader: ColumnReader, target: str, numeric: bool | None) -> pd.Serie
     CLASSES.check(len(classes), f"the target {target!r}", "Choose another with --target")
     if reason:
         raise InputError(f"the target {target!r} has {reason}. Choose another with --target")
-    for at in (0, -1) if len(codes) >= _FEWEST_FOR_STRAYS * len(classes) else ():
-        if codes[at] >= 0 and np.count_nonzero(codes == codes[at]) == 1:
-            reader.notes.warn(
-                f"only row {reader.cells.index[at]} has {target} = {classes[codes[at]]}. "
-                f"If it is a heading or a total, pass --missing {classes[codes[at]]!r}"
-            )
+    if text.is_open and target not in reader.options.nominal:
+        _refuse_stray_class(text, y, reader.notes)
     return pd.Series(pd.array(classes, dtype="str").take(codes, allow_fill=True), name=target)
 
 
+def _refuse_stray_class(text: Text, y: Labels, notes: Notes) -> None:
+    """A marker, a heading or a total would be learned as one more class."""
+    (codes, classes), is_class = y, f"or --nominal {text.name!r} if it is a class"
+    if "NA" in classes:
+        raise InputError(
+            f"the target {text.name!r} has 'NA'. Pass --missing NA if it means missing, {is_class}"
+        )
+    for at in (0, -1) if len(codes) >= _FEWEST_FOR_STRAYS * len(classes) else ():
+        if codes[at] >= 0 and np.count_nonzero(codes == codes[at]) == 1:
+            problem = (
+                f"only row {text.cells.index[at]} has {text.name} = {classes[codes[at]]}. "
+                f"If it is a heading or a total, pass --missing {classes[codes[at]]!r}"
+            )
+            if len(classes) == 3:  # among many classes, a rare one is usual and changes little
+                raise InputError(f"{problem}, {is_class}")
+            notes.warn(problem)
+
+
 def _quantity(reader: ColumnReader, target: str) -> pd.Series:
-    if kind_of(reader.cells[target]) == "numeric":
+    if kind_of(reader.cells[target]) == "numeric" or target in reader.notes.coded:
         numbers = reader.of_kind(target, "numeric")
     else:
-        numbers = (text := reader.texts[target]).spread(reader.quantities.required(text, False))
+        numbers = (text := reader.texts[target]).spread(reader.quantities.numbers(text))
     if (y := pd.Series(numbers, name=target, dtype=float)).isna().all():
         raise InputError(f"the target column {target!r} is empty. Choose another with --target")
     return y
@@ -168,12 +184,13 @@ def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
             why = f"as an identifier ({reason})"
             notes.warn(f"column {name!r} is left out {why}. To use {mend} {name!r}")
         else:
-            is_changed = is_text or options.missing or name in declared
+            is_changed = is_text or options.missing or name in declared or name in notes.coded
             columns[name] = column if is_changed else cells[name].array
     if not columns:
         raise InputError(f"no column is left to predict {target!r} from. See --keep and --words")
     X = settled(frame_of(columns, pd.RangeIndex(len(cells))))
-    X.attrs["percent"] = "\n".join(notes.percent)
+    # As a text, since pandas copies anything else at each step.
+    X.attrs["written"] = json.dumps({"units": notes.units, "marks": sorted(notes.marks)})
     return X
 
 

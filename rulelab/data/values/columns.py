@@ -14,6 +14,7 @@ from rulelab.data.values.numbers import widened
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.quantities import Quantities
 from rulelab.data.values.texts import Pool, Text, matches
+from rulelab.data.values.units import check_unit
 from rulelab.errors import InputError, listing
 
 Kind = Literal["nominal", "numeric", "date", "set"]
@@ -72,6 +73,8 @@ class ColumnReader:
             return self.of_kind(name, "set")
         if name in self.options.nominal:
             return self.nominal(self.texts[name])
+        if name in self.notes.coded and self.notes.coded[name].is_quantity:
+            return self.of_kind(name, "numeric")
         cells = self._columns[name]
         if (kind := kind_of(cells)) != "nominal":
             return self._typed(cells, kind)
@@ -89,20 +92,24 @@ class ColumnReader:
         """A column whose kind a model has settled. `known` are the values that its rules name."""
         if kind == "nominal":
             return self._as_known(Text(self._columns[name]), set(map(as_text, known)))
-        if kind_of(cells := self._columns[name]) == kind:
-            return self._typed(cells, kind)
-        text = self.texts[name]
-        if kind == "set":
-            split = labels.words if name in self.options.words else labels.tags
-            return np.array([*map(split, self._present(text)), frozenset()])[text.codes]
-        parsed = self.quantities.required(text, kind == "date")
-        has_sign, had_sign = name in self.notes.percent, name in self.options.percent
-        if has_sign and not had_sign:
-            self._doubt_percent(name, parsed, known)
-        if had_sign and not has_sign and 0 < np.nanmax(np.abs(parsed), initial=0) <= 1:
-            why = "but the model learned from per cents, with 12% as 12"
-            self.notes.warn(f"column {name!r} seems to hold fractions, {why}")
-        return text.spread(parsed)
+        cells = self._columns[name]
+        if name in self.notes.coded:
+            cells = self.notes.coded[name].numbers.loc[cells.index]
+        if kind_of(cells) == kind:
+            values = self._typed(cells, kind)
+        elif kind == "set":
+            text, split = (
+                self.texts[name],
+                labels.words if name in self.options.words else labels.tags,
+            )
+            values = np.array([*map(split, self._present(text)), frozenset()])[text.codes]
+        elif kind == "date":
+            values = (text := self.texts[name]).spread(self.quantities.dates(text, known))
+        else:
+            values = (text := self.texts[name]).spread(self.quantities.numbers(text))
+        if kind == "numeric":
+            check_unit(name, values, known, self.options, self.notes)
+        return values
 
     def nominal(self, text: Text) -> Labels:
         """Labels as the user wrote them, with one spelling each."""
@@ -181,13 +188,3 @@ class ColumnReader:
                 f"{listing(sorted(known)[:5])}. Write its values as in the training data"
             )
         return text.labelled(spelt, known)
-
-    def _doubt_percent(self, name: str, numbers: np.ndarray, bounds: Collection[str]) -> None:
-        mend = f"Write them as in training, or pass --percent {name!r} if 12% was 12 there"
-        problem = f"column {name!r} has the per cent sign, and 12% may be 12 or 0.12"
-        problem += f". {self.notes.mend(mend)}"
-        largest = pd.to_numeric(pd.Series(list(bounds)), errors="coerce").abs().max()
-        if not self.notes.file or largest <= 1 < np.nanmax(np.abs(numbers), initial=0):
-            raise InputError(problem)
-        if bounds:
-            self.notes.warn(problem)

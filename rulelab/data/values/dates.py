@@ -1,4 +1,4 @@
-"""Dates as people write them: 2024-03-31, 31.03.24, 3/31/2024 2:05 PM, 31 March 2024."""
+"""Dates as people write them: 2024-03-31, 31.03.24, 3/31/2024 2:05 PM, 31 March 2024, Mar-24."""
 
 from collections.abc import Iterator
 
@@ -22,12 +22,27 @@ _DATES = [
 ]
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)?"
 _SHAPE = rf"{_WEEKDAY}(?P<day>{'|'.join(_DATES)})(?:(?:,? +|t)(?P<time>{_TIME}))?"
-DATE = f"(?i:{ISO}|{_SHAPE})"
+_FULL_YEAR = r"(?:19|20)\d\d"
+PERIOD = rf"{_FULL_YEAR}[-/]\d\d?"  # a month, or else a week or a season
+MONTH_AND_NUMBER = rf"(?i:{_MONTH})(?:[-/]| ?')\d\d"  # a year, or else a day
+# Each way to write a month, and its first day.
+_WHOLE_MONTHS = {
+    rf"({_MONTH})(?:[-/]| ?')(\d\d)": r"1 \1 \2",
+    rf"({_MONTH}),?[-/ ]?(\d{{4}})": r"1 \1 \2",
+    rf"(\d{{4}})[-/ ]({_MONTH})": r"1 \2 \1",
+    rf"(\d\d?)[-/]({_FULL_YEAR})": r"\2/\1/1",
+    rf"({_FULL_YEAR})[-/](\d\d?)": r"\1/\2/1",
+}
+DATE = f"(?i:{ISO}|{_SHAPE}|{'|'.join(_WHOLE_MONTHS)})"
 _FIELDS = "".join(rf"(?P<{name}>\d+|[a-z]+)(?:st|nd|rd|th)?[-/., ]*" for name in "abc")
 _CLOCK = r"(?P<hour>\d*):?(?P<minute>\d*):?(?P<second>[\d.]*) ?(?P<half>[ap]?)"
 # Which fields are the year, the month and the day.
 _PLACES = {"mdy": [[2], [0], [1]], "dmy": [[2], [1], [0]], "ymd": [[0], [1], [2]]}
-CENTURY_TURNS = 2050  # a year of two digits lies in the hundred years before
+
+
+def has_short_year(texts: pa.Array) -> np.ndarray:
+    """Of dates. Digits after a clock's colon are no year."""
+    return ~matches(texts, r"[^:]*\d{4}.*")
 
 
 def iso_dates(texts: pa.Array) -> np.ndarray:
@@ -41,19 +56,22 @@ def iso_dates(texts: pa.Array) -> np.ndarray:
         return dates.dt.tz_localize(None).to_numpy("datetime64[us]")
 
 
-def written_dates(texts: pa.Array) -> np.ndarray:
+def written_dates(texts: pa.Array, first_year: int) -> np.ndarray:
     """The dates in other forms, or NaT: a record for each text, with a field for each order."""
     distinct = pc.if_else(matches(texts, DATE), texts, "").dictionary_encode()
-    parts = pc.extract_regex(pc.ascii_lower(distinct.dictionary), f"^{_SHAPE}$")
+    lower = pc.ascii_lower(distinct.dictionary)
+    for month, day in _WHOLE_MONTHS.items():
+        lower = pc.replace_substring_regex(lower, f"^{month}$", day)
+    parts = pc.extract_regex(lower, f"^{_SHAPE}$")
     days, times = (parts.field(name).dictionary_encode() for name in ("day", "time"))
     clock = _clock(times.dictionary)[times.indices]
     moments = np.empty(len(parts), [(order, "M8[us]") for order in _PLACES])
-    for order, dates in _days(days.dictionary):
+    for order, dates in _days(days.dictionary, first_year):
         moments[order] = dates[days.indices] + clock
     return moments[distinct.indices]
 
 
-def _days(texts: pa.Array) -> Iterator[tuple[str, np.ndarray]]:
+def _days(texts: pa.Array, first_year: int) -> Iterator[tuple[str, np.ndarray]]:
     """Under each order. A year of four digits in front, or a month's name, overrules it."""
     fields = [field.fill_null("") for field in pc.extract_regex(texts, _FIELDS).flatten()]
     names = pa.array(["", *_MONTHS.split("|")])
@@ -66,7 +84,7 @@ def _days(texts: pa.Array) -> Iterator[tuple[str, np.ndarray]]:
         places = np.select(shown, [*_PLACES.values()], _PLACES[order])
         year, month, day = np.take_along_axis(numbers, places, 0)
         year_digits, _, day_digits = np.take_along_axis(digits, places, 0)
-        year = np.where(year_digits == 2, (year - CENTURY_TURNS) % 100 + CENTURY_TURNS - 100, year)
+        year = np.where(year_digits == 2, (year - first_year) % 100 + first_year, year)
         months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
         dates = months.astype("M8[D]") + (day - 1)
         is_real = (dates.astype("M8[M]") == months) & (month >= 1) & (month <= 12)

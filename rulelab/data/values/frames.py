@@ -1,5 +1,6 @@
 """A data frame's columns, which are read as a file's are, save that their owner has typed them."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -10,7 +11,10 @@ from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader, Kind, Values
 from rulelab.data.values.quantities import MOST_CODES, may_be_quantities
 from rulelab.data.values.texts import Text
+from rulelab.data.values.units import check_unit
 from rulelab.errors import InputError, listing, warn
+
+_BETWEEN_ITEMS = re.compile("[ ,;|]")
 
 
 class FrameReader(ColumnReader):
@@ -18,8 +22,7 @@ class FrameReader(ColumnReader):
 
     def of_kind(self, name: str, kind: Kind, known: Collection[str] = ()) -> Values:
         if kind == "set" and name not in self.options.sets + self.options.words:
-            if name in self.texts.places and self.cells[name].str.contains("[ ,;|]").any():
-                warn(f"column {name!r} holds text, but the rules test sets. Split it into items")
+            self._refuse_listed_items(name, set(known))
             return self.cells[name].to_numpy(object)  # a lone value is the set of just that one
         with suppress(ValueError, TypeError):
             if kind == "date" and not self.options.missing:  # any ISO form, such as 20240131
@@ -27,13 +30,23 @@ class FrameReader(ColumnReader):
                 return self._typed(moments, kind)
         return super().of_kind(name, kind, known)
 
+    def _refuse_listed_items(self, name: str, known: set[str]) -> None:
+        """A text in which the rules would find an item, had it been split."""
+        for text in self.texts[name].spelt if name in self.texts.places else ():
+            is_list = text not in known and _BETWEEN_ITEMS.search(text)
+            if is_list and known & (labels.tags(text) | labels.words(text)):
+                raise InputError(
+                    f"column {name!r} holds text, such as {text!r:.60}, but the rules test sets. "
+                    "Split each cell into a set of its items"
+                )
+
     def _parsed(self, text: Text) -> np.ndarray | None:
         if len(text.spelt) <= MOST_CODES or not may_be_quantities(text):
             return None
         try:
             parsed = super()._parsed(text)
-            if text.name in self.notes.percent:  # a model could not tell later which it had learned
-                self._doubt_percent(text.name, np.empty(0), ())
+            # A model could not tell later whether it had learned 12% as 12.
+            check_unit(text.name, np.empty(0), (), self.options, self.notes)
         except InputError as error:
             warn(f"{error}. As it is, it is read as labels")
             return None

@@ -3,8 +3,9 @@
 import codecs
 import re
 from collections.abc import Collection
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
+import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from rulelab.errors import warn
@@ -29,6 +30,7 @@ class ReadOptions(BaseModel):
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    first_year: Annotated[int, Field(ge=1000, le=9000)] | None = None
     encoding: str | None = None
     sheet: str | None = None
     header_row: Annotated[int, Field(ge=0)] | None = None
@@ -56,17 +58,45 @@ class ReadOptions(BaseModel):
             raise ValueError("must name an encoding, such as utf-8 or windows-1250") from None
 
 
+class TrainedOptions(ReadOptions):
+    """With what a model remembers of its training file. That settles only what is in doubt."""
+
+    usual_decimal: Literal[".", ","] | None = None
+    units: dict[str, str] = {}  # by column: the per cent sign or a currency
+    first_years: dict[str, int] = {}
+
+
+_UNTRAINED = TrainedOptions()
+
+
+def trained(options: ReadOptions) -> TrainedOptions:
+    return options if isinstance(options, TrainedOptions) else _UNTRAINED
+
+
+class Coded(NamedTuple):
+    """The numbers behind a column whose cells are their value labels."""
+
+    numbers: pd.Series
+    is_quantity: bool
+
+
 class Notes(list[str]):
     """What reading one file left out or assumed, and what the file says of itself."""
 
-    def __init__(self, file: str, known: Collection[str] | None = None) -> None:
+    def __init__(
+        self, file: str, known: Collection[str] | None = None, wanted: Collection[str] = ()
+    ) -> None:
         self.file = file
+        self.wanted = wanted  # the names of columns that it must have
         self.known = known  # a model's labels, if the file holds new rows for one
         self.separator = ","
         self.target: str | None = None
         self.weight: str | None = None  # the column of the rows' weights
         self.ignored: list[str] = []
-        self.percent: list[str] = []  # the columns that had the sign
+        self.coded: dict[str, Coded] = {}
+        self.units: dict[str, str] = {}  # of the columns that had a per cent sign or a currency
+        self.marks: set[str] = set()  # the decimal marks of numbers that programs write otherwise
+        self.decimal: str | None = None  # the mark with which a workbook's numbers became text
 
     def mend(self, option: str) -> str:
         """The advice for a file. A frame has no options, but types."""

@@ -1,0 +1,48 @@
+"""Whether new numbers are in the unit that a model learned: 12% or 0.12, dollars or yen."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from rulelab.data.values.numbers import is_same_unit
+from rulelab.data.values.options import Notes, ReadOptions, trained
+from rulelab.errors import InputError
+
+_LARGEST_FRACTION = 10  # no model of fractions has a bound at 1,000%
+
+
+def check_unit(
+    name: str, numbers: np.ndarray, bounds: Collection[str], options: ReadOptions, notes: Notes
+) -> None:
+    """Refuse `numbers` that the model's `bounds` may not be meant for."""
+    unit, learned = notes.units.get(name, ""), trained(options).units.get(name, "")
+    if unit and learned and not is_same_unit(unit, learned):
+        raise InputError(
+            f"column {name!r} is in {unit}, but was in {learned} in training. Convert its values"
+        )
+    flag = f"or pass --percent {name!r} if"
+    if unit == "%" and name not in options.percent and (bounds or not notes.file):
+        if not (_sizes(bounds) > _LARGEST_FRACTION).any():
+            raise InputError(
+                f"column {name!r} has the per cent sign, and 12% may be 12 or 0.12. "
+                + notes.mend(f"Write them as in training, {flag} 12% was 12 there")
+            )
+    elif learned == "%" and not unit and _may_be_fractions(np.abs(numbers), _sizes(bounds)):
+        raise InputError(
+            f"column {name!r} seems to hold fractions, but held per cents in training. "
+            + (f"Write 0.12 as 12%, {flag} it means 0.12%" if notes.file else "Write 0.12 as '12%'")
+        )
+
+
+def _sizes(bounds: Collection[str]) -> np.ndarray:
+    sizes = pd.to_numeric(pd.Series(list(bounds)), errors="coerce").abs().to_numpy(float)
+    return sizes[sizes > 0]
+
+
+def _may_be_fractions(sizes: np.ndarray, bounds: np.ndarray) -> bool:
+    """They lie mostly within 1, or as far under the bounds as 1.2 does under 100%."""
+    if not len(sizes := sizes[sizes > 0]):
+        return False
+    is_low = len(bounds) and (sizes % 1).any() and np.median(sizes) < bounds.min() / 10
+    return bool(is_low or sizes.max() <= 1 or np.median(sizes) < 1)
