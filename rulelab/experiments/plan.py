@@ -231,7 +231,7 @@ def _with_positive(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
     if positive is None and any(isinstance(each.get("monotonic"), dict) for each in settings):
         # Directions are about the card's class, and the rarer one may differ from fold to fold.
         positive = _rarer(dataset)
-    if "positive" not in settings[0] and positive is not None:
+    if "positive" not in settings[0] and positive is not None and _follows(learner, dataset):
         return replace(algorithm, params=algorithm.params | {"positive": positive})
     for params in settings:
         if params.get("positive") is not None and issubclass(learner, Learner):
@@ -242,7 +242,8 @@ def _with_positive(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
 
 def _with_positive_steps(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
     def given(step: dict[str, Any]) -> dict[str, Any]:
-        if "positive" in step or not _takes_positive(algorithm.class_named(step[CLASS])):
+        learner = algorithm.class_named(step[CLASS])
+        if "positive" in step or not (_takes_positive(learner) and _follows(learner, dataset)):
             return step
         return step | {"positive": dataset.positive, IMPLIED: [*step[IMPLIED], "positive"]}
 
@@ -254,6 +255,13 @@ def _with_positive_steps(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
 def _takes_positive(learner: Any) -> bool:
     """RidgeClassifier's is a flag, for positive coefficients."""
     return not isinstance(defaults_of(learner).get("positive", False), bool)
+
+
+def _follows(learner: Any, dataset: Dataset) -> bool:
+    """Whether it gets the class of interest unasked, which must not cost it the other classes."""
+    if not learner.__module__.startswith("rulelab.") or not issubclass(learner, Learner):
+        return True
+    return learner.follows_positive and len(dataset.classes) == 2
 
 
 def _fingerprint(fold: Fold, dataset: Dataset) -> str:

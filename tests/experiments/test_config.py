@@ -90,13 +90,18 @@ def test_grids_labels_and_what_learners_inherit(read):
     }
 
 
-def test_positive_goes_to_learners_that_do_not_set_it(read):
-    config = read(
-        "dataset: {name: heart, positive: present}\n"
-        "algorithms: [apriori-sd, {name: apriori-sd, label: all, positive: null}, " + TREE + "]"
-    )
-    cells = plan_experiment(config).batches[0].cells
-    assert [c.algorithm.params.get("positive", "-") for c in cells] == ["present", None, "-"]
+@pytest.mark.parametrize(
+    ("dataset", "given"),
+    [("heart, positive: present", "present"), ("iris, positive: Iris-setosa", "-")],
+)
+def test_positive_goes_only_to_learners_that_lose_no_class_by_it(read, dataset, given):
+    names = ["scorecard", "discover", "apriori-sd", "prie", "cn2-sd", "subgroup-miner", TREE]
+    steps = [f"{{name: sklearn.pipeline.Pipeline, steps: [{{name: {n}}}]}}" for n in names[1:3]]
+    entries = ", ".join([*names, "{name: scorecard, label: own, positive: null}", *steps])
+    config = read(f"dataset: {{name: {dataset}}}\nalgorithms: [{entries}]")
+    *plain, one, other = (c.algorithm for c in plan_experiment(config).batches[0].cells)
+    assert [a.params.get("positive", "-") for a in plain] == [given, given, *"-----", None]
+    assert [a.build()[-1].positive or "-" for a in (one, other)] == [given, "-"]
 
 
 @pytest.mark.parametrize(
