@@ -9,4 +9,3 @@ algorithms:
 
 metrics: [SIZE, COV, WRACC, ACC, AUC]
 fold_test: paired-t
-rule_cover: taken

@@ -9,4 +9,3 @@ algorithms:
   - {name: apriori-sd, label: apriori-sd-literal, stop: exhausted}
 
 fold_test: paired-t
-rule_cover: taken

@@ -10,4 +10,3 @@ algorithms:
   - {name: cn2, grid: {significance: [0]}}
 
 fold_test: paired-t
-rule_cover: taken

@@ -14,4 +14,3 @@ algorithms:
   - {<<: *footnote, label: footnote-4-closest, stop: gain}
 
 fold_test: paired-t
-rule_cover: taken

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from rulelab.errors import listing, warn
+from rulelab.errors import InputError, listing, warn
 from rulelab.evaluation.study import Declared, Score, Study
 
 
@@ -49,7 +49,6 @@ def combined(
         added=added,
         name="+".join(part.name for part in every),
         published={label for part in every for label in part.published},
-        on_training={label for part in every for label in part.on_training},
     ).declaring(_declared(parts))
 
 
@@ -122,13 +121,11 @@ def _declared(parts: Mapping[str, Study]) -> dict[str, Declared]:
     for source, part in parts.items():
         for name, own in part.declared.items():
             first = declared.setdefault(name, own)
-            if (own.source, own.measure.higher_is_better) != (
-                first.source,
-                first.measure.higher_is_better,
-            ):
-                warn(
-                    f"{source}: {name} is not the same measure as in an earlier source, whose "
-                    "direction is used. Rename one of the functions"
+            if own.measure.higher_is_better != first.measure.higher_is_better:
+                raise InputError(
+                    f"{source} and an earlier source disagree on whether a higher {name} is "
+                    "better. Mend or rename one of the functions, and repeat its run, "
+                    "which refits nothing"
                 )
     return declared
 
@@ -148,5 +145,4 @@ def _relabelled(study: Study, labels: Mapping[str, str]) -> Study:
         conventions={labels[algorithm]: own for algorithm, own in study.conventions.items()},
         failed={(dataset, labels[algorithm]) for dataset, algorithm in study.failed},
         published={labels[algorithm] for algorithm in study.published},
-        on_training={labels[algorithm] for algorithm in study.on_training},
     )

@@ -30,10 +30,10 @@ class PairedFolds(NamedTuple):
 
 @dataclass(frozen=True)
 class Contest:
-    """One algorithm against another across the data sets that both have.
+    """One algorithm against another across the data sets on which their scores are alike.
 
     `marks` has, for each data set, "better" or "worse" if significantly so, "" if not, or else
-    the reason why nobody can say. With no data set in common, only `mean` and `sd` are filled in,
+    the reason why nobody can say. With no such data set, only `mean` and `sd` are filled in,
     from the algorithm's own data sets.
     """
 
@@ -64,6 +64,8 @@ def paired_folds(
     study: Study, measure: Measure, dataset: str, algorithm: str, other: str, corrected: bool
 ) -> PairedFolds | Refusal:
     ours, theirs = (study.results[measure.name, label, dataset] for label in (algorithm, other))
+    if aspects := study.unlike(measure, dataset, [algorithm, other]):
+        return Refusal(f"the sources differ in {' and '.join(aspects)}")
     if not (ours.folds and theirs.folds):
         return Refusal("there are no per-fold scores, and no published marks for the pair")
     if reason := ours.no_fold_test or theirs.no_fold_test:
@@ -87,7 +89,7 @@ def paired_folds(
 def contest(study: Study, measure: Measure, algorithm: str, other: str) -> Contest:
     """Wins, losses, draws and the study's test across data sets, without the marks."""
     ours, theirs = study.means(measure, algorithm), study.means(measure, other)
-    shared = [name for name in ours if name in theirs]
+    shared = study.comparable_datasets(measure, [algorithm, other])
     if algorithm == other or not shared:
         return Contest(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
     own, others = ([means[name] for name in shared] for means in (ours, theirs))

@@ -74,6 +74,7 @@ _ON_REQUEST = (
 MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS + _ON_REQUEST}
 ALWAYS_MEASURED = tuple(entry.name for entry in _PAPERS + _EXTRAS)
 OF_THE_FIT = ("SIZE", "CONDITIONS", "TIME")  # the same on any rows
+OF_ONE_CLASS = ("F1", "PRAUC")  # of two classes, these are about the positive one
 DEFAULT_MEASURES = tuple(entry.name for entry in _PAPERS)
 TRAIN = "TRAIN_"  # before a measure's name: the same, on the training rows
 
@@ -97,7 +98,7 @@ def measure(
     probabilities: np.ndarray | None,
     predictions: Any,
     count_default_rule: bool = True,
-    rule_cover: str = "body",
+    rule_cover: str = "taken",
     weights: Weights = None,
     positive: Any = None,
 ) -> dict[str, float | None]:

@@ -50,8 +50,9 @@ class Ranking:
 def rank(study: Study, measure: Measure) -> Ranking:
     """Rank the algorithms that have the measure, on the data sets that all of them have."""
     labels = sorted(study.measured(measure))
-    datasets = study.shared_datasets(measure, labels)
+    datasets = study.comparable_datasets(measure, labels)
     if len(labels) < 2 or len(datasets) < 2:
+        study.refuse_unlike(measure, labels)
         raise InputError(
             f"ranks need two algorithms with two data sets in common, but {measure.name} has "
             f"{len(labels)} with {len(datasets)}. Choose others with --algorithm or --metric"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulelab.errors import unknown
+from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, TRAIN, Convention, Measure, measure_named
 
 FoldKey = tuple[int, int]
@@ -28,6 +28,8 @@ class Score:
     mark : "better" or "worse" if published as significantly so, beside one of `marked_against`.
     how_split : in words, if columns with a role had a say or if it is only assumed.
     no_fold_test : why a test over these folds would mislead, if it would.
+    on_training : whether it is on the training rows although its measure's name does not say so.
+    basis : what else is known of how it was taken, such as its `data` and its run's `rule_cover`.
     """
 
     mean: float | None
@@ -39,6 +41,8 @@ class Score:
     marked_against: tuple[str, ...] = ()
     how_split: str = ""
     no_fold_test: str | None = None
+    on_training: bool = False
+    basis: Mapping[str, object] = field(default_factory=dict)
 
 
 class Declared(NamedTuple):
@@ -76,7 +80,6 @@ class Study:
     )  # by algorithm; its own first
     added: Mapping[tuple[str, str], str] = field(default_factory=dict)  # by (measure, algorithm)
     published: Collection[str] = ()  # the algorithms whose figures are a paper's
-    on_training: Collection[str] = ()  # the algorithms of a run with `measure_on: train`
     name: str = ""  # of the run or the files
 
     @classmethod
@@ -161,6 +164,30 @@ class Study:
         """The data sets on which every one of `algorithms` has a value."""
         means = [self.means(measure, algorithm) for algorithm in algorithms]
         return [name for name in self.datasets if means and all(name in own for own in means)]
+
+    def unlike(self, measure: Measure, dataset: str, algorithms: Iterable[str]) -> list[str]:
+        """What their scores on the data set are known to differ in. No test may span them."""
+        facts: set[tuple[str, object]] = set()
+        for label in algorithms:
+            if score := self.results.get((measure.name, label, dataset)):
+                facts |= {("measure_on", score.on_training), *score.basis.items()}
+        return sorted(name for name, n in Counter(name for name, _ in facts).items() if n > 1)
+
+    def comparable_datasets(self, measure: Measure, algorithms: Sequence[str]) -> list[str]:
+        """The shared data sets on which their scores are alike."""
+        shared = self.shared_datasets(measure, algorithms)
+        return [name for name in shared if not self.unlike(measure, name, algorithms)]
+
+    def refuse_unlike(self, measure: Measure, algorithms: Sequence[str]) -> None:
+        """Stop, with the cause, if their scores are unlike on any data set."""
+        found = {name: self.unlike(measure, name, algorithms) for name in self.datasets}
+        if aspects := sorted({aspect for own in found.values() for aspect in own}):
+            where = listing(name for name in found if found[name])
+            raise InputError(
+                f"{measure.name} cannot be compared on {where}: the sources differ in "
+                f"{' and '.join(aspects)}. Run both with the same, or leave out what differs "
+                "with --algorithm or --metric"
+            )
 
 
 def mean_and_sd(values: Iterable[float]) -> tuple[float | None, float | None]:

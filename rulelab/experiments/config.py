@@ -63,7 +63,7 @@ class Config(sections.Section):
     fold_test: Annotated[str, _one_of("test", FOLD_TESTS)] = "corrected-t"
     measure_on: Annotated[str, _one_of("part", ["test", "train", "both"])] = "test"
     count_default_rule: bool = True
-    rule_cover: Annotated[str, _one_of("convention", RULE_COVERS)] = "body"
+    rule_cover: Annotated[str, _one_of("convention", RULE_COVERS)] = "taken"
     label_noise: Annotated[tuple[Annotated[float, Field(ge=0, lt=1)], ...], _OneOrMany] = ()
     train_size: Annotated[tuple[Annotated[float, Field(gt=0, le=1)], ...], _OneOrMany] = ()
     time_limit: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None

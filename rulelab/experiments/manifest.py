@@ -92,6 +92,12 @@ class Manifest(BaseModel):
             raise ValueError("no number of folds or holdout share")
         return given
 
+    @field_validator("config")
+    @classmethod
+    def _has_a_rule_cover(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 knew only `body`, which is not the default."""
+        return given if "rule_cover" in given else given | {"rule_cover": "body"}
+
     @property
     def test_train_ratio(self) -> float:
         share = self.validation.get("holdout")

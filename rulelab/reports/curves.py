@@ -195,11 +195,14 @@ def _labels(study: Study, algorithms: Sequence[str]) -> dict[str, Label]:
 def _shared(study: Study, measure: Measure, against: Against, labels: list[str]) -> list[str]:
     if not labels:
         raise InputError(f"no algorithm has a value of {measure.name}. Choose another --metric")
-    datasets = study.shared_datasets(measure, labels)
+    datasets = study.comparable_datasets(measure, labels)
     if isinstance(against, Measure) and (sized := [a for a in labels if study.means(against, a)]):
-        with_size = study.shared_datasets(against, sized)
+        with_size = study.comparable_datasets(against, sized)
         datasets = [name for name in datasets if name in with_size]
     if not datasets:
+        for each in (measure, against):
+            if isinstance(each, Measure):
+                study.refuse_unlike(each, labels)
         raise InputError(
             f"no data set has {measure.name} and {name_of(against)} for every algorithm, and "
             "means over different data sets do not compare. Choose some with --algorithm"
@@ -242,9 +245,8 @@ def _cautions(
         yield f"Level lines: {name_of(against)} {lacks}."
     if isinstance(against, Measure) and against.name == "SIZE":
         own = (study.conventions.get(label) for label, x in xs.items() if x is not None)
-        counted = {convention.count_default_rule for convention in own if convention}
-        if True in counted:
-            yield f"SIZE counts the default rule{' in some runs only' * (False in counted)}."
+        if any(convention and convention.count_default_rule for convention in own):
+            yield "SIZE counts the default rule."
 
 
 def _left_out(study: Study, measures: Sequence[Measure], datasets: Sequence[str]) -> list[str]:

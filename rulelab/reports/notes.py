@@ -93,26 +93,35 @@ def data_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
 
 def source_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
     """What may make scores of one name unlike."""
-    kinds = added_notes, training_notes, _convention_notes, _default_rule_notes
+    kinds = added_notes, training_notes, _convention_notes, _unlike_notes
     return [note for kind in kinds for note in kind(study, measures)]
 
 
 def training_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
     """`measure_on: train` keeps the plain names, so nothing else tells these from test scores."""
-    scored = [m for m in measures if m.name not in OF_THE_FIT and not m.name.startswith(TRAIN)]
-    pairs = [(m.name, label) for m in scored for label in study.measured(m)]
-    own = (label for name, label in pairs if (name, label) not in study.added)
-    if labels := dict.fromkeys(label for label in own if label in study.on_training):
-        whose = f" of {listing(labels)}" * any(label not in labels for _, label in pairs)
+    scores = [
+        (label, study.results[m.name, label, name])
+        for m in measures
+        if m.name not in OF_THE_FIT and not m.name.startswith(TRAIN)
+        for label in study.measured(m)
+        for name in study.means(m, label)
+    ]
+    if labels := dict.fromkeys(label for label, score in scores if score.on_training):
+        whose = f" of {listing(labels)}" * any(label not in labels for label, _ in scores)
         yield f"The scores{whose} are on the training rows (measure_on: train)."
 
 
-def _default_rule_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
-    sized = [a for m in measures if m.name == "SIZE" for a in study.measured(m)]
-    counts = {a: study.conventions[a].count_default_rule for a in sized if a in study.conventions}
-    if len(set(counts.values())) > 1:
-        without = listing(label for label in counts if not counts[label])
-        yield f"SIZE counts the default rule, but not for {without}."
+def _unlike_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
+    names = defaultdict(list)
+    for measure in measures:
+        datasets = defaultdict(list)
+        for dataset in study.datasets:
+            if aspects := study.unlike(measure, dataset, study.algorithms):
+                datasets[" and ".join(aspects)].append(dataset)
+        for what, own in datasets.items():
+            names[what, listing(own)].append(measure.name)
+    for (what, where), own in names.items():
+        yield f"No test or win across sources that differ in {what}: {listing(own)} on {where}."
 
 
 def added_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
@@ -147,11 +156,10 @@ def _convention_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
     for label in filter(study.conventions.__contains__, measured):
         users[study.conventions[label]].append(label)
     where = f"In {listing(m.name for m in affected)}"
-    notes = [
+    return [
         f"{where}{f' of {listing(labels)}' * (len(labels) < len(measured))}, {own.describe()}."
         for own, labels in users.items()
     ]
-    return notes + ["Scores under different conventions are not comparable."] * (len(users) > 1)
 
 
 def _short_of_folds(study: Study, measures: Sequence[Measure]) -> Iterator[tuple[str, str]]:

@@ -80,7 +80,8 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
         ]
     else:
         header = labels
-        rows = [[name, *_cells(measure, row)] for name, row in figures] + _footer(columns)
+        bold = _are_alike(study, measure)
+        rows = [[name, *_cells(measure, row, bold)] for name, row in figures] + _footer(columns)
     compared = list(contests.values())
     arrows = f"↑ ↓: significantly better, worse than {study.baseline}"
     return TextTable(
@@ -129,7 +130,8 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
     for group in groups:
         breaks.append(len(rows))
         measure = group[0].measure
-        means = _cells(measure, [(c.mean, c.sd, "") for c in group], bold=not uneven)
+        bold = not uneven and _are_alike(study, measure)
+        means = _cells(measure, [(c.mean, c.sd, "") for c in group], bold)
         for contest, mean in zip(group, means, strict=True):
             beside = [number(contest.baseline_mean, measure.digits)] * uneven
             row = [measure.name, contest.algorithm, len(contest.datasets), mean, *beside]
@@ -137,6 +139,10 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
     header += ["p", "win/loss/draw", "sig. win/loss"]
     title = f"Comparison with {study.baseline}"
     return TextTable(header, rows, title, small_print, breaks[1:], key=study.key("summary"))
+
+
+def _are_alike(study: Study, measure: Measure) -> bool:
+    return not any(study.unlike(measure, name, study.algorithms) for name in study.datasets)
 
 
 def _figure(
@@ -160,7 +166,7 @@ def _averages(
     return [(*mean_and_sd(own[name] for name in datasets if name in own), "") for own in columns]
 
 
-def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool = True) -> list[Shown]:
+def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool) -> list[Shown]:
     """As "0.430 ± 0.040", after any arrow so that digits line up, with the best in bold."""
     means = [mean for mean, _, _ in figures if mean is not None]
     best = (max if measure.higher_is_better else min)(means) if bold and means[1:] else math.nan

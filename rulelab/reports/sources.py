@@ -14,7 +14,15 @@ from rulelab.data.files.cells import split_names
 from rulelab.data.values.labels import key, known_spellings
 from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.evaluation.combination import combined
-from rulelab.evaluation.measures import TRAIN, Convention, Measure
+from rulelab.evaluation.measures import (
+    MEASURES,
+    OF_ONE_CLASS,
+    OF_THE_FIT,
+    TRAIN,
+    Convention,
+    Measure,
+    measure_named,
+)
 from rulelab.evaluation.scores import read_scores, table_keys
 from rulelab.evaluation.study import UNVOUCHED, Declared, Study
 from rulelab.experiments.manifest import DatasetRecord, Manifest
@@ -58,11 +66,36 @@ def _as_measured(study: Study, manifest: Manifest) -> Study:
     """The study with what the run's config says of its measures."""
     settings = {key: manifest.config[key] for key in Convention._fields if key in manifest.config}
     own = [label for label in study.algorithms if label in manifest.algorithms]
+    is_train, results = manifest.config.get("measure_on") == "train", dict(study.results)
+    for (metric, label, dataset), score in study.results.items():
+        if label in own:
+            results[metric, label, dataset] = replace(
+                score,
+                on_training=is_train and metric not in OF_THE_FIT and not metric.startswith(TRAIN),
+                basis=_basis(manifest, metric.removeprefix(TRAIN), dataset),
+            )
     return replace(
         study.declaring(_declared(manifest)),
+        results=results,
         conventions=dict.fromkeys(own, Convention(**settings)),
-        on_training=own if manifest.config.get("measure_on") == "train" else (),
     )
+
+
+def _basis(manifest: Manifest, metric: str, dataset: str) -> dict[str, object]:
+    """Those facts of a run that change this measure on this data set."""
+    basis: dict[str, object] = {}
+    if metric in MEASURES and MEASURES[metric].needs_rules:
+        if metric not in OF_THE_FIT:
+            basis["rule_cover"] = manifest.config["rule_cover"]
+        if metric not in ("CONDITIONS", "OVERLAP"):
+            basis["count_default_rule"] = manifest.config.get("count_default_rule", True)
+    if own := manifest.measures.get(metric):
+        basis["the measure's function"] = own.source
+    if record := manifest.datasets.get(dataset):
+        basis["data"] = record.fingerprint  # which covers weights and groups
+        if len(record.classes) == 2 and (own or metric in OF_ONE_CLASS):
+            basis["positive"] = record.positive
+    return basis
 
 
 def _declared(manifest: Manifest) -> dict[str, Declared]:
@@ -105,26 +138,25 @@ def load_study(
     """The sources as one study. `same_folds` vouches that scores files share the others' folds."""
     studies: dict[str, Study] = {}
     tables: set[str] = set()
-    fingerprints: dict[str, str] = {}
     runs, printed = [], []
     for name, source in zip(_names(sources), sources, strict=True):
         path, is_published = _path(source), source.startswith(_PUBLISHED)
         if path.is_dir():
-            study = _folder(path, fingerprints, same_folds)
+            study = _folder(path, same_folds)
             runs.append(name)
         else:
             scores = read_scores(path, table, None if is_published else options)
+            scores = _in_percent(scores, path, manifest := _manifest_beside(path))
             tables.update(map(key, scores.get("table", ())))
             known = [dataset for study in studies.values() for dataset in study.datasets]
             scores["dataset"] = known_spellings(scores["dataset"], known)
             # A file does not say which rows its folds held, so they pair only with its own.
             splits = dict.fromkeys(scores["dataset"], "" if same_folds else UNVOUCHED + source)
-            study, manifest = Study.of(scores, splits=splits), _manifest_beside(path)
+            study = Study.of(scores, splits=splits)
             study = _as_split(study, manifest.datasets if manifest else {}, _ASSUMED)
             if manifest:
                 study = _as_measured(study, manifest)
                 runs.append(name)
-            _warn_of_fractions(source, study)
         if is_published or len(sources) > 1:
             origin = f"the published figures ({source})" if is_published else name
             study = replace(study, origins=dict.fromkeys(study.algorithms, origin))
@@ -247,18 +279,14 @@ def _names(sources: Sequence[str]) -> list[str]:
     return [n if uses[n] == 1 else s.rstrip("/") for n, s in zip(short, sources, strict=True)]
 
 
-def _folder(path: Path, fingerprints: dict[str, str], same_folds: bool) -> Study:
-    """`fingerprints` holds those of the data sets in earlier folders, and gains this one's."""
+def _folder(path: Path, same_folds: bool) -> Study:
     if not ((path / "folds.csv").is_file() and (path / "run.json").is_file()):
         raise InputError(
             f"{path} lacks folds.csv or run.json. "
             "Give a folder that `rulelab run` finished, or the path of a scores CSV"
         )
     manifest = Manifest.read(path / "run.json")
-    for name, record in manifest.datasets.items():
-        if fingerprints.setdefault(name, record.fingerprint) != record.fingerprint:
-            warn(f"{path}: {name!r} is not the same data as in an earlier source")
-    study = run_study(manifest, read_scores(path / "folds.csv"))
+    study = run_study(manifest, _in_percent(read_scores(path / "folds.csv"), path, manifest))
     # run.json vouches only for the folds of its own algorithms, not for rows added since.
     unknown_split = "" if same_folds else f"{UNVOUCHED}{path}"
     results = {
@@ -268,11 +296,17 @@ def _folder(path: Path, fingerprints: dict[str, str], same_folds: bool) -> Study
     return replace(study, results=results)
 
 
-def _warn_of_fractions(source: str, study: Study) -> None:
-    for measure in (measure for measure in study.measures if measure.percent):
-        labels = [a for a in study.measured(measure) if max(study.means(measure, a).values()) <= 1]
-        if labels:
-            warn(
-                f"{source}: {measure.name} is never above 1 for {listing(labels)}, but rulelab "
-                "takes it as a percentage. If these are fractions, multiply them by 100"
-            )
+def _in_percent(scores: pd.DataFrame, path: Path, manifest: Manifest | None) -> pd.DataFrame:
+    """With the fractions that other programs give as percentages. A run's own scores are those."""
+    theirs = scores[~scores["algorithm"].isin(manifest.algorithms if manifest else ())]
+    for name, own in theirs.groupby("metric"):
+        # An accuracy of 1% is unheard of, but one algorithm's F1 may well be as low.
+        is_high = str(name).removeprefix(TRAIN) in ("ACC", "BACC", "AUC")
+        sizes = own["value"].abs()
+        highest = sizes.groupby(own["algorithm" if is_high else "metric"]).transform("max")
+        rows = own.index[highest.between(0, 1, inclusive="right")]
+        if measure_named(str(name)).percent and len(rows):
+            scores.loc[rows, scores.columns.intersection(["value", "sd"])] *= 100
+            labels = listing(own["algorithm"][rows].unique())
+            warn(f"{path}: {name} is never above 1 for {labels}, so it is multiplied by 100")
+    return scores

@@ -206,6 +206,8 @@ def _by_dataset(
         rows.append([*names, len(pair.gaps), difference, *columns(measure, pair)])
     refusals = notes.refusal_notes(study, refused)
     if not rows:
+        for measure in study.measures:
+            study.refuse_unlike(measure, study.algorithms)
         raise InputError(
             " ".join(refusals or [f"no other algorithm shares a data set with {study.baseline}."])
             + " The tests across data sets (--show summary, ranks or pairs) need no folds"

@@ -222,8 +222,13 @@ def test_choosing_algorithms_and_data_sets():
     ]
 
 
-def test_fractions_where_percentages_are_expected_are_pointed_out():
-    assert "multiply them by 100" in compare(write("s.csv", {"a": [0.8, 0.9]})).stderr
+def test_fractions_are_read_as_the_percentages_that_they_stand_for():
+    scores = {"a": [80, 90], "b": [0.85, 0.95]}
+    assert row("b", write("s.csv", scores))[["mean", "wins"]].tolist() == [90, 2]
+    assert "multiplied by 100" in compare("s.csv").stderr
+    assert row("b", write("s.csv", scores, "PRAUC"))["losses"] == 2  # as with a rare class
+    assert row("b", write("s.csv", {"b": scores["b"]}, "PRAUC"))["mean"] == 90
+    assert row("b", write("s.csv", scores, "COV"))["losses"] == 2
 
 
 @pytest.mark.parametrize("name", ["ranks.pdf", "ranks.svg", "ranks.png"])

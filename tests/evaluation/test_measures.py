@@ -79,7 +79,7 @@ def test_the_default_rule_alone():
     model = RuleModel.from_rules([], X, y)
     names = ["COV", "SUP", "SIZE", "SIG", "WRACC", "AUC"]
     counted, uncounted = measured(model, X, y), measured(model, X, y, count_default_rule=False)
-    assert [counted[name] for name in names] == [1, 0, 1, 0, 0, 50]
+    assert [counted[name] for name in names] == [1, 0.6, 1, 0, 0, 50]
     assert [uncounted[name] for name in names] == [None, 0, 0, None, None, 50]
 
 

@@ -147,7 +147,7 @@ def test_other_measures_and_conventions_refit_nothing_and_equal_a_fresh_run(lab)
     lab.configure(**usual, validation={"folds": 2}, metrics=["ACC"])
     lab.run()
     asked = [*(name for name in MEASURES if name != "TIME"), "f1_macro", "mine.cost", "mine.f1"]
-    other = {"metrics": asked, "count_default_rule": False, "rule_cover": "taken"}
+    other = {"metrics": asked, "count_default_rule": False, "rule_cover": "body"}
     lab.configure(**usual, validation={"folds": 2}, **other)
     lab.run()
     assert computed(lab) == 0
@@ -199,7 +199,7 @@ def test_any_rules_on_any_table_are_measured_later_as_at_first(lab):
     lab.configure(**usual, metrics=["ACC"])
     lab.run()
     asked = [*(name for name in MEASURES if name != "TIME"), "mine.covered", "mine.of_ones"]
-    lab.configure(**usual, metrics=asked, rule_cover="taken")
+    lab.configure(**usual, metrics=asked, rule_cover="body")
     assert "Cells to measure: 6" in lab.run().stderr
     found = scores(lab)
     assert min(found["COVERED"]) > 0

@@ -181,11 +181,11 @@ def test_algorithms_lists_parameters_and_defaults():
     assert "optimism: 0.5" in listed
 
 
-def test_tables_name_the_convention_and_warn_where_two_meet(lab):
+def test_tables_name_the_convention_and_a_list_is_measured_by_the_rows_taken(lab):
     settings = {"algorithms": ["ripper"], "metrics": ["COV", "SIZE"]}
-    lab.configure(**settings)
+    lab.configure(**settings, rule_cover="Body")
     assert "counts every row" in " ".join(lab.run("-o", lab.path / "body").stdout.split())
-    lab.configure(**settings, rule_cover="Taken")
+    lab.configure(**settings)
     lab.run()
     assert "rule_cover: taken" in (lab.out / "tables" / "COV.md").read_text(encoding="utf-8")
     assert "rule_cover" not in (lab.out / "tables" / "SIZE.md").read_text(encoding="utf-8")
@@ -193,5 +193,3 @@ def test_tables_name_the_convention_and_warn_where_two_meet(lab):
         index="fold", columns="metric", values="value"
     )
     assert list(scores["COV"] * scores["SIZE"]) == pytest.approx([1] * 4)
-    both = CliRunner().invoke(main, ["compare", str(lab.out), str(lab.path / "body")])
-    assert "different conventions are not comparable" in both.stdout
