@@ -119,9 +119,10 @@ def _unlike_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
             if aspects := study.unlike(measure, dataset, study.algorithms):
                 datasets[" and ".join(aspects)].append(dataset)
         for what, own in datasets.items():
-            names[what, listing(own)].append(measure.name)
+            where = f" on {listing(own)}" * (len(own) < len(study.datasets))
+            names[what, where].append(measure.name)
     for (what, where), own in names.items():
-        yield f"No test or win across sources that differ in {what}: {listing(own)} on {where}."
+        yield f"No test or win across sources that differ in {what}: {listing(own)}{where}."
 
 
 def added_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:

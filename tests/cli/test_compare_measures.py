@@ -116,7 +116,7 @@ def test_runs_that_measure_otherwise_are_told_apart():
     Path("other/run.json").write_text(json.dumps(manifest))
     both = said("run", "other", "--algorithm", f"other:{TREE}")
     assert f"The scores of other:{TREE} are on the training rows" in both
-    assert "differ in count_default_rule: SIZE on iris, wine." in both
+    assert "differ in count_default_rule: SIZE." in both
     assert "training rows (" not in said("other", "--metric", "SIZE")
     for source, is_other in (("run", False), ("other", True), ("other/folds.csv", True)):
         said(source, "--metric", "ACC", "--algorithm", "tree", "--curve", "size.svg")

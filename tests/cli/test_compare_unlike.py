@@ -98,6 +98,7 @@ def test_unlike_scores_have_no_arrow_and_no_best():
 
 def test_one_data_set_that_differs_leaves_the_others_tested():
     both = "usual", "one-differs", "--metric", "ACC"
+    assert "differ in data: ACC on own." in run("compare", *both).stdout
     assert sheet(*both).set_index("algorithm").loc["b", ["datasets", "draws"]].tolist() == [2, 2]
     assert set(sheet(*both, "--show", "folds")["dataset"]) == {"haberman", "bupa"}
     for view in ("ranks", "pairs", "curve"):
