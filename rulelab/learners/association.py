@@ -47,8 +47,11 @@ class AssociationLearner(RuleLearner):
 
 
 def items_of(task: Task, discretizer: Any, min_rows: int = 1) -> Items:
+    return items_between(task, Discretizer.of(discretizer).shared_cuts(task), min_rows)
+
+
+def items_between(task: Task, cuts: dict[str, list[float]], min_rows: int) -> Items:
     """Remembered by the cuts themselves, whichever discretizer made them."""
-    cuts = Discretizer.of(discretizer).shared_cuts(task)
     recipe = ("items", min_rows, *((name, *points) for name, points in cuts.items()))
     return memo.shared(task, recipe, lambda: Items.of(by_intervals(task, cuts), min_rows))
 

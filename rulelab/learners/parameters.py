@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
@@ -25,6 +25,16 @@ Directions = Annotated[
     dict[str | int, Literal[-1, 0, 1]] | Literal["auto"] | None,
     Field(description="auto, null, or a mapping from columns to 1, -1 or 0"),
 ]
+
+
+class FormerDefaults:
+    """For a learner whose older files and pickles lack a parameter that now defaults otherwise."""
+
+    #: What each such parameter was, in effect, before it existed.
+    former_defaults: ClassVar[dict[str, Any]]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(self.former_defaults | state)  # type: ignore[misc]
 
 
 def check(owner: Callable, values: Mapping[str, Any]) -> None:

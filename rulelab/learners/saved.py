@@ -33,7 +33,8 @@ def load(path: str | Path) -> RuleLearner:
     kind = learner_class(saved.algorithm) if saved.algorithm in LEARNERS else RuleLearner
     learner = kind() if issubclass(kind, RuleLearner) else RuleLearner()
     known = learner.get_params(deep=False)
-    learner.set_params(**{name: value for name, value in saved.params.items() if name in known})
+    params = getattr(kind, "former_defaults", {}) | saved.params
+    learner.set_params(**{name: value for name, value in params.items() if name in known})
     learner.rules_, learner.saved_ = saved.model, saved
     learner.classes_ = pd.Series(saved.model.classes).to_numpy()
     learner.feature_names_in_ = np.array(list(saved.model.schema), dtype=object)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 import rulelab
 from rulelab import AprioriC, AprioriSD
@@ -100,13 +101,24 @@ def test_apriori_c_takes_the_most_support_left(seed, mining, search, scheme):
 
 def test_best_per_class_serves_the_minority_and_none_keeps_all():
     X, y = rulelab.load_dataset("tic-tac-toe")
-    best = AprioriC(max_rules=2).fit(X, y).rules_.to_frame()
-    per_class = AprioriC(selection="best-per-class", max_rules=2).fit(X, y).rules_.to_frame()
+    best = AprioriC(selection="best", max_rules=2).fit(X, y).rules_.to_frame()
+    per_class = AprioriC(max_rules=2).fit(X, y).rules_.to_frame()
     assert best["class"].tolist() == ["positive"] * 2
     assert per_class["class"].tolist() == ["positive"] * 2 + ["negative"] * 2
     every = AprioriC(selection="none").fit(X, y).rules_.to_frame()
     assert sorted(every["rule"]) == sorted(rulelab.mine_rules(X, y)["rule"])
     assert every["correct"].is_monotonic_decreasing
+
+
+def test_apriori_c_ranks_where_the_widest_rule_of_a_common_class_would_hide_the_rest():
+    X, y = rulelab.load_dataset("hypothyroid")
+
+    def area(learner):
+        scores = learner.fit(X[::2], y[::2]).predict_proba(X[1::2])[:, 1]
+        return roc_auc_score(y[1::2] == learner.classes_[1], scores)
+
+    assert area(AprioriC(selection="best", rule_score="own")) < 0.65
+    assert area(AprioriC()) > 0.75
 
 
 def test_the_default_rule_holds_the_uncovered_rows_and_one_of_the_prior():

@@ -53,6 +53,18 @@ def test_the_papers_learners_find_the_rules_that_they_did(name):
     assert clone(unpickled(name)).fit(*rows()).rules_ == unpickled(name).rules_
 
 
+@pytest.mark.parametrize(
+    ("name", "had"),
+    [
+        ("apriori-c", {"selection": "best", "rule_score": "own"}),
+        ("roccer", {"fallback_cuts": None}),
+    ],
+)
+def test_a_parameter_that_did_not_exist_is_reported_as_it_was_in_effect(name, had):
+    for learner in (unpickled(name), rulelab.load(STORED / f"{name}.json")):
+        assert had.items() <= learner.get_params().items()
+
+
 def test_a_pickled_discretizer_and_discovery_open():
     X, y = rows()
     expected = rulelab.Discretizer().fit(X, y).transform(X)

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.model_selection import cross_val_score
 
-from rulelab import ROCCER, RulelabWarning
+from rulelab import ROCCER, RulelabWarning, load_dataset
 from rulelab.data.task import Task
 from rulelab.learners.association import items_of
 from rulelab.learners.roccer.convex_list import ConvexList
@@ -79,3 +80,18 @@ def test_recovers_a_planted_concept():
         "b = v and c = w",
     ]
     assert model.score(X, y) == 1
+
+
+def test_a_class_too_small_for_any_mdl_cut_is_still_ranked():
+    X, y = load_dataset("glass-binary")
+    X["empty"] = np.nan
+    assert cross_val_score(ROCCER(), X, y, cv=10, scoring="roc_auc").mean() > 0.6
+    assert not ROCCER(fallback_cuts=None).fit(X, y).rules_
+
+
+def test_cuts_stand_in_only_beside_a_small_class_where_mdl_makes_none():
+    X, y = load_dataset("hepatitis")  # 32 rows in a class, and MDL cuts some columns
+    assert ROCCER().fit(X, y).rules_ == ROCCER(fallback_cuts=None).fit(X, y).rules_
+    noise, rows = np.random.default_rng(0).random((1000, 20)), np.arange(1000)
+    assert 0 < len(ROCCER(fallback_cuts=3).fit(noise, rows < 40).rules_.columns) <= 3
+    assert not ROCCER().fit(noise, rows < 500).rules_

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 from rulelab.data.task import Task
 from rulelab.engine.covering import Covering
 from rulelab.engine.ruleset import Found, Quality, Ruleset, Weighed
 from rulelab.learners.apriori_c import filters
 from rulelab.learners.association import AssociationLearner, as_rules
-from rulelab.learners.parameters import Cap, Count
+from rulelab.learners.parameters import Cap, Count, FormerDefaults
 from rulelab.rules.model import RuleModel
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class AprioriC(AssociationLearner):
-    """An if-then-else list of association rules, by falling support, and a default rule.
+class AprioriC(FormerDefaults, AssociationLearner):
+    """The association rules with the most support, and a default rule.
 
     Parameters
     ----------
@@ -24,19 +24,21 @@ class AprioriC(AssociationLearner):
         and again. "best-per-class" does so for each class. "weighted" lowers the weights of
         covered rows instead, until they are covered more than `k` times. "none" keeps all rules.
     max_rules : the paper's B; for each class under "best-per-class", and unused under "none".
-    rule_score : where probabilities come from, which the paper leaves open. "own": the first rule
-        that holds gives the class shares of all its rows. "local": of the rows that it takes,
-        plus one row of the prior. "averaged": all rules that hold have a say, as in APRIORI-SD.
+    rule_score : "averaged": all rules that hold have a say, as in APRIORI-SD. The others make the
+        paper's if-then-else list, whose first rules are the widest, and so ranks badly. "own": the
+        first rule that holds gives the class shares of all its rows. "local": of the rows that it
+        takes, plus one row of the prior.
     feature_selection : keep only the `max_features` items that score best by "correlation",
         "odds-ratio" or "relief".
     discretizer, search, max_nodes : as in `AprioriSD`.
     """
 
     has_default_class = True
+    former_defaults: ClassVar[dict[str, Any]] = {"rule_score": "own"}
 
-    selection: Literal["best", "best-per-class", "weighted", "none"] = "best"
+    selection: Literal["best", "best-per-class", "weighted", "none"] = "best-per-class"
     max_rules: Cap = 10
-    rule_score: Literal["own", "local", "averaged"] = "own"
+    rule_score: Literal["own", "local", "averaged"] = "averaged"
     feature_selection: Literal["correlation", "odds-ratio", "relief"] | None = None
     max_features: Count = 20
 

@@ -1,28 +1,34 @@
 """ROCCER (Prati and Flach 2005): association rules chosen for the area under their ROC curve."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+from scipy.stats import contingency
 
+from rulelab.data.cuts import mdl
+from rulelab.data.discretizer import Discretizer
+from rulelab.data.table import Numeric
 from rulelab.data.task import Task
 from rulelab.engine.binning import EXACT_ROWS
 from rulelab.engine.itemsets import Constraints
 from rulelab.engine.listing import mine
 from rulelab.errors import warn
-from rulelab.learners.association import items_of
+from rulelab.learners.association import items_between
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.parameters import Cap, Count, Share, Support
+from rulelab.learners.parameters import Cap, Count, FormerDefaults, Share, Support
 from rulelab.learners.roccer.convex_list import ConvexList
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 
 _AUTO_CANDIDATES = 10_000
+_ALPHA = 0.05
+_FEW_ROWS = 50  # in a class. With more, a table in which MDL cuts nothing is taken as noise.
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ROCCER(RuleLearner):
+class ROCCER(FormerDefaults, RuleLearner):
     """For each class, a list of association rules whose ROC curve on the training rows is convex.
 
     Parameters
@@ -35,7 +41,11 @@ class ROCCER(RuleLearner):
     discretizer : how numeric columns are cut.
     max_candidates : the most rules offered to a class's list, nearest the ROC point (0, 1) first;
         "auto" is all of them up to 20,000 rows, and 10,000 beyond.
+    fallback_cuts : where a class has under 50 rows and the discretizer cuts no column, up to this
+        many get their one best cut: the most significant by chi-squared, at 0.05. None: no column.
     """
+
+    former_defaults: ClassVar[dict[str, Any]] = {"fallback_cuts": None}
 
     min_support: Support | Literal["auto"] = "auto"
     min_confidence: Share = 0.5
@@ -43,11 +53,12 @@ class ROCCER(RuleLearner):
     max_rules: Cap = None
     discretizer: Any = "kononenko"
     max_candidates: Count | Literal["auto"] | None = "auto"
+    fallback_cuts: Cap = 10
 
     def learn(self, examples: Task) -> RuleModel:
         constraints = [self._constraints(examples, share) for share in examples.prior]
         fewest = min(each.min_correct for each in constraints)
-        items = items_of(examples, self.discretizer, fewest)
+        items = items_between(examples, self._cuts(examples), fewest)
         if isinstance(most := self.max_candidates, str):
             most = None if examples.n_rows <= EXACT_ROWS else _AUTO_CANDIDATES
         lists = [ConvexList(items, target) for target in range(len(examples.classes))]
@@ -78,6 +89,20 @@ class ROCCER(RuleLearner):
                 rules += [Rule(b, examples.labels[target], probabilities=says) for b in bodies]
         return RuleModel.counted(rules, examples, "first-match-per-class", default=default)
 
+    def _cuts(self, task: Task) -> dict[str, list[float]]:
+        """A class of a few rows cannot pay MDL's price for any cut, however telling."""
+        cuts = Discretizer.of(self.discretizer).shared_cuts(task)
+        if (
+            any(map(len, cuts.values()))
+            or not self.fallback_cuts
+            or min(task.class_counts) >= _FEW_ROWS
+        ):
+            return cuts
+        numeric = {n: c for n, c in task.table.columns.items() if isinstance(c, Numeric)}
+        found = [(*_best_cut(c.numbers, task.y), name) for name, c in numeric.items()]
+        found.sort(key=lambda each: each[0])
+        return cuts | {name: cut for p, cut, name in found[: self.fallback_cuts] if p < _ALPHA}
+
     def _constraints(self, task: Task, share: float) -> Constraints:
         support = self.min_support
         if isinstance(support, str):
@@ -85,6 +110,16 @@ class ROCCER(RuleLearner):
         return Constraints.of(
             task.n_rows, support, self.min_confidence, self.max_length, minimal=False
         )
+
+
+def _best_cut(numbers: np.ndarray, y: np.ndarray) -> tuple[float, list[float]]:
+    """The p-value of the cut with the least class entropy, and that cut, if there is one."""
+    known = ~np.isnan(numbers)
+    cut = mdl(numbers, y, lambda left, right: (left + right).sum() == known.sum()).tolist()
+    if not cut:
+        return 1.0, cut
+    counts = contingency.crosstab(numbers[known] > cut[0], y[known]).count
+    return contingency.chi2_contingency(counts).pvalue, cut
 
 
 def _one_against_rest(prior: np.ndarray, target: int, score: float) -> tuple[float, ...]:
