@@ -56,7 +56,9 @@ _RULE = f"""
 - **Published** is the same test on the paper's figures, on the data sets that were run here.
 - **Rivals** are rulelab's implementations, not the programs that the papers ran or quote. CN2's
   significance level, and [the way that rules are counted](readings.md#the-inferred-protocol), are
-  inferred from the published tables. AUC in the UCI study is on its two-class data sets.
+  inferred from the published tables. APRIORI-C selects rules for each class and averages them,
+  where the paper's is [a list](readings.md#apriori-c).
+  AUC in the UCI study is on its two-class data sets.
 - **Traffic.** The pairs are the classes, which share one test set. Coverage, precision and size
   are compared as log ratios, and shown as geometric means. TPr − FPr is WRAcc on a scale that does
   not depend on the class's size. The majority class gives no pairs, so its tests are two-sample

@@ -9,7 +9,9 @@ from typing import Any
 
 from rulelab.data import stats19
 from rulelab.errors import RulelabWarning
+from rulelab.experiments.algorithm import defaults_of
 from rulelab.experiments.config import Config, load_config
+from rulelab.experiments.expansion import expand_algorithms
 from rulelab.experiments.folder import ResultFolder
 from rulelab.experiments.manifest import Manifest
 from rulelab.experiments.plan import Folders
@@ -54,8 +56,10 @@ class Part:
             labels = {entry.get("label", entry["name"]) for entry in config["algorithms"]}
             return labels, config.get("rule_cover")
 
-        path, own = root / self.folder / MANIFEST, self.settings().resolved()
-        return path.is_file() and protocol(Manifest.read(path).config) == protocol(own)
+        if not (path := root / self.folder / MANIFEST).is_file():
+            return False
+        run, own = Manifest.read(path), self.settings()
+        return protocol(run.config) == protocol(own.resolved()) and _has_defaults_of(own, run)
 
     def on_seed(self, seed: int) -> "Part":
         return replace(
@@ -66,6 +70,16 @@ class Part:
             without=["prie"] if self.config == "uci" else self.without,
             is_long=True,
         )
+
+
+def _has_defaults_of(config: Config, run: Manifest) -> bool:
+    """Whether the parameters that the config leaves open were in the run as they are today."""
+    return all(
+        name in algorithm.params or run.algorithms[algorithm.label].params.get(name, now) == now
+        for algorithm in expand_algorithms(config)
+        if algorithm.label in run.algorithms
+        for name, now in defaults_of(algorithm.learner_class()).items()
+    )
 
 
 def seeded(folder: str, seed: int) -> str:

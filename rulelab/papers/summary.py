@@ -139,10 +139,10 @@ def _apriori_sd(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list
         "Our stop also loosens when the thresholds are lowered.",
         "We infer that a rule in a list counts only the rows that earlier rules leave.",
         _by_whole_bodies(evidence),
-        f"APRIORI-C's AUC runs from {min(areas):.1f} to {max(areas):.1f} with how it selects "
-        f"and scores rules (published: {mean('AUC', 'apriori-c', 1)})."
-        if areas
-        else "",
+        "Our APRIORI-C averages its rules, where the paper's is a list. It has "
+        f"{mean('SIZE', 'apriori-c')} rules and an AUC of {mean('AUC', 'apriori-c')} "
+        f"(published: {mean('SIZE', 'apriori-c', 1)} and {mean('AUC', 'apriori-c', 1)}).",
+        f"Other readings of it give AUCs from {min(areas):.1f} up." if areas else "",
     ]
 
 

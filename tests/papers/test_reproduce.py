@@ -102,11 +102,12 @@ def test_the_committed_summary_is_short_plain_and_made_from_the_committed_scores
     assert set(re.findall(r"[^\w\s]", text)) <= set("#*`|:-.,;'“”()[]!/")
 
 
-def test_scores_that_another_protocol_left_behind_are_not_used(full, tmp_path):
+@pytest.mark.parametrize("change", [('"taken"', '"body"'), ('"averaged"', '"own"')])
+def test_scores_that_another_protocol_left_behind_are_not_used(full, tmp_path, change):
     shutil.copytree(full[0] / "uci", tmp_path / "uci")
     assert list(Evidence(tmp_path, parts.PARTS).folders) == ["uci"]
     manifest = tmp_path / "uci" / "run.json"
-    manifest.write_text(manifest.read_text().replace('"taken"', '"body"'))
+    manifest.write_text(manifest.read_text().replace(*change))
     assert list(Evidence(tmp_path, parts.PARTS).folders) == []
 
 
