@@ -151,3 +151,14 @@ def one_rule(X, *condition, **reading):
     y = ["no", "yes", *["no"] * (len(X) - 2)]
     model = RuleModel.counted([rule], Task.of(X, y), "first-match", default=(1.0, 0.0))
     return SavedModel.of(model, algorithm="own", params={}, target="y", reading=Reading(**reading))
+
+
+def listed_with_cutoff():
+    """Both rules and the default are for `no`. Only the first rule stays under the cut-off."""
+    rules = [
+        Rule([Condition("x", ">", bound)], "no", probabilities=(1 - share, share))
+        for bound, share in [(2, 0.125), (1, 0.25)]
+    ]
+    task = Task.of(pd.DataFrame({"x": [1.0, 3.0]}), ["yes", "no"])
+    model = RuleModel.counted(rules, task, "first-match", default=(0.625, 0.375))
+    return SavedModel.of(replace(model, cutoff=Cutoff("yes", 0.25)), algorithm="own", params={})

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,10 +16,11 @@ from rulelab.learners.registry import LEARNERS, learner_class
 from rulelab.rules.combiners import COMBINERS
 from rulelab.rules.export.dialects import DIALECTS
 from rulelab.rules.export.sql import sql_of
-from rulelab.rules.model_file import SavedModel
+from rulelab.rules.model_file import Reading, SavedModel
 from tests.export.models import (
     COLUMNS,
     WITHOUT_WORDS,
+    listed_with_cutoff,
     one_rule,
     predicted,
     random_model,
@@ -111,6 +113,17 @@ def test_a_threshold_is_the_very_same_double(db):
         (NUMBERS, ("<=", 0.3), "DECIMAL(5, 2)", [0.3, 0.31], [1, 0]),
         (NUMBERS, (">", 2.5), "BIGINT", [2, 3, 2**62], [0, 1, 1]),
         (NUMBERS, (">", 0), DOUBLE, [float("nan"), float("inf"), -float("inf")], [0, 1, 0]),
+        (NUMBERS, (">", 0), "TEXT", ["inf", "-inf", "Infinity", "-Infinity"], [1, 0, 1, 0]),
+        (
+            DATES,
+            ("=", "2020-01-01"),
+            "TEXT",
+            [
+                *["2020-01-01 01:00:00+01", "2019-12-31T18:30:00.0004-0530"],
+                *["2020-01-01 00:00:00 UTC", "2020-01-01 00:00:00-01"],
+            ],
+            [1, 1, 1, 0],
+        ),
         (NUMBERS, ("=", 1), "BOOLEAN", [True, False, None], [1, 0, 0]),
         (LABELS, ("=", "True"), "BOOLEAN", [True, False, None], [1, 0, 0]),
         (LABELS, ("!=", "FALSE"), "BOOLEAN", [True, False, None], [1, 0, 0]),
@@ -186,7 +199,10 @@ def test_arrays_are_understood(db):
 @pytest.mark.parametrize(
     ("X", "bound", "cell"),
     [
-        *((NUMBERS, 5, cell) for cell in ["1,200", "12%", "abc", "7 kg", "true"]),
+        *((NUMBERS, 5, cell) for cell in ["1,200", "12%", "abc", "7 kg", "true", "1_000", "0x10"]),
+        *((NUMBERS, 5, cell) for cell in ["¥5", "5 EUR"]),
+        *((DATES, "2020-01-01", cell) for cell in ["2020-02-31", "2020-01-01 24:00", "1/2/28"]),
+        (DATES, "2020-01-01", "2020-01-01 01:00:00 PM"),
         *((DATES, "2020-01-01", cell) for cell in ["01/02/2024", "now", "45000", "2020-13-01"]),
     ],
 )
@@ -195,13 +211,64 @@ def test_a_cell_that_cannot_be_read_stops_the_query(db, X, bound, cell):
         holds(db, one_rule(X, "x", ">", bound), "TEXT", [cell])
 
 
+def test_a_text_that_may_be_in_thousands_stops_the_query(db):
+    saved = one_rule(NUMBERS, "x", ">", 5, decimal=",")
+    assert predicted(saved, pd.DataFrame({"x": ["5.000"]}))[0][0] == "yes"
+    with pytest.raises(db.errors, match=r"no thousands, not 5\.000"):
+        holds(db, saved, "TEXT", ["5.000"])
+    assert holds(db, saved, "TEXT", ["5000", "5.25", "0.125"]) == [1, 1, 0]
+    assert holds(db, saved, DOUBLE, [4.125, 5.125]) == [0, 1]
+    saved = one_rule(NUMBERS, "x", ">", 5, decimal=",", percent=("x",))
+    with pytest.raises(db.errors, match="no thousands"):
+        holds(db, saved, "TEXT", ["5.000%"])
+
+
+def test_fractions_in_place_of_per_cents_stop_the_query(db):
+    saved = one_rule(NUMBERS, "x", ">", 7, percent=("x",))
+    assert holds(db, saved, DOUBLE, [0.5, 8, 7, 0, 0, None]) == [0, 1, 0, 0, 0, 0]
+    assert holds(db, saved, "TEXT", ["0.5%", "0.25%", "8%"]) == [0, 0, 1]
+    with pytest.raises(db.errors, match="column x needs per cents"):
+        holds(db, saved, DOUBLE, [0.07, 0.08, 1.05, 0, 0])
+
+
+def test_dates_do_not_depend_on_the_sessions_style(db):
+    if db.dialect == "postgres":
+        db.connection.execute("SET DateStyle = 'SQL, DMY'")
+    days = ["2020-01-02", "2020-02-01"]
+    for kind in ("DATE", "TIMESTAMP"):
+        assert holds(db, one_rule(LABELS, "x", "=", days[0]), kind, days) == [1, 0]
+        assert holds(db, one_rule(DATES, "x", "<", "2020-01-15"), kind, days) == [1, 0]
+        assert holds(db, one_rule(DATES, "x", "is known", missing=(days[1],)), kind, days) == [1, 0]
+
+
+def test_a_driver_finds_no_parameter_in_the_query(db):
+    X = pd.DataFrame({"%s\\": ["a%%b", "%(c)s"], "%": [5.0, 9.0]})
+    rule = Rule([Condition("%s\\", "=", "a%%b"), Condition("%", "<", 7)], "9%")
+    model = RuleModel.from_rules([rule], X, ["9%", "%s"])
+    saved = SavedModel.of(model, algorithm="own", params={}, reading=Reading(percent=("%",)))
+    db.load(dict.fromkeys(X, "TEXT"), [["a%%b", "5%"], ["a%b", "5%"]])
+    cursor = db.connection.execute(sql_of(saved, db.dialect), ())  # as SQLAlchemy calls it
+    assert [column[0] for column in cursor.description][3:] == ["p_%s", "p_9%"]
+    assert [row[2] for row in cursor.fetchall()] == ["9%", "%s"]
+
+
+def test_a_list_with_a_cutoff_names_the_classes_that_it_gives(db):
+    saved = listed_with_cutoff()
+    assert holds(db, saved, DOUBLE, [3, 2, 1]) == [0, 1, 1]
+    assert re.findall(r"(\d)  -- for (\w+)", sql_of(saved, db.dialect)) == [
+        ("1", "no"),
+        ("2", "yes"),
+        ("0", "yes"),
+    ]
+
+
 def test_sqlites_work_grows_only_in_step_with_the_rows():
     def work(size):
         ticks = []
         with database("sqlite") as db:
             db.load({"x": "REAL"}, ([at] for at in range(size)))
             db.connection.set_progress_handler(lambda: ticks.append(1), 100)
-            db.select(sql_of(one_rule(NUMBERS, "x", ">", 5)))
+            db.select(sql_of(one_rule(NUMBERS, "x", ">", 5, percent=("x",))))
         return len(ticks)
 
     assert work(1000) < 11 * work(100)

@@ -13,7 +13,14 @@ from rulelab.cli import main
 from rulelab.rules.export.sheet import put
 from rulelab.rules.export.workbook import write_xlsx
 from rulelab.rules.model_file import SavedModel
-from tests.export.models import WITHOUT_WORDS, one_rule, predicted, random_model, random_rows
+from tests.export.models import (
+    WITHOUT_WORDS,
+    listed_with_cutoff,
+    one_rule,
+    predicted,
+    random_model,
+    random_rows,
+)
 from tests.export.programs import recalculate
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "42466d0"
@@ -25,6 +32,9 @@ RANDOM = [
     for combiner in ("points", "first-match", "first-match-per-class")
     for seed in range(5)
 ]
+PER_CENTS = one_rule(NUMBERS, "x", ">", 7, percent=("x",), missing=("-99",))
+COMMAS = one_rule(NUMBERS, "x", ">", 5, decimal=",")
+EARLY = one_rule(DATES, "x", "<=", "1900-01-15", missing=("1900-01-01",))
 # A model, the cells under `x`, and for each the prediction or the problem.
 TYPED = {
     "blank is not 0": (one_rule(NUMBERS, "x", "<=", 0), [None, 0, "", "0"], "no yes no yes"),
@@ -37,7 +47,14 @@ TYPED = {
     "bands": (one_rule(LABELS, "x", "=", "1-2"), ["1-2", 0, "3-5"], "yes no no"),
     "wildcards": (one_rule(LABELS, "x", "=", "a*"), ["abc", "a*", "*"], "no yes no"),
     "long": (one_rule(LABELS, "x", "=", 'a"' * 200), ['a"' * 200, 'a"' * 199], "yes no"),
-    "per cents": (one_rule(NUMBERS, "x", ">", 7, percent=("x",)), [0.07, 0.08], "no yes"),
+    "per cents": (PER_CENTS, [0.07, 0.08, 1.5, -99, -99, -99, "7%"], "no yes yes no no no no"),
+    "per cents as values": (PER_CENTS, [0.06, 0.09], "no yes"),
+    "plain per cents": (PER_CENTS, [7, 8, 0.5, 0], "no yes no no"),
+    "small per cents": (one_rule(NUMBERS, "x", ">", 0.5, percent=("x",)), [0.5, 0.6], "no yes"),
+    "decimal comma": (COMMAS, [5.125, "5.25", "0.125", "5000"], "yes yes no yes"),
+    "cut-off": (listed_with_cutoff(), [3, 2, 1], "no yes yes"),
+    "early days": (EARLY, [2, 16, 17, 61], "no yes no no"),
+    "early days in Excel": (EARLY, [1, 15, 16, 61], "no yes no no"),
     "dates": (
         one_rule(DATES, "x", ">", "2020-01-01", missing=("2999-01-01",)),
         [datetime(2020, 1, 1), datetime(2020, 1, 1, 0, 0, 1), datetime(2999, 1, 1), None],
@@ -68,6 +85,10 @@ def paste(path, rows):
                 cell.value = value
             else:
                 put(cell, value, **({"number_format": "0%"} if value in (0.07, 0.08) else {}))
+    for cell in (cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"):
+        assert "CELL(" not in cell.value  # Excel on the web has only a part of it
+        if "in Excel" in path.stem:  # whose calendar starts a day later than LibreOffice's
+            cell.value = cell.value.replace("DATE(1900,1,1)", "1")
     book.save(path)
 
 
@@ -88,6 +109,8 @@ def scored(tmp_path_factory):
         cases[name] = saved, [["id", " X "], *enumerate(cells)]
     for name, (X, condition, cells) in UNREADABLE.items():
         cases[name] = one_rule(X, "x", *condition), [["x"], *([cell] for cell in cells)]
+    cases["thousands"] = COMMAS, [["x"], ["5.000"], ["-125.000"]]
+    cases["150% or 1.5%"] = PER_CENTS, [["x"], [1.5]]
     cases["no column"] = one_rule(LABELS, "x", "!=", "a"), [["y", "x*"], ["b", "b"]]
     cases["two columns"] = one_rule(LABELS, "x", "!=", "a"), [["x", "x"], ["b", "b"]]
     X = pd.read_csv(RELEASED / "rows.csv").head(40).astype(object)
@@ -126,6 +149,8 @@ def test_pasted_rows_get_the_answers_of_predict(scored, subtests):
             assert scored[name]["prediction"][: len(cells)].tolist() == wanted.split()
     problems = {name: (f"x is not {name}", len(case[2])) for name, case in UNREADABLE.items()}
     problems |= dict.fromkeys(["no column", "two columns"], ("One column must be named x.", 1))
+    problems["thousands"] = "x is not a plain number", 2
+    problems["150% or 1.5%"] = "In Setup!C2, type 100", 1
     for name, (problem, count) in problems.items():
         with subtests.test(name):
             assert scored[name]["problem"][:count].str[: len(problem)].tolist() == [problem] * count
@@ -145,6 +170,13 @@ def test_the_sheet_to_read_has_the_card_and_no_formula(tmp_path):
     assert [3, "=1+1", 0, 1] in lines
     cells = [*(c for row in book["Card"] for c in row), *book["Score"][1], *book["Setup"]["F"]]
     assert {cell.data_type for cell in cells} == {"s", "n"}
+
+
+def test_the_sheet_to_read_has_the_classes_that_a_cutoff_gives(tmp_path):
+    write_xlsx(listed_with_cutoff(), tmp_path / "list.xlsx", 1)
+    lines = load_workbook(tmp_path / "list.xlsx")["Rules"].values
+    called = {line[0]: line[2] for line in lines if isinstance(line[0], int)}
+    assert called == {1: "no", 2: "yes", 0: "yes"}
 
 
 def test_a_workbook_with_rows_in_it_is_kept(tmp_path):

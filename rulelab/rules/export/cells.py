@@ -1,5 +1,6 @@
 """How `predict` reads each tested column, as facts that SQL and formulas can follow row by row."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from rulelab.rules.model_file import SavedModel
 
 #: What is missing among numbers and dates, in lower case. DuckDB writes some NaNs with a sign.
 NO_VALUE = sorted({text.lower() for text in labels.MISSING | labels.NO_VALUE} | {"-nan"})
-_DAY, _WHOLE = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"-?\d+")
+DAY, _WHOLE = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"-?\d+")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 # Such as 8:30, 1-2, 13.1.2020 and Jan-20.
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -23,7 +24,10 @@ _MOMENT = re.compile(rf"\d+([-/:]|\.\d+\.)\d|\d+[- ]{_MONTH}|{_MONTH}[- ]\d", re
 
 @dataclass(frozen=True)
 class Cell:
-    """One column, with the `tests` of it and what its training file `declared` to be missing."""
+    """One column, with the `tests` of it and what its training file `declared` to be missing.
+
+    `usual` is the range of its numbers' sizes in training, if the model knows it.
+    """
 
     name: str
     kind: Kind
@@ -32,6 +36,8 @@ class Cell:
     is_any_case: bool
     is_percent: bool
     is_words: bool
+    has_decimal_comma: bool
+    usual: tuple[float, float] | None
 
     @cached_property
     def known(self) -> list[str]:
@@ -75,7 +81,7 @@ class Cell:
         for text in self.declared:
             if _WHOLE.fullmatch(text):
                 texts += [text + end for end in (".0", ".00", ",0", ",00")]
-            elif _DAY.fullmatch(text):
+            elif DAY.fullmatch(text):
                 texts.append(f"{text} 00:00:00")
         return texts
 
@@ -87,6 +93,10 @@ class Cell:
     def may_be_truths(self) -> bool:
         """Whether a numeric column is tested as one of 0 and 1 would be."""
         return all(abs(float(value)) <= 1 for value in self.known)
+
+    @property
+    def bound_sizes(self) -> list[float]:
+        return [size for value in self.known if 0 < (size := abs(float(value))) < math.inf]
 
     @property
     def by_number(self) -> dict[float, str]:
@@ -141,6 +151,7 @@ class Cell:
 def cells_of(saved: SavedModel) -> dict[str, Cell]:
     """For each column that the model tests."""
     options = saved.read_options()
+    profiles = saved.model.profile.columns if saved.model.profile else {}
     tests = dict.fromkeys(test for rule in saved.model for test in rule.conditions)
     return {
         name: Cell(
@@ -151,6 +162,8 @@ def cells_of(saved: SavedModel) -> dict[str, Cell]:
             is_any_case=name not in options.nominal,
             is_percent=name in options.percent,
             is_words=name in options.words,
+            has_decimal_comma=saved.reading.decimal == ",",
+            usual=profiles[name].usual if name in profiles else None,
         )
         for name, kind in saved.model.columns.items()
     }

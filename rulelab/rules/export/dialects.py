@@ -12,10 +12,12 @@ from rulelab.errors import InputError, unknown
 
 #: The table's alias.
 ROW = "rulelab_row"
-_INVISIBLE = re.compile(
-    r"([^\S ]|[\x00-\x1f\x7f-\x9f\u0300-\u036f\u200b-\u200f\u202a-\u202e\ufeff])"
-)
+_INVISIBLE = r"[^\S ]|[\x00-\x1f\x7f-\x9f\u0300-\u036f\u200b-\u200f\u202a-\u202e\ufeff]"
 _HAS_ZONE = r":\d\d.*([-+Z]|UTC)"
+# A cast takes more than these, and not as `predict` does: DuckDB takes PM for the name of a zone.
+_NUMBER = r"(?i)^[-+]?([\d.]+(e[-+]?\d+)?|inf|infinity)$"
+_TIME = r"([01]?\d|2[0-3]):\d\d(:[0-5]\d(\.\d+)?)?"
+_MOMENT = rf"^\d{{4}}-\d\d-\d\d([T ]{_TIME} ?(Z|UTC|[-+]\d[\d:]*)?)?$"
 
 
 class Dialect:
@@ -24,6 +26,8 @@ class Dialect:
     name: ClassVar[str]
     title: ClassVar[str]
     character: ClassVar[str] = "CHR"
+    #: The characters that a text gives by their code.
+    coded: ClassVar[str] = _INVISIBLE
     #: The most terms in one sum: SQLite and DuckDB nest expressions no more than 1,000 deep.
     most_terms: ClassVar[int] = 900
     #: Ends each step, lest its expressions be copied into every use in the next.
@@ -55,10 +59,16 @@ class Dialect:
             raise self.refusal(f"compare the text {text!r}", "Remove its NUL, and fit again")
         parts = [
             f"{self.character}({ord(part)})" if at % 2 else exp.Literal.string(part).sql(self.name)
-            for at, part in enumerate(_INVISIBLE.split(text))
+            for at, part in enumerate(re.split(f"({self.coded})", text))
             if part
         ]
         return " || ".join(parts) or "''"
+
+    def comments_escaped(self, sql: str) -> str:
+        return sql
+
+    def like(self, text: str, pattern: str) -> str:
+        return f"{text} LIKE {self.text(pattern)}"
 
     def texts(self, texts: Iterable[str]) -> str:
         return f"({', '.join(map(self.text, texts))})"
@@ -79,6 +89,10 @@ class Dialect:
         """Of any type, and compared byte by byte whatever the column's collation."""
         return f'CAST({cell} AS TEXT) COLLATE "C"'
 
+    def iso_text(self, cell: str) -> str:
+        """As `as_text`, with a date in ISO 8601 whatever the session's settings."""
+        return self.as_text(cell)
+
     def trimmed_quantity(self, cell: str, blanks: str) -> str:
         # By way of text, a single-precision 0.2 stays 0.2, as it does for `predict`.
         return f"TRIM({self.as_text(cell)}, {blanks})"
@@ -97,12 +111,12 @@ class Dialect:
 
     def parsed_number(self, text: str, failure: str) -> str:
         """The number in a text. If there is none, the query stops, as `predict` does."""
-        return self.double(text)
+        return f"CASE WHEN {self.finds(text, _NUMBER)} THEN {self.double(text)} ELSE {failure} END"
 
     def parsed_moment(self, text: str, failure: str) -> str:
         """In UTC whatever the session's zone, and to the millisecond."""
         return (
-            f"DATE_TRUNC('milliseconds', CASE WHEN {text} NOT LIKE '____-__-__%' THEN {failure}"
+            f"DATE_TRUNC('milliseconds', CASE WHEN NOT {self.finds(text, _MOMENT)} THEN {failure}"
             f" WHEN {self.finds(text, _HAS_ZONE)} THEN CAST({text} AS TIMESTAMPTZ)"
             f" AT TIME ZONE 'UTC' ELSE CAST({text} AS TIMESTAMP) END)"
         )
@@ -142,8 +156,13 @@ class Dialect:
     def has(self, text: str, part: str) -> str:
         return f"STRPOS({text}, {part}) > 0"
 
-    def framed(self, steps: str, last: str, table: str, answers: dict[str, str]) -> str:
-        """The statement: the table's columns, then the `answers`, which the `last` step has."""
+    def framed(
+        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
+    ) -> str:
+        """The statement: the table's columns, then the `answers`, which the `last` step has.
+
+        The steps may run for each row, but the small `tables` that they use are made only once.
+        """
         raise NotImplementedError
 
 
@@ -184,12 +203,28 @@ class SQLite(Dialect):
 
     def parsed_number(self, text: str, failure: str) -> str:
         # A cast alone would read 1,200 as 1. The comparison converts only a whole number.
-        return f"IIF(CAST({text} AS NUMERIC) <> {text}, {failure}, {self.double(text)})"
+        infinite = (
+            f"CASE WHEN LOWER({text}) IN ('inf', '+inf', 'infinity', '+infinity') THEN 9e999"
+            f" WHEN LOWER({text}) IN ('-inf', '-infinity') THEN -9e999 ELSE {failure} END"
+        )
+        return f"IIF(CAST({text} AS NUMERIC) <> {text}, {infinite}, {self.double(text)})"
 
     def parsed_moment(self, text: str, failure: str) -> str:
-        cut = f"SUBSTR({text}, 1, 23) || LTRIM(SUBSTR({text}, 24), '0123456789')"
-        moment = f"JULIANDAY(IIF({text} GLOB '*.[0-9][0-9][0-9][0-9]*', {cut}, {text}))"
-        return f"COALESCE(IIF({text} LIKE '____-__-__%', {moment}, NULL), {failure})"
+        # It takes a zone only as +01:00, rounds to the millisecond, and finds a 31 February.
+        zoned = (
+            f"CASE WHEN {text} GLOB '*:*[-+]??' THEN {text} || ':00' WHEN {text} GLOB '*:*[-+]????'"
+            f" THEN SUBSTR({text}, 1, LENGTH({text}) - 2) || ':' || SUBSTR({text}, -2)"
+            f" ELSE REPLACE({text}, ' UTC', '') END"
+        )
+        cut = "SUBSTR(iso, 1, 23) || LTRIM(SUBSTR(iso, 24), '0123456789')"
+        moment = f"JULIANDAY(IIF(iso GLOB '*.[0-9][0-9][0-9][0-9]*', {cut}, iso))"
+        is_real = (
+            "DATE(SUBSTR(iso, 1, 10), '+0 days') = SUBSTR(iso, 1, 10) AND SUBSTR(iso, 12, 2) < '24'"
+            " AND (LENGTH(iso) = 10 OR SUBSTR(iso, 11) GLOB '[T ][0-9]*')"
+        )
+        return (
+            f"COALESCE((SELECT {moment} FROM (SELECT {zoned} AS iso) WHERE {is_real}), {failure})"
+        )
 
     def failure(self, message: str) -> str:
         # Outside a trigger it has no RAISE, but it quotes a bad path, and lets NULL through.
@@ -213,14 +248,17 @@ class SQLite(Dialect):
     def has(self, text: str, part: str) -> str:
         return f"INSTR({text}, {part}) > 0"
 
-    def framed(self, steps: str, last: str, table: str, answers: dict[str, str]) -> str:
+    def framed(
+        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
+    ) -> str:
         prediction, *chances = answers
         # QUOTE keeps every digit of a number, and JSON would not.
         packed = ", ".join([prediction, *(f"QUOTE({chance})" for chance in chances)])
         first, *others = (f"JSON_EXTRACT({last}.value, '$[{at}]')" for at in range(len(answers)))
         columns = zip([first, *map(self.double, others)], answers.values(), strict=True)
         return (
-            f"{_select(columns)}\nFROM {table} AS {ROW}\nCROSS JOIN JSON_EACH((\n{steps}\n"
+            f"{_with(tables)}{_select(columns)}\nFROM {table} AS {ROW}\n"
+            f"CROSS JOIN JSON_EACH((\n{_with([steps])}"
             f"SELECT JSON_ARRAY(JSON_ARRAY({packed})) FROM {last}\n)) AS {last}"
         )
 
@@ -253,20 +291,36 @@ class DuckDB(Dialect):
     def letters(self, text: str) -> tuple[str, str]:
         return f"LOWER(NFC_NORMALIZE({text}))", r"\pL\pN_"
 
-    def framed(self, steps: str, last: str, table: str, answers: dict[str, str]) -> str:
-        return f"{steps}\n{_select(answers.items())}\nFROM {last}"
+    def framed(
+        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
+    ) -> str:
+        return f"{_with([*tables, steps])}{_select(answers.items())}\nFROM {last}"
 
 
 class Postgres(Dialect):
     """The steps run for each row, so a filter on the result can use the table's indexes."""
 
     name, title, fence = "postgres", "PostgreSQL", "OFFSET 0"
+    # Python's drivers take a per cent sign anywhere in a query for the start of a parameter.
+    coded = f"{_INVISIBLE}|%"
     type_of = "CAST(PG_TYPEOF({}) AS TEXT)"
     types: ClassVar = {
         "number": "smallint|integer|bigint|real|double precision|numeric",
         "truth": "boolean",
         "moment": "date|time.* zone|interval",
     }
+
+    def identifier(self, name: str) -> str:
+        quoted = super().identifier(name)
+        escaped = re.sub(r"[%\\\r\n]", lambda found: rf"\{ord(found[0]):04X}", quoted)
+        return quoted if escaped == quoted else f"U&{escaped}"
+
+    def comments_escaped(self, sql: str) -> str:
+        return sql.replace("%", "\N{FULLWIDTH PERCENT SIGN}")
+
+    def iso_text(self, cell: str) -> str:
+        iso = f"REPLACE(TO_JSONB({cell}) #>> '{{}}', 'T', ' ')"  # a cast would follow DateStyle
+        return f"CASE WHEN {self.is_a('moment', cell)} THEN {iso} ELSE {self.as_text(cell)} END"
 
     def added_name(self, name: str) -> str:
         if len(name.encode()) > 63:  # it would be cut short
@@ -284,12 +338,18 @@ class Postgres(Dialect):
     def letters(self, text: str) -> tuple[str, str]:
         return f'LOWER(NORMALIZE({text}) COLLATE "und-x-icu")', "[:alnum:]_²³¹¼½¾"
 
-    def framed(self, steps: str, last: str, table: str, answers: dict[str, str]) -> str:
+    def framed(
+        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
+    ) -> str:
         columns = ((f"{last}.{own}", name) for own, name in answers.items())
         return (
-            f"{_select(columns)}\nFROM {table} AS {ROW}\n"
-            f"CROSS JOIN LATERAL (\n{steps}\nSELECT * FROM {last}\n) AS {last}"
+            f"{_with(tables)}{_select(columns)}\nFROM {table} AS {ROW}\n"
+            f"CROSS JOIN LATERAL (\n{_with([steps])}SELECT * FROM {last}\n) AS {last}"
         )
+
+
+def _with(parts: list[str]) -> str:
+    return "WITH\n" + ",\n\n".join(parts) + "\n" if parts else ""
 
 
 def _select(added: Iterable[tuple[str, str]]) -> str:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from rulelab.rules.export.cells import Cell
 _DATES = Numeric(np.empty(0), "date")
 _LARGEST = 9.9e307
 _EARLY_DAY, _LAST_DAY, _UNIX_DAY, _DAYS_IN_400_YEARS = 10000, 2958466, 25569, 146097
+_FALSE_LEAP_DAY = 60
 # A literal holds at most 255 characters, and a workbook's XML reads _x0041_ as A.
 _CONTROLS = r"\x00-\x1f\x7f-\x9f\ufffe\uffff"
 _PIECES = re.compile(rf"([{_CONTROLS}])|(_(?=x)|(?:(?!_x)[^{_CONTROLS}]){{1,120}})")
@@ -70,12 +72,16 @@ def replaced(cell: str, replacements: dict[str, str]) -> str:
 
 @dataclass(frozen=True)
 class SheetCell:
-    """`work(title, formula)` adds a working column, and gives the address of its cell."""
+    """`work(title, formula)` adds a working column, and gives the address of its cell.
+
+    For a column of per cents, the cell at `factor` holds what `per_cent_factor` gives.
+    """
 
     cell: Cell
     work: Callable[[str, str], str]
     no_label: str
     no_value: str
+    factor: str
 
     def value(self, pasted: str) -> str:
         """The address of the value: "" if it is missing, and an error if it cannot be read."""
@@ -95,11 +101,29 @@ class SheetCell:
             days = [day for day in self.cell.missing_texts if day.endswith(" 00:00:00")]
             gone = [*map(_DATES.to_number, days)]
         else:
-            found, gone = self._number(raw, written, absent, pasted), self.cell.missing_numbers
+            found, gone = self._number(raw, written, absent), self.cell.missing_numbers
         if gone:
             found = self.work("number", found)
             found = first([(any_of(f"{found}={number(n)}" for n in gone), '""')], found)
         return self.work("value", found)
+
+    def per_cent_factor(self, column: str) -> str:
+        """100 if its numbers are a sheet's per cents, 1 if they are plain, or else an error.
+
+        A sheet stores 12% as 0.12, and not every program lets a formula see a cell's format. So
+        most of the numbers must be of the size that one of the two had in training.
+        """
+        usual = geometric_mean(self.cell.usual or self.cell.bound_sizes or [10])
+        largest_fraction = min(usual / 10, max(1, usual / 30))
+
+        def beyond(size: float) -> str:
+            tests = [f'">"&{size:.3G}', f'"<"&-{size:.3G}']
+            gone = [number(n) for n in self.cell.missing_numbers if abs(n) > size]
+            above, below, *others = (f"COUNTIF({column},{test})" for test in tests + gone)
+            return "(" + "-".join([f"{above}+{below}", *others]) + ")"
+
+        are_fractions = f"2*{beyond(largest_fraction)}<={beyond(0)}"
+        return first([(are_fractions, "100"), (f"2*{beyond(usual / 3)}>{beyond(0)}", "1")], "NA()")
 
     def test(self, condition: Condition, value: str) -> str:
         op, is_known = condition.op, f"LEN({value})>0"
@@ -164,15 +188,20 @@ class SheetCell:
         is_absent = f'OR({listed(written, self.no_label)},{replaced(items, {",": ""})}="")'
         return first([*self._declared(written), (is_absent, '""')], items)
 
-    def _number(self, raw: str, written: str, absent: list[tuple[str, str]], pasted: str) -> str:
+    def _number(self, raw: str, written: str, absent: list[tuple[str, str]]) -> str:
         typed = raw
-        if self.cell.is_percent:  # a sheet stores 12% as 0.12
-            typed = f'IF(LEFT(CELL("format",{pasted}))="P",ROUND({raw}*100,12),{raw})'
+        if self.cell.is_percent:
+            gone = [(f"{raw}={number(n)}", raw) for n in self.cell.missing_numbers]
+            typed = first(gone, f"ROUND({raw}*{self.factor},12)")
             digits = f"TRIM(LEFT({written},LEN({written})-1))"
             written = self.work("digits", first([(f'RIGHT({written})="%"', digits)], written))
         cases = [(f"ISNUMBER({raw})", typed), *absent]
         if self.cell.may_be_truths:
             cases += [(among(written, ["true"]), "1"), (among(written, ["false"]), "0")]
+        if self.cell.has_decimal_comma:  # then the text 5.000 may be in thousands
+            size = replaced(written, {"+": "", "-": ""})
+            has_group = f'LEFT(RIGHT({size},4))=".",LEN({size})>4,LEN({size})<8,LEFT({size})<>"0"'
+            cases.append((f"AND({has_group})", "NA()"))
         # Whatever the locale. With an exponent, 1-2 cannot pass for a date.
         numerals = f'SUMPRODUCT(LEN({written})-LEN(SUBSTITUTE({written},{_NUMERAL},"")))'
         parsed = f'_xlfn.NUMBERVALUE({written}&IF(ISERROR(FIND("e",{written})),"e0",""),".",",")'
@@ -190,7 +219,9 @@ class SheetCell:
         marks = "&".join(f"MID({iso},{at},1)" for at in (5, 8, 11, 14, 17, 20))
         zone = f'COUNT(FIND("+",{iso}),FIND("-",{iso},11),FIND("z",{iso}),FIND("u",{iso}))'
         is_iso = f'AND({marks}="-- ::.",{zone}=0,MONTH({date})={month}+0,{hour}+0<24)'
-        serial = f"IF({raw}<{_LAST_DAY},ROUND(({raw}-{_UNIX_DAY})*86400,3),NA())"
+        # Excel counts a 29 February 1900, so its first day is 1 where other programs' is 2.
+        day_number = f"{raw}+IF({raw}<{_FALSE_LEAP_DAY},2-DATE(1900,1,1),0)"
+        serial = f"IF({raw}<{_LAST_DAY},ROUND(({day_number}-{_UNIX_DAY})*86400,3),NA())"
         return first(
             [(f"ISNUMBER({raw})", serial), *absent, (is_iso, f"ROUND({seconds},3)")], "NA()"
         )

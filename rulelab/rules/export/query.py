@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from rulelab.rules.rule import Rule
+from rulelab.rules.rule import Label, Rule
 from rulelab.text.tables import one_line
 
 if TYPE_CHECKING:  # `predict` imports this module, and has no use for sqlglot
@@ -23,21 +23,22 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
-    """`holds` gives a rule's body in SQL, which is true, or else false or NULL.
+    """`holds` gives a rule's body in SQL, which is true, or else false or NULL. `called` has the
+    class that a rule of a list leads to, which under a cut-off need not be its own.
 
     A combiner's first step sees the tested columns. Its last gives `p_class_1` and so on.
     """
 
     dialect: "Dialect"
     holds: Callable[[Rule], str]
+    called: Mapping[int, Label]
 
     def first(self, rules: Mapping[int, Rule]) -> list[str]:
         """The number of the first rule that holds, or 0."""
-        lines = [
-            f"  WHEN {self.holds(rule)} THEN {number}  -- for {one_line(str(rule.label))}"
-            for number, rule in rules.items()
-        ]
-        return ["CASE", *lines, "  ELSE 0", "END"] if rules else ["0"]
+        labels = {number: rule.label for number, rule in rules.items()} | dict(self.called)
+        notes = {number: f"  -- for {one_line(str(label))}" for number, label in labels.items()}
+        lines = [f"  WHEN {self.holds(rule)} THEN {n}{notes[n]}" for n, rule in rules.items()]
+        return ["CASE", *lines, f"  ELSE 0{notes.get(0, '')}", "END"] if rules else ["0"]
 
     def when(self, rule: Rule, outcome: float) -> str:
         return f"CASE WHEN {self.holds(rule)} THEN {self.dialect.number(outcome)} ELSE 0 END"

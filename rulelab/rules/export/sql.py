@@ -3,8 +3,11 @@
 import csv
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from rulelab import __version__
 from rulelab.errors import InputError
+from rulelab.rules.combiners.lists import FirstMatch
 from rulelab.rules.export.cells import cells_of
 from rulelab.rules.export.dialects import ROW, Dialect, dialect_named
 from rulelab.rules.export.query import Query, Step
@@ -39,13 +42,17 @@ def sql_of(
 
     steps = [
         *reading_steps(list(cells.values())),
-        *model.combination.sql(Query(language, holds)),
+        *model.combination.sql(Query(language, holds, _called(model))),
         _prediction(model, language),
     ]
     source = _table(table, language)
     names = {own: language.added_name(name) for own, name in answers.items()}
-    statement = language.framed(_chained(steps, language, source), _own(steps[-1]), source, names)
-    return "".join(f"{one_line(line)}\n" for line in _heading(saved, language)) + f"{statement}\n"
+    chain = _chained(steps, language, source)
+    tables = constants(language, list(cells.values()), source)
+    used = [name + definition for name, definition in tables.items() if name in chain]
+    statement = language.framed(used, chain, _own(steps[-1]), source, names)
+    heading = "".join(f"{one_line(line)}\n" for line in _heading(saved, language))
+    return language.comments_escaped(f"{heading}{statement}\n")
 
 
 def _heading(saved: SavedModel, dialect: Dialect) -> list[str]:
@@ -80,6 +87,14 @@ def _table(name: str, dialect: Dialect) -> str:
     return ".".join(map(dialect.identifier, parts))
 
 
+def _called(model: RuleModel) -> dict[int, Label]:
+    """The class that each rule of a list leads to, by its number; the default's is 0."""
+    if not isinstance(combiner := model.combination, FirstMatch):
+        return {}
+    called = model.predicted(np.array([*(outcomes := combiner.outcomes()).values()]))
+    return {number: model.classes[at] for number, at in zip(outcomes, called, strict=True)}
+
+
 def _prediction(model: RuleModel, dialect: Dialect) -> Step:
     names = [f"p_class_{at}" for at in range(1, len(model.classes) + 1)]
     if cutoff := model.cutoff:
@@ -110,7 +125,7 @@ def _own(step: Step) -> str:
 
 
 def _chained(steps: Sequence[Step], dialect: Dialect, table: str) -> str:
-    """The WITH clause, in which each step selects from the one before."""
+    """For a WITH clause. Each step selects from the one before."""
     carried = {ROW: [ROW]} if dialect.carries_row else {}
     parts, sources = [], [f"{table} AS {ROW}"] * dialect.carries_row
     for step in steps:
@@ -121,8 +136,7 @@ def _chained(steps: Sequence[Step], dialect: Dialect, table: str) -> str:
             f"-- {one_line(step.comment)}\n{_own(step)} AS (SELECT\n{selected}\n{ending.strip()})"
         )
         sources = [_own(step)]
-    used = [n + text for n, text in constants(dialect).items() if any(n in p for p in parts)]
-    return "WITH\n" + ",\n\n".join([*used, *parts])
+    return ",\n\n".join(parts)
 
 
 def _column(name: str, lines: list[str]) -> str:

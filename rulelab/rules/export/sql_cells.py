@@ -9,11 +9,12 @@ import numpy as np
 from rulelab.data.table import Numeric
 from rulelab.data.values import labels
 from rulelab.rules.condition import AMONG, ORDERED, Condition
-from rulelab.rules.export.cells import NO_VALUE, Cell
-from rulelab.rules.export.dialects import Dialect
+from rulelab.rules.export.cells import DAY, NO_VALUE, Cell
+from rulelab.rules.export.dialects import ROW, Dialect
 from rulelab.rules.export.query import Step
 
 BLANKS, NO_LABEL, NO_QUANTITY = "rulelab_blanks", "rulelab_no_label", "rulelab_no_value"
+FRACTIONS = "rulelab_fractions"
 _DATES = Numeric(np.empty(0), "date")
 _MOST_NESTED = 10  # calls in one step; SQLite's parser takes few more
 # DuckDB's CSV reader or PostgreSQL's COPY makes booleans of these.
@@ -37,9 +38,13 @@ class SqlCell:
 
     def steps(self) -> list[str]:
         """Its text, then its value or NULL, then whatever evens out its spelling."""
-        if self.cell.kind in ("numeric", "date"):
-            trimmed = self.dialect.trimmed_quantity(self.source, f"{BLANKS}.blanks")
-            return [trimmed, self._quantity()]
+        if self.cell.kind == "date":
+            return [
+                f"TRIM({self.dialect.iso_text(self.source)}, {BLANKS}.blanks)",
+                self._moment(),
+            ]
+        if self.cell.kind == "numeric":
+            return [self._trimmed(), self._per_cents() if self.cell.is_percent else self._number()]
         if self.cell.kind == "set":
             return [self._text(), self._present(), *self._members()]
         return [self._label_text(), self._present(), *self._folded()]
@@ -70,6 +75,9 @@ class SqlCell:
     def _text(self) -> str:
         return f"TRIM({self.dialect.as_text(self.source)}, {BLANKS}.blanks)"
 
+    def _trimmed(self) -> str:
+        return self.dialect.trimmed_quantity(self.source, f"{BLANKS}.blanks")
+
     def _label_text(self) -> str:
         """A table may have typed the labels, as numbers, booleans, times or dates."""
         cell, dialect, source, text = self.cell, self.dialect, self.source, self._text()
@@ -82,7 +90,11 @@ class SqlCell:
         if all(times := [_TIME.fullmatch(label) for label in cell.moments]) and times:
             cases = [(quoted(f"{t[1]:0>5}{t[2] or ':00'}"), quoted(t[0])) for t in times if t]
             typed.append(("moment", _case(cases, text, written)))
-        elif not all(map(_ISO.fullmatch, cell.moments)) and dialect.is_a("moment", source):
+        elif cell.moments and all(map(_ISO.fullmatch, cell.moments)):
+            iso, days = dialect.iso_text(source), filter(DAY.fullmatch, cell.moments)
+            cases = [(quoted(f"{day} 00:00:00"), quoted(day)) for day in days]
+            typed.append(("moment", _case(cases, iso, iso)))
+        elif cell.moments and dialect.is_a("moment", source):
             typed.append(
                 ("moment", f"CAST({self._failure('its labels as text', written)} AS TEXT)")
             )
@@ -109,7 +121,8 @@ class SqlCell:
             for label, others in cell.by_truth.items():
                 cases.append((f"LOWER({name}) IN {dialect.texts(others)}", dialect.text(label)))
             if wholes := [whole + mark for whole in cell.wholes for mark in ".,"]:
-                is_whole = f"{name} LIKE '%0' AND RTRIM({name}, '0') IN {dialect.texts(wholes)}"
+                is_whole = dialect.like(name, "%0")
+                is_whole += f" AND RTRIM({name}, '0') IN {dialect.texts(wholes)}"
                 cases.append((is_whole, f"RTRIM(RTRIM({name}, '0'), '.,')"))
         return _case(cases, name)
 
@@ -132,29 +145,61 @@ class SqlCell:
         name = self.name
         if self.cell.is_words:
             return [self.dialect.words(name)]
-        is_bracketed = f"{name} LIKE '[%]' OR {name} LIKE '{{%}}'"
+        is_bracketed = " OR ".join(self.dialect.like(name, each) for each in ("[%]", "{%}"))
         inside = _case([(is_bracketed, f"SUBSTR({name}, 2, LENGTH({name}) - 2)")], name)
         return [*self._respelt(), self.dialect.tags(inside)]
 
-    def _quantity(self) -> str:
+    def _no_number(self, wanted: str) -> str:
+        return self.dialect.double(f"CAST({self._failure(wanted, self.name)} AS TEXT)")
+
+    def _absent(self) -> list[tuple[str, str]]:
+        is_marker = f"LOWER({self.name}) IN (SELECT marker FROM {NO_QUANTITY})"
+        return [(is_marker, "NULL"), *self._declared()]
+
+    def _moment(self) -> str:
+        failure = self._failure("a date such as 2024-01-31", self.name)
+        return _case(self._absent(), self.dialect.parsed_moment(self.name, failure))
+
+    def _number(self, doubts_thousands: bool = True) -> str:
         cell, name, dialect = self.cell, self.name, self.dialect
-        cases = [(f"LOWER({name}) IN (SELECT marker FROM {NO_QUANTITY})", "NULL")]
-        cases += self._declared()
-        wanted = "a date such as 2024-01-31" if cell.kind == "date" else "a plain number"
-        failure = self._failure(wanted, name)
-        if cell.kind == "date":
-            return _case(cases, dialect.parsed_moment(name, failure))
+        cases, failure = self._absent(), self._no_number("a plain number")
+        signs = dialect.text("% \u00a0\u202f")
+        digits = f"RTRIM({name}, {signs})" if cell.is_percent else name
+        if cell.has_decimal_comma and doubts_thousands:  # the text 5.000 may be 5000
+            size = f"LTRIM({digits}, '+-')"
+            forms = " OR ".join(dialect.like(size, "_" * n + ".___") for n in (1, 2, 3))
+            is_text = f"NOT ({dialect.is_a('number', self.source)})"
+            is_doubtful = f"{is_text} AND ({forms}) AND NOT {dialect.like(size, '0%')}"
+            cases.append((is_doubtful, self._no_number("a numeric type, or no thousands")))
         for bound in filter(dialect.misreads, map(float, cell.known)):
             cases.append((f"{name} = '{bound!r}'", dialect.number(bound)))
         if cell.may_be_truths:
             cases += [(f"LOWER({name}) = 'true'", "1"), (f"LOWER({name}) = 'false'", "0")]
         if cell.is_percent:
-            digits = f"RTRIM({name}, {dialect.text('% ' + chr(0xA0) + chr(0x202F))})"
-            cases.append((f"{name} LIKE '%!%' ESCAPE '!'", dialect.parsed_number(digits, failure)))
+            cases.append((self._has_sign(), dialect.parsed_number(digits, failure)))
         number = _case(cases, dialect.parsed_number(name, failure))
         for absent in cell.missing_numbers:
             number = f"NULLIF({number}, {dialect.number(absent)})"
         return number
+
+    def _has_sign(self) -> str:
+        return f"{self.dialect.like(self.name, '%!%')} ESCAPE '!'"
+
+    def _per_cents(self) -> str:
+        are_fractions = f"(SELECT {FRACTIONS}.{self.name} FROM {FRACTIONS})"
+        return _case([(are_fractions, self._no_number("per cents, as 12 or 12%"))], self._number())
+
+    def are_fractions(self, table: str) -> str:
+        """A loader may have made 0.12 of 12%. As for `predict`, most of the cells must look so."""
+        limit = self.dialect.number(max(1, min(self.cell.bound_sizes, default=0) / 10))
+        texts = f"SELECT {self._trimmed()} AS {self.name} FROM {table} AS {ROW}, {BLANKS}"
+        size = self._number(doubts_thousands=False)
+        sizes = (
+            f"SELECT ABS({size}) AS size, {self._has_sign()} AS has_sign FROM ({texts}) AS texts"
+        )
+        is_fraction = f"NOT has_sign AND size < {limit} AND size <> ROUND(size)"
+        lead = f"SUM(CASE WHEN {is_fraction} THEN 1 WHEN size > 0 THEN -1 END)"
+        return f"(SELECT {lead} > 0 FROM ({sizes}) AS sizes)"
 
 
 def _case(cases: list[tuple[str, str]], otherwise: str, subject: str = "") -> str:
@@ -177,8 +222,9 @@ def reading_steps(cells: list[SqlCell]) -> list[Step]:
     return steps
 
 
-def constants(dialect: Dialect) -> dict[str, str]:
+def constants(dialect: Dialect, cells: list[SqlCell], table: str) -> dict[str, str]:
     """The small tables that the steps may use, each with its definition."""
+    checks = [f"{c.are_fractions(table)} AS {c.name}" for c in cells if c.cell.is_percent]
 
     def markers(texts: list[str]) -> str:
         rows = [f"({dialect.text(text)})" for text in texts]
@@ -189,4 +235,5 @@ def constants(dialect: Dialect) -> dict[str, str]:
         BLANKS: f" AS (\n  SELECT {dialect.text(labels.BLANKS)} AS blanks\n)",
         NO_LABEL: markers(sorted(labels.MISSING)),
         NO_QUANTITY: markers(NO_VALUE),
+        FRACTIONS: " AS MATERIALIZED (SELECT\n  " + ",\n  ".join(checks) + "\n)",
     }

@@ -63,6 +63,7 @@ class _ScoringSheet:
         keys = [lookup.title for lookup in reading.lookups]
         self.titles = ["prediction", *(f"p_{label}" for label in model.classes), *keys, "problem"]
         self.working: list[tuple[str, str]] = []
+        self.readers: dict[str, SheetCell] = {}
         self.start = 1  # the first column of the room, which follows from the working
         self._answers()
         self.start, self.working = len(self.titles) + len(self.working) + 2, []
@@ -122,19 +123,24 @@ class _ScoringSheet:
     def _answers(self) -> list[str]:
         row = self._room
         is_used = self._work("has cells", f"COUNTA(INDEX({row},ROW(),0))>0")
-        readers, values, problems = {}, {}, []
+        readers, values, problems = self.readers, {}, []
         for at, (name, cell) in enumerate(cells_of(self.reading.saved).items(), start=2):
             readers[name] = SheetCell(
                 cell,
                 partial(self._if_used, is_used, of=name),
                 no_label=f"Setup!$D$2:$D${len(labels.MISSING) + 1}",
                 no_value=f"Setup!$E$2:$E${len(NO_VALUE) + 1}",
+                factor=f"Setup!$C${at}",
             )
             values[name] = readers[name].value(f"INDEX({row},ROW(),Setup!$B${at})")
             wanted = _WANTED.get(cell.kind, "text. Format its column as text, and paste again")
-            unread = first([(f"ISERROR({values[name]})", text(f"{name} is not {wanted}. "))], '""')
-            lacking = text(f"One column must be named {name}. ")
-            problems.append(first([(f"ISERROR(Setup!$B${at})", lacking)], unread))
+            faults = {f"Setup!$B${at}": f"One column must be named {name}. "}
+            if cell.is_percent:
+                faults[readers[name].factor] = (
+                    f"In Setup!C{at}, type 100 if {name} is formatted as per cents, or else 1. "
+                )
+            faults[values[name]] = f"{name} is not {wanted}. "
+            problems.append(first([(f"ISERROR({c})", text(f)) for c, f in faults.items()], '""'))
         problem = self._if_used(is_used, "problems", "&".join(problems) or '""')
         is_scored = self._work("is scored", f'AND({is_used},{problem}="")')
         work = partial(self._if_used, is_scored)
@@ -173,14 +179,14 @@ class _ScoringSheet:
         lists: dict[str, Sequence[Any]] = {
             "column": list(self.model.columns),
             "its place in the pasted header": [],
-            "": [],
+            "100 if its per cents are formatted so": [],
             "missing among labels": sorted(labels.MISSING),
             "missing among numbers and dates": NO_VALUE,
             "class": self.model.classes,
         }
         for at, (title, items) in enumerate(lists.items(), start=1):
             put(self.setup.cell(1, at), title, font=BOLD)
-            self.setup.column_dimensions[get_column_letter(at)].width = 34 if title else 2
+            self.setup.column_dimensions[get_column_letter(at)].width = 34
             for row, item in enumerate(items, start=2):
                 put(self.setup.cell(row, at), item, alignment=Alignment(horizontal="left"))
         header = f"INDEX(Score!{self._room},1,0)"
@@ -190,3 +196,6 @@ class _ScoringSheet:
             matches = [f"EXACT({tidy},{wanted})", f"EXACT(LOWER({tidy}),LOWER({wanted}))"]
             cases = [(f"SUMPRODUCT(--{m})=1", f"SUMPRODUCT({m}*({place}))") for m in matches]
             self.setup.cell(row, 2, "=" + first(cases, "NA()"))
+            if (reader := self.readers[name]).cell.is_percent:
+                column = f"INDEX(Score!{self._room},0,$B${row})"
+                self.setup.cell(row, 3, "=" + reader.per_cent_factor(column))
