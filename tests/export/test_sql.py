@@ -19,6 +19,9 @@ from rulelab.rules.export.sql import sql_of
 from rulelab.rules.model_file import Reading, SavedModel
 from tests.export.models import (
     COLUMNS,
+    DATES,
+    LABELS,
+    NUMBERS,
     WITHOUT_WORDS,
     listed_with_cutoff,
     one_rule,
@@ -30,9 +33,6 @@ from tests.export.programs import database
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "42466d0"
 DOUBLE = "DOUBLE PRECISION"
-NUMBERS = pd.DataFrame({"x": [1.0, 2.0]})
-DATES = pd.DataFrame({"x": pd.to_datetime(["2020-01-01", "2021-01-01"])})
-LABELS = pd.DataFrame({"x": ["a", "b"]})
 SETS = pd.DataFrame({"x": [{"a"}, {"b"}]})
 
 

@@ -14,6 +14,9 @@ from rulelab.rules.export.sheet import put
 from rulelab.rules.export.workbook import write_xlsx
 from rulelab.rules.model_file import SavedModel
 from tests.export.models import (
+    DATES,
+    LABELS,
+    NUMBERS,
     WITHOUT_WORDS,
     listed_with_cutoff,
     one_rule,
@@ -24,9 +27,6 @@ from tests.export.models import (
 from tests.export.programs import recalculate
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "42466d0"
-NUMBERS = pd.DataFrame({"x": [1.0, 2.0]})
-DATES = pd.DataFrame({"x": pd.to_datetime(["2020-01-01", "2021-01-01"])})
-LABELS = pd.DataFrame({"x": ["a", "b"]})
 RANDOM = [
     f"{combiner} {seed}"
     for combiner in ("points", "first-match", "first-match-per-class")
