@@ -11,7 +11,7 @@ import re
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -19,6 +19,9 @@ from rulelab.data.cache import SILENCE, cache_folder, download_error, replacing
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_dataset
 from rulelab.errors import InputError, listing, warn
+
+if TYPE_CHECKING:
+    import requests
 
 _SERVER_SETTING = "RULELAB_OPENML_SERVER"
 _FORMAT = 1
@@ -38,10 +41,11 @@ def openml_dataset(
 
     Our reader opens the ARFF file: openml's narrows integers and turns labels into booleans.
     """
-    # Ids mean different data on different servers.
-    host = urlsplit(os.environ.get(_SERVER_SETTING, "")).hostname or "default"
-    folder = cache_folder() / "openml" / host / str(id)
-    about = _cached(folder) or _download(id, folder)
+    server = (os.environ.get(_SERVER_SETTING) or _settings().server).rstrip("/")
+    # Ids mean different data on different servers, and one host may have several.
+    address = hashlib.sha256(server.encode()).hexdigest()[:12]
+    folder = cache_folder() / "openml" / f"{urlsplit(server).hostname}-{address}" / str(id)
+    about = _cached(folder) or _download(id, server, folder)
     target = target or about["target"]
     if not target or ("," in target and target == about["target"]):
         raise InputError(f"OpenML's data set {id} has no single default target; set `target`")
@@ -55,6 +59,12 @@ def openml_dataset(
         warn(notes[-1])
     X = dataset.X.drop(columns=ignored)
     return replace(dataset, name=about["name"], X=X, notes=(*dataset.notes, *notes))
+
+
+def _settings() -> Any:
+    import openml  # slow, so only when it is needed
+
+    return openml.config
 
 
 def _cached(folder: Path) -> dict[str, Any] | None:
@@ -72,24 +82,25 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _download(id: int, folder: Path) -> dict[str, Any]:
-    import openml  # takes seconds, so a cached data set does without
-
-    server = os.environ.get(_SERVER_SETTING) or openml.config.server
-    key = openml.config.apikey if server == openml.config.server else ""
+def _download(id: int, server: str, folder: Path) -> dict[str, Any]:
+    key = _settings().apikey if server == _settings().server.rstrip("/") else ""
+    session = _session(server, key)
     try:
         fields: dict[str, list[str]] = {}
-        for element in ElementTree.fromstring(_get(f"{server.rstrip('/')}/data/{id}", key)):
+        for element in ElementTree.fromstring(_get(f"{server}/data/{id}", session)):
             fields.setdefault(element.tag.rpartition("}")[2], []).append(element.text or "")
         first = {name: texts[0] for name, texts in fields.items()}
-        content = _get(first["url"], key, first.get("md5_checksum"))
+        content = _get(first["url"], session, first.get("md5_checksum"))
     except (KeyError, ElementTree.ParseError) as error:
         cause: Exception = ValueError("its answer is not a description of a data set")
         raise download_error(f"OpenML's data set {id}", server, cause, _OTHERWISE) from error
     except OSError as error:
         cause = type(error)(str(error).replace(key, "...")) if key else error
         advice = "The server is failing: try later" if _BUSY.search(str(error)) else _OTHERWISE
+        advice += _unattributed(server, folder)
         raise download_error(f"OpenML's data set {id}", server, cause, advice) from None
+    finally:
+        session.close()
     with replacing(folder / "dataset.arff") as file:
         file.write(content)
     marked = ",".join(fields.get("row_id_attribute", []) + fields.get("ignore_attribute", []))
@@ -106,7 +117,30 @@ def _download(id: int, folder: Path) -> dict[str, Any]:
     return about
 
 
-def _get(url: str, key: str, md5: str | None = None) -> bytes:
+def _unattributed(server: str, folder: Path) -> str:
+    """The way on for someone offline, whose copy is in a cache that kept no server's address."""
+    for host in (str(urlsplit(server).hostname), "default"):
+        if _cached(earlier := folder.parents[1] / host / folder.name):
+            return f". If the copy in {earlier} came from this server, move it to {folder}"
+    return ""
+
+
+def _session(server: str, key: str) -> "requests.Session":
+    """It gives the key to `server` alone, wherever a description or a redirect leads."""
+    import requests
+
+    class Session(requests.Session):
+        def send(self, request: Any, **options: Any) -> requests.Response:
+            if key:  # a redirect often repeats the query, and the key in it
+                request.url = re.sub(rf"(api_key=)?{re.escape(key)}&?", "", request.url)
+                is_elsewhere = self.should_strip_auth(server, request.url)
+                request.prepare_url(request.url, {"api_key": None if is_elsewhere else key})
+            return super().send(request, **options)
+
+    return Session()
+
+
+def _get(url: str, session: "requests.Session", md5: str | None = None) -> bytes:
     """A slow or failing server is asked again. One that cannot be reached is not."""
     import requests
     from urllib3.exceptions import MaxRetryError
@@ -114,7 +148,7 @@ def _get(url: str, key: str, md5: str | None = None) -> bytes:
     wait = SILENCE.value
     for pause in _PAUSES:
         try:
-            return _answer(url, key, md5, wait)
+            return _answer(url, session, md5, wait)
         except requests.RequestException as error:
             is_unreached = isinstance(next(iter(error.args), None), MaxRetryError)
             is_refused = isinstance(error, requests.HTTPError) and not _BUSY.search(str(error))
@@ -128,13 +162,13 @@ def _get(url: str, key: str, md5: str | None = None) -> bytes:
                 raise
             wait *= _PATIENCE if is_silent else 1
         time.sleep(pause)
-    return _answer(url, key, md5, wait)
+    return _answer(url, session, md5, wait)
 
 
-def _answer(url: str, key: str, md5: str | None, wait: float) -> bytes:
+def _answer(url: str, session: "requests.Session", md5: str | None, wait: float) -> bytes:
     import requests
 
-    response = requests.get(url, {"api_key": key or None}, timeout=wait or None)
+    response = session.get(url, timeout=wait or None)
     if not response.ok:
         said = re.search(r"code>(\d+)<.*?message>([^<]*)", response.text, re.DOTALL)
         status = f"HTTP status {response.status_code}"

@@ -14,12 +14,13 @@ class Server(ThreadingHTTPServer):
     """Serves `files` by path, and keeps the paths asked for. When `silent`, it never answers.
 
     `faults` are for the next requests: a status and its page, or None for silence.
+    `moved` has where some paths redirect to, with their query.
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.files, self.asked, self.faults = {}, [], []
+        self.files, self.asked, self.faults, self.moved = {}, [], [], {}
         self.silent, self.cut_short = False, False
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -54,6 +55,7 @@ def _bytes(content):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        path, mark, query = self.path.partition("?")
         fault = self.server.faults.pop(0) if self.server.faults else ()
         if self.server.silent or fault is None:
             self.server.stopped.wait()
@@ -61,10 +63,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(fault[0])
             self.end_headers()
             self.wfile.write(fault[1].encode())
-        elif self.path not in self.server.files:
+        elif path in self.server.moved:
+            self.send_response(302)
+            self.send_header("Location", self.server.moved[path] + mark + query)
+            self.end_headers()
+        elif path not in self.server.files:
             self.send_error(404)
         else:
-            body = _bytes(self.server.files[self.path])
+            body = _bytes(self.server.files[path])
             self.send_response(200)
             self.send_header("Content-Type", "text/plain; charset=utf-8")
             self.send_header("Content-Length", str(len(body)))

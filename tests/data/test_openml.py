@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import shutil
 
 import pytest
 
@@ -9,7 +10,7 @@ from rulelab.data.cache import cache_folder
 from rulelab.data.catalogue import CATALOGUE, MissingDataset
 from rulelab.data.openml import openml_dataset
 from rulelab.errors import InputError
-from tests.data.downloads import datasets_command, loopback_server  # noqa: F401
+from tests.data.downloads import Server, datasets_command, loopback_server  # noqa: F401
 
 ARFF = """@relation made-up
 @attribute serial numeric
@@ -63,14 +64,74 @@ def test_the_cache_serves_without_a_request_and_survives_failures(server):
     assert (openml_dataset(5).fingerprint, cached_files()) == (fingerprint, files)
 
 
-def test_a_cache_of_format_1_opens(server):
-    folder = cache_folder() / "openml" / "127.0.0.1" / "5"
+@pytest.mark.parametrize("host", ["127.0.0.1", "default"])
+def test_a_copy_from_an_unknown_server_is_used_only_once_it_is_moved(server, host):
+    folder = cache_folder() / "openml" / host / "5"
     folder.mkdir(parents=True)
     (folder / "dataset.arff").write_bytes(ARFF.encode())
     digest = hashlib.sha256(ARFF.encode()).hexdigest()
     about = {"format": 1, "name": "fruit", "target": "ripe", "ignored": [], "sha256": digest}
     (folder / "description.json").write_text(json.dumps(about))
-    assert (openml_dataset(5).name, server.asked) == ("fruit", [])
+    server.stop()
+    with pytest.raises(InputError, match=f"{host}/5 came from this server") as raised:
+        openml_dataset(5)
+    shutil.move(folder, str(raised.value).partition("move it to ")[2])
+    assert openml_dataset(5).name == "fruit"
+
+
+@pytest.fixture
+def other():
+    other = Server()
+    yield other
+    other.stop()
+
+
+@pytest.fixture
+def settings(server, monkeypatch):
+    """The openml package's own, which name `server` and its key."""
+    import openml
+
+    monkeypatch.setattr(openml.config, "server", f"{server.url}/api/v1/xml")
+    monkeypatch.setattr(openml.config, "apikey", "made-up")
+    monkeypatch.delenv("RULELAB_OPENML_SERVER")
+    return openml.config
+
+
+@pytest.mark.parametrize("way", ["description", "redirect"])
+def test_the_key_goes_to_its_server_alone(server, other, settings, way):
+    other.add_openml(5, ARFF)
+    where = {"url": f"{other.url}/5.arff"} if way == "description" else {}
+    server.add_openml(5, ARFF, **MARKS, **where)
+    server.moved["/5.arff"] = f"{other.url}/5.arff"
+    assert len(openml_dataset(5).y) == 3
+    assert other.asked == ["/5.arff"]
+    assert {path.partition("?")[2] for path in server.asked} == {"api_key=made-up"}
+
+
+def test_the_key_follows_a_redirect_within_its_server(server, settings):
+    server.add_openml(5, ARFF, **MARKS, url=f"{server.url}/old")
+    server.moved["/old"] = "/5.arff"
+    openml_dataset(5)
+    assert server.asked[-1] == "/5.arff?api_key=made-up"
+
+
+@pytest.mark.parametrize("is_openmls_setting", [False, True])
+def test_each_server_has_its_own_cache(server, other, settings, monkeypatch, is_openmls_setting):
+    server.add_openml(5, ARFF, **MARKS, name="first")
+    other.add_openml(5, ARFF, **MARKS, name="by path")
+    other.files["/test/data/5"] = other.files["/api/v1/xml/data/5"]
+    other.add_openml(5, ARFF, **MARKS, name="by port")
+
+    def name_at(address):
+        if is_openmls_setting:
+            settings.server = address
+        else:
+            monkeypatch.setenv("RULELAB_OPENML_SERVER", address)
+        return openml_dataset(5).name
+
+    addresses = [f"{server.url}/api/v1/xml", f"{other.url}/api/v1/xml", f"{other.url}/test"]
+    assert [*map(name_at, addresses)] == ["first", "by port", "by path"]
+    assert (name_at(addresses[0] + "/"), len(server.asked)) == ("first", 2)
 
 
 def test_a_damaged_cached_file_is_downloaded_again(server):
