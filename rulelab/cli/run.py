@@ -17,6 +17,7 @@ from rulelab.cli.failures import show_failures
 from rulelab.cli.interrupts import ending_on_ctrl_c
 from rulelab.cli.options import jobs_option
 from rulelab.cli.terminal import say
+from rulelab.errors import InputError, listing
 
 if TYPE_CHECKING:
     from rulelab.experiments.config import Config
@@ -42,6 +43,7 @@ _PROGRESS_LINES = 10
 @click.option("--scheduler", metavar="tcp://HOST:PORT", help="Run on this Dask cluster.")
 @click.option("--force", is_flag=True, help="Compute stored cells again.")
 @click.option("--dry-run", is_flag=True, help="Check everything and show what would run.")
+@click.option("--trust", is_flag=True, help="Run the code that a result folder names, unasked.")
 @ending_on_ctrl_c("Interrupted. Finished cells are kept: run again to do the rest.")
 def run(
     config: str,
@@ -52,6 +54,7 @@ def run(
     scheduler: str | None,
     force: bool,
     dry_run: bool,
+    trust: bool,
 ) -> None:
     """Cross-validate every algorithm on every data set.
 
@@ -59,7 +62,7 @@ def run(
     same command computes only what is missing. A config that names an import path runs that code.
 
     CONFIG may also be a result folder. Its run is then repeated into results/<name>-repeat, and
-    the scores are compared. This runs the folder's code.
+    the scores are compared. If it names any code, you are asked first.
     """
     # No second core shortens start-up and exit, and much of both goes on sweeping the libraries'
     # objects, which are never garbage.
@@ -67,22 +70,23 @@ def run(
     from rulelab.experiments.config import bundled_configs, load_config
     from rulelab.experiments.folder import ResultFolder
     from rulelab.experiments.plan import plan_experiment
-    from rulelab.experiments.repeat import agreement
+    from rulelab.experiments.repeat import agreement, folder_named
     from rulelab.experiments.runner import run_experiment
 
     gc.freeze()
     gc.enable()
     names = [name.strip() for part in datasets for name in part.split(",") if name.strip()]
     original = None
-    if Path(config).is_dir() and config not in bundled_configs():
-        earlier = ResultFolder(config)
+    is_bundled = config in bundled_configs() and not Path(config).is_file()
+    if published := None if is_bundled else folder_named(Path(config)):
+        earlier = ResultFolder(published)
         original = earlier.manifest, earlier.scores  # read now, as -o may name the same folder
-        settings = _repeating(earlier.path, data_dir, names)
+        settings = _repeating(earlier.path, data_dir, names, trust)
     else:
         settings = load_config(config)
     name = settings.name + "-repeat" * bool(original)
     folder = output or Path("results", re.sub(r'[/\\:*?"<>|]|^\.', "_", name))
-    if original and not output and folder.resolve() == Path(config).resolve():
+    if published and not output and folder.resolve() == published.resolve():
         folder = folder.with_name(f"{folder.name}-repeat")
     if dry_run:
         _show_plan(plan_experiment(settings, names, data_dir), folder, force)
@@ -110,21 +114,32 @@ def run(
         sys.exit(1)
 
 
-def _repeating(folder: Path, data_dirs: tuple[str, ...], datasets: list[str]) -> Config:
-    from rulelab.errors import listing
+def _repeating(
+    folder: Path, data_dirs: tuple[str, ...], datasets: list[str], is_trusted: bool
+) -> Config:
     from rulelab.experiments import repeat
 
     settings = repeat.config_in(folder, data_dirs)
     repeat.require_data(settings, datasets)
-    beside = settings.file.parent
-    files = [path.relative_to(beside) for path in sorted(beside.rglob("*.py"))]
-    say(
-        f"Repeating {folder}. This runs the folder's code: whatever {settings.file} imports"
-        + f", such as {listing(files)}" * bool(files)
-        + "."
-    )
+    if not is_trusted and (names := repeat.code_named(settings)):
+        _ask_for_trust(folder, settings.file, names)
+    say(f"Repeating {folder}.")
     repeat.warn_of_other_versions(folder)
     return settings
+
+
+def _ask_for_trust(folder: Path, config: Path, names: list[str]) -> None:
+    files = sorted(config.parent.rglob("*.py"))
+    told = (
+        f"{folder} names code, which would run with your rights: {listing(names)}. "
+        f"Read {listing([config, *files])} first."
+    )
+    if sys.stdin and sys.stdin.isatty():
+        say(told)
+        if click.confirm("Run it?", err=True):
+            return
+        told = "nothing was run."
+    raise InputError(f"{told} If you trust it, add --trust")
 
 
 @contextmanager

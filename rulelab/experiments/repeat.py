@@ -16,7 +16,9 @@ from rulelab.evaluation.scores import KEY
 from rulelab.experiments.config import Config, load_config
 from rulelab.experiments.manifest import Manifest
 from rulelab.experiments.plan import Plan
-from rulelab.experiments.versions import is_from_registry, library_versions, pinned
+from rulelab.experiments.sections import respelt
+from rulelab.experiments.versions import applying, is_from_registry, library_versions, pinned
+from rulelab.learners.registry import LEARNERS
 
 REPEAT = "repeat/"
 CONFIG, REQUIREMENTS = f"{REPEAT}config.yaml", f"{REPEAT}requirements.txt"
@@ -32,8 +34,7 @@ def repeat_files(plan: Plan) -> dict[str, str | bytes]:
     files[CONFIG] = yaml.dump(publishable(plan.config), Dumper=_Dumper, width=100, **style)
     own, packages = library_versions(), [name for part in plan.imported for name in part.packages()]
     lines = [f"# Beside rulelab {own['rulelab']}, on Python {own['python']}"]
-    for name, version in pinned(packages).items():
-        pin = f"{name}=={version}"
+    for name, pin in pinned(packages).items():
         # The registry may hold a stranger's package of that name.
         lines.append(
             pin if is_from_registry(name) else f"# {pin} was not installed from a registry"
@@ -84,12 +85,38 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 _Dumper.add_multi_representer(object, _Dumper.represent_text)
 
 
+def folder_named(path: Path) -> Path | None:
+    """The result folder that `path` is, or whose config it is."""
+    if path.is_dir():
+        return path
+    for file in (path, path.resolve()) if path.is_file() else ():
+        for name, folder in ("run.json", file.parent), (CONFIG, file.absolute().parent.parent):
+            holds_it = (folder / name).is_file() and file.samefile(folder / name)
+            if holds_it and (folder / "run.json").is_file():
+                return folder
+    return None
+
+
+def code_named(config: Config) -> list[str]:
+    """What a run would import, found without importing. An installed class counts as well:
+    some do whatever their parameters say."""
+    names = [
+        entry.name
+        for entry in config.algorithms
+        if respelt(entry.name, LEARNERS) not in LEARNERS or "nested" in entry.params
+    ]
+    metrics = [*config.metrics, *(entry.tune.metric for entry in config.algorithms if entry.tune)]
+    return list(dict.fromkeys([*names, *(name for name in metrics if "." in name)]))
+
+
 def config_in(folder: Path, data_dirs: Iterable[str | Path] = ()) -> Config:
     """The config of a finished run. A folder without `repeat/` has it in run.json."""
     if (folder / CONFIG).is_file():
         config = load_config(folder / CONFIG)
     else:
         config = Config.of(Manifest.read(folder / "run.json").config, folder / "run.json")
+    if "rule_cover" not in config.model_fields_set:  # a folder from before there was a choice
+        config = config.replace(rule_cover="body")
     given = [Path(each).expanduser() for each in data_dirs]
     near = [config.file.parent, folder, *folder.resolve().parents, Path()]
     moved = {}
@@ -112,7 +139,8 @@ def require_data(config: Config, wanted: list[str]) -> None:
 
 def warn_of_other_versions(folder: Path) -> None:
     path = folder / REQUIREMENTS
-    pins = re.findall(r"(?m)^([\w.-]+)==(\S+)", path.read_text("utf-8") if path.is_file() else "")
+    lines = path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
+    pins = [(each.name, pin.version) for each in applying(lines) for pin in each.specifier]
     found = {name: [each.version for each in metadata.distributions(name=name)] for name, _ in pins}
     others = [
         f"{name} {version} ({found[name][0] if found[name] else 'none'} here)"
@@ -141,6 +169,9 @@ def agreement(before: tuple[Manifest, pd.DataFrame], after: tuple[Manifest, pd.D
             f"those of {listing(others['algorithm'].unique())} "
             f"on {listing(others['dataset'].unique())}."
         )
+    releases = [each.libraries.get("rulelab") for each, _ in (before, after)]
+    if len(others) and releases[0] != releases[1]:
+        text += " It was run with rulelab {}, and this is {}.".format(*releases)
     if is_new.any():
         text += f" The repeat has {is_new.sum():,} that are empty in the original."
     if left and len(both):

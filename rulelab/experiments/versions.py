@@ -3,14 +3,17 @@
 import hashlib
 import json
 import platform
-import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 import rulelab
 from rulelab.experiments.peers import PEERS
@@ -44,6 +47,11 @@ def _distributions() -> Mapping[str, list[str]]:
     return metadata.packages_distributions()
 
 
+def _distributions_of(package: str) -> list[str]:
+    """None for rulelab's own libraries, which spares most runs a look at every package."""
+    return [] if package in ("sklearn", *_LIBRARIES) else _distributions().get(package, [])
+
+
 def plugin_versions(name: str, sources: tuple[Source, ...]) -> dict[str, str]:
     """The version of each installed package that an imported plug-in is in, or itself imports."""
     modules = [name, *(module for source in sources for module in source.imports())]
@@ -54,28 +62,47 @@ def plugin_versions(name: str, sources: tuple[Source, ...]) -> dict[str, str]:
 
 
 def pinned(packages: Iterable[str]) -> dict[str, str]:
-    """What to install for rulelab's results and these imports, with all that those always need."""
-    wanted, pins = list(_LIBRARIES), {}
-    for package in set(packages) - {"sklearn", *_LIBRARIES}:  # the look-up reads every package
-        wanted += _distributions().get(package, ())
-        wanted += PEERS[package].requirement.split() if package in PEERS else ()
+    """What to install for rulelab's results and these imports, with all that those need here.
+
+    Each name has its line, with a marker if only some machines need it: others may lack it.
+    """
+    names = list(_LIBRARIES)
+    for package in set(packages):
+        names += _distributions_of(package)
+        names += PEERS[package].requirement.split() if package in PEERS else ()
+    wanted = [Requirement(name) for name in names]
+    markers: dict[str, set[str]] = defaultdict(set)
+    seen = set()
     while wanted:
-        name = re.sub(r"[-_.]+", "-", wanted.pop()).lower()
+        name = canonicalize_name((needed := wanted.pop()).name)
         with suppress(metadata.PackageNotFoundError):
-            if name not in pins:
-                pins[name] = (found := metadata.distribution(name)).version
-                always = (line for line in found.requires or () if ";" not in line)
-                wanted += [re.split(r"[^\w.-]", line)[0] for line in always]
-    pins.pop("rulelab", None)
-    return dict(sorted(pins.items()))
+            lines = metadata.requires(name) or ()
+            marker = str(needed.marker or "")
+            markers[name].add("" if "extra" in marker else marker)
+            for extra in {"", *needed.extras}:
+                wanted += () if (name, extra) in seen else applying(lines, extra)
+                seen.add((name, extra))
+    markers.pop("rulelab", None)
+    return {
+        name: f"{name}=={metadata.version(name)}"
+        + ("" if "" in where else f" ; {' or '.join(sorted(where))}")
+        for name, where in sorted(markers.items())
+    }
+
+
+def applying(lines: Iterable[str], extra: str = "") -> Iterator[Requirement]:
+    """The requirements among these lines that hold on this machine."""
+    for line in lines:
+        with suppress(InvalidRequirement):
+            if not (found := Requirement(line)).marker or found.marker.evaluate({"extra": extra}):
+                yield found
 
 
 def is_from_registry(name: str) -> bool:
-    """Not from a repository or a folder under development (PEP 610)."""
+    """Not from a file, a folder or a repository (PEP 610), nor left by a setup.py in its source."""
     found = metadata.distribution(name)
-    origin = json.loads(found.read_text("direct_url.json") or "{}")
     is_condas = (found.read_text("INSTALLER") or "").strip() == "conda"  # which builds in folders
-    return is_condas or not {"vcs_info", "dir_info"} & origin.keys()
+    return is_condas or not (found.read_text("direct_url.json") or found.read_text("PKG-INFO"))
 
 
 def _package_version(package: str) -> str | None:
@@ -85,10 +112,12 @@ def _package_version(package: str) -> str | None:
     except (Exception, SystemExit):  # the plug-in does without it, or fails in its cells
         return None
     file = Path(getattr(module, "__file__", None) or "")
-    if {"site-packages", "dist-packages"} & set(file.parts):
+    names = _distributions_of(package)
+    # A wheel of one's own is often built again under the same number.
+    if {"site-packages", "dist-packages"} & set(file.parts) and all(map(is_from_registry, names)):
         if hasattr(module, "__version__"):
             return str(module.__version__)
-        if names := _distributions().get(package):
+        if names:
             return metadata.version(names[0])
     folders = getattr(module, "__path__", [])
     return _source_digest([path for at in folders for path in Path(at).rglob("*.py")] or [file])

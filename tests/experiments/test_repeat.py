@@ -1,4 +1,6 @@
+import json
 import shutil
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -8,11 +10,11 @@ from click.testing import CliRunner
 
 from rulelab.cli import main
 from rulelab.data.catalogue import SUITES
+from rulelab.experiments import versions
 from rulelab.experiments.config import Config, load_config
 from rulelab.experiments.patterns import spelt_out
 from rulelab.experiments.plan import plan_experiment
-from rulelab.experiments.repeat import CONFIG, repeat_files
-from rulelab.experiments.versions import is_from_registry
+from rulelab.experiments.repeat import CONFIG, REQUIREMENTS, repeat_files, warn_of_other_versions
 from tests.experiments.lab import TREE
 
 TABLE = pd.DataFrame({"x": [n % 7 for n in range(40)], "y": ["a", "b"] * 20})
@@ -31,7 +33,7 @@ MEASURE = "import rulelab\nrows = rulelab.measure(higher_is_better=True)(lambda 
 
 
 def run(*arguments, status=0):
-    result = CliRunner().invoke(main, ["run", *map(str, arguments), "-j", "1"])
+    result = CliRunner().invoke(main, ["run", *map(str, arguments), "-j", "1", "--trust"])
     assert result.exit_code == status, result.output
     return " ".join(result.stderr.split())
 
@@ -56,7 +58,6 @@ def test_a_published_folder_repeats_elsewhere(lab, tmp_path_factory, monkeypatch
     (lab.path / "stump.py").unlink()
     assert "data/t.csv, and a result folder holds no data" in run("paper", status=2)
     said = run("paper", "--data-dir", lab.path / "data")
-    assert "This runs the folder's code" in said
     assert "All 16 scores equal" in said
     assert "pip install" not in said
     assert Path("results/exp-repeat/repeat/parts/depth.py").read_text() == "DEPTH = 2"
@@ -92,13 +93,65 @@ def test_files_of_one_name_stay_apart_and_no_folder_of_the_machine_is_told(lab, 
     assert "The original has 8 more" in said
 
 
-def test_a_package_under_development_is_not_sought_in_the_registry(tmp_path, monkeypatch):
-    for name, origin in ("mine", '{"dir_info": {}}'), ("theirs", ""):
-        (info := tmp_path / f"{name}-1.dist-info").mkdir()
-        (info / "METADATA").write_text(f"Name: {name}\nVersion: 1")
-        (info / "direct_url.json").write_text(origin)
-    monkeypatch.syspath_prepend(tmp_path)
-    assert [is_from_registry(name) for name in ("mine", "theirs")] == [False, True]
+def test_a_folder_from_before_rule_cover_repeats_as_it_counted(lab):
+    lab.configure(algorithms=["ripper"], metrics=["SUP"], rule_cover="body")
+    lab.run()
+    shutil.rmtree(lab.out / "repeat")
+    manifest = lab.manifest()
+    del manifest["config"]["rule_cover"]
+    (lab.out / "run.json").write_text(json.dumps(manifest))
+    assert "All 4 scores equal" in run(lab.out, "-o", lab.path / "again")
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Puts a package where an installer would, with its requirements and any other records."""
+    (site := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setattr(versions, "_distributions", lambda: {"ours": ["ours"]})
+
+    def install(name, *requirements, **records):
+        (info := site / f"{name}-1.dist-info").mkdir()
+        lines = [f"Name: {name}", "Version: 1", *(f"Requires-Dist: {r}" for r in requirements)]
+        for record, text in ({"METADATA": "\n".join(lines)} | records).items():
+            (info / record).write_text(text)
+        (site / f"{name}.py").write_text("from sklearn.dummy import DummyClassifier as Learner")
+        return site / f"{name}.py"
+
+    yield install
+    sys.modules.pop("ours", None)
+
+
+def ours():
+    return plan_experiment(Config.of({"datasets": "iris", "algorithms": "ours.Learner"}))
+
+
+@pytest.mark.parametrize("origin", ["archive_info", "dir_info", "vcs_info"])
+def test_a_private_package_is_not_sought_in_the_registry_nor_known_by_its_number(install, origin):
+    source = install("ours", "public", **{"direct_url.json": json.dumps({origin: {}})})
+    install("public")
+    lines = repeat_files(plan := ours())[REQUIREMENTS].splitlines()
+    assert [line for line in lines if "ours" in line or "public" in line] == [
+        "# ours==1 was not installed from a registry",
+        "public==1",
+    ]
+    source.write_text(source.read_text() + "  # built again")
+    assert ours().codes != plan.codes
+
+
+@pytest.mark.filterwarnings("error::rulelab.errors.RulelabWarning")
+def test_requirements_with_markers_are_pinned_with_them(install, tmp_path):
+    here, elsewhere = 'python_version >= "3"', 'python_version < "3"'
+    install("ours", f"x_here; {here}", f"x_not; {elsewhere}", "x_big[on]", "x_off; extra == 'on'")
+    install("x_big", "x_on; extra == 'on'", f"x_big; {here}")
+    for name in ("x_here", "x_not", "x_on", "x_off"):
+        install(name)
+    text = repeat_files(ours())[REQUIREMENTS]
+    pins = [line for line in text.splitlines() if line.startswith("x-")]
+    assert pins == ["x-big==1", f"x-here==1 ; {here}", "x-on==1"]
+    (tmp_path / "repeat").mkdir()
+    (tmp_path / REQUIREMENTS).write_text(f"{text}absent==1 ; {elsewhere}")
+    warn_of_other_versions(tmp_path)
 
 
 def test_the_written_config_reads_back_the_same(lab):

@@ -56,4 +56,4 @@ def test_a_plug_in_figs_and_xgboost_with_an_own_measure_on_grouped_folds(tmp_pat
     assert all(name in Path("cost.svg").read_text("utf-8") for name in ("mine", "figs", "xgboost"))
     assert "imodels==" in Path("results/paper/repeat/requirements.txt").read_text()
     assert results.manifest.libraries["imodels"][:2] == "3."
-    assert "scores equal the original's" in rulelab("run", "results/paper", "-j", "1")
+    assert "scores equal the original's" in rulelab("run", "results/paper", "-j", "1", "--trust")
