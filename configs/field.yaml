@@ -20,12 +20,9 @@ algorithms:
   - {name: imodels.FIGSClassifier, label: figs, grid: {max_rules: [2, 4, 8, 12]}}
   # Without its inner cross-validation, imodels 3.0.4 picks the same penalty sooner.
   - {name: imodels.RuleFitClassifier, label: rulefit, cv: false, grid: {max_rules: [3, 8, 20]}}
-  # `encode: false` gives it nominal and missing values as they are, as its authors do.
-  - {name: imodels.FastRiskScoreClassifier, label: fastriskscore, encode: false, grid: {k: [3, 5, 10, 20]}}
+  - {name: imodels.FastRiskScoreClassifier, label: fastriskscore, grid: {k: [3, 5, 10, 20]}}
 
-  # Both ways: its `min_data_per_group` of 100 keeps it from splitting the labels of a small table.
-  - {name: lightgbm.LGBMClassifier, label: lightgbm, encode: false}
-  - {name: lightgbm.LGBMClassifier, label: lightgbm-one-hot}
+  - {name: lightgbm.LGBMClassifier, label: lightgbm}
   # Its default of 14 bags would take longer than all the rest together. One bag is a lower ceiling.
   - {name: interpret.glassbox.ExplainableBoostingClassifier, label: ebm, outer_bags: 1}
 

@@ -11,6 +11,7 @@ from sklearn import config_context
 from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError
 from rulelab.experiments import weights
+from rulelab.experiments.forking import noting_threads
 from rulelab.experiments.forms import Form
 from rulelab.experiments.nested import built, nested_names
 from rulelab.experiments.peers import adapted
@@ -64,6 +65,7 @@ class Algorithm:
         inner = nested_names([self.params, self.tune.grid if self.tune else {}])
         return list(dict.fromkeys([self.name, *inner]))
 
+    @noting_threads()
     def build(self, **params: Any) -> Any:
         learner, params = self.learner_class(), self.params | params
         if not any(nested_names(params)):

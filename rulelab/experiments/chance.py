@@ -1,10 +1,24 @@
-"""Python's and NumPy's global generators, from which plug-ins and own measures may draw."""
+"""Seeds, and the global generators from which plug-ins and own measures may draw."""
 
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
+
+
+class RunSeed(int):
+    """A `random_state` that the run gave, and not the entry."""
+
+
+def without_seed_0(value: Any) -> Any:
+    """Parameters, with 1 wherever the run gave the seed 0."""
+    if isinstance(value, dict):
+        return {name: without_seed_0(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [without_seed_0(part) for part in value]
+    return 1 if isinstance(value, RunSeed) and value == 0 else value
 
 
 def seed_globally(seed: int) -> None:

@@ -1,34 +1,25 @@
 """Anyone's classifier, fitted, with its answers in the data set's own classes."""
 
-import re
-import warnings
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from rulelab.data.dataset import Dataset
-from rulelab.data.memo import leave_out_since, unshared_time
 from rulelab.data.task import Task
 from rulelab.errors import InputError, warn
 from rulelab.evaluation.measures import ModelSize
 from rulelab.experiments.algorithm import Algorithm
-from rulelab.experiments.chance import bookmark, drawing_apart
-from rulelab.experiments.failures import cause, progress
-from rulelab.experiments.forms import Form, Inputs, class_indices
-from rulelab.experiments.nested import with_steps
+from rulelab.experiments.failures import cause
+from rulelab.experiments.forms import class_indices
 from rulelab.experiments.peers import one_vs_rest
 from rulelab.experiments.sizes import size_of
-from rulelab.learners.encoding import Encoder
+from rulelab.experiments.trials import Trials, scored_classes, scores_of
 from rulelab.learners.trees import tree_rules
 from rulelab.rules.model import RuleModel
 
-_SCORERS = ("predict_proba", "decision_function")
 _MOST_LEAVES_BY_ROWS = 200_000_000  # measuring rules takes a few bytes for each pair
-_ONLY_TWO_CLASSES = re.compile(r"binary|(two|2)[ -]class|multi-?class", re.I)
 
 
 class Answers(NamedTuple):
@@ -48,10 +39,13 @@ class Fitted:
         self, algorithm: Algorithm, params: dict[str, Any], train: Dataset, classes: list[str]
     ) -> None:
         self._algorithm, self._train, self._classes = algorithm, train, classes
-        self._learner, self._inputs = _fit(algorithm, params, train)
-        known = train.classes if self._own_rules is None else self._own_rules.classes
+        self._learner, self._inputs = Trials(algorithm, params, train).fitted()
         if hasattr(self._learner, "classes_"):
             known = self._inputs.labels(self._learner.classes_)
+        elif self._own_rules is not None:
+            known = self._own_rules.classes
+        else:
+            known = scored_classes(self._learner, self._inputs)
         self._columns = class_indices(known, classes)
 
     @cached_property
@@ -122,13 +116,10 @@ class Fitted:
 
     def _scores(self, X: Any, predicted: np.ndarray) -> np.ndarray:
         scores = np.zeros((len(predicted), len(self._classes)))
-        method = next((name for name in _SCORERS if hasattr(self._learner, name)), None)
+        method, values = scores_of(self._learner, X)
         if method is None:  # as margins, which give an AUC and claim no certainty
             scores[np.arange(len(predicted)), class_indices(predicted, self._classes)] = 2
             return scores - 1
-        values = np.asarray(getattr(self._learner, method)(X))
-        if method == "decision_function" and values.ndim == 1:
-            values = np.column_stack([-values, values])
         shape = len(predicted), len(self._columns)
         if shape[1] == 1 and values.shape == (shape[0], 2) and method == "predict_proba":
             values = np.ones(shape)  # boosters give two columns even if they saw one class
@@ -143,75 +134,3 @@ class Fitted:
 
     def _cause(self, error: Exception) -> str:
         return cause(error, self._algorithm.sources)
-
-
-def _fit(algorithm: Algorithm, params: dict[str, Any], train: Dataset) -> tuple[Any, Inputs]:
-    """The learner, fitted on the first form of the rows that it takes."""
-    encoder = Encoder().fit(train.X) if algorithm.encode else None
-    errors: dict[Form, Exception] = {}
-    go_back, start = bookmark(), unshared_time()
-    for form in algorithm.form.trials():
-        if len(errors) == 3 and len({progress(error) for error in errors.values()}) == 1:
-            break  # neither change made a difference, so both will not
-        inputs = Inputs(train, encoder, form)
-        learner = algorithm.build(**_in_its_classes(algorithm, params, inputs))
-        X, y = inputs.X(train), inputs.y()
-        try:
-            algorithm.train(learner, X, y, train)
-        except (InputError, MemoryError, OSError):  # no other form would help
-            raise
-        except Exception as error:
-            errors[form] = error
-            go_back()  # so that the model and its TIME are as if the entry had said the form
-            leave_out_since(start)
-            continue
-        with_labels = form._replace(numbered_classes=False)
-        if with_labels in errors and _takes_text(algorithm, params, train, encoder, with_labels):
-            raise errors[with_labels]  # numbers only led it past a fault
-        if errors:
-            first = cause(next(iter(errors.values())), algorithm.sources)
-            warn(f"fitted with {form}, which its entry can say, as it first raised {first}")
-        return learner, inputs
-    raise _most_telling(errors, algorithm, train)
-
-
-def _in_its_classes(algorithm: Algorithm, params: dict[str, Any], inputs: Inputs) -> dict[str, Any]:
-    if not inputs.form.numbered_classes:
-        return params
-    params = algorithm.params | params
-    if algorithm.learner_class() is Pipeline:
-        params = with_steps(params, inputs.numbered)
-    return inputs.numbered(params)
-
-
-def _takes_text(
-    algorithm: Algorithm,
-    params: dict[str, Any],
-    train: Dataset,
-    encoder: Encoder | None,
-    form: Form,
-) -> bool:
-    """Whether it fits on labels that, like numbers, match none that its code looks for."""
-    train = replace(train, y=train.y.astype(object).map(lambda label: f"class {label}"))
-    inputs, start = Inputs(train, encoder, form), unshared_time()
-    try:
-        with drawing_apart(0), warnings.catch_warnings(action="ignore"):
-            algorithm.train(algorithm.build(**params), inputs.X(train), inputs.y(), train)
-    except Exception:
-        return False
-    finally:
-        leave_out_since(start)
-    return True
-
-
-def _most_telling(errors: dict[Form, Exception], algorithm: Algorithm, train: Dataset) -> Exception:
-    """The error of the form on which `fit` got furthest: the others only refuse their forms."""
-    form = max(errors, key=lambda form: progress(errors[form]))
-    error, first = errors[form], next(iter(errors.values()))
-    if len(train.classes) > 2 and _ONLY_TWO_CLASSES.search(str(error)):
-        error.add_note(one_vs_rest(algorithm.name))
-    if "'dict' object has no attribute" in str(error) and algorithm.params:
-        error.add_note("If a parameter is an estimator, list it in the entry: nested: [estimator]")
-    if str(error) != str(first):
-        error.add_note(f"That was with {form}. Without: {cause(first, algorithm.sources)}")
-    return error

@@ -33,8 +33,11 @@ class Form(NamedTuple):
 class Inputs:
     """Turns rows into what a learner is given. All that it knows comes from the training rows."""
 
-    def __init__(self, train: Dataset, encoder: Encoder | None, form: Form) -> None:
-        self.encoder, self.form, self._train = encoder, form, train
+    def __init__(
+        self, train: Dataset, encoder: Encoder | None, form: Form, ascii_labels: bool = False
+    ) -> None:
+        self.encoder, self.form, self.train = encoder, form, train
+        self._ascii_labels = ascii_labels
         self._labels = np.array(train.classes if form.numbered_classes else [], dtype=object)
         self._odd: list[str] = []
         if form.named_columns and not encoder:
@@ -42,18 +45,29 @@ class Inputs:
         self._odd_encoder = Encoder().fit(train.X[self._odd]) if self._odd else None
 
     def X(self, rows: Dataset) -> Any:
-        if not self.form.named_columns:
-            return self.encoder.transform(rows.X) if self.encoder else rows.X.copy(deep=False)
+        if self.encoder and not self.form.named_columns:
+            return self.encoder.transform(rows.X)
         if self.encoder:
             frame = _encoded(self.encoder, rows.X)
         else:
-            frame = rows.X.drop(columns=self._odd).reset_index(drop=True)
+            frame = _with_codes(rows.X) if self._ascii_labels else rows.X.copy(deep=False)
+            if not self.form.named_columns:
+                return frame
+            frame = self._finite(frame.drop(columns=self._odd).reset_index(drop=True))
             if self._odd_encoder:
                 frame = pd.concat([frame, _encoded(self._odd_encoder, rows.X[self._odd])], axis=1)
         return frame.set_axis(plain_names(frame.columns), axis=1)
 
+    def _finite(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With the encoder's stand-ins for infinite numbers, which some packages refuse."""
+        for name, column in frame.select_dtypes("floating").items():
+            if (is_infinite := column.isin([np.inf, -np.inf])).any():
+                stand_ins = Encoder().fit(self.train.X[[name]]).transform(frame[[name]])
+                frame[name] = column.mask(is_infinite, stand_ins[:, 0].astype(column.dtype.type))
+        return frame
+
     def y(self) -> Any:
-        y = self._train.y
+        y = self.train.y
         if self.form.numbered_classes:
             return class_indices(y, [*self._labels])
         return y.to_numpy(copy=True) if self.encoder else y.copy(deep=False)
@@ -106,6 +120,16 @@ def class_indices(labels: Any, classes: list[str]) -> np.ndarray:
 
 def _is_plain(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_numeric_dtype(column)
+
+
+def _with_codes(X: pd.DataFrame) -> pd.DataFrame:
+    """With numbers for the labels of each column that has any but ASCII text."""
+    X = X.copy(deep=False)
+    for name, column in X.select_dtypes("category").items():
+        labels = column.cat.categories
+        if not all(isinstance(label, str) and label.isascii() for label in labels):
+            X[name] = column.cat.rename_categories(range(len(labels)))
+    return X
 
 
 def _encoded(encoder: Encoder, X: pd.DataFrame) -> pd.DataFrame:

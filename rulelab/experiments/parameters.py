@@ -6,6 +6,7 @@ from typing import Any
 
 from rulelab.errors import InputError, unknown
 from rulelab.experiments.algorithm import Algorithm, defaults_of, is_inner, takes_any
+from rulelab.experiments.chance import RunSeed
 from rulelab.experiments.config import Config, blaming, respelt_discretizer
 from rulelab.experiments.nested import CLASS, IMPLIED, NAMED_LISTS, nested_names, short_name
 from rulelab.experiments.peers import PEERS, package_of, peer_of
@@ -80,7 +81,7 @@ class Reader:
             params["discretizer"] = self._config.discretizer
         hides_it = package_of(learner) == "xgboost" and takes_any(learner)
         if defaults.get("random_state", None if hides_it else 0) is None:
-            params["random_state"] = self._config.validation.seed
+            params["random_state"] = RunSeed(self._config.validation.seed)
         return {key: value for key, value in params.items() if key not in given}
 
     def _found(self, name: str) -> Algorithm:

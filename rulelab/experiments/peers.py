@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import Pipeline
 
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
@@ -18,14 +20,21 @@ class Peer(NamedTuple):
     numbered_classes: bool = False
     plain_frames: bool = False  # it takes a frame only with plain names and types
     encode: bool | None = None  # if None, as its tags say
+    ascii_labels: bool = False  # it confuses or refuses other categories
 
 
 # One thread each: the cells already fill the cores, and TIME is one process's.
-# LightGBM and FastRiskScore do better on frames too, but configs that name them keep their scores.
 PEERS = {
-    "imodels": Peer("imodels six", {}, plain_frames=True),  # it imports six, undeclared
+    # It imports six, undeclared. Its boosters take text classes, and then answer at chance.
+    "imodels": Peer("imodels six", {}, numbered_classes=True, plain_frames=True),
     "interpret": Peer("interpret-core", {"n_jobs": 1}, plain_frames=True),
-    "lightgbm": Peer("lightgbm", {"n_jobs": 1, "verbose": -1}, plain_frames=True),
+    "lightgbm": Peer(
+        "lightgbm",
+        # As few rows as a leaf needs. At its own 100, it splits no labels of a small table.
+        {"n_jobs": 1, "verbose": -1, "min_data_per_group": 20},
+        plain_frames=True,
+        encode=False,
+    ),
     "wittgenstein": Peer("wittgenstein", {}, plain_frames=True),
     "xgboost": Peer(
         "xgboost",
@@ -33,6 +42,7 @@ PEERS = {
         numbered_classes=True,
         plain_frames=True,
         encode=False,
+        ascii_labels=True,
     ),
 }
 _UNKNOWN = Peer("", {})
@@ -51,7 +61,16 @@ def package_of(cls: Any) -> str:
 
 
 def peer_of(cls: Any) -> Peer:
-    return PEERS.get(package_of(cls), _UNKNOWN)
+    peer = PEERS.get(package_of(cls), _UNKNOWN)
+    fit = getattr(getattr(cls, "fit", None), "__qualname__", None)
+    # Alone in its package, it reads labels and gaps itself.
+    return peer._replace(encode=False) if fit == "FastRiskScoreClassifier.fit" else peer
+
+
+def needs_ascii_labels(classes: list[Any]) -> bool:
+    """Whether such a peer alone reads the table. Other code may look for a label."""
+    readers = [cls for cls in classes if cls not in (Pipeline, OneVsRestClassifier)]
+    return all(peer_of(cls).ascii_labels for cls in readers)
 
 
 @cache

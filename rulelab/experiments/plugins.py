@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from rulelab.errors import InputError, unknown
+from rulelab.experiments.forking import noting_threads
 from rulelab.experiments.peers import PEERS
 
 
@@ -70,7 +71,7 @@ def import_class(name: str, sources: tuple[Source, ...]) -> Any:
     module_name, _, class_name = name.rpartition(".")
     _FINDER.serve(sources)
     try:
-        with redirect_stdout(sys.stderr):  # stdout is for results
+        with noting_threads(), redirect_stdout(sys.stderr):  # stdout is for results
             module = import_module(module_name)
     except (Exception, SystemExit) as error:
         advice = ""

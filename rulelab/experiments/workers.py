@@ -30,9 +30,8 @@ from rulelab.experiments.algorithm import Algorithm, defaults_of
 from rulelab.experiments.cell import Batch, Cell, Outcome, Result
 from rulelab.experiments.compute import measured_again, run_cell
 from rulelab.experiments.failures import cause
+from rulelab.experiments.forking import start_method
 
-# A fork starts at once, with the libraries and kernels loaded. Only Linux does it safely.
-_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 _LOOK_SECONDS = 1.0
 _SURVIVED = 113  # not 0, with which a plug-in may exit too
@@ -55,7 +54,7 @@ def run_locally(
         for cell in batch.cells:
             _warm_up_once(cell.algorithm)
     jobs = min(jobs, sum(len(batch.cells) for batch in batches))
-    workers = [Worker(_START_METHOD, time_limit) for _ in range(jobs)]
+    workers = [Worker(start_method(), time_limit) for _ in range(jobs)]
     shares: dict[Worker, tuple[Batch, deque[Cell]]] = {}
 
     def keep_busy(worker: Worker) -> None:
@@ -87,8 +86,8 @@ def run_locally(
 class Worker:
     """One process, started anew after a cell kills it or runs out of time."""
 
-    def __init__(self, start_method: str, time_limit: float | None) -> None:
-        self._context: Any = multiprocessing.get_context(start_method)
+    def __init__(self, method: str, time_limit: float | None) -> None:
+        self._context: Any = multiprocessing.get_context(method)
         self._time_limit = time_limit or float("inf")
         self._process: Any = None
         self.cell: Cell | None = None
@@ -158,7 +157,7 @@ def check_import(algorithm: Algorithm) -> None:
     is_loaded = not algorithm.sources and module in sys.modules
     if is_loaded or (algorithm.name, algorithm.sources) in _importable:
         return
-    context: Any = multiprocessing.get_context(_START_METHOD)
+    context: Any = multiprocessing.get_context(start_method())
     process = context.Process(target=_import_unheard, args=(algorithm,))
     process.start()
     try:
@@ -251,6 +250,7 @@ def _get_ready(cell: Cell, is_fitted: bool) -> None:
         return
     for name in cell.algorithm.class_names():
         cell.algorithm.class_named(name)
+    cell.algorithm.build(**cell.algorithm.candidates()[0])  # the first may start a runtime
     _warm_up_once(cell.algorithm)
 
 

@@ -14,17 +14,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, RulelabWarning
 from rulelab.experiments.config import load_config
 from rulelab.experiments.expansion import expand_algorithms
 from rulelab.experiments.failures import cause, progress
-from rulelab.experiments.forms import plain_names
+from rulelab.experiments.forms import Form, Inputs, plain_names
 from rulelab.learners.encoding import Encoder
 from tests.experiments.fits import ONE_VS_REST, PIPELINE, awkward, expanded, fitted
 
 pytestmark = pytest.mark.filterwarnings("error::rulelab.errors.RulelabWarning")
 
-MINE = """
+MINE = '''
+import numpy
 from sklearn.tree import DecisionTreeClassifier
 
 
@@ -63,10 +65,60 @@ class Faulty(Plain):
         return super().fit(X, y)
 
 
+class Silent(Plain):
+    """As imodels' boosters, it takes text classes and makes nothing of them."""
+
+    def fit(self, X, y):
+        super().fit(X, [int(label == 1) for label in y])
+        if self.needs != "no classes_":
+            self.classes_ = numpy.unique(y)
+        return self
+
+    def predict(self, X):
+        return self.classes_[self.tree.predict(X)]
+
+    def predict_proba(self, X):
+        ones = self.tree.predict_proba(X)[:, 1:].sum(axis=1)
+        return numpy.column_stack([1 - ones, ones])
+
+
+class Wary(Plain):
+    def fit(self, X, y):
+        return super().fit(X, ["bad"] * len(y) if "bad" in list(y) else y)
+
+
+class AsMet:
+    """As RuleKit, it has no classes_, and may score the classes in the order of their rows."""
+
+    def __init__(self, is_sorted=False, cut=0.5):
+        self.is_sorted, self.cut = is_sorted, cut
+
+    def fit(self, X, y):
+        self.tree = DecisionTreeClassifier(max_depth=3, random_state=0).fit(X, y)
+        self.order = numpy.searchsorted(self.tree.classes_, list(dict.fromkeys(y)))
+
+    def predict(self, X):
+        return numpy.where(self.tree.predict_proba(X)[:, 0] >= self.cut, "bad", "good")
+
+    def predict_proba(self, X):
+        return self.tree.predict_proba(X)[:, sorted(self.order) if self.is_sorted else self.order]
+
+
+class Seeded(Plain):
+    """As BOOMER 0.12."""
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        if self.seed == 0:
+            raise ValueError('Invalid value given for parameter "random_state"')
+        return self
+
+    def model_size(self):
+        return self.seed, 0
+
+
 class Drawing(Plain):
     def fit(self, X, y):
-        import numpy
-
         self.depth = numpy.random.randint(1, 100)
         return super().fit(X, y)
 
@@ -118,7 +170,7 @@ class Reversed(DecisionTreeClassifier):
 
 class Subtree(DecisionTreeClassifier):
     pass
-"""
+'''
 TREE, SCALER = "sklearn.tree.DecisionTreeClassifier", "sklearn.preprocessing.StandardScaler"
 LOGISTIC = "sklearn.linear_model.LogisticRegression"
 THREE = ("bad", "fair", "good")
@@ -175,6 +227,52 @@ def test_one_that_refuses_them_gets_the_form_that_it_takes(folder, needs, keys):
 def test_numbers_do_not_lead_a_fit_past_its_own_fault(folder):
     with pytest.raises(AttributeError, match="no_such_method"):
         fitted({"name": "others.Faulty", "named_columns": False}, TRAIN, folder)
+
+
+@pytest.mark.parametrize("needs", ["", "no classes_"])
+@pytest.mark.parametrize("classes", [("bad", "good"), ("0", "1")])
+def test_one_that_is_silent_on_labels_gets_numbers(folder, classes, needs):
+    with pytest.warns(RulelabWarning, match="numbered_classes: true.*learns nothing"):
+        model = fitted({"name": "others.Silent", "needs": needs}, awkward(classes), folder)
+    assert model.answer(TEST).scores == directly(tree())
+
+
+def test_one_that_means_to_give_one_answer_keeps_its_labels(folder):
+    model = fitted({"name": "others.Wary", "depth": 1}, TRAIN, folder)
+    assert not model.answer(TEST).predicted.any()
+
+
+@pytest.mark.parametrize("cut", [0.5, 0.001, 2])
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_without_classes_the_scores_are_matched_to_the_predictions(folder, is_sorted, cut):
+    train = TRAIN.take(np.argsort(TRAIN.y == "bad", kind="stable").to_numpy())
+    model = fitted({"name": "others.AsMet", "is_sorted": is_sorted, "cut": cut}, train, folder)
+    assert model.answer(TEST).scores == directly(tree(), train)
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_one_that_refuses_the_runs_seed_of_0_gets_1_but_an_entrys_own_stands(folder, is_piped):
+    def entry(**more):
+        seeded = {"name": "others.Seeded", "needs": "numbers", **more}
+        return {"name": PIPELINE, "steps": [seeded]} if is_piped else seeded
+
+    with pytest.warns(RulelabWarning, match="fitted with"):
+        assert fitted(entry(), TRAIN, folder).size == (1, 0)
+    with pytest.raises(ValueError, match="random_state"):
+        fitted(entry(random_state=0), TRAIN, folder)
+
+
+def test_a_plain_frame_has_finite_numbers_and_on_request_ascii_labels():
+    train = pd.DataFrame({"x": [1, 3, np.nan, np.inf], "a": [*"abab"], "é": [*"éüéü"]})
+    train = train.assign(flag=[True, False] * 2).astype(
+        dict.fromkeys(["a", "é", "flag"], "category")
+    )
+    train = Dataset("", train, pd.Series([*"ppqq"]))
+    inputs = Inputs(train, None, Form(True, False), ascii_labels=True)
+    given = inputs.X(replace(train, X=train.X.assign(x=[-np.inf, 2, np.nan, np.inf])))
+    assert given["x"].fillna(0).tolist() == [-1, 2, 0, 5]
+    assert given.iloc[:2, 1:].to_numpy().tolist() == [["a", 0, 1], ["b", 1, 0]]
+    assert train.X["é"][0] == "é"
 
 
 def test_failed_forms_use_up_no_random_numbers(folder):

@@ -4,6 +4,8 @@ import os
 import resource
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -44,6 +46,36 @@ def test_a_cell_past_the_time_limit_is_stopped_and_the_next_one_starts(lab):
     others = set(multiprocessing.active_children())
     assert "2 fold(s) of iris: passed the time_limit of 0.2 s" in lab.run(status=1).stderr
     assert set(multiprocessing.active_children()) <= others
+
+
+RUNTIME = """
+import os, threading, time
+from probe import Probe
+
+class Runtime(Probe):
+    # As RuleKit: its first instance starts threads, which no fork has.
+    thread = threading.Thread(target=time.sleep, args=[300], daemon=True)
+
+    def __init__(self, folder):
+        super().__init__(folder, calm=1)
+        if not self.thread.is_alive():
+            self.thread.start()
+            os.register_at_fork(after_in_child=lambda: (self.folder / "forked").touch())
+"""
+
+
+def test_beside_a_plugins_threads_no_worker_is_forked_and_none_outlives_sigterm(lab):
+    (lab.path / "runtime.py").write_text(RUNTIME)
+    lab.configure(algorithms=[lab.probe(name="runtime.Runtime")])
+    lab.trouble(HANG)
+    run = subprocess.Popen([sys.executable, "-m", "rulelab", *lab.arguments()])
+    try:
+        processes = lab.hung()
+    finally:
+        run.terminate()
+        run.wait()
+    until(lambda: all(map(is_gone, processes)))
+    assert not (lab.path / "forked").exists()
 
 
 def test_a_run_in_which_everything_fails_still_reports(lab):

@@ -13,12 +13,12 @@ import xgboost
 from interpret.glassbox import ExplainableBoostingClassifier
 from sklearn.metrics import roc_auc_score
 
+from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, RulelabWarning
 from rulelab.experiments.config import load_config
 from rulelab.experiments.expansion import expand_algorithms
 from rulelab.experiments.failures import cause
 from rulelab.experiments.versions import pinned
-from rulelab.learners.encoding import Encoder
 from tests.experiments.fits import ONE_VS_REST, PIPELINE, awkward, expanded, fitted
 from tests.experiments.lab import Lab
 
@@ -88,10 +88,41 @@ def test_imodels_is_pinned_with_what_it_imports_undeclared():
     assert {"imodels", "six", "mlxtend"} <= pinned(["imodels"]).keys()
 
 
-@pytest.mark.parametrize("peer", ["lightgbm", "riskscore"])
-def test_those_that_take_frames_can_have_their_labels_and_gaps(peer):
-    model = fitted(ENTRIES[peer] | {"encode": False}, TRAIN)
-    assert auc(model, TEST) > 0.85
+def told_by(column, is_bad):
+    return Dataset("", pd.DataFrame({"x": column}), pd.Series(np.where(is_bad, "bad", "good")))
+
+
+KINDS = np.arange(210) % 7
+IS_EVEN = KINDS % 2 == 0
+TELLING = {
+    "gaps": np.where(IS_EVEN, np.nan, np.arange(210) // 7 % 3),
+    "not ASCII": pd.Categorical.from_codes(KINDS, ["a", "é", "ñandú", "øø", "ü", "日中", "日本"]),
+    "booleans": pd.Categorical(IS_EVEN),
+    "infinite": np.where(IS_EVEN, np.inf, KINDS),
+}
+
+
+@pytest.mark.parametrize("kind", TELLING)
+@pytest.mark.parametrize("peer", ["xgboost", "lightgbm", "riskscore"])
+def test_those_that_take_frames_lose_nothing_of_a_column(peer, kind):
+    rows = told_by(TELLING[kind], IS_EVEN)
+    assert auc(fitted(ENTRIES[peer], rows), rows) == 1
+
+
+def test_lightgbm_splits_the_labels_of_a_small_table():
+    rows = told_by(pd.Categorical(KINDS.astype(str)), IS_EVEN).take(np.arange(105))
+    assert auc(fitted(ENTRIES["lightgbm"], rows), rows) == 1
+
+
+@pytest.mark.parametrize("name", ["BoostedRulesClassifier", "SlipperClassifier"])
+def test_imodels_boosters_score_text_classes_as_they_do_numbers(name):
+    train, test = numbers_only(TRAIN), numbers_only(TEST)
+    np.random.seed(0)
+    theirs = getattr(imodels, name)(n_estimators=2, random_state=0)
+    theirs.fit(train.X.to_numpy(), (train.y == "good").to_numpy(int))
+    model = fitted({"name": f"imodels.{name}", "n_estimators": 2, "random_state": 0}, train)
+    assert model.answer(test).scores == pytest.approx(theirs.predict_proba(test.X.to_numpy()))
+    assert auc(model, test) > 0.7
 
 
 @pytest.mark.parametrize(
@@ -170,12 +201,16 @@ def test_weights_that_would_be_ignored_are_refused(peer):
             expanded(entry)[0].fit_arguments(awkward(weight=np.ones(240)))
 
 
-def test_lightgbm_is_still_given_the_encoded_table_and_the_labels():
-    entry, encoder = ENTRIES["lightgbm"] | {"class_weight": {"bad": 5}}, Encoder().fit(TRAIN.X)
-    theirs = lightgbm.LGBMClassifier(class_weight={"bad": 5}, random_state=0, n_jobs=1, verbose=-1)
-    theirs.fit(encoder.transform(TRAIN.X), TRAIN.y.to_numpy())
-    expected = theirs.predict_proba(encoder.transform(TEST.X))
-    assert fitted(entry, TRAIN).answer(TEST).scores == pytest.approx(expected)
+def test_lightgbm_is_given_labels_and_gaps_as_they_are_and_the_classes_by_name():
+    train, test = (
+        replace(d, X=d.X.iloc[:, :2].set_axis(["a", "b"], axis=1)) for d in (TRAIN, TEST)
+    )
+    params = {"class_weight": {"bad": 5}, "min_data_per_group": 50}
+    theirs = lightgbm.LGBMClassifier(**params, random_state=0, n_jobs=1, verbose=-1)
+    expected = theirs.fit(train.X, train.y).predict_proba(test.X)
+    assert fitted(ENTRIES["lightgbm"] | params, train).answer(test).scores == pytest.approx(
+        expected
+    )
 
 
 def test_xgboost_gives_the_same_in_a_pipeline_and_in_a_wrapper(tmp_path):
