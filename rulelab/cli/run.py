@@ -17,7 +17,7 @@ from rulelab.cli.failures import show_failures
 from rulelab.cli.interrupts import ending_on_ctrl_c
 from rulelab.cli.options import jobs_option
 from rulelab.cli.terminal import say
-from rulelab.errors import InputError, listing
+from rulelab.errors import InputError, listing, warn
 
 if TYPE_CHECKING:
     from rulelab.experiments.config import Config
@@ -104,6 +104,7 @@ def run(
             progress=progress,
             measuring=measuring,
             finish=lambda results: printed.append(_write_tables(results)),
+            on_loss=warn if force else _refuse_loss,
         )
     click.echo(printed[0], nl=False)
     click.echo(f"Wrote {folder}", err=True)
@@ -112,6 +113,10 @@ def run(
     if results.manifest.failures:
         show_failures(results)
         sys.exit(1)
+
+
+def _refuse_loss(loss: str) -> None:
+    raise InputError(f"{loss}. Choose another folder with -o, or add --force")
 
 
 def _repeating(

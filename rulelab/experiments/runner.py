@@ -40,6 +40,7 @@ def run_experiment(
     progress: Progress = lambda done, total: None,
     measuring: Progress = lambda done, total: None,
     finish: Callable[[ResultFolder], None] = lambda results: None,
+    on_loss: Callable[[str], None] = warn,
 ) -> ResultFolder:
     """Cross-validate every algorithm on every data set, reusing the cells stored in `folder`.
 
@@ -54,6 +55,7 @@ def run_experiment(
     progress : called with the cells done and the cells to do, first with none done.
     measuring : the same, if stored cells then lack scores, such as those of one's own measures.
     finish : called last, while no other run can enter the folder.
+    on_loss : called first, with a message, if the run would drop scores that have no stored cells.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
@@ -61,10 +63,10 @@ def run_experiment(
     plan = plan_experiment(config, datasets, data_dirs)
     results = ResultFolder(folder)
     results.check(file_names(plan))
+    if loss := _loss(plan, results.path):
+        on_loss(loss)
     with open_store(results.path, writing=True) as store:
         earlier = _earlier_run(results.path)
-        if earlier and not store.keys():
-            _warn_of_loss(earlier, plan, results.path)
         if force:  # so that, if this run is cut short, a plain rerun finishes it
             store.discard(plan.keys().values())
         jobs = jobs or cpu_count()
@@ -87,14 +89,15 @@ def _earlier_run(folder: Path) -> Manifest | None:
     return None
 
 
-def _warn_of_loss(earlier: Manifest, plan: Plan, folder: Path) -> None:
+def _loss(plan: Plan, folder: Path) -> str | None:
     """A folder that was published or copied without its store holds its scores only once."""
+    with open_store(folder) as store:
+        if store.keys() or not (earlier := _earlier_run(folder)):
+            return None
     kept = {dataset.name for dataset in plan.datasets} | {a.label for a in plan.algorithms}
     if lost := [name for name in (*earlier.datasets, *earlier.algorithms) if name not in kept]:
-        warn(
-            f"when this run ends, {folder} loses its scores for {listing(lost)}, whose cells are "
-            "not stored. To keep them, press Ctrl-C and choose another folder with -o"
-        )
+        return f"with this run, {folder} loses its scores for {listing(lost)}, stored nowhere else"
+    return None
 
 
 def _pass_on(warnings: dict[str, dict[str, int]]) -> None:

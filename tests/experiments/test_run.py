@@ -135,13 +135,16 @@ def test_a_folder_without_its_store_opens_and_reruns(lab):
     assert lab.scores() == before
 
 
-def test_a_run_warns_before_it_replaces_scores_that_are_stored_nowhere_else(lab):
+def test_a_run_stops_before_it_replaces_scores_that_are_stored_nowhere_else(lab):
     lab.configure(datasets=["iris", "wine"], validation={"folds": 2})
     lab.run()
     copy = shutil.copytree(lab.out, lab.path / "copy", ignore=shutil.ignore_patterns("*.sqlite"))
     assert "loses" not in lab.run("--datasets", "iris").stderr
-    said = lab.run("--datasets", "iris", "-o", copy).stderr
-    assert said.index("loses its scores for wine") < said.index("Cells to run")
+    said = lab.run("--datasets", "iris", "-o", copy, status=2).stderr
+    assert "loses its scores for wine" in said
+    assert not (copy / "cells.sqlite").exists()
+    lab.run("--datasets", "iris", "-o", copy, "--force")
+    assert b"wine" not in (copy / "folds.csv").read_bytes()
 
 
 def test_a_report_goes_when_its_run_is_replaced(lab):

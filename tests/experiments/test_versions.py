@@ -6,7 +6,7 @@ from rulelab.experiments import versions
 
 PACKAGE = Path(rulelab.__file__).parent
 # These refuse or name things.
-NO_BEARING = {"errors.py", "progress.py", "limits.py", "resources.py"}
+NO_BEARING = {"drafts.py", "errors.py", "progress.py", "limits.py", "resources.py"}
 
 
 def imported_by(path):
