@@ -66,6 +66,11 @@ def test_an_ambiguous_number_needs_the_option_or_another_column(column, write, t
     assert read_dataset(path).X["a"].tolist() == [1234, 7]
 
 
+def test_a_decimal_comma_elsewhere_casts_doubt_on_a_point_between_commas(write):
+    with pytest.raises(InputError, match=r"'51\.695' in column 'a'.*--decimal"):
+        read_dataset(write({"a": ["51.695", "900"], "b": ["0,34", "1"]}))
+
+
 def test_stray_text_among_numbers_is_named(column):
     cells = [*map(str, range(50, 70)), "about 5"]
     with pytest.raises(InputError, match=r"'about 5' \(row 22\).*--missing.*--nominal"):

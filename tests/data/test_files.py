@@ -228,6 +228,7 @@ def test_arff_quotes_and_sparse_rows(read):
         ("5.1,3.5,p\n4.9,3.0,p\n", "a.csv", "--header-row 0"),
         ("a,y\n" + "1,0\n2,1\n" * 20 + "7,20\n", "a.csv", "only row 42 has y = 20.*--nominal"),
         ("a,y\n1,yes\n2,NA\n3,no\n", "a.csv", "'y' has 'NA'.*--missing NA.*--nominal"),
+        ("a,y\n1,yes\n2,no.\n3,no\n", "a.csv", "sets 'no.' apart.*--nominal"),
         ('{"data": [{"a": 1, "y": 2}], "n": 1}', "a.json", "list of records"),
         (X.to_json(date_format="iso"), "a.json", "list of records"),
         ('{"a": 1}\n{"a": 1,}\n', "a.jsonl", "JSON.*line 2"),

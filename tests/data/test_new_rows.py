@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -133,8 +134,9 @@ def test_the_models_decimal_mark_yields_to_the_files_own():
     pd.DataFrame({"a": [5.125, "5.125"]}).to_excel("a.xlsx", index=False)
     pd.DataFrame({"a": [5.125]}).to_json("a.json", orient="records")
     Path("a.tab").write_text("a\ty\nc\td\n\tclass\n5.125\tlow\n")
+    pd.DataFrame({"a": [Decimal("5.000")]}).to_parquet("a.parquet")
     assert predictions("a.xlsx") == ["low", "high"]
-    assert predictions("a.json") == predictions("a.tab") == ["low"]
+    assert predictions("a.json") == predictions("a.tab") == predictions("a.parquet") == ["low"]
 
 
 def test_a_model_that_remembers_no_century_keeps_the_usual_one_or_refuses():

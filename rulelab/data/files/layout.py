@@ -53,6 +53,7 @@ def table_of_rows(
     names = unnamed if header_row == 0 else [*map(tidy, head[start - 1])]
     if not body or not names:
         raise InputError("has no rows under its header")
+    notes.has_commas = bool(re.search(r",(?<=\d,)\d", " ".join(chain.from_iterable(body))))
     has_breaks = re.search("[\r\n]", "".join(chain.from_iterable(head[:start])))
     split = bulk(start, len(names)) if bulk and not has_breaks else None
     table, is_short = split or columns_of(chain(body, rows), len(names), start + 1)

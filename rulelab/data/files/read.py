@@ -144,11 +144,16 @@ def _target(reader: ColumnReader, target: str, numeric: bool | None) -> pd.Serie
 
 
 def _refuse_stray_class(text: Text, y: Labels, notes: Notes) -> None:
-    """A marker, a heading or a total would be learned as one more class."""
+    """A marker, a slip, a heading or a total would be learned as one more class."""
     (codes, classes), is_class = y, f"or --nominal {text.name!r} if it is a class"
     if "NA" in classes:
         raise InputError(
             f"the target {text.name!r} has 'NA'. Pass --missing NA if it means missing, {is_class}"
+        )
+    if marked := labels.punctuated(classes, classes):
+        raise InputError(
+            f"only punctuation sets {marked[0]!r} apart from another class of {text.name!r}. "
+            f"Correct that, or pass --nominal {text.name!r} if they do differ"
         )
     for at in (0, -1) if len(codes) >= _FEWEST_FOR_STRAYS * len(classes) else ():
         if codes[at] >= 0 and np.count_nonzero(codes == codes[at]) == 1:

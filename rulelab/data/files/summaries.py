@@ -1,8 +1,6 @@
 """Rows under a table that sum it up, whatever they are called."""
 
 from functools import cache
-from itertools import takewhile
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,51 +8,50 @@ import pyarrow.compute as pc
 
 from rulelab.data.values.numbers import is_gap, plain_numbers, written_numbers
 
-_MOST_ROWS, _FEWEST_ABOVE = 6, 5
+_MOST_ROWS, _FEWEST_ABOVE, _SAMPLE = 6, 5, 200
 _MOST_COLUMNS = 50  # so many settle it, and a wide table stays quick
 _FEWEST_VALUES = 10  # among no more, a real row is often the least, the middle or the greatest
 
 
-class _Signs(NamedTuple):
-    """Of a row whose numbers are all statistics of the rows above."""
-
-    has_sum: bool
-    is_bare: bool  # it has no text, and lacks a value that all those have
-    telling: int  # its numbers that stand under many different ones
-
-
 def summary_rows(columns: list[pa.ChunkedArray], rows: np.ndarray) -> np.ndarray:
-    """Those that end `rows`. A real row may look so by chance, but is then no sum and not bare."""
+    """The last of `rows`, if each of their numbers is a statistic of the rows above.
+
+    A real row may be so by chance. So one number must be a sum, or else the rows must be bare:
+    without text, and without a value that all those above have.
+    """
     if len(columns := columns[:_MOST_COLUMNS]) < 2:
         return rows[:0]
+    first = max(len(rows) - _MOST_ROWS, _FEWEST_ABOVE)
     numbers = cache(lambda at: _numbers(columns[at])[rows])
+    is_full = cache(lambda at: pc.binary_length(columns[at]).to_numpy()[rows[:first]].all())
+    usual = [{*column[: min(first, _SAMPLE)].to_pylist()} for column in columns]
 
-    def signs(place: int, start: int) -> _Signs | None:
-        cells = [column[rows[place]].as_py() for column in columns]
-        texts = [at for at, cell in enumerate(cells) if cell and not any(map(str.isdecimal, cell))]
-        if any(pc.index(columns[at], cells[at]).as_py() < rows[start] for at in texts):
-            return None
+    def is_summary(start: int) -> bool:
+        block = {p: [each[rows[p]].as_py() for each in columns] for p in range(start, len(rows))}
+        cells = [(p, at, cell) for p in block for at, cell in enumerate(block[p]) if cell]
+        texts = [(at, cell) for _, at, cell in cells if not any(map(str.isdecimal, cell))]
+        has_numbers = {p for p, at, cell in cells if (at, cell) not in texts} == block.keys()
+        if not has_numbers or any(cell in usual[at] for at, cell in texts):
+            return False
+        gaps = ((at for at, cell in enumerate(row) if not cell) for row in block.values())
+        is_bare = not texts and all(any(map(is_full, empty)) for empty in gaps)
+        # A sum is no usual value. Unusual ones come first, as they soonest show a real row.
+        found = sorted((c in usual[at], at, p) for p, at, c in cells if (at, c) not in texts)
+        if found[0][0] and not is_bare:
+            return False
         has_sum, telling = False, 0
-        for at in (at for at, cell in enumerate(cells) if cell and at not in texts):
+        for _, at, place in found:
             above, number = numbers(at)[:start], numbers(at)[place]
             if len(above := above[np.isfinite(above)]) < _FEWEST_ABOVE:
-                return None
+                return False
             if _rounds_to(above.sum(), number):
                 has_sum |= bool(np.count_nonzero(above) >= _FEWEST_ABOVE and number > above.max())
             elif not any(_rounds_to(statistic, number) for statistic in _statistics(above)):
-                return None
+                return False
             telling += len(np.unique(above)) > _FEWEST_VALUES
-        empty = (column for column, cell in zip(columns, cells, strict=True) if not cell)
-        is_thin = any(pc.binary_length(each).to_numpy()[rows[:start]].all() for each in empty)
-        return _Signs(has_sum, is_thin and not texts, telling)
+        return has_sum or (is_bare and telling > 1)
 
-    for start in range(max(len(rows) - _MOST_ROWS, _FEWEST_ABOVE), len(rows)):
-        found = [*takewhile(bool, (signs(place, start) for place in range(start, len(rows))))]
-        if start + len(found) == len(rows):
-            has_sum, is_bare, telling = np.array(found).T
-            if has_sum.any() or (is_bare.all() and telling.sum() > 1):
-                return rows[start:]
-    return rows[:0]
+    return rows[next(filter(is_summary, range(first, len(rows))), len(rows)) :]
 
 
 def _numbers(column: pa.ChunkedArray) -> np.ndarray:

@@ -27,7 +27,7 @@ def read_parquet(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataF
     about = file.metadata
     check_cells(about.num_rows, about.num_columns)
     check_size(sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
-    return _cells_of_batches(file.iter_batches(batch_size=2_000), file.schema_arrow)
+    return _cells_of_batches(file.iter_batches(batch_size=2_000), file.schema_arrow, notes)
 
 
 def read_feather(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def read_feather(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataF
 
     file = IpcFileFormat().make_fragment(pa.py_buffer(content))
     check_cells(file.count_rows(), len(file.physical_schema))
-    return _cells_of_batches(file.to_batches(), file.physical_schema)
+    return _cells_of_batches(file.to_batches(), file.physical_schema, notes)
 
 
 def read_json(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
@@ -113,7 +113,11 @@ def _array(values: list[Any]) -> pa.Array:
         return pa.array([value if value is None else as_text(value) for value in values])
 
 
-def _cells_of_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> pd.DataFrame:
+def _cells_of_batches(
+    batches: Iterable[pa.RecordBatch], schema: pa.Schema, notes: Notes
+) -> pd.DataFrame:
+    if any(map(pa.types.is_decimal, schema.types)):  # they become text, to keep their digits
+        notes.decimal = "."
     taken, size = [], 0
     for batch in batches:
         check_size(size := size + batch.get_total_buffer_size())  # repeated text grows here

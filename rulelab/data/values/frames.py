@@ -26,8 +26,9 @@ class FrameReader(ColumnReader):
             return self.cells[name].to_numpy(object)  # a lone value is the set of just that one
         with suppress(ValueError, TypeError):
             if kind == "date" and not self.options.missing:  # any ISO form, such as 20240131
-                moments = pd.to_datetime(self.cells[name], format="ISO8601", utc=True)
-                return self._typed(moments, kind)
+                if (cells := self.cells[name]).dtype.kind in "iuf":  # or pandas may count from 1970
+                    cells = cells.map(labels.as_text, na_action="ignore").astype("str")
+                return self._typed(pd.to_datetime(cells, format="ISO8601", utc=True), kind)
         return super().of_kind(name, kind, known)
 
     def _refuse_listed_items(self, name: str, known: set[str]) -> None:

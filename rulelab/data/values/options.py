@@ -90,13 +90,14 @@ class Notes(list[str]):
         self.wanted = wanted  # the names of columns that it must have
         self.known = known  # a model's labels, if the file holds new rows for one
         self.separator = ","
+        self.has_commas = False  # within numbers, in its first rows
         self.target: str | None = None
         self.weight: str | None = None  # the column of the rows' weights
         self.ignored: list[str] = []
         self.coded: dict[str, Coded] = {}
         self.units: dict[str, str] = {}  # of the columns that had a per cent sign or a currency
         self.marks: set[str] = set()  # the decimal marks of numbers that programs write otherwise
-        self.decimal: str | None = None  # the mark with which a workbook's numbers became text
+        self.decimal: str | None = None  # the mark with which its typed numbers became text
 
     def mend(self, option: str) -> str:
         """The advice for a file. A frame has no options, but types."""

@@ -131,8 +131,8 @@ class Quantities:
         if (gaps := np.isnan(numbers)).any() and (gaps.all() or self._strays(text, numbers).any()):
             return None
         if not (text.has_repeats or any(map(DECIMAL.fullmatch, sample))):
-            is_usual = mark + self.notes.separator == ".," and self._trained.usual_decimal != ","
-            is_sure = given or is_usual
+            has_rival = self.notes.has_commas or self._trained.usual_decimal == ","
+            is_sure = given or (mark + self.notes.separator == ".," and not has_rival)
             if text.each(matches, CODE if is_sure else f"{CODE}|.*[.,].*").any():
                 return None
         if mark == ",":
@@ -155,10 +155,13 @@ class Quantities:
     def _mark(self, text: Text, doubtful: str) -> str:
         """For numbers that read either way: as the file shows, or else as it was in training."""
         separator, usual = self.notes.separator, self._trained.usual_decimal
-        if usual and len(marks := self._shown & {".", ","}) < 2:
+        marks = self._shown & {".", ","}
+        if usual and len(marks) < 2:
             return self.notes.decimal or min(marks, default=usual)
-        marks = {"."} if "." in doubtful and separator == "," else self._shown & {".", ","}
-        if len(marks) == 1 or (not marks and "." in doubtful and separator != ";"):
+        if "." in doubtful and separator == ",":  # where a decimal comma is too rare to decide
+            if marks != {","}:
+                return "."
+        elif len(marks) == 1 or (not marks and "." in doubtful and separator != ";"):
             return min(marks, default=".")
         raise InputError(
             f"{doubtful!r} in column {text.name!r} may be in thousands or have decimals. "
