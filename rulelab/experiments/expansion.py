@@ -181,8 +181,9 @@ def _with_inputs(algorithm: Algorithm, ours: dict[str, Any]) -> Algorithm:
     is_passed_on = package_of(outer) == "sklearn"
     peers = [peer_of(cls) for cls in [outer, *inner * is_passed_on]]
     otherwise = False if issubclass(outer, Learner) else None
+    readers = [cls for cls in (outer, *inner) if cls not in (Pipeline, OneVsRestClassifier)]
     known = Form(
-        (not encode and not inner and peers[0].plain_frames) or otherwise,
+        (not encode and len(readers) == 1 and peer_of(readers[0]).plain_frames) or otherwise,
         any(peer.numbered_classes for peer in peers) or otherwise,
     )
     said = {key: ours[key] for key in Form._fields if ours.get(key) is not None}
@@ -221,4 +222,6 @@ def _needs_encoding(learner: Any) -> bool:
         return all(map(_needs_encoding, inner_estimators(learner)[:1]))
     if isinstance(learner, ColumnTransformer):  # it picks columns by the table's own names
         return False
+    if (known := peer_of(type(learner)).encode) is not None:
+        return known
     return not (hasattr(learner, "__sklearn_tags__") and get_tags(learner).input_tags.string)

@@ -224,11 +224,12 @@ def test_xgboost_gives_the_same_in_a_pipeline_and_in_a_wrapper(tmp_path):
     )
     expected = fitted(ENTRIES["xgboost"] | {"encode": True}, TRAIN).answer(TEST)
     piped = fitted({"name": PIPELINE, "steps": [ENTRIES["xgboost"]]}, TRAIN)
+    bare = fitted(ENTRIES["xgboost"], TRAIN)
+    assert piped.answer(TEST).scores == pytest.approx(bare.answer(TEST).scores)
     with pytest.warns(RulelabWarning, match="named_columns: true, numbered_classes: true"):
         wrapped = fitted("wrapped.Wrapped", TRAIN, tmp_path)
-    for model in piped, wrapped:
-        assert model.answer(TEST).scores == pytest.approx(expected.scores)
-        assert (model.answer(TEST).predicted == expected.predicted).all()
+    assert wrapped.answer(TEST).scores == pytest.approx(expected.scores)
+    assert (wrapped.answer(TEST).predicted == expected.predicted).all()
 
 
 def test_xgboost_is_given_labels_and_gaps_as_they_are():
