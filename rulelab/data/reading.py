@@ -32,6 +32,8 @@ class Reading(BaseModel):
     decimal: Literal[".", ","] | None = None
     #: For each column of dates, from which year a year of two digits counts.
     first_years: dict[str, int] = {}
+    #: A name as the file had it, with its line break or padding, which a database keeps.
+    headers: dict[str, str] = {}
 
     @classmethod
     def of(cls, X: pd.DataFrame, kinds: Mapping[str, Kind], options: ReadOptions) -> Self:
@@ -49,6 +51,7 @@ class Reading(BaseModel):
             percent=tuple(name for name, unit in units.items() if unit == "%"),
             currencies={name: unit for name, unit in units.items() if unit != "%"},
             decimal=options.decimal or (marks[0] if len(marks) == 1 else None),
+            headers={n: raw for n, raw in written.get("headers", {}).items() if n in kinds},
             first_years={
                 name: options.first_year or first_year_round(own)
                 for name, own in years.items()
@@ -58,7 +61,7 @@ class Reading(BaseModel):
 
     def options(self, kinds: Mapping[str, Kind], splits_sets: bool) -> TrainedOptions:
         return TrainedOptions(
-            **self.model_dump(exclude={"any_case", "currencies", "decimal"}),
+            **self.model_dump(exclude={"any_case", "currencies", "decimal", "headers"}),
             nominal=tuple(n for n in kinds if kinds[n] == "nominal" and n not in self.any_case),
             sets=tuple(name for name in kinds if kinds[name] == "set" and splits_sets),
             usual_decimal=self.decimal,

@@ -30,6 +30,7 @@ from tests.export.models import (
     random_rows,
 )
 from tests.export.programs import database
+from tests.shell import run
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "42466d0"
 DOUBLE = "DOUBLE PRECISION"
@@ -272,6 +273,19 @@ def test_sqlites_work_grows_only_in_step_with_the_rows():
         return len(ticks)
 
     assert work(1000) < 11 * work(100)
+
+
+@pytest.mark.parametrize("header", ["Net\nincome", "Net  income\u00a0", " e\u0301", "\ta\n"])
+def test_a_column_is_named_as_its_file_is_imported(db, tmp_path, header):
+    X = pd.DataFrame({header: np.arange(60) % 6})
+    X.assign(y=X[header] // 3).to_csv(data := tmp_path / "rows.csv", index=False)
+    run("fit", data, "-a", "cart", "--no-validate", "-o", tmp_path / "m.json")
+    if db.dialect == "duckdb":
+        db.connection.execute(f"CREATE OR REPLACE TABLE data AS FROM read_csv('{data}')")
+    else:
+        db.load({header: "TEXT", "y": "TEXT"}, pd.read_csv(data).to_numpy().tolist())
+    _, rows = db.select(rulelab.to_sql(rulelab.load(tmp_path / "m.json"), dialect=db.dialect))
+    assert [row[2] for row in rows] == [*"000111" * 10]
 
 
 def test_an_absent_column_stops_the_query(db):

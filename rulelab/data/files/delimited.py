@@ -19,6 +19,7 @@ from pyarrow.csv import ReadOptions as ReadCsv
 from rulelab.data.files import orange
 from rulelab.data.files.content import check_cells, line_ends
 from rulelab.data.files.layout import HEAD_ROWS, Row, Split, columns_of, table_of_rows
+from rulelab.data.values.labels import tidy
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import matches
 from rulelab.errors import InputError
@@ -61,7 +62,12 @@ def read_delimited(content: bytes, options: ReadOptions, notes: Notes) -> pd.Dat
     if options.header_row in (None, 1) and orange.is_header(head, notes):
         cells = table_of_rows(chain([[], [], head[0]], rows), 3, notes, bulk)
         return orange.declared(cells, head, options, notes)
-    return table_of_rows(chain(head, rows), options.header_row, notes, bulk)
+    cells = table_of_rows(chain(head, rows), options.header_row, notes, bulk)
+    # Unlike `_rows`, a database keeps the space in `a, b`.
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    first = next(csv.reader(lines, delimiter=separator))
+    notes.headers |= {tidy(name): name for name in first if name.startswith(" ")}
+    return cells
 
 
 def cells_a_line(content: bytes) -> float:

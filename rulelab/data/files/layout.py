@@ -54,6 +54,8 @@ def table_of_rows(
     if not body or not names:
         raise InputError("has no rows under its header")
     notes.has_commas = bool(re.search(r",(?<=\d,)\d", " ".join(chain.from_iterable(body))))
+    if header_row != 0:
+        notes.headers = {n: raw for n, raw in zip(names, head[start - 1], strict=True) if n != raw}
     has_breaks = re.search("[\r\n]", "".join(chain.from_iterable(head[:start])))
     split = bulk(start, len(names)) if bulk and not has_breaks else None
     table, is_short = split or columns_of(chain(body, rows), len(names), start + 1)

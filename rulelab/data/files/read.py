@@ -91,7 +91,8 @@ def dataset_from(
     y = _target(ColumnReader(cells[[target]], options, notes), target, numeric)
     if y.hasnans:
         notes.warn(f"{counted(y.isna().sum(), 'row')} with no {target!r} left out")
-        cells, y = cells[y.notna().to_numpy()], y.dropna().reset_index(drop=True)
+        notes.has_target = y.notna().to_numpy()
+        cells, y = cells[notes.has_target], y.dropna().reset_index(drop=True)
     X = _features(ColumnReader(cells, options, notes), target)
     if y.dtype != float and positive is not None:
         positive = _find_class(positive, tuple(sorted(y.unique())))
@@ -195,7 +196,8 @@ def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
         raise InputError(f"no column is left to predict {target!r} from. See --keep and --words")
     X = settled(frame_of(columns, pd.RangeIndex(len(cells))))
     # As a text, since pandas copies anything else at each step.
-    X.attrs["written"] = json.dumps({"units": notes.units, "marks": sorted(notes.marks)})
+    written = {"units": notes.units, "marks": sorted(notes.marks), "headers": notes.headers}
+    X.attrs["written"] = json.dumps(written)
     return X
 
 

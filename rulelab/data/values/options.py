@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
@@ -93,7 +93,9 @@ class Notes(list[str]):
         self.has_commas = False  # within numbers, in its first rows
         self.target: str | None = None
         self.weight: str | None = None  # the column of the rows' weights
+        self.has_target: Any = slice(None)  # which rows
         self.ignored: list[str] = []
+        self.headers: dict[str, str] = {}  # as the file has them, where a name was tidied
         self.coded: dict[str, Coded] = {}
         self.units: dict[str, str] = {}  # of the columns that had a per cent sign or a currency
         self.marks: set[str] = set()  # the decimal marks of numbers that programs write otherwise

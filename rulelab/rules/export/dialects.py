@@ -49,6 +49,10 @@ class Dialect:
     def added_name(self, name: str) -> str:
         return self.identifier(name)
 
+    def imported(self, header: str) -> str:
+        """The name that a column gets from a file's header."""
+        return header
+
     def same_name(self, name: str) -> bytes:
         """What two names share if the database takes them for one."""
         return name.encode().lower()
@@ -273,6 +277,9 @@ class DuckDB(Dialect):
         "truth": "BOOLEAN",
         "moment": "DATE|TIME.*|INTERVAL",
     }
+
+    def imported(self, header: str) -> str:
+        return re.sub(r"^[^\S\t-\r]+|[^\S\t-\r]+$", "", header)  # it trims spaces, but no tab
 
     def number(self, number: float) -> str:
         # A plain literal is a decimal, and one of many digits does not convert exactly.

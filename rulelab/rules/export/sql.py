@@ -27,7 +27,10 @@ def sql_of(
 ) -> str:
     """The table's columns, then `prediction` and `p_<class>`, each after `prefix`."""
     model, language = saved.model, dialect_named(dialect)
-    sources = {name: name.lower() if lower_names else name for name in model.columns}
+    sources = {name: name for name in model.columns}
+    sources |= {name: language.imported(raw) for name, raw in saved.reading.headers.items()}
+    if lower_names:
+        sources = {name: source.lower() for name, source in sources.items()}
     answers = {"prediction": f"{prefix}prediction"}
     for at, label in enumerate(model.classes, start=1):
         answers[f"p_class_{at}"] = f"{prefix}p_{label}"
