@@ -1,4 +1,4 @@
-"""How often the warnings of drift come without cause, and which faults they catch.
+"""How often `predict` stops without cause, and which faults it stops for.
 
     python benchmarks/drift.py [FOLDER]
 
@@ -46,30 +46,43 @@ def tables(folder: str | None) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
 def testing_every_column(X: pd.DataFrame, y: pd.Series) -> RuleModel:
     """The most exposed model there is: it tests each column's value and presence."""
     tests = [Condition(name, "is missing") for name in X]
-    tests += [Condition(name, "=", X[name].dropna().iloc[0]) for name in X if X[name].count()]
+    tests += [Condition(name, "=", X[name].mode()[0]) for name in X if X[name].count()]
     return RuleModel.from_rules([Rule([test], y.iloc[0]) for test in tests], X, y)
+
+
+def segments(X: pd.DataFrame) -> Iterator[np.ndarray]:
+    """The rows with each label of a column, and those in the lowest or highest tenth of another."""
+    for _, column in X.items():
+        if column.dtype == float:
+            yield from (column <= column.quantile(0.1), column >= column.quantile(0.9))
+        else:
+            yield from (column == label for label in column.cat.categories)
+
+
+def stops(model: RuleModel, table: Table) -> bool:
+    return any(fault.is_broken for fault in drift(model, table).values())
 
 
 def main(folder: str | None = None) -> None:
     random, found = np.random.default_rng(0), defaultdict(lambda: defaultdict(list))
+
+    def try_samples(what: str, model: RuleModel, table: Table, draws: int = 1) -> None:
+        for size in (size for size in SIZES if size <= table.n_rows):
+            for _ in range(draws):
+                sample = table.take(random.permutation(table.n_rows)[:size])
+                found[what][size].append(stops(model, sample))
+
     for X, y in tables(folder):
         for trained in TRAINED:
             train, rest = np.split(random.permutation(len(y)), [min(trained, len(y) // 2)])
             model = testing_every_column(X.iloc[train], y.iloc[train])
-            others = model.table(X.iloc[rest])
-            for size in SIZES:
-                for _ in range(DRAWS * (size < len(rest))):
-                    sample = others.subset(random.permutation(len(rest)) < size)
-                    found["none (samples with any warning)"][size].append(
-                        bool(drift(model, sample))
-                    )
+            try_samples("none: a random sample", model, others := model.table(X.iloc[rest]), DRAWS)
+        for rows in segments(X.iloc[rest]):
+            try_samples("none: a segment", model, others.subset(rows.to_numpy()))
         for fault, (kind, change) in FAULTS.items():
             for name in (name for name in X if kind in (None, model.schema[name])):
                 broken = change(X[name].iloc[rest]).to_frame()
-                whole = Table.of(broken, {name: model.schema[name]})
-                for size in (size for size in SIZES if size < len(rest)):
-                    sample = whole.subset(random.permutation(len(rest)) < size)
-                    found[fault][size].append(name in drift(model, sample))
+                try_samples(fault, model, Table.of(broken, {name: model.schema[name]}))
     rows = [
         [fault, *(f"{sum(by_size[size]):,} of {len(by_size[size]):,}" for size in SIZES)]
         for fault, by_size in found.items()

@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+from rulelab.data.order import canonical
+from rulelab.data.task import Task
+
 seeds = st.integers(0, 10**6)
 
 
@@ -123,3 +126,9 @@ def all_rules(X, y, min_support, min_confidence, max_length, minimal):
                 if not (minimal and any((part, label) in rules for part in parts)):
                     rules[body, label] = covered
     return dict(sorted(rules.items(), key=lambda rule: (len(rule[0][0]), rule[0][1])))
+
+
+def in_canonical_order(X, y):
+    """As rulelab sorts rows before it draws any, so that a test can make the same draws."""
+    rows = canonical(Task.of(X, y)).places
+    return X.take(rows).reset_index(drop=True), y.take(rows).reset_index(drop=True)

@@ -1,7 +1,7 @@
 """The DATA argument and the options for reading it, shared by the commands that take one."""
 
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _COLUMN_FLAGS = {
     "drop": "Leave these columns out.",
-    "keep": "Use these columns although they look like identifiers.",
+    "keep": "Use these columns although they look like identifiers, or give the outcome away.",
     "nominal": "Read these columns as labels, exactly as written.",
     "sets": "Read these columns as tags, split at commas, semicolons and bars.",
     "words": "Read these columns as the words of a text.",
@@ -33,7 +33,8 @@ _DATA = [
 ]
 _ROLES = {
     "weight": "How much each row counts.",
-    "group": "Rows with one value, such as a customer's, stay on one side of every split.",
+    "count": "How many equal cases each row stands for.",
+    "group": "Rows with one value are one case.  [default: an identifier that repeats]",
     "time": "Every split trains on the past and tests on what follows.",
 }
 
@@ -46,11 +47,18 @@ def data_options(command: Command) -> Command:
     return command
 
 
-def role_options(command: Command) -> Command:
-    """Add the options that give a column a role. `load_data` takes them too."""
-    for role, text in reversed(_ROLES.items()):
-        command = click.option(f"--{role}", metavar="COL", help=text)(command)
-    return command
+def role_options(*roles: str, independent: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Add the options that give a column one of these roles, and `--independent` with any other
+    names that it has. `load_data` takes them too."""
+
+    def add(command: Command) -> Command:
+        text = "The rows are separate cases, whatever repeats."
+        command = click.option("--independent", *independent, is_flag=True, help=text)(command)
+        for role in reversed(roles):
+            command = click.option(f"--{role}", metavar="COL", help=_ROLES[role])(command)
+        return command
+
+    return add
 
 
 def load_data(
@@ -71,18 +79,19 @@ def load_data(
 
     options = read_options(flags)
     roles, numeric = COLUMN_ROLES + QUESTION_ROLES, flags.get("numeric", False)
+    independent = flags["independent"]
     columns = {role: flags[role] for role in roles if flags.get(role) is not None}
     with working("Reading"), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RulelabWarning)
         try:
-            if listed := catalogue_data(data, data_dirs):
-                columns = known_columns(columns, [*listed.X, listed.y.name])
-                dataset = dataset_of(listed, target, positive, keeping(columns, options), numeric)
-                dataset = with_roles(dataset, columns, options)
-            else:
+            if isinstance(source := source_of(data, data_dirs), Path):
                 dataset = read_with_roles(
-                    Path(data), columns, target, positive, options, None, numeric
+                    source, columns, target, positive, options, None, numeric, independent
                 )
+            else:
+                columns = known_columns(columns, [*source.X, source.y.name])
+                dataset = dataset_of(source, target, positive, keeping(columns, options), numeric)
+                dataset = with_roles(dataset, columns, options, independent=independent)
         finally:
             for warning in caught:
                 say(f"Warning: {warning.message}")
@@ -93,14 +102,20 @@ def load_data(
     return dataset
 
 
-def catalogue_data(data: str, data_dirs: Collection[str]) -> "Dataset | None":
-    """The data set of that name, unless DATA is a path."""
+def source_of(data: str, data_dirs: Collection[str]) -> "Path | Dataset":
+    """The file that DATA is or names in a data folder, or else the catalogue's data set."""
     path = Path(data)
     if path.suffix or path.name != data or path.is_file():
-        return None
-    from rulelab.data.catalogue import find_dataset
+        return path
+    from rulelab.data.catalogue import CATALOGUE, find_dataset, locate
 
-    return find_dataset(data, data_dirs)
+    return (data not in CATALOGUE and locate(data, data_dirs)) or find_dataset(data, data_dirs)
+
+
+def kept_columns(dataset: "Dataset", flags: dict[str, Any]) -> tuple[str, ...]:
+    from rulelab.data.files.cells import split_names
+
+    return split_names(flags["keep"], dataset.X.columns)
 
 
 def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:

@@ -5,9 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import data_options, load_data
+from rulelab.cli.data_options import (
+    check_output,
+    data_options,
+    kept_columns,
+    load_data,
+    role_options,
+)
+from rulelab.cli.file_options import options_for
 from rulelab.cli.options import format_option, number_option
-from rulelab.cli.report import check_report, report_option, write_report
+from rulelab.cli.report import report_option, write_report
 from rulelab.cli.terminal import emit, working
 from rulelab.errors import InputError
 from rulelab.text.controls import harmless
@@ -16,8 +23,9 @@ if TYPE_CHECKING:
     from rulelab.data.dataset import Dataset
     from rulelab.discovery import Discovery
 
-_SEARCH_OPTIONS = ("lower", "control", "top", "max_length", "max_cuts", "keep_duplicates")
+_SEARCH_OPTIONS = ("lower", "control", "top", "max_length", "max_cuts")
 _OF_THE_SEARCHED_COLUMNS = ("drop", "keep", "nominal", "sets", "words")
+_AS_TRAINED = ("missing", "date_order", "usual_decimal", "first_years")
 
 
 @click.command()
@@ -32,10 +40,7 @@ _OF_THE_SEARCHED_COLUMNS = ("drop", "keep", "nominal", "sets", "words")
     help="Seek where this saved model errs.",
 )
 @click.option("--prediction", metavar="COL", help="Seek where these predictions err.")
-@click.option("--weight", metavar="COL", help="How much each row counts.")
-@click.option(
-    "--group", metavar="COL", help="Rows with one value, such as a customer's, are one case."
-)
+@role_options("weight", "count", "group", independent=("--keep-duplicates",))
 @number_option(
     "--top",
     help="The most subgroups to show, cores included.  [default: 5, or one a class or arm]",
@@ -49,7 +54,6 @@ _OF_THE_SEARCHED_COLUMNS = ("drop", "keep", "nominal", "sets", "words")
     default=0,
     help="Decides which rows are held out.  [default: 0]",
 )
-@click.option("--keep-duplicates", is_flag=True, help="Identical rows are separate cases.")
 @format_option
 @report_option
 @data_options
@@ -73,29 +77,32 @@ def discover(
     import pandas as pd
 
     from rulelab import discovery
-    from rulelab.data.leaks import warn_of_leaks
+    from rulelab.data.cases import COPIES
+    from rulelab.data.leaks import check_leaks
 
     if sum(each is not None for each in (model, options["treatment"], options["prediction"])) > 1:
         raise click.UsageError("give just one of --treatment, --model and --prediction")
     if model and options["numeric"]:
         raise click.UsageError("a saved model predicts classes. With --numeric, use --prediction")
-    check_report(report, filter(None, [options["data"], model]))
+    check_output(report, filter(None, [options["data"], model]))
     search = {key: options.pop(key) for key in _SEARCH_OPTIONS}
     options["numeric"] = options["numeric"] or None
     dataset, cautions = _with_predictions(model, options) if model else (load_data(**options), [])
     roles = {name: pd.Series(role.values, name=role.source) for name, role in dataset.roles.items()}
-    is_numeric, groups = dataset.y.dtype == float, roles.get("group")
+    if "group" in roles and roles["group"].name == COPIES:
+        del roles["group"]  # it sees to copies itself, under an exact test
     with working("Searching"):
-        cautions += map(str, warn_of_leaks(dataset.X, dataset.y, is_numeric, groups))
+        cautions += map(str, check_leaks(dataset, kept_columns(dataset, options)))
         found = discovery.discover(
             dataset.X,
             dataset.y,
             positive=dataset.positive,
-            numeric=is_numeric,
+            numeric=dataset.y.dtype == float,
             treatment=roles.get("treatment"),
             prediction=roles.get("prediction"),
             sample_weight=dataset.weights,
-            groups=groups,
+            groups=roles.get("group"),
+            keep_duplicates="count" in roles or "independent" in roles,
             random_state=seed,
             **search,
         )
@@ -115,18 +122,22 @@ def _with_predictions(path: Path, options: dict[str, Any]) -> tuple["Dataset", l
     from rulelab.data.dataset import Role
     from rulelab.discovery.losses import TRAINING, predictions_of
     from rulelab.rules.model_file import SavedModel
+    from rulelab.rules.seen import seems_training
 
     saved = SavedModel.read(path)
-    target, missing = options["target"] or saved.target, saved.reading.missing + options["missing"]
-    as_trained: dict[str, Any] = {"target": target, "missing": missing, "numeric": False}
+    read = options_for(saved, options)
+    as_trained = {key: getattr(read, key) for key in _AS_TRAINED}
+    as_trained |= {"target": options["target"] or saved.target, "numeric": False}
     dataset = load_data(**options | as_trained)
     if (target := str(dataset.y.name)) in saved.model.columns:
         raise InputError(f"the model tests {target!r}. Name the class column with --target")
     how = {key: value for key, value in options.items() if key not in _OF_THE_SEARCHED_COLUMNS}
     X, _ = read_rows(saved, options["data"], how, {target: "nominal"})
-    predicted = predictions_of(saved.model, X := X[X[target].notna()])
+    X = dataset.rows_of(X[X[target].notna()])
+    predicted = predictions_of(saved.model, X)
     roles = {**dataset.roles, "prediction": Role(path.name, predicted)}
-    return replace(dataset, roles=roles), [TRAINING] * saved.model.is_counted_on(X)
+    is_seen = seems_training(saved.model, saved.model.table(X))
+    return replace(dataset, roles=roles), [TRAINING] * is_seen
 
 
 def _print(found: "Discovery", format: str) -> None:
@@ -140,6 +151,9 @@ def _print(found: "Discovery", format: str) -> None:
         emit(render(indented(found.table()) if format == "text" else found.table(), format))
     if flat or (not found and format != "latex"):
         lines = [found.summary, *found.notes]
+        if found:
+            sizes = ", ".join(f"{subgroup.held_out:,}" for subgroup in found)
+            lines.append(f"rows counts all rows. The other figures are of those held out: {sizes}.")
         # A program reading CSV or JSON gets just the table.
         for line in map(markdown_text, lines) if format == "markdown" else lines:
             click.echo(harmless(line), err=flat)

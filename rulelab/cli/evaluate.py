@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import catalogue_data
+from rulelab.cli.data_options import check_output, role_options, source_of
 from rulelab.cli.file_options import file_options, options_for
 from rulelab.cli.new_rows import read_rows
 from rulelab.cli.options import choice, format_option
-from rulelab.cli.report import check_report, report_option, write_report
+from rulelab.cli.report import report_option, write_report
 from rulelab.cli.terminal import emit, say, working
 from rulelab.errors import InputError, warn
 
@@ -17,14 +17,15 @@ if TYPE_CHECKING:
     from rulelab.reports.assessment import Evaluation
     from rulelab.rules.model_file import SavedModel
 
+_ROLES = ("weight", "count", "group")
+
 
 @click.command()
 @click.argument("model", type=click.Path(dir_okay=False, path_type=Path))
 @click.argument("data")
 @click.option("-t", "--target", metavar="COL", help="The class column.  [default: as in training]")
 @click.option("--positive", metavar="CLASS", help="The class of interest.")
-@click.option("--weight", metavar="COL", help="How much each row counts.")
-@click.option("--group", metavar="COL", help="Rows with one value are one case to the intervals.")
+@role_options(*_ROLES)
 @click.option(
     "--table",
     type=choice(["metrics", "classes", "bands", "rules", "stability"]),
@@ -48,7 +49,7 @@ def evaluate(
     from rulelab.rules.model_file import SavedModel
     from rulelab.text.tables import render
 
-    check_report(report, [model, data])
+    check_output(report, [model, data])
     saved = SavedModel.read(model)
     with working("Measuring"):
         target = flags["target"] or saved.target or _last_column(saved, data, flags)
@@ -74,10 +75,10 @@ def _last_column(saved: "SavedModel", data: str, flags: dict[str, Any]) -> str:
     """A model saved from Python does not name its target."""
     from rulelab.data.files import read_cells
 
-    if listed := catalogue_data(data, flags["data_dirs"]):
-        return str(listed.y.name)
-    names = read_cells(data, options_for(saved, flags)).columns
-    others = [n for n in names if n not in (*saved.model.schema, flags["weight"], flags["group"])]
+    if not isinstance(source := source_of(data, flags["data_dirs"]), Path):
+        return str(source.y.name)
+    names = read_cells(source, options_for(saved, flags)).columns
+    others = [n for n in names if n not in (*saved.model.schema, *map(flags.get, _ROLES))]
     if not others:
         raise InputError(
             f"{data} has no column for the classes. Add one, and name it with --target"
@@ -88,16 +89,17 @@ def _last_column(saved: "SavedModel", data: str, flags: dict[str, Any]) -> str:
 
 def _measured(saved: "SavedModel", data: str, target: str, flags: dict[str, Any]) -> "Evaluation":
     from rulelab.data.dataset import Dataset
+    from rulelab.data.grouping import named_cases
     from rulelab.data.roles import with_roles
     from rulelab.data.values.options import counted
     from rulelab.reports.assessment import Evaluation
 
-    roles = {role: flags[role] for role in ("weight", "group") if flags[role] is not None}
+    roles = {role: flags[role] for role in _ROLES if flags[role] is not None}
     if target in saved.model.columns or target in roles.values():
         raise InputError(f"{target!r} has another use here. Name the class column with --target")
-    kinds: dict[str, Any] = {n: "numeric" if r == "weight" else "nominal" for r, n in roles.items()}
+    kinds: dict[str, Any] = {n: "nominal" if r == "group" else "numeric" for r, n in roles.items()}
     try:
-        X, _ = read_rows(saved, data, flags, kinds | {target: "nominal"})
+        X, others = read_rows(saved, data, flags, kinds | {target: "nominal"}, copy=None)
     except InputError as error:
         if f"lacks the column {target!r}" not in str(error):
             raise
@@ -106,11 +108,18 @@ def _measured(saved: "SavedModel", data: str, target: str, flags: dict[str, Any]
         raise InputError(f"{data}: {target!r} is empty. Name the class column with --target")
     if unlabelled.any():
         warn(f"{data}: {counted(unlabelled.sum(), 'row')} with no {target!r} left out")
-    X = X[~unlabelled]
+    if (declared := X.attrs["weight"]) not in (None, *roles.values(), *saved.model.columns):
+        roles.setdefault("weight", declared)
+    X, others = X[~unlabelled], others[~unlabelled]
     y = X[target].astype("str").reset_index(drop=True)
-    rows = with_roles(Dataset(data, X, y), roles, options_for(saved, flags), cells=X)
-    table, positive = saved.model.table(X), flags["positive"]
+    rows = with_roles(
+        Dataset(data, X, y), roles, options_for(saved, flags), None, X, flags["independent"]
+    )
+    groups = rows.roles["group"].values if "group" in roles else None
+    if rows.groups is None and (cases := named_cases(rows, rows.rows_of(others))):
+        say(f"Rows with one {cases.source} count as one case. If they are not, pass --independent")
+        groups = cases.groups
+    table, positive = saved.model.table(rows.X), flags["positive"]
     if positive is None and len(saved.model.classes) == 2:
         positive = saved.params.get("positive")
-    groups = rows.roles["group"].values if "group" in roles else None
-    return Evaluation.of(saved.model, table, y, positive, rows.weights, groups)
+    return Evaluation.of(saved.model, table, rows.y, positive, rows.weights, groups)

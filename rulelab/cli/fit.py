@@ -1,14 +1,19 @@
 """`rulelab fit`: learn one model from a file."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import check_output, data_options, load_data, role_options
+from rulelab.cli.data_options import (
+    check_output,
+    data_options,
+    kept_columns,
+    load_data,
+    role_options,
+)
 from rulelab.cli.file_options import read_options
-from rulelab.cli.report import check_report, report_option, write_report
+from rulelab.cli.report import report_option, write_report
 from rulelab.cli.terminal import say, working
 from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.text.controls import harmless
@@ -28,7 +33,9 @@ _DIRECTIONS = {"increasing": 1, "decreasing": -1}
     "-a",
     "--algorithm",
     metavar="NAME",
-    help="See `rulelab algorithms`.  [default: scorecard, or prie with only costs or a prior]",
+    default="scorecard",
+    show_default=True,
+    help="See `rulelab algorithms`.",
 )
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Set a parameter.")
 @click.option(
@@ -51,10 +58,10 @@ _DIRECTIONS = {"increasing": 1, "decreasing": -1}
 )
 @click.option("--no-validate", is_flag=True, help="Do not measure the method on unseen rows.")
 @report_option
-@role_options
+@role_options("weight", "count", "group", "time")
 @data_options
 def fit(
-    algorithm: str | None,
+    algorithm: str,
     settings: tuple[str, ...],
     output: Path | None,
     no_validate: bool,
@@ -63,20 +70,19 @@ def fit(
 ) -> None:
     """Learn rules from DATA, print them, and say how well the method does on unseen rows.
 
-    DATA is a CSV, TSV, Excel, Parquet or ARFF file, or a name from `rulelab datasets`.
+    DATA is a CSV, TSV, Excel, Parquet, JSON or ARFF file, or a name from `rulelab datasets`.
     The model goes to standard output, and everything else to standard error.
     """
     with working("Starting"):
-        from rulelab.data.leaks import warn_of_leaks
-        from rulelab.evaluation.validation import costs_of, fit_on
+        from rulelab.data.leaks import check_leaks
+        from rulelab.evaluation.validation import about_one_class, aimed, costs_of, fit_on
 
         costs = costs_of(**{name: options.pop(name) for name in ("cost_fp", "cost_fn", "prior")})
         directions = {flag: names for flag in _DIRECTIONS if (names := options.pop(flag))}
-        is_list = costs and not directions and options["weight"] is None
-        learner = _learner(algorithm or ("prie" if is_list else "scorecard"), settings)
+        learner = _learner(algorithm, settings)
     _check_abilities(learner, options["weight"], directions)
     check_output(output, [options["data"]])
-    check_report(report, [options["data"]])
+    check_output(report, [options["data"]])
     if output and report and output.resolve() == report.resolve():
         raise InputError(f"-o and --report both name {report}. Give each its own file")
     dataset = load_data(**options)
@@ -85,14 +91,13 @@ def fit(
             f"every row has {dataset.y.name} = {dataset.y.iloc[0]}, so there is nothing to tell "
             "apart. Choose another column with --target"
         )
-    dataset = _two_classes(dataset) if costs else dataset
-    if dataset.positive is not None and "positive" in learner.get_params():
-        learner.set_params(positive=dataset.positive)
-    elif dataset.positive is not None and not costs:
-        warn(f"{type(learner).__name__} treats all classes alike, so --positive changes nothing")
+    if weight := dataset.roles.get("weight"):  # which the file may have declared
+        _check_abilities(learner, weight.source, {})
+    dataset = about_one_class(dataset, learner, costs)
+    learner = aimed(learner, dataset, costs)
     if directions:
         learner.set_params(monotonic=_monotonic(learner, directions, dataset))
-    leaks = warn_of_leaks(dataset.X, dataset.y, groups=dataset.groups)
+    leaks = check_leaks(dataset, kept_columns(dataset, options))
     with working("Learning"):
         point = fit_on(learner, dataset, costs)
     notes = str(point).splitlines() if point else []
@@ -148,7 +153,8 @@ def _check_abilities(learner: "RuleLearner", weight: str | None, directions: Dir
     name = type(learner).__name__
     if weight is not None and not has_fit_parameter(learner, "sample_weight"):
         raise InputError(
-            f"--weight: {name} cannot use weights. Use -a scorecard, or --drop that column"
+            f"{name} cannot use the weights in {weight!r}. Use -a scorecard, or --drop that "
+            "column. If it counts cases, pass it as --count"
         )
     if directions and "monotonic" not in learner.get_params():
         raise InputError(
@@ -178,16 +184,6 @@ def _monotonic(
             if monotonic.setdefault(name, _DIRECTIONS[flag]) != _DIRECTIONS[flag]:
                 raise InputError(f"{name!r} is given as increasing and as decreasing. Choose one")
     return monotonic
-
-
-def _two_classes(dataset: "Dataset") -> "Dataset":
-    """The classes as positive and the rest, since an ROC curve knows only those two."""
-    y, positive = dataset.y, dataset.positive
-    if y.nunique() == 2:
-        return replace(dataset, positive=positive or y.value_counts().sort_index().idxmin())
-    if positive is None:
-        raise InputError("costs and a prior are about one class: name it with --positive")
-    return replace(dataset, y=y.where(y == positive, f"not {positive}"))
 
 
 def _validation(

@@ -1,16 +1,18 @@
 """Reading DATA for a saved model, as `predict` and `evaluate` do."""
 
+import shlex
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from rulelab.cli.data_options import catalogue_data
+from rulelab.cli.data_options import source_of
 from rulelab.cli.file_options import options_for
-from rulelab.errors import listing, warn
+from rulelab.errors import InputError, listing, unknown, warn
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from rulelab.data.values.columns import Kind
+    from rulelab.rules.drift import Fault
     from rulelab.rules.model import RuleModel
     from rulelab.rules.model_file import SavedModel
 
@@ -22,18 +24,42 @@ def read_rows(
     data: str,
     flags: dict[str, Any],
     others: "dict[str, Kind] | None" = None,
-    copy: Collection[str] = (),
+    copy: Collection[str] | None = (),
+    accepted: Collection[str] | None = None,
 ) -> tuple["pd.DataFrame", "pd.DataFrame"]:
-    """The columns that the model tests, with any `others`; and those to `copy`, as text."""
-    from rulelab.data.files import read_table
-    from rulelab.rules.drift import warn_of_drift
+    """The columns that the model tests, with any `others`; and those to `copy`, as
+    `read_table` gives them.
 
-    model, source = saved.model, catalogue_data(data, flags["data_dirs"]) or data
+    With `accepted`, stop for any other column that looks broken.
+    """
+    from rulelab.data.files import read_table
+    from rulelab.rules.drift import drift, warn_of_drift
+
+    model, source = saved.model, source_of(data, flags["data_dirs"])
     kinds = (others or {}) | model.columns
     X, copied = read_table(source, kinds, options_for(saved, flags), model.known, copy)
-    faults = warn_of_drift(model, model.table(X)) if model.profile else {}
-    _warn_of_absent_labels(model, X, {name for name in faults if X[name].isna().all()})
+    faults = drift(model, model.table(X)) if model.profile else {}
+    if accepted is not None:
+        _refuse_broken(data, faults, accepted, model)
+    warn_of_drift(faults)
+    _warn_of_absent_labels(model, X, {name for name in faults if faults[name].is_broken})
     return X, copied
+
+
+def _refuse_broken(
+    data: str, faults: "dict[str, Fault]", accepted: Collection[str], model: "RuleModel"
+) -> None:
+    from rulelab.data.files.cells import split_names
+    from rulelab.data.values.labels import known_spellings
+
+    accepted = known_spellings(split_names(accepted, model.schema), model.schema)
+    if strays := [name for name in accepted if name not in model.schema]:
+        raise unknown("--accept column", strays[0], model.columns)
+    if broken := [name for name in faults if faults[name].is_broken and name not in accepted]:
+        raise InputError(
+            "".join(f"{data}: column {name!r} {faults[name]}.\n" for name in broken)
+            + f"To score the rows as they are, pass --accept {shlex.quote(','.join(broken))}"
+        )
 
 
 def _warn_of_absent_labels(model: "RuleModel", X: "pd.DataFrame", said: Collection[str]) -> None:

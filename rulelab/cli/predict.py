@@ -30,6 +30,9 @@ from rulelab.cli.terminal import emit, say, working
     metavar="CLASS",
     help="Explain what speaks for this class, as the bad outcome.  [default: the card's class]",
 )
+@click.option(
+    "--accept", metavar="COL,...", multiple=True, help="Score although these columns look broken."
+)
 @file_options
 def predict(
     model: Path,
@@ -38,6 +41,7 @@ def predict(
     copy: tuple[str, ...],
     explain: bool,
     adverse: str | None,
+    accept: tuple[str, ...],
     **flags: Any,
 ) -> None:
     """Apply a saved MODEL to each row of DATA.
@@ -58,7 +62,7 @@ def predict(
 
         reasons = Reasons(saved.model, adverse)
     with working("Reading"):
-        X, copied = read_rows(saved, data, flags, copy=copy)
+        X, copied = read_rows(saved, data, flags, copy=copy, accepted=accept)
     predictions = Predictions(saved.model, X, copied, reasons.distinct if reasons else None)
     if reasons and adverse is None:
         say(f"{reasons} --adverse names another class as the bad outcome.")

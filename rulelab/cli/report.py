@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from rulelab.cli.data_options import check_output
 from rulelab.data.output import set_aside, writing
 from rulelab.errors import warn
 
@@ -16,9 +15,6 @@ report_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write a report, as one HTML file.",
 )
-
-
-check_report = check_output
 
 
 def write_report(path: Path, page: str) -> None:

@@ -26,6 +26,8 @@ class Dataset:
     """Columns `X` and classes `y`. `notes` say what reading them left out or assumed.
 
     `roles` may have a `weight`, and whatever steers the splits: `group`, `time`, `fold`, `test`.
+    Under `count` and `independent` each row is a case of its own, and has a number of its own.
+    `places` say which row with a class each was in the file, if some were left out or repeated.
     """
 
     name: str
@@ -34,6 +36,7 @@ class Dataset:
     positive: Any = None
     notes: tuple[str, ...] = ()
     roles: Mapping[str, Role] = field(default_factory=dict)
+    places: np.ndarray | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -45,7 +48,9 @@ class Dataset:
 
     @property
     def groups(self) -> np.ndarray | None:
-        return self.roles["group"].values if "group" in self.roles else None
+        """For a learner, which would otherwise look for cases itself."""
+        said = (name for name in ("group", "count", "independent") if name in self.roles)
+        return next((self.roles[name].values for name in said), None)
 
     def class_numbers(self, classes: list[str]) -> np.ndarray:
         """The place of each row's class among `classes`."""
@@ -55,7 +60,14 @@ class Dataset:
     def take(self, rows: np.ndarray) -> Self:
         X, y = (part.take(rows).reset_index(drop=True) for part in (self.X, self.y))
         roles = {name: role._replace(values=role.values[rows]) for name, role in self.roles.items()}
-        return replace(self, X=X, y=y, roles=roles)
+        return replace(self, X=X, y=y, roles=roles, places=self.placed(rows))
+
+    def rows_of(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """Its own, of the file's rows that have a class."""
+        return cells if self.places is None else cells.take(self.places)
+
+    def placed(self, rows: np.ndarray) -> np.ndarray:
+        return rows if self.places is None else self.places[rows]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -67,6 +79,8 @@ class Dataset:
         digest.update(_texts(self.y))
         for name in sorted(self.roles):
             digest.update(name.encode() + _content(pd.Series(self.roles[name].values)))
+        if self.places is not None:  # which stored predictions name
+            digest.update(_content(pd.Series(self.places)))
         return digest.hexdigest()[:16]
 
 

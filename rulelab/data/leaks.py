@@ -5,24 +5,36 @@ if it says nothing, they differ as much as any two rows. One minus the ratio of 
 is, for numbers, Chatterjee's ξ (JASA 2021), and for classes an estimate of Goodman and Kruskal's τ.
 """
 
+import re
 import shlex
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy
 
+from rulelab.data.copies import disagreements
+from rulelab.data.dataset import Dataset
 from rulelab.data.table import Column, Nominal, Numeric, Table
+from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
-from rulelab.errors import warn
+from rulelab.errors import InputError, warn
 
 # Of two even classes, that leaves one row in 40 wrong. Chance reaches it once in 100,000 columns
 # at most: the one change of class that any column leaves is too much in fewer than 20 rows.
 _SETTLED = 0.9
 _CHANCE = 1e-5
-# Gaps also tell when nearly none lie outside one class, and they mark most of that class.
-_STRAYS, _MOST = 0.01, 0.5
+# So much, from a few labels, is the target itself. Mushroom's odor, which is fair, has 0.94.
+_RENAMED = 0.97
+# Several labels to a class may be a fair rule, in a table that was made for it. Not in so many
+# rows, nor under such a name.
+_MANY_ROWS = 1_000
+_OUTCOME_NAME = re.compile(r"(?i)status|state|stage|outcome|result|decision|reason|label|class")
+# Cells that are filled in, or not 0, also tell when those outside one class are at most so much of
+# their due share, and those inside mark so much of the class. A flag takes more than an amount.
+_OF_AN_AMOUNT, _OF_A_FLAG = (0.05, 0.25), (0.01, 0.5)
 # A first look at this many rows of each class clears the columns that are far from telling.
 _SAMPLE, _SUSPECT = 5_000, 0.5
 _FEW_VALUES = 20  # with more, rows that agree in every column are copies and not coincidences
@@ -30,21 +42,30 @@ _FEW_VALUES = 20  # with more, rows that agree in every column are copies and no
 
 @dataclass(frozen=True)
 class Leak:
+    """`is_certain` unless the column may be a fair one that is merely strong."""
+
     column: str
     evidence: str
+    is_certain: bool = False
 
     def __str__(self) -> str:
-        return (
-            f"column {self.column!r} gives the outcome away: {self.evidence}. Unless it is known "
-            f"before the outcome is, pass --drop {shlex.quote(self.column)}"
+        return f"column {self.column!r} gives the outcome away: {self.evidence}"
+
+
+def check_leaks(dataset: Dataset, keep: Collection[str] = (), stops: bool = True) -> list[Leak]:
+    """Stop for the certain leaks, and warn of the others. The user vouches for those to `keep`."""
+    X = dataset.X.drop(columns=list(keep), errors="ignore")
+    leaks = find_leaks(X, dataset.y, dataset.y.dtype == float, dataset.groups)
+    if stops and (certain := [leak for leak in leaks if leak.is_certain]):
+        names = shlex.quote(",".join(leak.column for leak in certain))
+        raise InputError(
+            "".join(f"{leak}.\n" for leak in certain)
+            + f"Leave out what is recorded after the outcome, with --drop {names}. "
+            "If a column is known before it, name that under --keep"
         )
-
-
-def warn_of_leaks(X: pd.DataFrame, y: Any, numeric: bool = False, groups: Any = None) -> list[Leak]:
-    """As `find_leaks`, with a warning for each."""
-    leaks = find_leaks(X, y, numeric, groups)
     for leak in leaks:
-        warn(str(leak))
+        mend = f"pass --drop {shlex.quote(leak.column)}"
+        warn(f"{leak}. Unless it is known before the outcome is, {mend}")
     return leaks
 
 
@@ -60,20 +81,31 @@ def find_leaks(X: pd.DataFrame, y: Any, numeric: bool = False, groups: Any = Non
     suspects = [
         name
         for name, key in _keys(X, outcome, sample).items()
-        if outcome.settled_by(key, sample) >= _SUSPECT or outcome.told_by_gaps(key, sample, 0.1)
+        if outcome.settled_by(key.values, sample) >= _SUSPECT
+        or outcome.marked_by(key, sample, slack=4)
     ]
     if not suspects:
         return []
     leaks = []
     for name, key in _keys(X.rename(columns=str)[suspects], outcome, rows).items():
-        evidence = outcome.told_by_gaps(key, rows, _STRAYS)
-        if not evidence and (share := outcome.settled_by(key, rows)) >= _SETTLED:
-            if _rests_on_copies(key, rows, outcome, X, groups):
-                continue
-            evidence = f"alone it accounts for {np.floor(100 * share):.0f}% of {outcome.name}"
+        share = outcome.settled_by(key.values, rows)
+        evidence, is_certain = outcome.marked_by(key, rows) or ("", False)
+        if share >= _SETTLED and not _rests_on_copies(key.values, rows, outcome, X, groups):
+            if outcome.is_renamed_as(name, key, rows):
+                evidence, is_certain = f"it is {outcome.name} under other names", True
+            evidence = (
+                evidence or f"alone it accounts for {share * 100 // 1:.0f}% of {outcome.name}"
+            )
         if evidence:
-            leaks.append(Leak(name, evidence))
+            leaks.append(Leak(name, evidence, is_certain))
     return leaks
+
+
+class _Key(NamedTuple):
+    """The numbers to sort a column's rows by; NaN where it is missing."""
+
+    values: np.ndarray
+    kind: Kind
 
 
 @dataclass(frozen=True)
@@ -106,33 +138,60 @@ class _Outcome:
             seen, by_chance = np.abs(steps).sum(), 2 * np.sort(values) @ np.arange(1 - n, n, 2) / n
         return 1 - seen / by_chance if by_chance > 0 else 0
 
-    def told_by_gaps(self, key: np.ndarray, rows: np.ndarray, strays: float) -> str:
-        """The evidence, if the column is known, or missing, in one class alone."""
-        is_missing = np.isnan(key)
-        if not self.classes or not is_missing.any():
-            return ""
-        values, n = self.values[rows], len(rows)
-        sizes = np.bincount(values)
-        for word, side in (("known", ~is_missing), ("missing", is_missing)):
+    def is_renamed_as(self, name: str, key: _Key, rows: np.ndarray) -> bool:
+        """Of a column that settles the outcome: whether it has a value for each class, or a few
+        labels that each mean one class. A measurement that parts the classes, as petals do, has
+        neither. A number is the same in another unit if it ranks the rows alike."""
+        values, is_known = self.values[rows], ~np.isnan(key.values)
+        if not self.classes:
+            ranks = pd.Series(key.values).rank().to_numpy()
+            is_as_fine = len(np.unique(ranks)) >= _SETTLED * len(np.unique(values))
+            return (
+                key.kind == "numeric"
+                and is_as_fine
+                and abs(np.corrcoef(ranks, values)[0, 1]) > 1 - 1e-4
+            )
+        codes, distinct = pd.factorize(key.values, use_na_sentinel=False)
+        seen, by_chance = disagreements(codes, values, codes >= 0)
+        is_one_each = len(np.unique(key.values[is_known])) == len(self.classes)
+        is_few = key.kind == "nominal" and len(distinct) <= _FEW_VALUES
+        is_status = is_few and bool(len(rows) >= _MANY_ROWS or _OUTCOME_NAME.search(name))
+        is_whole = key.kind != "set" and seen <= (1 - _RENAMED) * by_chance
+        return is_whole and (is_one_each or is_status)
+
+    def marked_by(self, key: _Key, rows: np.ndarray, slack: float = 1) -> tuple[str, bool] | None:
+        """The evidence, if the column is filled in, missing or not 0 in one class alone; and
+        whether that is beyond doubt. A gap may be a fair sign, and so may the flag of one class
+        among many."""
+        if not self.classes:
+            return None
+        values, n, is_missing = self.values[rows], len(rows), np.isnan(key.values)
+        sizes, sides = np.bincount(values), {"filled in": ~is_missing, "missing": is_missing}
+        if key.kind == "numeric":
+            sides["not 0"] = ~is_missing & (key.values != 0)
+        for word, side in sides.items():
             counts = np.bincount(values[side], minlength=len(sizes))
-            top = counts.argmax()
+            top = (counts / sizes.clip(1)).argmax()
             inside, outside, others = counts[top], counts.sum() - counts[top], n - sizes[top]
+            is_amount = word == "filled in" or (
+                word == "not 0" and len(pd.unique(key.values[side])) > _FEW_VALUES
+            )
+            strays, most = _OF_AN_AMOUNT if is_amount else _OF_A_FLAG
             if (
-                inside >= _MOST * sizes[top]
-                and outside <= strays * counts.sum() * others / n
+                inside >= max(most * sizes[top], 1)
+                and outside <= slack * strays * counts.sum() * others / n
                 and scipy.stats.hypergeom.cdf(outside, n, others, counts.sum()) < _CHANCE
             ):
                 return (
-                    f"it is {word} in {inside:,} of the {sizes[top]:,} rows with {self.name} = "
-                    f"{self.classes[top]}, and in {outside:,} of the other {others:,}"
-                )
-        return ""
+                    f"it is {word} for {inside:,} of the {sizes[top]:,} rows with {self.name} = "
+                    f"{self.classes[top]}, and for {outside:,} of the other {others:,}"
+                ), is_amount or (word == "not 0" and len(sizes) == 2)
+        return None
 
 
-def _keys(X: pd.DataFrame, outcome: _Outcome, rows: np.ndarray) -> dict[str, np.ndarray]:
-    """For each column, the numbers to sort `rows` by; NaN where it is missing."""
-    columns = Table.of(X.take(rows)).columns
-    return {name: _key(column, outcome.values[rows]) for name, column in columns.items()}
+def _keys(X: pd.DataFrame, outcome: _Outcome, rows: np.ndarray) -> dict[str, _Key]:
+    columns = Table.of(X.take(rows)).columns.items()
+    return {name: _Key(_key(c, outcome.values[rows]), c.kind) for name, c in columns}
 
 
 def _key(column: Column, outcome: np.ndarray) -> np.ndarray:

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.dataset import Dataset, Role
-from rulelab.data.files import ReadOptions, read_dataset
+from rulelab.data.files import ReadOptions
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
 from rulelab.data.files.read import dataset_from
+from rulelab.data.grouping import with_groups
 from rulelab.data.second_file import rows_to_test, stacked
 from rulelab.data.table import Numeric, Table, as_labels
 from rulelab.data.values.columns import kind_of
-from rulelab.data.values.identifiers import settled
+from rulelab.data.values.identifiers import is_named_as_identifier, settled
 from rulelab.data.values.labels import as_text, key, known_spellings
 from rulelab.errors import InputError, unknown
+from rulelab.limits import TABLE_CELLS
 
 Columns = Mapping[str, str]  # the name of each role's column
 
@@ -31,6 +33,7 @@ _LIKE_NUMBERS = (
     rf"{_DAY}{_MONTH}(?P<y>\d\d)",
     rf"{_MONTH}{_DAY}(?P<y>\d\d)",
 )
+_ROLE_CELLS = 10  # a row's class, roles and splits take as much room as so many cells
 _HEAVIEST = 1e100  # a sum's square is still a float
 
 
@@ -42,27 +45,33 @@ def read_with_roles(
     options: ReadOptions | None = None,
     test: Path | None = None,
     numeric: bool | None = False,
+    independent: bool = False,
 ) -> Dataset:
-    """As `read_dataset`, with `columns` moved to the roles and the rows of `test` appended."""
+    """As `read_dataset`, with `columns` moved to the roles, the rows of `test` appended, and the
+    groups that the rows show unless they are `independent`."""
     options = options or ReadOptions()
-    if not columns:
-        return with_roles(read_dataset(path, target, positive, options, numeric), {}, options, test)
-    with reading(path) as notes:
+    with reading(path, wanted=[target] if target else ()) as notes:
         cells = cells_of(path, keeping(columns, options), notes)
+    dropped, keep = (split_names(names, cells.columns) for names in (options.drop, options.keep))
     columns = known_columns(columns, list(cells.columns))
-    dropped = split_names(options.drop, cells.columns)
+    if notes.weight and notes.weight not in (*columns.values(), *dropped, *keep):
+        columns.setdefault("weight", notes.weight)
     unused = {*dropped, *notes.ignored, *columns.values()}
     if target is None and notes.target in (None, *unused):
         target = next((name for name in reversed(cells.columns) if name not in unused), None)
-    options = options.model_copy(update={"drop": dropped})
+    # Each label of a table of counts may well stand in one row alone.
+    counted = [
+        n for n in cells if "count" in columns and n not in unused and not is_named_as_identifier(n)
+    ]
+    options = options.model_copy(update={"drop": dropped, "keep": (*keep, *counted)})
     with reading(path):
         kept = keeping(columns, options)
         dataset = dataset_from(cells, path, target, positive, kept, notes, numeric)
-    has_class = ~cells[dataset.y.name].isin(["", None, np.nan])
-    cells = cells.loc[has_class, [*{*columns.values()}]]
-    return with_roles(
-        dataset, columns, options, test, cells if len(cells) == len(dataset.y) else None
-    )
+    cells = cells.loc[notes.has_target, cells.columns.isin(unused) & ~cells.columns.duplicated()]
+    dataset = with_roles(dataset, columns, options, test, cells, independent)
+    if test:  # whose file need not have the dropped columns
+        return with_groups(dataset, keep, pd.DataFrame())
+    return with_groups(dataset, keep, dataset.rows_of(cells.drop(columns=[*columns.values()])))
 
 
 def known_columns(columns: Columns, names: list[str]) -> dict[str, str]:
@@ -91,8 +100,11 @@ def with_roles(
     options: ReadOptions,
     test: Path | None = None,
     cells: pd.DataFrame | None = None,
+    independent: bool = False,
 ) -> Dataset:
     """`dataset` was read with `keeping(columns, options)`. `cells` are its rows in the file."""
+    if independent and "group" in columns:
+        raise InputError("the rows cannot both be independent and have a group. Choose one")
     X, y, roles = dataset.X, dataset.y, {}
     for role, name in columns.items():
         if name not in X:
@@ -118,7 +130,34 @@ def with_roles(
         span = _span(X[name], values, cells) if role == "time" else ""
         roles[role] = Role(name, values, span)
     X = X.drop(columns=list(columns.values())).reset_index(drop=True)
-    return replace(dataset, X=settled(X), y=y, roles=roles)
+    dataset = _as_counted(replace(dataset, X=settled(X), y=y, roles=roles))
+    if independent:
+        own = Role("each row is a case", np.arange(len(dataset.y)))
+        return replace(dataset, roles={**dataset.roles, "independent": own})
+    return dataset
+
+
+def _as_counted(dataset: Dataset) -> Dataset:
+    """Each row as often as its count says, and not at all if it weighs nothing."""
+    weight, count = (dataset.roles.get(role) for role in ("weight", "count"))
+    times = np.ones(len(dataset.y)) if count is None else count.values
+    if weight:
+        times = times * (weight.values > 0)
+        if not count and weight.values.mean() >= 2 and not (weight.values % 1).any():
+            note = f"weights are relative. If they count cases, pass --count {weight.source!r}"
+            dataset = replace(dataset, notes=(*dataset.notes, note))
+    if (times != 1).any():
+        advice = "Use --weight in place of --count, or smaller counts"
+        TABLE_CELLS.check(
+            times.sum() * (dataset.X.shape[1] + _ROLE_CELLS), "The counted table", advice
+        )
+        if not times.any():
+            raise InputError("no row has both a count and a weight above 0")
+        dataset = dataset.take(np.repeat(np.arange(len(times)), times.astype(int)))
+    if not count:
+        return dataset
+    own = count._replace(values=np.arange(len(dataset.y)))
+    return replace(dataset, roles={**dataset.roles, "count": own})
 
 
 def times_of(times: pd.Series) -> np.ndarray:
@@ -145,6 +184,14 @@ def _weights(column: pd.Series) -> np.ndarray:
     if not weights.any():
         raise InputError(f"weight: column {column.name!r} is 0 in every row. Choose another")
     return weights.to_numpy()
+
+
+def _counts(column: pd.Series) -> np.ndarray:
+    counts = _numbers(column)
+    _refuse(~((counts % 1 == 0) & (counts >= 0)), column, "count", "hold whole numbers from 0 up")
+    if not counts.any():
+        raise InputError(f"count: column {column.name!r} is 0 in every row. Choose another")
+    return counts.to_numpy()
 
 
 def _folds(column: pd.Series) -> np.ndarray:
@@ -189,6 +236,7 @@ _READERS: dict[str, Callable[[pd.Series], np.ndarray]] = {
     "time": _times,
     "fold": _folds,
     "weight": _weights,
+    "count": _counts,
 }
 COLUMN_ROLES = ("group", *_READERS)
 #: Only `discover` has these. It checks them itself, and leaves out the rows that lack them.

@@ -71,18 +71,37 @@ class Table:
     def schema(self) -> dict[str, Kind]:
         return {name: column.kind for name, column in self.columns.items()}
 
+    def keys(self, name: str) -> np.ndarray:
+        """A number for each cell of the column, equal where the cells are."""
+        column = self.columns[name]
+        if not isinstance(column, SetValued):
+            return column.numbers if isinstance(column, Numeric) else column.codes
+        sums = np.zeros(self.n_rows, dtype=np.uint64)
+        np.add.at(sums, column.rows, pd.util.hash_array(column.codes + 1))
+        return sums
+
     def subset(self, keep: np.ndarray) -> "Table":
         """The rows for which `keep` is true."""
+        return self.take(np.flatnonzero(keep))
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """These rows in this order, none of them twice."""
 
         def part(column: Column) -> Column:
             if isinstance(column, Numeric):
-                return replace(column, numbers=column.numbers[keep])
+                return replace(column, numbers=column.numbers[rows])
             if isinstance(column, Nominal):
-                return replace(column, codes=column.codes[keep])
-            kept, renumbered = keep[column.rows], np.cumsum(keep) - 1
-            return replace(column, rows=renumbered[column.rows[kept]], codes=column.codes[kept])
+                return replace(column, codes=column.codes[rows])
+            places = np.full(self.n_rows, -1)
+            places[rows] = np.arange(len(rows))
+            moved = places[column.rows]
+            pairs = np.argsort(moved, kind="stable")[np.count_nonzero(moved < 0) :]
+            return replace(column, rows=moved[pairs], codes=column.codes[pairs])
 
-        return Table({name: part(c) for name, c in self.columns.items()}, int(keep.sum()))
+        return Table({name: part(c) for name, c in self.columns.items()}, len(rows))
+
+    def without(self, names: Collection[str]) -> "Table":
+        return Table({n: c for n, c in self.columns.items() if n not in names}, self.n_rows)
 
     @classmethod
     def of(

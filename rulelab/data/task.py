@@ -1,8 +1,7 @@
 """What a learner is asked: a table, its target, and how much and with whom each row counts."""
 
 import hashlib
-import traceback
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +9,16 @@ import numpy as np
 import pandas as pd
 
 from rulelab import limits
+from rulelab.data.cases import cases_of, repeating_identifiers
+from rulelab.data.renumbering import renumbered
 from rulelab.data.table import Table, as_frame
 from rulelab.data.values.columns import Kind
+from rulelab.data.values.identifiers import kept
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown, warn
+
+#: The class of all others, where one is set against them.
+REST = "not {}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,45 +34,80 @@ class Task:
     """`schema` lists identifier columns too; `table` does not.
 
     Rows with the same number in `groups` are one case. Without `weights`, each row counts once.
-    `class_counts` and `prior` count rows, whatever they weigh.
+    `class_counts` and `prior` count rows, whatever they weigh. `places` say where the rows stood
+    among those given. `identifiers` are the columns left out that name a case with several rows.
     """
 
     table: Table
     target: Classes
     schema: dict[str, Kind]
+    places: np.ndarray
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
+    identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, X: Any, y: Any, weights: Any = None, groups: Any = None) -> "Task":
-        """Check and type the input, leaving out rows without a class and identifier columns."""
+        """Check and type the input. Left out are identifier columns, and rows that have no class
+        or weigh nothing."""
         frame = as_frame(X)
         codes, classes = _encode_classes(y)
         if len(codes) != len(frame):
             raise InputError(f"X has {len(frame)} rows but y has {len(codes)}")
         if not len(classes):
             raise InputError("no row has a class, so there is nothing to learn from")
-        labelled = codes >= 0
+        is_used = codes >= 0
+        if not is_used.all():
+            warn(f"left out {(~is_used).sum()} row(s) with no class")
         if weights is not None:
-            weights = _weights(_one_for_each(weights, "sample_weight", labelled))
+            weights = _weights(_one_for_each(weights, "sample_weight", is_used))
+            is_used[is_used], weights = weights > 0, weights[weights > 0]
         if groups is not None:
-            groups = pd.factorize(_one_for_each(groups, "groups", labelled))[0]
-        if not labelled.all():
-            warn(f"left out {(~labelled).sum()} row(s) with no class")
-            frame, codes = frame[labelled], codes[labelled]
-        table = Table.of(frame)
-        target = Classes(codes, classes)
-        return cls(table.without_identifiers(frame), target, table.schema, weights, groups)
+            groups = _numbered(_one_for_each(groups, "groups", is_used))
+        if not is_used.all():
+            present, compact = np.unique(codes[is_used], return_inverse=True)
+            frame, codes, classes = frame[is_used], compact.astype(np.int32), classes[present]
+        whole = Table.of(frame)
+        table = whole.without_identifiers(frame)
+        for name in (repeating := repeating_identifiers(table, codes, kept(frame))):
+            mend = f"To use it, set X.attrs['keep'] = [{name!r}]"
+            warn(f"left out {name}, as an identifier that repeats. {mend}")
+        target, places = Classes(codes, classes), np.flatnonzero(is_used)
+        return cls(
+            table.without(repeating), target, whole.schema, places, weights, groups, repeating
+        )
 
     def with_classes(self, y: pd.Series) -> "Task":
         """The same rows under another target, which each of them must have."""
         return replace(self, target=Classes(*_encode_classes(y)))
 
+    def with_cases(self) -> "Task":
+        """With the groups that its rows show, if none were given; and with none if each row is a
+        case of its own. Of several identifiers, the coarsest is the most careful choice."""
+        groups = self.groups
+        if groups is None and self.identifiers:
+            groups = min(sorted(self.identifiers.items()), key=lambda pair: pair[1].max())[1]
+        elif groups is None and (cases := cases_of(self.table, self.y, {})):
+            groups = cases.groups
+        return replace(
+            self, groups=None if groups is None or np.bincount(groups).max() < 2 else groups
+        )
+
     def subset(self, keep: np.ndarray) -> "Task":
         """The rows for which `keep` is true. A class keeps its place even if it loses them all."""
-        weights, groups = (None if c is None else c[keep] for c in (self.weights, self.groups))
-        target = replace(self.target, y=self.y[keep])
-        return Task(self.table.subset(keep), target, self.schema, weights, groups)
+        return self.take(np.flatnonzero(keep))
+
+    def take(self, rows: np.ndarray) -> "Task":
+        """These rows in this order, with the groups numbered as they now come."""
+        return replace(
+            self,
+            table=self.table.take(rows),
+            target=replace(self.target, y=self.y[rows]),
+            places=self.places[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            groups=None if self.groups is None else pd.factorize(self.groups[rows])[0],
+            identifiers={name: groups[rows] for name, groups in self.identifiers.items()},
+        )
 
     @cached_property
     def content_key(self) -> bytes:
@@ -118,26 +158,32 @@ class Task:
 
     def targets(self, positive: object) -> list[int]:
         """The classes to learn rules for: the one named, or all."""
-        if isinstance(positive, str) and not positive.isdecimal() and _are_renumbered(self.classes):
-            warn(f"cross_val_predict hides which class is {positive!r}, so all classes get rules")
-            positive = None
+        positive, _ = renumbered(positive, self.classes)
         return list(range(len(self.classes))) if positive is None else [self.class_index(positive)]
 
 
-def _one_for_each(values: Any, name: str, kept: np.ndarray) -> np.ndarray:
-    """The values of the rows `kept`, of which none may be missing."""
+def _one_for_each(values: Any, name: str, used: np.ndarray) -> np.ndarray:
+    """The values of the rows `used`, of which none may be missing."""
     values = np.asarray(values)
-    if values.shape != kept.shape:
+    if values.shape != used.shape:
         raise InputError(
-            f"{name} needs one value for each of the {len(kept):,} rows, "
+            f"{name} needs one value for each of the {len(used):,} rows, "
             f"not the shape {values.shape}"
         )
-    if len(gaps := np.flatnonzero(pd.isna(values) & kept)):
+    if len(gaps := np.flatnonzero(pd.isna(values) & used)):
         raise InputError(
             f"{name} is missing for {len(gaps):,} row(s), first for row {gaps[0] + 1:,}. "
             "Fill it in, or leave those rows out"
         )
-    return values[kept]
+    return values[used]
+
+
+def _numbered(groups: np.ndarray) -> np.ndarray:
+    """In the order of their names, and alike for numbers and a file's text for them."""
+    codes, names = pd.factorize(groups, sort=True)
+    if names.dtype == object:
+        return np.argsort(np.argsort(pd.to_numeric(names, errors="coerce"), kind="stable"))[codes]
+    return codes
 
 
 def _weights(values: np.ndarray) -> np.ndarray:
@@ -150,12 +196,6 @@ def _weights(values: np.ndarray) -> np.ndarray:
     if not weights.any():
         raise InputError("sample_weight is zero for every row, so there is nothing to learn from")
     return weights
-
-
-def _are_renumbered(classes: np.ndarray) -> bool:
-    """For probabilities, scikit-learn's `cross_val_predict` turns the classes into 0, 1, ..."""
-    callers = (frame.f_code.co_name for frame, _ in traceback.walk_stack(None))
-    return classes.dtype.kind == "i" and "_fit_and_predict" in callers
 
 
 def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -18,13 +18,13 @@ from rulelab.discovery.question import Asking, Question, complete_rows
 from rulelab.discovery.results import AnySubgroup, EffectSubgroup, MeanSubgroup, Subgroup
 from rulelab.discovery.search import SubgroupSearch
 from rulelab.discovery.split import Split, at
-from rulelab.discovery.tables import cells, method_notes, notebook_html
+from rulelab.discovery.tables import cells, indented, method_notes, notebook_html
 from rulelab.errors import InputError, listing
 from rulelab.learners.parameters import Cap, Count, Seed, check
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Label
-from rulelab.text.tables import TextTable
+from rulelab.text.tables import TextTable, render
 
 COLUMNS = Subgroup.COLUMNS
 _TOP = 5
@@ -69,8 +69,9 @@ class Discovery:
         return frame
 
     def __repr__(self) -> str:
-        table = [self.to_frame().to_string(index=False, float_format="{:.5g}".format)]
-        return "\n\n".join([self.summary, *table * bool(self), *self.notes])
+        if not self:
+            return "\n\n".join([self.summary, *self.notes])
+        return render(indented(self.table()), "text").rstrip()
 
     def _repr_html_(self) -> str:
         return notebook_html(self.table())
@@ -116,12 +117,13 @@ def discover(
     model, prediction : a fitted model or its file, or else its prediction for each row. The
         subgroups are then those in which it predicts y worse than elsewhere.
     sample_weight : how much each row counts. Only the ratios matter, as with a survey's weights.
-    groups : rows with one value, such as a customer's, stay together and count as one case.
+    groups : rows with one value, such as a customer's, stay together and count as one case. By
+        default, an identifier that repeats.
     top : the most subgroups to report, cores included. By default 5, or the number of classes or
         arms searched if higher.
     max_length : the most conditions in a subgroup.
     max_cuts : the most cut points tried in a numeric column, before they are rounded.
-    keep_duplicates : take identical rows for separate cases, even where they look like copies.
+    keep_duplicates : take the rows for separate cases, whatever repeats.
     random_state : seeds the split.
     """
     check(discover, locals())
@@ -165,7 +167,7 @@ def discover(
         summary = sentences.too_small(question, outcomes, split)
     else:
         summary = sentences.held_up(subgroups, len(tested), question.subject(labels))
-    held_out = np.flatnonzero(split.held_out)
+    held_out = np.sort(task.places[split.held_out])
     return Discovery(
         subgroups, rules, labels, tuple(small), held_out, len(tested), summary, (*notes,), question
     )

@@ -30,8 +30,6 @@ class SubgroupClassifier(RuleLearner):
         rows have one class.
     """
 
-    follows_positive = True
-
     positive: Class = None
     top: Cap = None
     max_length: Count = 3

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.table import as_frame
-from rulelab.data.task import Task
+from rulelab.data.task import REST, Task
 from rulelab.data.values.labels import as_text, known_spellings, meaning
 from rulelab.errors import InputError, listing, warn
 from rulelab.rules.model import RuleModel
+from rulelab.rules.seen import seems_training
 
 TRAINING = "model seems to have learned from these rows, which hide its errors. Give it new ones"
 
@@ -28,7 +29,8 @@ def predictions_of(model: Any, X: Any) -> Any:
 
         saved = SavedModel.read(model)
         model, X = saved.model, saved.table(as_frame(X, saved.model.schema))
-    if isinstance(rules := getattr(model, "rules_", model), RuleModel) and rules.is_counted_on(X):
+    rules = getattr(model, "rules_", model)
+    if isinstance(rules, RuleModel) and seems_training(rules, rules.table(X)):
         warn(f"the {TRAINING}")
     if isinstance(model, RuleModel):
         return np.array(model.classes, dtype=object)[model.predicted(model.probabilities(X))]
@@ -48,6 +50,10 @@ def class_loss(task: Task, predictions: pd.Series, positive: Any) -> Loss:
     by_meaning = {meaning(label): label for label in classes}
     said = known_spellings(map(as_text, distinct), classes)
     said = [label if label in classes else by_meaning.get(meaning(label), label) for label in said]
+    if len(classes) > 2 and (named := [c for c in classes if REST.format(c) in said]):
+        is_wrong = (np.array(said)[codes] == named[0]) != (task.y == classes.index(named[0]))
+        note = f"A row's loss is 1 if it is wrongly taken to be {named[0]}, or not to be."
+        return Loss("error rate", is_wrong.astype(float), note)
     heads = np.array([classes.index(label) if label in classes else -1 for label in said])[codes]
     numbers = pd.to_numeric(pd.Series(said), errors="coerce").to_numpy(float)[codes]
     # Just 0 and 1 are likelier another coding of the classes, unless `positive` says what 1 is.

@@ -1,13 +1,16 @@
 """From the arguments of `discover` to its outcomes, and the rows on which they are judged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from rulelab.data.cases import cases_of
+from rulelab.data.order import canonical
 from rulelab.data.table import as_frame
 from rulelab.data.task import Task
+from rulelab.data.values.identifiers import kept
 from rulelab.data.values.labels import meaning
 from rulelab.discovery import arms, losses
 from rulelab.discovery.outcomes import Effect, Mean, Rate, Share
@@ -101,7 +104,9 @@ class Asking:
                 f"--positive names a class, but {name!r} is numeric. Leave it out, or if the "
                 f"numbers are class codes, pass --nominal {name!r} (numeric=False in Python)"
             )
-        values, task = _numbers(y, "the target"), self._task(pd.Series(np.zeros(len(y), int)))
+        self.columns["y"] = pd.Series(_numbers(y, "the target"))
+        task = self._task(pd.Series(np.zeros(len(y), int)))
+        values = self.columns["y"].to_numpy()
         if "prediction" in self.columns:
             predicted = _numbers(self.columns["prediction"], "the predictions")
             return self._of_loss(task, losses.absolute_error(values, predicted))
@@ -187,8 +192,18 @@ class Asking:
         return -1 if self.lower else 1
 
     def _task(self, classes: pd.Series) -> Task:
-        weights, groups = (self.columns.get(name) for name in ("sample_weight", "groups"))
-        return Task.of(self.X, classes, weights, groups)
+        """In canonical order, which `columns` then have too, and with the groups that it shows."""
+        weights, groups = (self.columns.pop(name, None) for name in ("sample_weight", "groups"))
+        task = Task.of(self.X, classes, weights, groups)
+        numbered = [pd.factorize(c.take(task.places), sort=True)[0] for c in self.columns.values()]
+        if groups is None and not self.keep_duplicates:
+            cases = cases_of(task.table, numbered[0], task.identifiers, kept(self.X), copies=False)
+            if cases:
+                task = replace(task, groups=cases.groups)
+                self.notes.append(str(cases))
+        task = canonical(task, *numbered)
+        self.columns = {name: column.take(task.places) for name, column in self.columns.items()}
+        return task
 
     def _split(self, task: Task, levels: np.ndarray, answers: np.ndarray) -> Split:
         return split_rows(task, levels, answers, self.keep_duplicates, self.seed, self.notes)
@@ -216,17 +231,17 @@ def complete_rows(X: Any, model: Any, **given: Any) -> tuple[pd.DataFrame, dict[
     }
     if taken := [column.name for column in columns.values() if _is_in(column, frame)]:
         frame = frame.drop(columns=taken)
-    kept = np.ones(len(frame), dtype=bool)
+    is_whole = np.ones(len(frame), dtype=bool)
     for name, noun in ("y", "outcome"), ("treatment", "treatment"), ("prediction", "prediction"):
-        if name in columns and (lacking := kept & _is_missing(columns[name])).any():
-            if not (kept := kept & ~lacking).any():
+        if name in columns and (lacking := is_whole & _is_missing(columns[name])).any():
+            if not (is_whole := is_whole & ~lacking).any():
                 raise InputError(f"no row has {'an' if name == 'y' else 'a'} {noun}")
             # A control is often left blank, and pandas reads "None" as missing.
             mend = ". If they are the control, give them a value" * (name == "treatment")
             warn(f"left out {lacking.sum():,} row(s) with no {noun}{mend}")
-    if kept.all():
+    if is_whole.all():
         return frame, columns
-    return frame[kept], {name: column[kept] for name, column in columns.items()}
+    return frame[is_whole], {name: column[is_whole] for name, column in columns.items()}
 
 
 def _column(values: Any, name: str, rows: int) -> pd.Series:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rulelab.data.copies import first_alike
 from rulelab.data.task import Task
-from rulelab.discovery.duplicates import first_alike
 from rulelab.evaluation.folds import draw_folds
 
 # Finding a subgroup takes more evidence than confirming it, so from here the search gets 2/3.
@@ -44,25 +44,25 @@ def split_rows(
     """Stratified by `levels`. `answers` number the rows' outcomes, on which copies agree.
 
     A copy goes to the side of its original, and is neither searched nor counted as evidence,
-    unless one `keeps` them. Nor is a row that weighs nothing. A group stays on one side.
+    unless one `keeps` them or its outcome differs. A group stays on one side.
     """
     rows, groups, weights = np.arange(task.n_rows), task.groups, task.weights
-    counts = np.ones(len(rows), bool) if weights is None else weights > 0
     if weights is not None:
         weights = weights / weights.max()
-        weights = None if (weights[counts] == 1).all() else weights / weights[counts].mean()
-    evidence = weights
+        weights = None if (weights == 1).all() else weights / weights.mean()
+    evidence, counts = weights, np.ones(len(rows), bool)
     if groups is None:
         first, is_copy = (rows, rows < 0) if keeps else _copies(task, answers, notes)
-        units = np.where(is_copy & counts[first], first, rows)
-        counts &= units == rows
+        units = np.where(is_copy, first, rows)
+        if is_copy.any():
+            counts = ~pd.DataFrame({"unit": units, "answer": answers}).duplicated().to_numpy()
     else:
         units = np.unique(groups, return_index=True)[1][groups]
-        if (sizes := np.bincount(groups, counts)).max() > 1:
-            evidence = (1 if weights is None else weights) / sizes.clip(1)[groups]
+        if (sizes := np.bincount(groups)).max() > 1:
+            evidence = (1 if weights is None else weights) / sizes[groups]
         else:
             groups = None
-    heads, is_held = np.flatnonzero(np.bincount(units, counts)), np.zeros(len(rows), dtype=bool)
+    heads, is_held = np.flatnonzero(units == rows), np.zeros(len(rows), dtype=bool)
     if len(heads) > 1:
         # Stratified by how many rows a unit has too, so that the sides stay alike.
         bulk = np.log2(np.bincount(units)[heads]).astype(int)
@@ -70,7 +70,7 @@ def split_rows(
         share = max(share, min(1 - _MOST_SEARCHED / counts.sum(), 1 - _MANY_CASES / len(heads)))
         fold = draw_folds(levels[heads] + (levels.max() + 1) * bulk, seed=seed, holdout=share)[0]
         is_held[heads[fold.test]] = True
-    held_out = is_held[units] & (task.weights is None or task.weights > 0)
+    held_out = is_held[units]
     return Split(~held_out & counts, held_out, held_out & counts, weights, evidence, groups)
 
 
@@ -80,7 +80,7 @@ def _copies(task: Task, answers: np.ndarray, notes: list[str]) -> tuple[np.ndarr
         notes.append(
             f"{is_copy.sum():,} of {len(first):,} rows repeat an earlier row and look like copies, "
             "so they add nothing to p or to an interval. If they are separate cases, "
-            "pass --keep-duplicates."
+            "pass --independent."
         )
     if (repeats := int(((first != np.arange(len(first))) & ~is_copy).sum())) > len(first) / 20:
         notes.append(

@@ -62,7 +62,7 @@ def cells(subgroups: Subgroups, question: Question, targets: int) -> tuple[list[
     kind, figures = question.kind, Figures(subgroups, question)
     labels = {"class": ["class"], "effect": ["arm"] * (targets > 1)}.get(kind, [])
     value = {"class": "share", "effect": "effect"}.get(kind, "mean")
-    header = ["#", "subgroup", *labels, "rows", value, "95% interval", "base"]
+    header = ["#", "subgroup", *labels, "rows", "held out", value, "95% interval", "base"]
     rows = []
     for s, (place, own) in zip(subgroups, numbered(subgroups), strict=True):
         if isinstance(s, Subgroup):
@@ -70,7 +70,12 @@ def cells(subgroups: Subgroups, question: Question, targets: int) -> tuple[list[
         else:
             inside, base, more = s.comparison.inside.value, s.comparison.base, []
         body = "and " * (s.parent is not None) + own.wording
-        shown = f"{s.rule.rows:,}", figures.value(inside), figures.interval(*s.interval)
+        shown = (
+            f"{s.rule.rows:,}",
+            f"{s.held_out:,}",
+            figures.value(inside),
+            figures.interval(*s.interval),
+        )
         row = [place, body, *[str(s.rule.label)] * len(labels), *map(Shown, shown)]
         rows.append([*row, Shown(figures.value(base)), *more, p_value(s.p)])
     return [*header, *["lift", "WRAcc"] * (kind == "class"), "p"], rows
@@ -89,7 +94,8 @@ def method_notes(
     extremes = f", and with the {HANDFUL} most extreme values pulled in" * (not question.is_share)
     core = "A core, such as 1.1, is a part of its parent, and is tested against the rest of that."
     return [
-        f"rows: of all {rows:,}. Every other figure is from the {held_out:,} held-out rows"
+        f"rows: of all {rows:,}. held out: of the {held_out:,} that the search never saw. The "
+        "other figures are of those rows alone"
         f"{', weighted' * question.is_weighted}. {meaning}",
         f"p: {test}, one-sided, with Holm's correction for the {tested} tested. A subgroup must "
         f"also pass without the rows of those found before it{extremes}."

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import nan
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from rulelab.data.table import Numeric, Table
-from rulelab.data.task import Task
+from rulelab.data.table import Table
+from rulelab.data.task import REST, Task
 from rulelab.data.values.labels import as_text, meaning
 from rulelab.data.values.options import counted
 from rulelab.errors import InputError, listing, warn
@@ -25,9 +25,10 @@ from rulelab.evaluation.intervals import (
     weighted_auc_of,
 )
 from rulelab.evaluation.stability import Spread, spreads
-from rulelab.rules.drift import drift
+from rulelab.rules.drift import Fault, drift
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import band_cuts
+from rulelab.rules.seen import seems_training
 
 _UNDEFINED = Interval(nan, nan, nan)
 _CHANGED = 0.01  # the chance of calling any rule changed when none is
@@ -60,17 +61,17 @@ class Assessment:
         weights: Any = None,
         groups: Any = None,
     ) -> Self:
-        """Rows without a class are left out, with a warning."""
+        """Rows that have no class, or weigh nothing, are left out."""
         if y is not None and not np.asarray(pd.notna(y)).any():
             raise InputError("no row has a class, so there is nothing to measure")
-        # A task checks the rest. Its one column shows which rows it kept.
-        task = Task.of(pd.DataFrame({"place": np.arange(table.n_rows)}), y, weights, groups)
-        rows = np.isin(np.arange(table.n_rows), cast(Numeric, task.table.columns["place"]).numbers)
+        task = Task.of(
+            pd.DataFrame(index=range(table.n_rows)), y, weights, groups
+        )  # for its checks
         classes, places = _matched(model, [*map(as_text, task.labels)])
         weights = None if task.weights is None else task.weights / task.weights.max()
         is_averaged = positive is None and len(model.classes) > 2
         focus = _focus(model, positive)
-        table = table if rows.all() else table.subset(rows)
+        table = table if task.n_rows == table.n_rows else table.take(task.places)
         return cls(model, table, classes, places[task.y], focus, is_averaged, weights, task.groups)
 
     @cached_property
@@ -118,7 +119,7 @@ class Assessment:
         band = np.searchsorted(band_cuts(scores), scores)
         positives = self._each[is_positive].sum() or nan
         lines = []
-        for at in np.unique(band[self._each > 0])[::-1]:
+        for at in np.unique(band)[::-1]:
             own, so_far = band == at, band >= at
             rate = self._share(is_positive, own)
             lines.append(
@@ -165,15 +166,13 @@ class Assessment:
         return spreads(self.model, self.table, self.scores[:, : len(self.model.classes)])
 
     @cached_property
-    def faults(self) -> dict[str, str]:
+    def faults(self) -> dict[str, Fault]:
         """What the warnings of drift say, by column."""
         return drift(self.model, self.table)
 
     @cached_property
     def is_training(self) -> bool:
-        """Whether each class, and each rule, has just as many rows as in training."""
-        sizes = np.bincount(self.actual, minlength=len(self.classes))
-        return tuple(sizes) == self.model.class_counts and self.model.is_counted_on(self.table)
+        return seems_training(self.model, self.table)
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -259,8 +258,8 @@ def _matched(model: RuleModel, labels: list[str]) -> tuple[list[str], np.ndarray
     classes = [*map(as_text, model.classes)]
     meant = {meaning(label): label for label in classes}
     spelt = [label if label in classes else meant.get(meaning(label), label) for label in labels]
-    if len(classes) == 2 and (rest := [f"not {c}" for c in classes if f"not {c}" in classes]):
-        spelt = [label if label in classes else rest[0] for label in spelt]  # as costs merge them
+    if len(classes) == 2 and (rest := [*{*map(REST.format, classes)} & {*classes}]):
+        spelt = [label if label in classes else rest[0] for label in spelt]
     if new := [label for label in dict.fromkeys(spelt) if label not in classes]:
         if len(set(classes).intersection(spelt)) < min(len(classes), 2):
             raise InputError(

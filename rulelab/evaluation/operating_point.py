@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf, isnan, nan
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,8 @@ import pandas as pd
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing, unknown
+from rulelab.rules.combiners.lists import FirstMatch
+from rulelab.rules.combiners.points import Points
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Label
@@ -51,7 +53,6 @@ class OperatingPoint:
     prior: float
     fp_rate: float
     tp_rate: float
-    rules_before: int
 
     @property
     def expected_cost(self) -> float:
@@ -59,15 +60,7 @@ class OperatingPoint:
         return self.costs.cost_fn * missed + self.costs.cost_fp * false
 
     def __str__(self) -> str:
-        if cutoff := self.rules.cutoff:
-            change = f"The cut-off is a probability of {cutoff.probability:.3g}."
-            meaning = "The card's points and probabilities stay as they were learned."
-        else:
-            change = f"{len(self.rules)} of {self.rules_before} rules matter there."
-            meaning = (
-                "The probabilities are weighted by these costs and this prior, so the most "
-                "probable class is the cheapest."
-            )
+        assert self.rules.cutoff
         rates = (
             f" On the training rows: TP rate {self.tp_rate:.3f}, FP rate {self.fp_rate:.3f}, "
             f"expected cost {self.expected_cost:.3g} a row."
@@ -75,7 +68,8 @@ class OperatingPoint:
         return (
             f"Operating point for {self.positive}: a false positive costs {self.costs.cost_fp:g}, "
             f"a false negative {self.costs.cost_fn:g}, and the prior is {self.prior:.3g}.\n"
-            f"{change}{'' if isnan(self.tp_rate) else rates}\n{meaning}"
+            f"The cut-off is a probability of {self.rules.cutoff.probability:.3g}."
+            f"{'' if isnan(self.tp_rate) else rates}"
         )
 
 
@@ -87,7 +81,7 @@ def best_operating_point(
     y: Any = None,
     sample_weight: Any = None,
 ) -> OperatingPoint:
-    """The list or card that decides at the least expected cost.
+    """The list or card with the cut-off that costs least. Its probabilities stay as they are.
 
     `X`, `y` and `sample_weight` are its training rows. A model itself counts rows, whatever they
     weigh, so give them where they had weights, and for a card's rates.
@@ -96,26 +90,24 @@ def best_operating_point(
     rows = None if X is None else _Rows.of(model, X, y, sample_weight)
     sizes = _fractions(model.class_counts if rows is None else rows.weigh(slice(None)))
     if not sizes.all():
-        raise InputError("costs and a prior need rows of both classes, with a weight above 0")
+        raise InputError("costs and a prior need rows of both classes")
     prior = sizes[head] / sizes.sum() if costs.prior is None else _exact(costs.prior)
     stakes = np.array([_exact(costs.cost_fp) * (1 - prior)] * 2)
     stakes[head] = _exact(costs.cost_fn) * prior
-    # What a row is worth, by class; together the training rows are worth their number.
-    worth = sum(model.class_counts) * stakes / stakes.sum() / sizes
-    if model.tables:
-        chosen, called = replace(model, cutoff=_cutoff(model, head, worth)), np.full(2, nan)
-        if rows is not None:
-            called = rows.weigh(
-                chosen.predicted(chosen.combination.probabilities(rows.covers)) == head
-            )
-    else:
-        taken: list[Any] = [rule.taken for rule in model]
-        if rows is not None:
-            taken = [*map(rows.weigh, model.combination.deciders(rows.covers).T)]
-        chosen, called = _relabelled(model, head, worth, [*map(_fractions, taken)], sizes)
+    worth = stakes / sizes  # of a row of each class
+    chosen = replace(model, cutoff=_cutoff(model, head, float(worth[1 - head] / worth.sum())))
+    called = np.full(2, nan)
+    if not model.tables:
+        chosen = _relabelled(chosen)
+        taken = np.array([rule.taken for rule in model]).reshape(-1, 2)
+        called = (chosen.predicted(_outcomes(chosen)) == head) @ np.vstack(
+            [taken, model.class_counts - taken.sum(axis=0)]
+        )
+    if rows is not None:
+        called = rows.weigh(chosen.predicted(chosen.combination.probabilities(rows.covers)) == head)
     rates = (called / sizes).astype(float).tolist()
     return OperatingPoint(
-        chosen, model.classes[head], costs, float(prior), rates[1 - head], rates[head], len(model)
+        chosen, model.classes[head], costs, float(prior), rates[1 - head], rates[head]
     )
 
 
@@ -129,65 +121,42 @@ class _Rows(NamedTuple):
         task = Task.of(pd.DataFrame(index=range(len(covers))), y, weights)
         if [*map(as_text, task.labels)] != [*map(as_text, model.classes)]:
             raise InputError(f"y must hold the model's classes: {listing(model.classes)}")
-        if task.n_rows < len(covers):
-            raise InputError("y lacks the class of some rows. Leave those rows out")
-        return cls(covers, task)
+        return cls(covers[task.places], task)
 
     def weigh(self, rows: Any) -> np.ndarray:
         return Tally(self.task).weighted(rows)
 
 
-def _cutoff(card: RuleModel, head: int, worth: np.ndarray) -> Cutoff:
-    """The probability at which both answers cost the same.
+def _cutoff(model: RuleModel, head: int, even: float) -> Cutoff:
+    """At `even`, the probability at which both answers cost the same.
 
-    Where the table has that very figure, the first class takes the tie, as it does without costs.
+    Where the model has that very figure, the first class takes the tie, as it does without costs.
     The cut-off then moves halfway to the next figure, so that no rounding can change an answer.
     """
-    even, table = float(worth[1 - head] / worth.sum()), card.tables[0]
-    chances = np.array([0, 1, *table.probabilities])
-    chances = chances if table.label == card.classes[head] else 1 - chances
-    gaps = chances - even
+    gaps = np.r_[0, 1, _outcomes(model)[:, head]] - even
     if np.abs(gaps[2:]).min() < _TIE:
         beyond = gaps[gaps > _TIE] if head else gaps[gaps < -_TIE]
         even += float(min(beyond, key=abs, default=0)) / 2
-    return Cutoff(card.classes[head], float(f"{even:.12g}"))
+    return Cutoff(model.classes[head], float(f"{even:.12g}"))
 
 
-def _relabelled(
-    model: RuleModel, head: int, worth: np.ndarray, taken: list[np.ndarray], sizes: np.ndarray
-) -> tuple[RuleModel, np.ndarray]:
-    """The cheapest way to label a list's rules, without those that no longer change a label; and
-    how much of each class it calls positive.
+def _outcomes(model: RuleModel) -> np.ndarray:
+    """The probabilities at each total of a card, or of each rule of a list and then its default."""
+    return np.array([*cast(FirstMatch | Points, model.combination).outcomes().values()])
+
+
+def _relabelled(model: RuleModel) -> RuleModel:
+    """The list with each rule under the class that it now predicts.
 
     Each rule takes rows of its own, so each is one segment of the ROC curve. Calling positive
     just the segments steeper than the lines of equal cost reaches the hull's best corner.
     """
-
-    def says(part: np.ndarray) -> tuple[float, ...]:
-        # One more row for each class keeps estimates off 0 and 1, and cannot change the winner.
-        weighted = worth * part + 1
-        return tuple(float(share) for share in weighted / weighted.sum())
-
-    def decides(part: np.ndarray) -> int:
-        return int(np.argmax(says(part)))
-
-    segments = [(rule, part) for rule, part in zip(model, taken, strict=True) if part.any()]
-    left = sizes - sum(taken)
-    left[left < _TIE * sizes] = 0  # what rounding leaves of a sum of weights
-    while segments and (not left.any() or decides(segments[-1][1]) == decides(left)):
-        left = left + segments.pop()[1]
+    heads = model.predicted(_outcomes(model))[:-1].tolist()
     rules = tuple(
-        replace(
-            rule,
-            label=model.classes[decides(part)],
-            correct=rule.counts[decides(part)],
-            probabilities=says(part),
-        )
-        for rule, part in segments
+        replace(rule, label=model.classes[head], correct=rule.counts[head])
+        for rule, head in zip(model, heads, strict=True)
     )
-    parts = np.array([*(part for _, part in segments), left])
-    called = parts[[decides(part) == head for part in parts]].sum(axis=0)
-    return replace(model, rules=rules, default=says(left), cutoff=None), called
+    return replace(model, rules=rules)
 
 
 def _fractions(numbers: Any) -> np.ndarray:

@@ -22,7 +22,7 @@ class Convention(NamedTuple):
     """Which rows count for a rule, which the paper leaves open. The names are a config's keys."""
 
     count_default_rule: bool = True
-    rule_cover: str = "body"
+    rule_cover: str = "taken"
 
     def describe(self) -> str:
         if self.rule_cover == "taken":
@@ -42,9 +42,11 @@ class Covers:
         self, rules: RuleModel, X: Any, answers: Predicted, convention: Convention
     ) -> None:
         self.rules, self.X, self.actual, self.convention = rules, X, answers.actual, convention
-        labels = [rule.label for rule in rules]
-        labels += [rules.classes[np.argmax(rules.default)]] * convention.count_default_rule
-        self.heads = answers.labels.encode(labels)
+        default = np.eye(len(rules.classes), dtype=bool)[[np.argmax(rules.default)]]
+        favoured = np.vstack([rules.favoured, default[: convention.count_default_rule]])
+        places = answers.labels.encode(list(rules.classes))
+        #: Rules x classes. The model may know other classes than the rows have.
+        self.favoured = favoured @ (places[:, None] == np.arange(len(answers.labels.numbers)))
         self.weights, self.each, self.total = answers.weights, answers.each, answers.total
         self.class_sizes = np.bincount(self.actual, self.weights, len(answers.labels.numbers))
 
@@ -72,7 +74,7 @@ class Covers:
 
     def size(self) -> int:
         """Eq. 11."""
-        return len(self.heads)
+        return len(self.favoured)
 
     def conditions(self) -> int:
         return sum(len(rule.conditions) for rule in self.rules)
@@ -83,7 +85,7 @@ class Covers:
 
     def support(self) -> float:
         """Eq. 10: the share of rows that some rule of their own class covers."""
-        is_right = self.holds & (self.actual[:, None] == self.heads)
+        is_right = self.holds & self.favoured.T[self.actual]
         counted = self.size() if self.convention.rule_cover == "taken" else len(self.rules)
         return self.each[is_right[:, :counted].any(axis=1)].sum() / self.total
 
@@ -96,13 +98,13 @@ class Covers:
 
     def unusualness(self) -> float | None:
         """Eq. 14."""
-        correct, rows = self.counts[np.arange(self.size()), self.heads], self.counts.sum(axis=1)
-        excess = correct * self.total - rows * self.class_sizes[self.heads]
+        correct, rows = (self.counts * self.favoured).sum(axis=1), self.counts.sum(axis=1)
+        excess = correct * self.total - rows * (self.favoured @ self.class_sizes)
         return self._per_rule(math.fsum(excess) / self.total**2)
 
     def confidence(self) -> float | None:
         """p(class | body), averaged over the rules that cover a row."""
-        correct, rows = self.counts[np.arange(self.size()), self.heads], self.counts.sum(axis=1)
+        correct, rows = (self.counts * self.favoured).sum(axis=1), self.counts.sum(axis=1)
         return fmean(correct[rows > 0] / rows[rows > 0]) if rows.any() else None
 
     def overlap(self) -> float:

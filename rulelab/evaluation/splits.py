@@ -60,7 +60,7 @@ class Splitter:
             if len(torn := spread.index[spread > 1]):
                 raise InputError(
                     f"group: {group.source} {listing(torn[:5])} ({len(torn):,} in all) has rows "
-                    f"{where}. Keep each group on one side, or remove group and drop its column"
+                    f"{where}. Keep each group on one side, or set independent: true"
                 )
 
 
@@ -136,7 +136,7 @@ class ByTime(Splitter):
                 raise InputError(
                     f"group and time: split {fold} has nothing to test on, as its period brings no "
                     f"new {group.source}. Use fewer folds or a holdout; or, to test on later rows "
-                    "of known groups too, remove group and drop its column"
+                    "of known groups too, drop that column and set independent: true"
                 )
         return Fold(0, fold, np.flatnonzero(is_past), np.flatnonzero(is_next))
 
@@ -195,23 +195,27 @@ class ByTestFile(Splitter):
                     f"time: {early:,} row(s) of {self.source} are no later, by {time.source}, than "
                     "the last training row. Move them, or remove time and drop its column"
                 )
-        self._warn_of_copies()
-        return [Fold.testing(self.values)]
+        is_left_out = self.values | self._copies_of_test_rows()
+        if is_left_out.all():
+            raise InputError(f"every training row is in {self.source} too. Give another test file")
+        return [Fold(0, 0, np.flatnonzero(~is_left_out), np.flatnonzero(self.values))]
 
-    def _warn_of_copies(self) -> None:
-        """By chance, a test row has a twin in training as often as a training row has."""
+    def _copies_of_test_rows(self) -> np.ndarray:
+        """The training rows that stand in the test file too, if chance cannot explain them. By
+        chance, a test row has a twin in training as often as a training row has."""
         table = pd.concat([self.dataset.X, self.dataset.y], axis=1)
         rows = pd.util.hash_pandas_object(table, index=False)
         train, test = rows[~self.values], rows[self.values]
         copies, twins = test.isin(train).sum(), train.duplicated(keep=False).sum()
-        if not copies:
-            return
-        if scipy.stats.hypergeom.sf(copies - 1, len(rows), copies + twins, len(test)) < 1e-4:
-            warn(
-                f"{copies:,} of the {len(test):,} rows of {self.source} repeat a training row, "
-                f"where chance explains about {twins / len(train) * len(test):,.0f}. Scores will "
-                "be too good: remove those rows from one of the files"
-            )
+        p = scipy.stats.hypergeom.sf(copies - 1, len(rows), copies + twins, len(test))
+        if self.dataset.groups is not None or not p < 1e-4:  # which say what a case is
+            return np.zeros(len(rows), dtype=bool)
+        warn(
+            f"{copies:,} of the {len(test):,} rows of {self.source} repeat a training row, where "
+            f"chance explains about {twins / len(train) * len(test):,.0f}. Those are left out of "
+            "training. If they are separate cases, set independent: true"
+        )
+        return rows.isin(test).to_numpy()
 
     def describe(self, drawn: list[Fold]) -> str:
         return f"tested on the {len(drawn[0].test):,} rows of {self.source}"

@@ -11,12 +11,16 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from rulelab.data.cases import cases_of
 from rulelab.data.dataset import Dataset, Role
+from rulelab.data.leaks import check_leaks
+from rulelab.data.order import canonical
 from rulelab.data.roles import times_of
-from rulelab.data.table import as_frame
-from rulelab.data.task import Task
+from rulelab.data.table import as_frame, as_labels
+from rulelab.data.task import REST, Task
+from rulelab.data.values.identifiers import kept, settled
 from rulelab.data.values.labels import as_text
-from rulelab.errors import InputError, RulelabWarning, listing
+from rulelab.errors import InputError, RulelabWarning, listing, unknown
 from rulelab.evaluation.boosting import boosted
 from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.operating_point import Costs, OperatingPoint, best_operating_point
@@ -42,6 +46,7 @@ def validate(
     sample_weight: Any = None,
     groups: Any = None,
     time: Any = None,
+    independent: bool = False,
     positive: Any = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
@@ -51,8 +56,10 @@ def validate(
 ) -> Validation:
     """Fit copies of `learner` on parts of the rows, and measure each on the rest.
 
-    Rows with one value of `groups` stay on one side. With `time`, each split trains on the past.
-    Costs and a prior are about `positive`, by default the learner's or else the rarer class.
+    Rows with one value of `groups` stay on one side; by default so do those of an identifier that
+    repeats, and copies, unless the rows are `independent`. With `time`, each split trains on the
+    past. Of more than two classes, `positive` is set against the rest. Costs and a prior are about
+    that class, by default the learner's or else the rarer.
     Without `folds`, the size of the table decides the splits. `learner` is left as it is.
     """
     if not isinstance(learner, RuleLearner):
@@ -62,15 +69,46 @@ def validate(
         )
     if folds is not None and not (isinstance(folds, int | np.integer) and folds >= 2):
         raise InputError(f"folds must be a whole number from 2 up, not {folds!r}")
-    dataset = _dataset(as_frame(X), y, {"weight": sample_weight, "group": groups, "time": time})
+    given = {"weight": sample_weight, "group": groups, "time": time}
+    dataset = _dataset(as_frame(X), y, given, independent)
     costs = costs_of(cost_fp=cost_fp, cost_fn=cost_fn, prior=prior)
-    return validation_of(learner, replace(dataset, positive=positive), costs, folds, random_state)
+    dataset = about_one_class(replace(dataset, positive=positive), learner, costs)
+    check_leaks(dataset, stops=False)
+    return validation_of(learner, dataset, costs, folds, random_state)
 
 
 def costs_of(**settings: float | None) -> Costs | None:
     """None unless one of the settings is given."""
     given = {name: value for name, value in settings.items() if value is not None}
     return Costs(**given) if given else None
+
+
+def about_one_class(dataset: Dataset, learner: RuleLearner, costs: Costs | None) -> Dataset:
+    """With the class of interest, if there is one, against all others. Costs need one."""
+    y, positive = dataset.y, dataset.positive
+    if positive is None and costs:
+        positive = getattr(learner, "positive", None)
+    if positive is None and costs:
+        if len(dataset.classes) > 2:
+            raise InputError(
+                "costs and a prior need two classes. Set one against the rest with --positive"
+            )
+        positive = y.value_counts().sort_index().idxmin()
+    if positive is not None and as_text(positive) not in dataset.classes:
+        raise unknown("positive class", positive, dataset.classes)
+    if positive is not None and len(dataset.classes) > 2:
+        positive, y = as_text(positive), as_labels(y)
+        y = y.where(y == positive, REST.format(positive))
+    return replace(dataset, y=y, positive=positive)
+
+
+def aimed(learner: RuleLearner, dataset: Dataset, costs: Costs | None) -> RuleLearner:
+    """The learner, set to learn rules for the class of interest. Where that is named for the
+    costs, it must not leave the other class without rules."""
+    takes_it = learner.follows_positive if costs else "positive" in learner.get_params()
+    if dataset.positive is None or not takes_it:
+        return learner
+    return clone(learner).set_params(positive=dataset.positive)
 
 
 def fit_on(learner: RuleLearner, dataset: Dataset, costs: Costs | None) -> OperatingPoint | None:
@@ -95,17 +133,14 @@ def validation_of(
     seed: int = 0,
 ) -> Validation:
     """Raises an InputError where the rows are too few to split."""
-    if dataset.weights is not None and not dataset.weights.all():
-        dataset = dataset.take(np.flatnonzero(dataset.weights))
     with warnings.catch_warnings(), without_profiles():
         warnings.simplefilter("ignore", RulelabWarning)  # they would repeat those of the one fit
-        task = Task.of(dataset.X, dataset.y, dataset.weights, dataset.groups)
-        dataset = replace(dataset, positive=_positive(learner, dataset, task, costs))
+        dataset, task = _in_canonical_order(dataset)
+        dataset = replace(dataset, positive=_positive(learner, dataset, task))
         stakes = Stakes.of(costs, task, dataset.positive) if costs else None
-        needed = []
-        if dataset.positive is not None and "positive" in learner.get_params():
-            learner = clone(learner).set_params(positive=dataset.positive)
-            needed = [task.class_index(dataset.positive)]
+        learner, needed = aimed(learner, dataset, costs), []
+        if (positive := getattr(learner, "positive", None)) is not None:
+            needed = [task.class_index(positive)]
         drawn = _splits(dataset, task, folds, seed)
         usable = [fold for fold in drawn if _can_teach(task.y[fold.train], needed)]
         if not usable:
@@ -124,32 +159,42 @@ def validation_of(
     return Validation.of(type(learner).__name__, tested, own, yardstick, splits, notes, models)
 
 
-def _dataset(X: pd.DataFrame, y: Any, given: Mapping[str, Any]) -> Dataset:
-    """Checked as for `fit`, and without the rows that have no class."""
-    task = Task.of(X[[]], y, given["weight"], given["group"])
-    kept = np.flatnonzero(pd.notna(np.ravel(np.asarray(y, dtype=object))))
-    if len(kept) != task.n_rows:
-        raise InputError("y has blank classes. Make them missing values, or leave those rows out")
+def _dataset(X: pd.DataFrame, y: Any, given: Mapping[str, Any], independent: bool) -> Dataset:
+    """Checked as for `fit`, and with just the rows and columns that it would use."""
+    if independent and given["group"] is not None:
+        raise InputError("the rows cannot both be independent and have groups. Choose one")
+    task = Task.of(X, y, given["weight"], given["group"])
     values = {"weight": task.weights, "group": task.groups}
     if (time := given["time"]) is not None:
         if np.shape(time) != (len(X),):
             raise InputError(f"time needs one value for each of the {len(X):,} rows")
-        values["time"] = times_of(pd.Series(time).take(kept))
+        values["time"] = times_of(pd.Series(time).take(task.places))
     roles = {
         role: Role(str(getattr(given[role], "name", None) or role), each)
         for role, each in values.items()
         if each is not None
     }
-    return Dataset("X", X.take(kept), pd.Series(task.classes[task.y]), roles=roles)
+    if independent:
+        roles["independent"] = Role("", np.arange(task.n_rows))
+    elif task.groups is None and (cases := cases_of(task.table, task.y, task.identifiers, kept(X))):
+        roles["group"] = Role(*cases)
+    used = X.loc[:, [str(name) in task.table.columns for name in X.columns]].take(task.places)
+    classes = pd.Series(task.classes[task.y], name=getattr(y, "name", None))
+    return Dataset("X", settled(used), classes, roles=roles)
 
 
-def _positive(learner: RuleLearner, dataset: Dataset, task: Task, costs: Costs | None) -> Any:
-    """Costs and a card's directions are about one class, which must be the same in every fold."""
-    for named in (dataset.positive, getattr(learner, "positive", None)):
-        if named is not None:
-            return named
-    if costs:
-        return task.labels[task.class_counts.argmin()]
+def _in_canonical_order(dataset: Dataset) -> tuple[Dataset, Task]:
+    """So that the order of a file changes no fold."""
+    group, time = (dataset.roles.get(role) for role in ("group", "time"))
+    task = Task.of(dataset.X, dataset.y, dataset.weights, group and group.values)
+    task = canonical(task, *[pd.factorize(time.values, sort=True)[0]] if time else [])
+    return dataset.take(task.places), task
+
+
+def _positive(learner: RuleLearner, dataset: Dataset, task: Task) -> Any:
+    """A card's directions are about one class, which must be the same in every fold."""
+    if dataset.positive is not None or getattr(learner, "positive", None) is not None:
+        return dataset.positive
     has_directions = (
         isinstance(getattr(learner, "monotonic", None), dict) and len(task.classes) == 2
     )
@@ -175,7 +220,7 @@ def _splits(dataset: Dataset, task: Task, folds: int | None, seed: int) -> list[
     if time and group and np.ptp(time.values):
         raise InputError(
             f"the later rows bring no new {group.source}. To test on later rows of known groups, "
-            "drop that column and give only the time"
+            "give the time and --independent, and --drop that column"
         )
     column = time or dataset.roles["group"]
     raise InputError(f"{column.source} has too few different values to split the rows by")

@@ -20,8 +20,6 @@ from rulelab.experiments.sections import Tuning
 from rulelab.experiments.versions import digest, engine_version, plugin_versions
 from rulelab.learners.registry import LEARNERS, learner_class
 
-_FIT_ROLES = {"sample_weight": "weight", "groups": "group"}
-
 
 @dataclass(frozen=True)
 class Algorithm:
@@ -95,7 +93,8 @@ class Algorithm:
         return [self._roles(self.build(**each), dataset) for each in self.candidates()][-1]
 
     def _roles(self, learner: Any, dataset: Dataset) -> dict[str, Any]:
-        given = {name: dataset.roles[r] for name, r in _FIT_ROLES.items() if r in dataset.roles}
+        roles = {"sample_weight": dataset.weights, "groups": dataset.groups}
+        given = {name: values for name, values in roles.items() if values is not None}
         lacking = {name: weights.without(learner, name) for name in given}
         if (deaf := lacking.get("sample_weight")) is not None:
             whose = "its fit" if deaf is learner else f"the fit of {type(deaf).__name__}"
@@ -103,7 +102,7 @@ class Algorithm:
                 f"weight: {self.label} cannot use weights, as {whose} has no sample_weight. "
                 "Remove that algorithm, or remove weight and drop its column"
             )
-        return {name: role.values.copy() for name, role in given.items() if lacking[name] is None}
+        return {name: values.copy() for name, values in given.items() if lacking[name] is None}
 
     def candidates(self) -> list[dict[str, Any]]:
         """The settings that tuning chooses between."""

@@ -47,15 +47,15 @@ def training_rows(
     if "label_noise" in axes:
         y = _noisy(train.y, axes["label_noise"], np.random.default_rng([seed, fold_seed, 1]))
         train = replace(train, y=y)
-    return rows, train
+    return dataset.placed(rows), train
 
 
 def _sample(train: Dataset, share: float, draws: np.random.Generator) -> np.ndarray:
     """That share of each class; or of the groups, each whole. At least one of each."""
-    if train.groups is None:
+    if "group" not in train.roles:
         units, strata = np.arange(len(train.y)), pd.factorize(train.y)[0]
     else:
-        units = pd.factorize(train.groups)[0]
+        units = pd.factorize(train.roles["group"].values)[0]
         strata = np.zeros(units.max() + 1)
     lots = pd.Series(draws.random(len(strata))).groupby(strata)
     is_kept = lots.rank(method="first") <= np.maximum(1, np.round(share * lots.transform("size")))

@@ -51,7 +51,7 @@ def _tuned_fit(cell: Cell, dataset: Dataset, fold: Fold) -> Fit:
         start = unshared_time()
         chosen = _tune(cell, train[1], classes)
         tuning_seconds = unshared_time() - start
-        test = fold.test, dataset.take(fold.test)
+        test = dataset.placed(fold.test), dataset.take(fold.test)
         fit = _fit(cell, chosen, train, test, classes)
     seconds = fit.summary.fit_seconds + tuning_seconds
     summary = fit.summary._replace(chosen=chosen, warnings=messages, fit_seconds=seconds)
@@ -96,8 +96,8 @@ def _tested(fit: Fit, rules: RuleModel) -> list[TestedRule]:
     covers = rules.covers(fit.as_the_rules_see(fit.test_rows)).T
     counts = (np.bincount(fit.test.actual[rows], minlength=len(fit.classes)) for rows in covers)
     return [
-        TestedRule(rule.body, as_text(rule.label), own.tolist())
-        for rule, own in zip(rules, counts, strict=True)
+        TestedRule(rule.body, as_text(label), own.tolist())
+        for rule, label, own in zip(rules, rules.favoured_labels, counts, strict=True)
     ]
 
 

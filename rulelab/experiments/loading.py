@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from rulelab.data.catalogue import SUITES, MissingDataset, dataset_names, find_dataset, locate
 from rulelab.data.dataset import Dataset
 from rulelab.data.entries import CATALOGUE
 from rulelab.data.files import ReadOptions
+from rulelab.data.files.cells import split_names
 from rulelab.data.files.content import unpacked_name
+from rulelab.data.grouping import with_groups
+from rulelab.data.leaks import check_leaks
 from rulelab.data.openml import openml_dataset
 from rulelab.data.roles import keeping, read_with_roles, with_roles
 from rulelab.data.values.labels import as_text
@@ -39,14 +44,19 @@ def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> 
         raise InputError("test is the training file. To score on that, set measure_on: train")
     target, positive, columns = entry.target, entry.positive, entry.columns
     if path:
-        dataset = read_with_roles(path, columns, target, positive, entry.options, test)
+        dataset = read_with_roles(
+            path, columns, target, positive, entry.options, test, independent=entry.independent
+        )
     elif entry.openml:
         dataset = openml_dataset(entry.openml, target, positive, keeping(columns, entry.options))
-        dataset = with_roles(dataset, columns, entry.options, test)
+        dataset = with_roles(dataset, columns, entry.options, test, independent=entry.independent)
+        dataset = with_groups(dataset, entry.keep, pd.DataFrame())
     else:
         dataset = _from_catalogue(entry, name, data_dirs)
     if dataset.y.nunique() < 2:
         raise InputError(f"every row of {name} has the same class. Choose another target")
+    if path or entry.openml:
+        check_leaks(dataset, split_names(entry.keep, dataset.X.columns))
     return replace(dataset, name=name)
 
 

@@ -170,11 +170,9 @@ def _split(
     if weight := dataset.roles.get("weight"):
         description += f", weighted by {weight.source}"
     for fold in folds if dataset.roles else ():  # these faults would otherwise show only in a cell
-        _require_weight(dataset, [fold])
         for inner in {a.tune.folds for a in algorithms if a.tune}:
             with blaming(f"tune, in the training rows of fold {fold.fold}"):
-                train = dataset.take(fold.train)
-                _require_weight(train, tuning_folds(train, inner, validation.seed))
+                tuning_folds(dataset.take(fold.train), inner, validation.seed)
     tested, trained = (sum(len(getattr(f, side)) for f in folds) for side in ("test", "train"))
     return folds, SplitRecord(
         description=description,
@@ -182,15 +180,6 @@ def _split(
         test_train_ratio=tested / trained,
         no_fold_test=splitter.no_fold_test if folds[1:] else "there is only one split",
     )
-
-
-def _require_weight(dataset: Dataset, folds: list[Fold]) -> None:
-    for fold in folds:
-        if (weight := dataset.roles.get("weight")) and not weight.values[fold.train].any():
-            raise InputError(
-                f"weight: column {weight.source!r} is 0 in every training row of split "
-                f"{fold.fold}. Remove the rows of weight 0, or use fewer folds"
-            )
 
 
 def _cell(

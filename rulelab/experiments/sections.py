@@ -122,6 +122,8 @@ class DatasetEntry(Section, ReadOptions):
     time: str | None = None
     fold: str | None = None
     weight: str | None = None
+    count: str | None = None
+    independent: bool = False
     test: Line | None = None
 
     @classmethod

@@ -47,19 +47,14 @@ class CART(RuleLearner):
         return self._fit(self._task(X, y, sample_weight))
 
     def learn(self, examples: Task) -> RuleModel:
-        weights = examples.weights
-        task = examples if weights is None or weights.all() else examples.subset(weights > 0)
-        encoder, tree = tree_encoder(task), self._tree(task)
-        matrix = tree_matrix(encoder, task.table)
-        weights = None if task.weights is None else task.weights / task.weights.max()
+        encoder, tree = tree_encoder(examples), self._tree(examples)
+        matrix = tree_matrix(encoder, examples.table)
+        weights = None if examples.weights is None else examples.weights / examples.weights.max()
         with np.errstate(over="ignore", invalid="ignore"):  # it looks for gaps by summing
-            tree.fit(matrix, task.y, weights)
+            tree.fit(matrix, examples.y, weights)
         if tree.get_n_leaves() == 1:
             return RuleModel.counted([], examples, "first-match")
-        model = tree_rules(tree, encoder, task, numbered=True)
-        if task is examples:
-            return model
-        return RuleModel.counted(model, examples, model.combiner, default=model.default)
+        return tree_rules(tree, encoder, examples, numbered=True)
 
     def _tree(self, task: Task) -> DecisionTreeClassifier:
         leaves = self.max_leaf_nodes

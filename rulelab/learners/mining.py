@@ -88,10 +88,10 @@ def _as_frame(rules: Candidates, items: Items, task: Task) -> pd.DataFrame:
     bodies = pa.LargeListArray.from_arrays(np.r_[0, np.cumsum(lengths)], parts)
     return rule_frame(
         pc.binary_join(bodies, pa.scalar(" and ", pa.large_string())),
-        rules.heads,
+        pd.Series(task.labels).array.take(rules.heads),
         lengths,
         rules.rows,
         rules.correct,
-        task.labels,
-        task.class_counts,
+        task.class_counts[rules.heads],
+        task.n_rows,
     )

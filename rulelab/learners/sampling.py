@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from rulelab.data.order import with_canonical_rows
 from rulelab.data.task import Task
 from rulelab.engine.binning import AUTO_CUTS, EXACT_ROWS, MaxCuts
 from rulelab.errors import warn
 
 
 def sampled(task: Task, most: int | None, seed: int | None, who: str, setting: str) -> Task:
-    """About `most` rows, rounded up in each class so that none is lost."""
+    """About `most` rows, rounded up in each class so that none is lost. Their order is the
+    canonical one, as that of the file would steer the learner's own draws too."""
+    task = with_canonical_rows(task)
     if most is None or task.n_rows <= most:
         return task
     random, keep = np.random.default_rng(seed), np.zeros(task.n_rows, dtype=bool)

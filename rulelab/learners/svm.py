@@ -61,7 +61,7 @@ class SVM(Learner):
         """A row's weight multiplies its cost `C`, once the weights are scaled to a mean of 1.
         Rows with the same label in `groups` stay together in the folds that calibrate."""
         task = self._task(X, y, sample_weight, groups)
-        sample = self._sample(task if task.weights is None else task.subset(task.weights > 0))
+        sample = self._sample(task.with_cases())
         weights = None if sample.weights is None else sample.weights / sample.weights.mean()
         self.encoder_ = Encoder().fit_task(sample)
         matrix = self.encoder_.transform(sample.table)
@@ -82,7 +82,7 @@ class SVM(Learner):
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "machine_")
         frame = as_frame(X, self.encoder_.names_, type(self).__name__)
-        # The machine does not know a class whose rows all weigh nothing.
+        # A pickled machine may lack a class whose rows all weighed nothing.
         known = np.eye(len(self.classes_))[self.machine_.classes_]
         return self.machine_.predict_proba(self.encoder_.transform(frame)) @ known
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.table import Column, Nominal, Numeric, Table, as_frame
-from rulelab.data.task import Task
+from rulelab.data.task import REST, Task
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text, meaning
 from rulelab.errors import InputError, unknown
@@ -175,7 +175,8 @@ class RuleModel:
     @property
     def combination(self) -> Combiner:
         """The combiner, at work on these rules."""
-        return combiner_named(self.combiner)(self.rules, self.classes, self.default, self.tables)
+        parts = self.rules, self.classes, self.default, self.tables, self.predicted
+        return combiner_named(self.combiner)(*parts)
 
     @property
     def decision(self) -> str:
@@ -188,6 +189,21 @@ class RuleModel:
     def heads(self) -> np.ndarray:
         """The index of each rule's class."""
         return self.combination.heads
+
+    @property
+    def favoured(self) -> np.ndarray:
+        """The classes that each rule speaks for: bool, rules x classes. Negative points speak for
+        all classes but that of their card."""
+        is_against = np.array([(rule.weight or 0) < 0 for rule in self], dtype=bool)
+        return (self.heads[:, None] == np.arange(len(self.classes))) ^ is_against[:, None]
+
+    @property
+    def favoured_labels(self) -> list[Label]:
+        """As `favoured`, by name."""
+        return [
+            self.classes[own.argmax()] if own.sum() == 1 else REST.format(rule.label)
+            for rule, own in zip(self, self.favoured, strict=True)
+        ]
 
     @property
     def columns(self) -> dict[str, Kind]:
@@ -221,11 +237,6 @@ class RuleModel:
             covers[indices] &= condition.holds(table)
         return covers.T
 
-    def is_counted_on(self, X: Any) -> bool:
-        """Whether the table, and each rule in it, has just as many rows as in training."""
-        covers, counts = self.covers(X), [sum(self.class_counts), *(rule.rows for rule in self)]
-        return len(self) > 0 and [len(covers), *covers.sum(axis=0)] == counts
-
     def deciders(self, X: Any) -> np.ndarray:
         """Which rules have a say in each row's prediction: bool, rows x rules."""
         return self.combination.deciders(self.covers(X))
@@ -255,15 +266,16 @@ class RuleModel:
         return Nominal(self.predicted(probabilities), tuple(map(as_text, self.classes)))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each rule, the default excluded."""
+        """A row for each rule, the default excluded, counted for the class that it favours."""
+        counts = np.array([rule.counts for rule in self], dtype=int).reshape(self.favoured.shape)
         frame = rule_frame(
             [rule.body for rule in self],
-            self.heads,
+            pd.Series(self.favoured_labels or self.classes).array[: len(self)],
             np.array([len(rule.conditions) for rule in self], dtype=int),
-            np.array([rule.rows for rule in self], dtype=int),
-            np.array([rule.correct for rule in self], dtype=int),
-            self.classes,
-            np.array(self.class_counts),
+            counts.sum(axis=1),
+            (counts * self.favoured).sum(axis=1),
+            self.favoured @ self.class_counts,
+            sum(self.class_counts),
         )
         if any(rule.weight is not None for rule in self):
             frame = frame.assign(**self.combination.weight_column())
@@ -287,25 +299,24 @@ def distinct_rows(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def rule_frame(
     bodies: Any,
-    heads: np.ndarray,
+    classes: Any,
     lengths: np.ndarray,
     rows: np.ndarray,
     correct: np.ndarray,
-    classes: tuple[Label, ...],
-    class_counts: np.ndarray,
+    class_rows: np.ndarray,
+    total: int,
 ) -> pd.DataFrame:
     """The frame in which rulelab lists rules, whether from a model or straight from a search."""
-    total = class_counts.sum()
     return pd.DataFrame(
         {
             "rule": pd.array(bodies, dtype="str"),
-            "class": pd.Series(classes).array.take(heads),
+            "class": classes,
             "length": lengths,
             "rows": rows,
             "correct": correct,
             "support": correct / total,
             "confidence": correct / np.where(rows > 0, rows, np.nan),
-            "wracc": quality.wracc(correct, rows, class_counts[heads], total),
+            "wracc": quality.wracc(correct, rows, class_rows, total),
         },
         copy=False,
     )

@@ -17,9 +17,11 @@ from rulelab.data.values.labels import meaning
 MOST_ROWS = 100_000  # a sample of so many gives every share to within half a point
 _BANDS = 10  # as is usual for a stability index
 _FEWEST_ROWS = 5  # a band or a label with fewer would describe single people
-_MOST_LABELS = 30
+_MOST_LABELS, _MOST_RARER = 30, 500
+_MARGIN = 1.25
 _USUAL_FACTOR = 1.8  # under the 2.2 of pounds for kilograms, and over a few years' inflation
 
+Range = tuple[float, float]
 are_profiles_on = ContextVar("are_profiles_on", default=True)
 
 
@@ -45,26 +47,31 @@ class ColumnProfile:
     labels : the common ones, each as its checksum.
     usual : the range in which most numbers' sizes lie, zeros aside.
     unusual : the numbers that are zero, negative, smaller than usual and larger than usual.
+    extent : the range of nearly all those sizes, from a little past the fifth from each end.
+    rarer : the checksums of the labels that come after the common ones.
     """
 
     missing: int = 0
     counts: tuple[int, ...] = (0,)
     cuts: tuple[float, ...] = ()
     labels: tuple[int, ...] = ()
-    usual: tuple[float, float] | None = None
+    usual: Range | None = None
     unusual: tuple[int, int, int, int] | None = None
+    extent: Range | None = None
+    rarer: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, column: Column, n_rows: int) -> "ColumnProfile":
         if not isinstance(column, Numeric):
             sizes = _sizes(column)
-            ranked = sorted(sizes, key=lambda label: (-sizes[label], label))[:_MOST_LABELS]
-            common = tuple(label for label in ranked if sizes[label] >= _FEWEST_ROWS)
-            return cls(labels=common).counting(column, n_rows)
+            ranked = sorted(sizes, key=lambda label: (-sizes[label], label))
+            shared = tuple(label for label in ranked if sizes[label] >= _FEWEST_ROWS)
+            rarer = shared[_MOST_LABELS:][:_MOST_RARER]
+            return cls(labels=shared[:_MOST_LABELS], rarer=rarer).counting(column, n_rows)
         numbers = column.numbers[np.isfinite(column.numbers)]
         cuts = band_cuts(numbers, _FEWEST_ROWS, column.kind == "date")
-        usual = _usual(numbers) if column.kind == "numeric" else None
-        return cls(cuts=cuts, usual=usual).counting(column, n_rows)
+        usual, extent = _ranges(numbers) if column.kind == "numeric" else (None, None)
+        return cls(cuts=cuts, usual=usual, extent=extent).counting(column, n_rows)
 
     def counting(self, column: Column, n_rows: int) -> "ColumnProfile":
         """The same limits, with the counts of these rows."""
@@ -88,6 +95,12 @@ class ColumnProfile:
         """Where in `counts` each of these labels belongs."""
         places = {label: place for place, label in enumerate(self.labels)}
         return np.array([places.get(_checksum(label), len(places)) for label in labels], int)
+
+    def are_new(self, labels: Iterable[str]) -> np.ndarray:
+        """Which of these labels it is sure that no five training rows had."""
+        is_cut_short = len(self.labels) == _MOST_LABELS and len(self.rarer) in (0, _MOST_RARER)
+        is_sure = not (is_cut_short and self.counts[-1])
+        return np.isin([*map(_checksum, labels)], self.labels + self.rarer, invert=True) & is_sure
 
 
 @dataclass(frozen=True)
@@ -159,12 +172,18 @@ def band_cuts(numbers: np.ndarray, fewest: int = 1, is_date: bool = False) -> tu
     return tuple(sorted({*cuts.tolist()}))
 
 
-def _usual(numbers: np.ndarray) -> tuple[float, float] | None:
-    """From the lower to the upper quartile, and at least `_USUAL_FACTOR` around the median."""
-    if len(sizes := np.abs(numbers[numbers != 0])) < _FEWEST_ROWS:
-        return None
+def _ranges(numbers: np.ndarray) -> tuple[Range, Range] | tuple[None, None]:
+    """The usual sizes, from the lower to the upper quartile and at least `_USUAL_FACTOR` around
+    the median; and their extent."""
+    if len(sizes := np.sort(np.abs(numbers[numbers != 0]))) < _FEWEST_ROWS:
+        return None, None
     places = np.linspace(0, 4, len(sizes))  # np.quantile takes several times as long on few rows
-    lower, median, upper = np.interp([1, 2, 3], places, np.sort(sizes)).tolist()
+    lower, median, upper = np.interp([1, 2, 3], places, sizes).tolist()
     # A little wider than the quartiles, so that rounding leaves them inside.
     low, high = min(lower * 0.95, median / _USUAL_FACTOR), max(upper * 1.05, median * _USUAL_FACTOR)
+    least, most = sizes[_FEWEST_ROWS - 1] / _MARGIN, sizes[-_FEWEST_ROWS] * _MARGIN
+    return _rounded(low, high), _rounded(min(low, least), max(high, most))
+
+
+def _rounded(low: float, high: float) -> Range:
     return float(f"{low:.2g}"), float(f"{high:.2g}")

@@ -23,6 +23,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = [(VALUE, n % 7, CLASS) for n in range(40)] + [("w", n % 9, "n") for n in range(60)]
+    rows += [(VALUE, 1, "n"), ("w", 2, CLASS)]  # or the column would be the target
     pd.DataFrame(rows, columns=[COLUMN, "k", "target"]).to_csv("a.csv", index=False)
 
 

@@ -185,10 +185,11 @@ def test_a_saved_model_errs_where_its_predictions_do(shop, tmp_path):
     report, caution = tmp_path / "r.html", "seems to have learned from these rows"
     assert caution in discover(path, "--model", model, "--report", report).stderr
     assert caution in report.read_text("utf-8")
+    frame.sample(frac=1, replace=True, random_state=0).to_csv(path, index=False)
+    assert caution not in discover(path, "--model", model).stderr
     frame = frame.assign(said=frame.old, old=frame.old.mask(frame.plan == "pro", "yes"))
     frame.assign(old=frame.old.mask(frame.index % 50 == 0)).to_csv(path, index=False)
     found = as_csv(path, "--model", model, "--drop", "said,age", "--report", report)
-    assert caution not in report.read_text("utf-8")
     assert found["rule"].tolist() == ["plan = pro"]
     pd.testing.assert_frame_equal(found, as_csv(path, "--prediction", "said", "--drop", "age"))
     assert f"error rate is {found['mean'][0]:.1%}, against 0.0%" in report.read_text("utf-8")

@@ -88,11 +88,11 @@ def test_one_column_with_gaps_and_any_name(shop):
     assert predictions("m.json", "new.csv", "--copy", "self")["self"].tolist() == ["70", "", "20"]
 
 
-def test_a_label_that_is_spelt_another_way_is_warned_of(shop):
+def test_a_label_that_is_spelt_another_way_stops_predict(shop):
     run("fit", "shop.csv", "-a", "prie", "--drop", "id,age", "-o", "m.json")
     assert run("predict", "m.json", "shop.csv").stderr == ""
     shop.assign(plan=shop["plan"].str[0]).to_csv("new.csv", index=False)
-    assert "which no row has. That column holds: b, p" in run("predict", "m.json", "new.csv").stderr
+    assert "which is new, and no row with" in run("predict", "m.json", "new.csv", code=2).stderr
 
 
 def test_listed_labels_come_in_any_case_and_blank_cells_are_missing(tmp_path):
@@ -139,7 +139,7 @@ def test_predict_loads_no_learner(tmp_path):
 
 def test_labels_that_differ_by_case_stay_apart_in_predict(shop):
     shop.assign(plan=shop["status"].map({"leave": "Aa", "stay": "aa"})).to_csv("a.csv", index=False)
-    run("fit", "a.csv", "--nominal", "plan", "--drop", "id,age", "-a", "prie", "-o", "m.json")
+    run("fit", "a.csv", "--nominal=plan", "--keep=plan", "--drop=id,age", "-aprie", "-o", "m.json")
     assert predictions("m.json", "a.csv")["prediction"].tolist() == shop["status"].tolist()
 
 
@@ -148,7 +148,9 @@ def test_costs_move_the_saved_operating_point(shop):
     for flags in (["--cost-fp", 1], ["--cost-fn", 8], ["--cost-fn", 8, "--prior", 0.0001]):
         assert "Operating point for leave" in run("fit", "shop.csv", "-o", "m.json", *flags).stdout
         out = predictions("m.json", "shop.csv")
-        assert ((out["prediction"] == "leave") == (out["p_leave"].map(float) >= 0.5)).all()
+        cutoff, chances = rulelab.load("m.json").rules_.cutoff, out["p_leave"].map(float)
+        assert ((out["prediction"] == "leave") == (chances >= cutoff.probability)).all()
+        assert chances.sum() == pytest.approx((shop["status"] == "leave").sum(), rel=0.02)
         called.append((out["prediction"] == "leave").sum())
     assert called[2] < called[0] < called[1]
 
@@ -209,7 +211,7 @@ def test_a_loaded_model_reads_a_frame_as_predict_reads_a_file(shop, old, new, fl
     y = [0, 1, 0, 1] if "dmy" in flags else [0, 1, 1, int("--missing" in flags)]
     pd.DataFrame({"x": old * 20, "y": y * 20}).to_csv("old.csv", index=False)
     pd.DataFrame({"x": new, "other": 1}).to_csv("new.csv", index=False)
-    run("fit", "old.csv", "-a", "cn2", "-o", "m.json", *flags)
+    run("fit", "old.csv", "-a", "cn2", "--keep", "x", "-o", "m.json", *flags)
     expected = predictions("m.json", "new.csv")["p_1"].map(float)
     assert expected.nunique() > 1
     chances = rulelab.load("m.json").predict_proba(pd.read_csv("new.csv"))

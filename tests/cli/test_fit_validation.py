@@ -82,19 +82,20 @@ def test_rows_that_cannot_be_split_still_give_a_model(loans):
     assert "These are training figures" in words("r.html")
 
 
-def test_a_leak_is_named_beside_the_figures_and_in_the_report(loans):
-    loans.assign(lost=loans["debt"].where(loans["bad"] == "y")).to_csv("loans.csv", index=False)
+def test_a_strong_column_is_named_beside_the_figures_and_in_the_report(loans):
+    loans.assign(lost=loans["debt"] + 100 * (loans["bad"] == "y")).to_csv("loans.csv", index=False)
     result = fit("-t", "bad", "--report", "r.html")
     assert "only if 'lost'" in result.stderr
-    assert all("--drop lost" in text for text in (result.stderr, words("r.html")))
+    assert "--drop lost" in result.stderr
+    assert "column 'lost' gives the outcome away" in words("r.html")
     assert "outcome" not in fit("-t", "bad", "--drop", "lost").stderr
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("-a ripper --weight amount", "--weight: RIPPER cannot use weights"),
-        ("-a prie --weight amount", "PRIE cannot use weights. Use -a scorecard"),
+        ("-a ripper --weight amount", "RIPPER cannot use the weights in 'amount'"),
+        ("-a prie --weight amount", "Use -a scorecard, or --drop that column"),
         ("-a cn2 --decreasing debt", "--decreasing: CN2 cannot keep"),
         ("--weight kind", "must hold numbers"),
         ("--group bad", "is the target"),

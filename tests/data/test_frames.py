@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import shlex
 import warnings
 
 import numpy as np
@@ -48,7 +49,7 @@ def command(tmp_path, monkeypatch):
                 content if isinstance(content, str) else pd.DataFrame(content).to_csv(index=False)
             )
             (tmp_path / f"{name}.csv").write_text(text)
-        return CliRunner().invoke(main, line.split())
+        return CliRunner().invoke(main, shlex.split(line))
 
     return command
 
@@ -107,7 +108,7 @@ def test_true_and_one_are_the_same_in_any_type(trained, learner):
 
 @pytest.mark.parametrize(("trained", "given"), [(FLAG, "1 0 1"), (FLAG * 1, "TRUE false True")])
 def test_true_and_one_are_the_same_in_a_file(command, trained, given):
-    command("fit a.csv -o m.json", a={"a": trained, "b": NOISE, "y": Y})
+    command("fit a.csv --keep a -o m.json", a={"a": trained, "b": NOISE, "y": Y})
     result = command("predict m.json new.csv", new={"a": given.split(), "b": 1})
     assert (answers(result), result.stderr) == (Y[:3].tolist(), "")
 
@@ -118,7 +119,7 @@ def test_drift_that_cannot_be_settled_names_the_column(command):
         with pytest.warns(RulelabWarning, match="column 'a'"):
             predicted(model, given)
     predicted(model, ["perhaps"])
-    command("fit a.csv -o m.json", a={"a": words, "y": Y})
+    command("fit a.csv --keep a -o m.json", a={"a": words, "y": Y})
     assert "column 'a' holds" in command("predict m.json b.csv", b="a\n1\n0\n1\n").stderr
     model = fitted([{"free"} if flag else {"hi"} for flag in FLAG])
     assert predicted(model, ["free", "hi", "New York"])[:2] == ["good", "bad"]
@@ -183,7 +184,7 @@ def test_a_model_from_padded_labels_matches_their_file(command):
     assert model.predict(X).tolist() == y.tolist()
     rulelab.save(model, "m.json")
     assert answers(command("predict m.json a.csv", a=text)) == y.str.strip().tolist()
-    command("fit a.csv -o file.json")
+    command("fit a.csv --keep work -o file.json")
     assert rulelab.load("file.json").score(X, y) == 1
 
 
@@ -221,7 +222,7 @@ def test_padding_makes_no_other_class_and_a_blank_is_none():
 @pytest.mark.parametrize("written", [FLAG * 1, FLAG * 1.0, np.where(FLAG, "TRUE", "FALSE")])
 def test_a_files_classes_are_scored_in_any_type(command, written):
     X = pd.DataFrame({"a": FLAG * 3, "b": NOISE})
-    command("fit a.csv -o m.json", a=X.assign(y=written))
+    command("fit a.csv --keep a -o m.json", a=X.assign(y=written))
     model = rulelab.load("m.json")
     assert [model.score(X, y) for y in (FLAG * 1, FLAG, written, 1 - FLAG)] == [1, 1, 1, 0]
 
@@ -229,8 +230,7 @@ def test_a_files_classes_are_scored_in_any_type(command, written):
 @pytest.mark.parametrize("learner", [rulelab.Scorecard, rulelab.PRIE, rulelab.AprioriSD])
 def test_cross_val_predict_renumbers_the_classes(learner):
     X = pd.DataFrame({"a": FLAG * 3, "b": NOISE})
-    with pytest.warns(RulelabWarning, match="hides which class is 'bad'"):
-        scores = cross_val_predict(learner(positive="bad"), X, Y, cv=2, method="predict_proba")
+    scores = cross_val_predict(learner(positive="bad"), X, Y, cv=2, method="predict_proba")
     assert roc_auc_score(Y == "bad", scores[:, 0]) == 1
     with pytest.raises(InputError, match="unknown positive class"):
         learner(positive="bad").fit(X, FLAG * 1)
@@ -292,7 +292,7 @@ def test_a_brand_called_total_is_a_row(command):
 
 
 def test_copies_from_parquet_are_exact(command):
-    command("fit a.csv -o m.json", a={"a": FLAG, "y": Y})
+    command("fit a.csv --keep a -o m.json", a={"a": FLAG, "y": Y})
     ids = [12345678901234567, None, 12345678901234569]
     new = {"id": pd.array(ids, "Int64"), "share": np.float32([0.1, 0.2, 1]), "a": FLAG[:3]}
     pd.DataFrame(new).to_parquet("new.parquet")
@@ -304,10 +304,11 @@ def test_copies_from_parquet_are_exact(command):
 @pytest.mark.parametrize("comment", ["|1x3 Cross validator", "# saved today, by Ann"])
 def test_comments_are_skipped_in_fit_and_predict(command, comment):
     body = "1,p,good\n2,q,bad\n" * 30
-    for header, option in [("a,b,y\n", ""), ("", "--header-row 0")]:
-        command(f"fit a.csv -o m.json {option}", a=f"{comment}\n{header}{body}")
+    for header, option in [("column 1,column 2,y\n", ""), ("", "--header-row 0")]:
+        keep = "--keep 'column 1,column 2'"
+        command(f"fit a.csv {keep} -o m.json {option}", a=f"{comment}\n{header}{body}")
         assert answers(command(f"predict m.json a.csv {option}")) == ["good", "bad"] * 30
-    command("fit a.csv -o m.json", a={"a": FLAG * 2, "y": Y})
+    command("fit a.csv --keep a -o m.json", a={"a": FLAG * 2, "y": Y})
     assert answers(command("predict m.json b.csv", b=f"{comment}\na\n2\n0\n")) == ["good", "bad"]
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import rulelab
-from rulelab.data.leaks import find_leaks, warn_of_leaks
+from rulelab.data.leaks import find_leaks
 
 
 def named(X, y, **options):
@@ -32,16 +32,6 @@ def test_each_kind_of_leak_is_named_and_a_strong_honest_column_is_not(rows, shar
         "tags": [{"a", "bailiff"} if each else {"a"} for each in bad],
     }
     assert named(X.assign(**leaks), bad) == list(leaks)
-
-
-def test_the_warning_gives_the_evidence_and_a_flag_that_can_be_pasted():
-    y = pd.Series(["no"] * 70 + ["yes"] * 30, name="left")
-    X = noise(100).assign(**{"last day": [np.nan] * 70 + [3.0] * 30})
-    with pytest.warns(rulelab.RulelabWarning) as caught:
-        warn_of_leaks(X, y)
-    (message,) = (str(warning.message) for warning in caught)
-    assert "known in 30 of the 30 rows with left = yes, and in 0 of the other 70" in message
-    assert message.endswith("--drop 'last day'")
 
 
 @pytest.mark.parametrize("rows", [2, 6, 12, 20, 40])

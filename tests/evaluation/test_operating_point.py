@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -43,7 +44,8 @@ def test_no_labelling_of_the_rules_costs_less(segments, positive, cost_fn, prior
         return cost_fn * share * (1 - called[actual].mean()) + (1 - share) * called[~actual].mean()
 
     least = min(cost(np.array(calls)[X["x"]]) for calls in product([0, 1], repeat=len(segments)))
-    called = np.array(model.classes)[point.rules.probabilities(X).argmax(axis=1)] == positive
+    called = np.array(model.classes)[point.rules.predicted(model.probabilities(X))] == positive
+    assert np.array_equal(point.rules.probabilities(X), model.probabilities(X))
     assert cost(called) == pytest.approx(least) == point.expected_cost
     assert (point.fp_rate, point.tp_rate) == (called[~actual].mean(), called[actual].mean())
     scores = model.probabilities(X)[:, model.classes.index(positive)]
@@ -51,16 +53,16 @@ def test_no_labelling_of_the_rules_costs_less(segments, positive, cost_fn, prior
     assert min(cost_fn * share * (1 - tp) + (1 - share) * fp) == pytest.approx(least)
     for rule in point.rules:
         assert rule.correct == (y[X["x"] <= rule.conditions[0].value] == rule.label).sum()
-    if len(point.rules):
-        assert point.rules.heads[-1] != np.argmax(point.rules.default)
 
 
-@pytest.mark.parametrize(("cost_fn", "kept"), [(0.01, 0), (0.5, 1), (2, 2), (5, 3), (100, 0)])
-def test_the_list_is_cut_where_rules_stop_mattering(cost_fn, kept):
+@pytest.mark.parametrize(
+    ("cost_fn", "said"), [(0.01, "nnnn"), (0.5, "pnnn"), (2, "ppnn"), (5, "pppn"), (100, "pppp")]
+)
+def test_each_line_of_a_list_names_the_class_that_it_predicts(cost_fn, said):
     model, _, _ = rule_list((1, 9), (5, 5), (8, 2), (19, 1))
-    point = best_operating_point(model, "p", Costs(cost_fn=cost_fn))
-    assert len(point.rules) == kept
-    assert f"{kept} of 3 rules" in str(point)
+    text = str(best_operating_point(model, "p", Costs(cost_fn=cost_fn)).rules)
+    assert "".join(re.findall(r"(?:x <= \d|otherwise) +([np]) ", text)) == said
+    assert "(predicts" not in text
 
 
 def test_refusals():

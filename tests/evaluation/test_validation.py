@@ -14,6 +14,7 @@ from rulelab.data.task import Task
 from rulelab.evaluation.boosting import boosted
 from rulelab.evaluation.operating_point import Costs, best_operating_point
 from rulelab.evaluation.recurrence import recurrence
+from tests.tables import in_canonical_order
 
 
 def table(rows=400, seed=0, shift=1.0):
@@ -47,7 +48,7 @@ class Stump(rulelab.RuleLearner):
 
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_the_figures_are_scikit_learns_on_the_same_folds(is_weighted):
-    X, y = table()
+    X, y = in_canonical_order(*table())
     w = np.where(y == "yes", 4.0, 1.0) * (1 + (X["b"] > 0)).to_numpy() if is_weighted else None
     learner, each = rulelab.Scorecard(), np.ones(len(y)) if w is None else w
     areas, said = [], y.copy()
@@ -66,7 +67,7 @@ def test_the_figures_are_scikit_learns_on_the_same_folds(is_weighted):
 
 
 def test_more_classes_count_by_their_rows():
-    X, y = (part[:130] for part in rulelab.load_dataset("iris"))
+    X, y = in_canonical_order(*(part[:130] for part in rulelab.load_dataset("iris")))
     areas = []
     for train, test in folds_of(y):
         scores = rulelab.RIPPER().fit(X.take(train), y[train]).predict_proba(X.take(test))
@@ -76,7 +77,7 @@ def test_more_classes_count_by_their_rows():
 
 @pytest.mark.parametrize(("learner", "prior"), [(rulelab.Scorecard(), None), (rulelab.PRIE(), 0.1)])
 def test_each_fold_chooses_its_own_cut_off_and_the_costs_add_up(learner, prior):
-    X, y = table()
+    X, y = in_canonical_order(*table())
     said, learner = y.copy(), clone(learner).set_params(positive="yes")
     for train, test in folds_of(y):
         model = clone(learner).fit(X.take(train), y[train]).rules_
@@ -95,7 +96,8 @@ def test_groups_keep_a_memory_of_the_cases_from_looking_good():
     X, y = table(60, shift=0)
     patient = np.repeat(np.arange(60), 8)
     X, y = X.take(patient), np.random.default_rng(0).permutation(y)[patient]
-    assert rulelab.validate(Memory(), X, y).auc.value == pytest.approx(100)
+    assert rulelab.validate(Memory(), X, y, independent=True).auc.value == pytest.approx(100)
+    assert rulelab.validate(Memory(), X, y).auc.value == pytest.approx(50)
     honest = rulelab.validate(Memory(), X, y, groups=patient)
     assert honest.auc.value == pytest.approx(50)
     assert honest.figures["gradient boosting"]["AUC"].low < 50

@@ -96,11 +96,11 @@ def test_grids_labels_and_what_learners_inherit(read):
 )
 def test_positive_goes_only_to_learners_that_lose_no_class_by_it(read, dataset, given):
     names = ["scorecard", "discover", "apriori-sd", "prie", "cn2-sd", "subgroup-miner", TREE]
-    steps = [f"{{name: sklearn.pipeline.Pipeline, steps: [{{name: {n}}}]}}" for n in names[1:3]]
+    steps = [f"{{name: sklearn.pipeline.Pipeline, steps: [{{name: {n}}}]}}" for n in names[:3:2]]
     entries = ", ".join([*names, "{name: scorecard, label: own, positive: null}", *steps])
     config = read(f"dataset: {{name: {dataset}}}\nalgorithms: [{entries}]")
     *plain, one, other = (c.algorithm for c in plan_experiment(config).batches[0].cells)
-    assert [a.params.get("positive", "-") for a in plain] == [given, given, *"-----", None]
+    assert [a.params.get("positive", "-") for a in plain] == [given, *"------", None]
     assert [a.build()[-1].positive or "-" for a in (one, other)] == [given, "-"]
 
 
@@ -185,7 +185,7 @@ def test_encode_is_a_parameter_of_a_class_that_has_one(read, tmp_path):
 
 def test_a_file_found_by_name_is_read_as_its_entry_says(read, tmp_path):
     (tmp_path / "mine.csv").write_text("y,a,b\n" + "p,1,5\nq,2,6\n" * 10)
-    entries = "[{name: mine, target: y, drop: [a], nominal: [b]}, {name: iris, target: class}]"
+    entries = "[{name: mine, target: y, drop: a, nominal: b, keep: b}, {name: iris, target: class}]"
     config = read(f"algorithm: prie\ndatasets: {entries}")
     mine, iris = plan_experiment(config, data_dirs=[tmp_path]).datasets
     assert (set(mine.y), mine.X.dtypes.to_dict()) == ({"p", "q"}, {"b": "category"})

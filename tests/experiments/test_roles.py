@@ -10,6 +10,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
+import rulelab
 from rulelab import InputError, RulelabWarning
 from rulelab.cli import main
 from rulelab.data.files import read_dataset
@@ -66,12 +67,17 @@ def command(*arguments):
 
 
 def test_a_forest_cannot_recognise_patients_that_it_never_saw(lab):
-    use(lab, patients(), [FOREST], drop="patient")
+    use(lab, patients(), [FOREST], drop="patient", independent=True)
     lab.run()
     assert scores(lab, "AUC", "forest").mean() > 99
     assert lab.manifest()["format"] == 3
     use(lab, patients(), [FOREST], group="patient")
     lab.run()
+    named = scores(lab, "AUC", "forest")
+    for keys in ({}, {"drop": "patient"}):
+        use(lab, patients(), [FOREST], **keys)
+        lab.run()
+        assert np.array_equal(scores(lab, "AUC", "forest"), named)
     assert 35 < scores(lab, "AUC", "forest").mean() < 65  # two standard errors, for sixty cases
     record = lab.manifest()["datasets"]["d"]
     assert (record["columns"], record["roles"]) == (5, {"group": "patient"})
@@ -304,7 +310,7 @@ def test_a_known_label_with_punctuation_is_pointed_out(lab, label, is_named):
 def test_a_class_that_only_the_test_file_has_counts_as_missed(lab):
     train = plain()
     pd.concat([train, train[:10].assign(y="maybe")]).to_csv(lab.path / "t.csv", index=False)
-    use(lab, train, test="t.csv")
+    use(lab, train, test="t.csv", independent=True)
     assert "no training row has the class maybe" in lab.run().stderr
     assert list(scores(lab, "ACC")) == [80]
 
@@ -327,22 +333,40 @@ def test_an_openml_set_takes_roles(lab, monkeypatch):
     assert list(plan.batches[0].fold.test) == list(range(8, 16))
 
 
-def test_copies_of_training_rows_are_pointed_out_only_beyond_chance(lab):
+def test_copies_of_training_rows_leave_the_training_rows_only_beyond_chance(lab):
     train, test = plain(200), plain(100)
     pd.concat([test.assign(x=test["x"] + 10), train[:30]]).to_csv(lab.path / "t.csv", index=False)
     use(lab, train, test="t.csv")
     assert "30 of the 130 rows of t.csv repeat a training row" in lab.run("--dry-run").stderr
+    with pytest.warns(rulelab.RulelabWarning, match="left out of training"):
+        fold = planned(lab).batches[0].fold
+    rows = train.apply(tuple, axis=1)
+    assert list(fold.train) == list(rows.index[~rows.isin(rows[:30])])
     test.round().to_csv(lab.path / "t.csv", index=False)  # nearly every row has a twin
     use(lab, train.round(), test="t.csv")
     assert "repeat a training row" not in lab.run("--dry-run").stderr
 
 
-@pytest.mark.parametrize(("zeros", "tune"), [(8, None), (3, {"max_depth": [1, 2], "folds": 2})])
-def test_training_rows_without_any_weight_are_refused_before_any_work(lab, zeros, tune):
-    frame = plain(t=range(40), w=[0] * (zeros + 1) + [1] * (39 - zeros))
-    use(lab, frame, [TREE | {"tune": tune}], time="t", weight="w")
-    assert "column 'w' is 0 in every training row of split 0" in lab.run(status=2).stderr
-    assert not lab.out.exists()
+def test_rows_that_weigh_nothing_are_in_no_split_and_the_others_keep_their_numbers(lab):
+    frame = plain(w=[0, 1, 2, 1] * 10)
+    use(lab, frame[frame["w"] > 0], weight="w")
+    lab.run()
+    without = lab.scores()
+    use(lab, frame, weight="w")
+    lab.run()
+    assert lab.scores() == without
+    answers = rulelab.ResultFolder(lab.out).predictions("d", "tree")
+    assert sorted(answers["row"]) == list(frame.index[frame["w"] > 0])
+
+
+def test_a_count_is_so_many_rows(lab):
+    frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": ["no", "yes"] * 2, "n": [30, 9, 12, 25]})
+    use(lab, frame.loc[frame.index.repeat(frame["n"])].drop(columns="n"), ["ripper", "scorecard"])
+    lab.run()
+    repeated = lab.scores()
+    use(lab, frame, ["ripper", "scorecard"], count="n")
+    lab.run()
+    assert lab.scores() == repeated
 
 
 def test_a_folds_file_is_tested_as_its_folder_is_or_says_what_it_assumes(lab):
@@ -364,5 +388,5 @@ def test_folders_with_different_roles_say_whose_split_is_whose(lab):
     said = command("compare", lab.path / "group", lab.path / "fold", "--same-folds").stdout
     assert "tree on d: 4 folds, by r" in said
     assert "stump on d: 5 folds, as column r says" in said
-    assert "the folds differ" in said
+    assert "sources that differ in data" in said
     assert "--same-folds" not in said

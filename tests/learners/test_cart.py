@@ -47,7 +47,7 @@ def test_a_leaf_has_its_least_size_in_rows_and_in_weight():
     weights = np.random.default_rng(1).choice([0, 1, 50], len(y))
     rules = CART(max_leaf_nodes=None).fit(X, y, sample_weight=weights).rules_
     covers = rules.covers(X)
-    assert [rule.rows for rule in rules] == covers.sum(axis=0).tolist()
+    assert [rule.rows for rule in rules] == covers[weights > 0].sum(axis=0).tolist()
     assert covers[weights > 0].sum(axis=0).min() >= 5
     assert (weights @ covers).min() >= 5 * weights[weights > 0].mean()
 

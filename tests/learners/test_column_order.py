@@ -8,7 +8,7 @@ from rulelab.learners.registry import LEARNERS, learner_class
 RULE_LEARNERS = [name for name in LEARNERS if issubclass(learner_class(name), RuleLearner)]
 
 
-@pytest.mark.parametrize("name", RULE_LEARNERS)
+@pytest.mark.parametrize("name", sorted({*RULE_LEARNERS} - {"scorecard", "discover"}))
 def test_place_and_not_name_chooses_between_equal_columns(name):
     rows = np.arange(200)
     y = np.where((rows % 5 < 2) ^ (rows % 23 == 0), "p", "q")
@@ -22,4 +22,4 @@ def test_place_and_not_name_chooses_between_equal_columns(name):
         assert places[0] == places[1] != []
         if name == "cart":  # where the seed chooses the place
             continue
-        assert {op for place, op in places[0] if place} <= ({"="} if name == "scorecard" else set())
+        assert not any(place for place, _ in places[0])

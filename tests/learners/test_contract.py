@@ -132,11 +132,12 @@ def test_counts_equal_a_recount_and_no_condition_is_idle(name, classes):
     for index, rule in enumerate(model):
         covered = recount(rule.conditions, X)
         assert np.array_equal(covers[:, index], covered)
+        favoured = {rule.label} if (rule.weight or 0) >= 0 else {*classes} - {rule.label}
         expected = [
-            rule.label,
+            min(favoured) if len(favoured) == 1 else f"not {rule.label}",
             len(rule.conditions),
             covered.sum(),
-            (y[covered] == rule.label).sum(),
+            y[covered].isin(favoured).sum(),
         ]
         assert frame.loc[index, ["class", "length", "rows", "correct"]].tolist() == expected
         # A leaf keeps every test on its path, or it would take new rows from other leaves.

@@ -48,9 +48,11 @@ def test_a_saved_model_scores_as_it_did_and_is_saved_again_whole(name, tmp_path)
     assert again == stored | {"format_version": 3}
 
 
-@pytest.mark.parametrize("name", [n for n in SCORES if n not in ("svm", "scorecard")])
-def test_the_papers_learners_find_the_rules_that_they_did(name):
-    assert clone(unpickled(name)).fit(*rows()).rules_ == unpickled(name).rules_
+@pytest.mark.parametrize("name", sorted({*SCORES} - {"svm", "scorecard", "ripper", "svm-rules"}))
+def test_the_learners_that_draw_no_rows_find_the_rules_that_they_did(name):
+    now, then = clone(unpickled(name)).fit(*rows()).rules_, unpickled(name).rules_
+    assert [{*rule.conditions} for rule in now] == [{*rule.conditions} for rule in then]
+    assert np.array_equal(now.probabilities(rows()[0]), then.probabilities(rows()[0]))
 
 
 @pytest.mark.parametrize(

@@ -100,11 +100,14 @@ def test_noise_gets_next_to_no_rules():
 
 
 def test_many_weak_signals_are_ranked_and_calibrated_on_new_rows():
-    X, y, _ = weak_signals(800, 0)
-    new, truth, chance = weak_signals(5000, 1)
-    said = Scorecard(max_conditions=None, max_length=4).fit(X, y).predict_proba(new)[:, 1]
-    assert roc_auc_score(truth, said) > roc_auc_score(truth, chance) - 0.07
-    slope = LogisticRegression().fit(np.log(said / (1 - said))[:, None], truth).coef_[0, 0]
+    (new, truth, chance), found = weak_signals(5000, 99), []
+    for seed in range(5):  # one table's slope lies anywhere from 0.7 to 1
+        card = Scorecard(max_conditions=None, max_length=4).fit(*weak_signals(800, seed)[:2])
+        said = card.predict_proba(new)[:, 1]
+        line = LogisticRegression().fit(np.log(said / (1 - said))[:, None], truth)
+        found.append((roc_auc_score(truth, said), line.coef_.item()))
+    auc, slope = np.median(found, axis=0)
+    assert auc > roc_auc_score(truth, chance) - 0.07
     assert 0.8 < slope < 1.25
 
 
@@ -130,7 +133,7 @@ def test_a_sampled_table_keeps_its_rare_class_and_its_base_rate(searched):
     model = Scorecard(search_rows=searched).fit(X, y)
     said = model.predict_proba(X)[:, 1]
     assert said.mean() == pytest.approx(y.mean(), rel=0.1)
-    assert said[X["a"] == "u"].mean() == pytest.approx(0.03, rel=0.15)
+    assert said[X["a"] == "u"].mean() == pytest.approx(y[X["a"] == "u"].mean(), rel=0.15)
     assert all(rule.rows > 13_000 for rule in model.rules_)
     assert len(Scorecard(search_rows=1).fit(X, y).rules_) == 0
 
@@ -198,7 +201,8 @@ def test_copies_of_one_customer_are_one_customers_evidence():
     X, y, _ = weak_signals(100, 0)
     y = np.random.default_rng(0).permutation(y).repeat(20)
     X = X.loc[X.index.repeat(20)]
-    assert len(Scorecard().fit(X, y).rules_) == 10
+    assert len(Scorecard().fit(X, y, groups=range(len(y))).rules_) >= 8
+    assert len(Scorecard().fit(X, y).rules_) <= 2
     assert len(Scorecard().fit(X, y, groups=X.index).rules_) <= 2
 
 

@@ -85,7 +85,7 @@ def test_a_direction_against_the_data_leaves_the_column_out():
     X = pd.DataFrame(np.random.default_rng(0).integers(10, size=(2000, 2)), columns=["a", "b"])
     y = labelled(0.05 + 0.03 * X["a"] + 0.03 * X["b"])
     assert set(Scorecard().fit(X, y).rules_.columns) == {"a", "b"}
-    with pytest.warns(rulelab.RulelabWarning, match="class True, whose rate rises with 'a'"):
+    with pytest.warns(rulelab.RulelabWarning, match="class True, whose rate goes against .* 'a'"):
         assert set(Scorecard(monotonic={"a": -1}).fit(X, y).rules_.columns) == {"b"}
 
 
@@ -156,7 +156,7 @@ def test_within_a_rule_the_values_that_are_in_are_named():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"job": rng.choice(list("abcd"), 2000), "x": rng.integers(2, size=2000)})
     y = (X["job"] != "a") & (X["x"] == 1)
-    assert list(said(Scorecard().fit(X, y))) == ["job is one of b, c, d and x = 1"]
+    assert list(said(Scorecard().fit(X, y))) == ["x = 1 and job is one of b, c, d"]
 
 
 def test_a_better_wording_never_makes_a_condition_hold_for_nearly_all():

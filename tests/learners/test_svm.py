@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from rulelab import SVM, RulelabWarning, SVMRules, load_dataset
 from rulelab.data.task import Task
 from tests.learners.planted import planted_table
-from tests.tables import mixed_table
+from tests.tables import in_canonical_order, mixed_table
 
 
 @pytest.mark.filterwarnings("error")
@@ -51,7 +51,7 @@ def test_a_large_table_is_sampled_without_losing_a_class():
 
 
 def test_support_vectors_carry_the_machines_labels():
-    X, y = load_dataset("diabetes")
+    X, y = in_canonical_order(*load_dataset("diabetes"))
     plain = SVC().fit(scale(X), y)
     rows = np.sort(plain.support_)
     vectors = next(SVM().relabelled(Task.of(X, y)))

@@ -46,7 +46,8 @@ def test_rules_give_the_trees_probabilities_on_new_rows_with_gaps_and_new_labels
     assert len(model) == tree.get_n_leaves() > 5
     for rows in (X, new):
         np.testing.assert_allclose(model.probabilities(rows), expected(rows), atol=1e-12)
-    assert_counted(model, X, y)
+    used = slice(None) if weights is None else weights > 0
+    assert_counted(model, X[used], y[used])
 
 
 @pytest.mark.parametrize("seed", range(4))

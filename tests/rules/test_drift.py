@@ -76,7 +76,7 @@ def test_another_sample_raises_no_alarm(trained):
         ("income", lambda c: 0, "is 0 in 100%"),
         ("gain", lambda c: c * 100, "another scale"),
         ("debt", lambda c: c.fillna(0), "gaps were filled"),
-        ("plan", lambda c: c.replace("basic", "starter"), "new or rare labels, such as 'starter'"),
+        ("plan", lambda c: c.replace("basic", "starter"), "'starter', which is new"),
         ("day", lambda c: pd.NaT, "empty"),
         ("note", lambda c: [set()] * len(c), "empty"),
         ("note", lambda c: c.map(lambda s: {w[::-1] for w in s}), "new or rare labels"),
@@ -124,13 +124,14 @@ def test_the_file_keeps_the_profile_and_nothing_personal(tmp_path):
 
 
 @pytest.mark.parametrize("column", ["income", "plan"])
-def test_the_command_warns_once_and_still_predicts(tmp_path, column):
+def test_an_accepted_column_is_warned_of_once_and_scored(tmp_path, column):
     rulelab.save(fitted(), tmp_path / "m.json")
     X = rows(200, seed=1).assign(**{column: np.nan}, note="refund")
     X.to_csv(tmp_path / "new.csv", index=False)
     with warnings.catch_warnings():
         done = CliRunner().invoke(
-            main, ["predict", *(str(tmp_path / n) for n in ("m.json", "new.csv"))]
+            main,
+            ["predict", *(str(tmp_path / n) for n in ("m.json", "new.csv")), "--accept", column],
         )
     assert done.stderr.count("Warning") == done.stderr.count(f"column '{column}' is empty") == 1
     assert len(done.stdout.splitlines()) == 201

@@ -28,9 +28,10 @@ def test_a_weight_is_so_many_copies_of_a_row_but_counts_are_of_rows(combiner, y,
     weighted = RuleModel.from_rules(RULES, X, y, combiner, sample_weight=WEIGHTS)
     copies = np.repeat(np.arange(90), WEIGHTS)
     repeated = RuleModel.from_rules(RULES, X.iloc[copies], y[copies], combiner)
-    plain = RuleModel.from_rules(RULES, X, y, combiner)
+    plain = RuleModel.from_rules(RULES, X[WEIGHTS > 0], y[WEIGHTS > 0], combiner)
     np.testing.assert_allclose(weighted.probabilities(X), repeated.probabilities(X))
-    assert not np.allclose(weighted.probabilities(X), plain.probabilities(X))
+    unweighted = RuleModel.from_rules(RULES, X, y, combiner)
+    assert not np.allclose(weighted.probabilities(X), unweighted.probabilities(X))
     assert weighted.class_counts == plain.class_counts
     assert [(r.counts, r.correct, r.taken) for r in weighted] == [
         (r.counts, r.correct, r.taken) for r in plain

@@ -19,27 +19,31 @@ def read_table(
     kinds: Mapping[str, Kind],
     options: ReadOptions | None = None,
     known: Mapping[str, Collection[str]] | None = None,
-    copied: Collection[str] = (),
+    copied: Collection[str] | None = (),
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The columns of `kinds`, and the `copied` ones as text.
+    """The columns of `kinds`, and the `copied` ones as text; with None, all others as they are.
 
     A label takes the spelling of a `known` one of its column, unless that is declared nominal.
+    `attrs["weight"]` names the column of the weights that the file declares, which is read too.
     """
     options, known = options or ReadOptions(), known or {}
     with reading(source, set().union(*known.values()), kinds) as notes:
         cells = cells_of(source, options, notes)
         names = cells.columns.unique()
+        kinds = {notes.weight: "numeric", **kinds} if notes.weight else kinds
         found = _find_columns(list(kinds), names)
-        copied = [*dict.fromkeys(_find_columns([*split_names(copied, names)], names).values())]
-        cells = named_once(cells, [*found.values(), *copied])
+        texts = _find_columns([*split_names(copied or (), names)], names).values()
+        cells = named_once(cells, [*found.values(), *texts])
         options = options.model_copy(update={"percent": split_names(options.percent, kinds)})
         notes.coded = {n: notes.coded[found[n]] for n in kinds if found[n] in notes.coded}
         reader = ColumnReader(cells.rename(columns={found[n]: n for n in kinds}), options, notes)
         X = frame_of(
             {n: reader.of_kind(n, kind, known.get(n, ())) for n, kind in kinds.items()}, cells.index
         )
-    X.attrs["spelt as known"] = bool(known)
-    return X, as_texts(cells[copied])
+    X.attrs |= {"spelt as known": bool(known), "weight": notes.weight}
+    if copied is None:
+        return X, cells.drop(columns=list(found.values()))
+    return X, as_texts(cells[[*dict.fromkeys(texts)]])
 
 
 def _find_columns(wanted: list[str], columns: pd.Index) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from rulelab.data.order import with_canonical_rows
 from rulelab.data.task import Task
 from rulelab.engine import heuristics
 from rulelab.engine.beam import Beam, Tests
@@ -50,7 +51,7 @@ class RIPPER(RuleLearner):
     random_state: Seed | None = 0
 
     def learn(self, examples: Task) -> RuleModel:
-        binned = by_gaps(examples, self.max_cuts, thresholds="observed")
+        binned = by_gaps(with_canonical_rows(examples), self.max_cuts, thresholds="observed")
         random = np.random.default_rng(self.random_state)
         rarest_first = np.argsort(examples.class_counts, kind="stable")
         counts = examples.class_counts[rarest_first]

@@ -1,16 +1,18 @@
 """Scorecard: a few rules worth whole points, and a table from their total to a probability."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 
+from rulelab.data.renumbering import renumbered
 from rulelab.data.task import Task
-from rulelab.errors import warn
+from rulelab.errors import InputError, listing, warn
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.parameters import Cap, Class, Cuts, Directions, Seed
 from rulelab.learners.scorecard.choice import Chooser
-from rulelab.learners.scorecard.points import points_table, whole_points
+from rulelab.learners.scorecard.points import Curve, points_tables, whole_points
 from rulelab.learners.scorecard.polish import polished
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.search import Budget
@@ -20,7 +22,7 @@ from rulelab.learners.scorecard.wording import conditions, in_order
 from rulelab.progress import tracked
 from rulelab.rules.combiners import PointsTable
 from rulelab.rules.model import RuleModel
-from rulelab.rules.rule import Rule
+from rulelab.rules.rule import Label, Rule
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -66,27 +68,29 @@ class Scorecard(RuleLearner):
             return RuleModel.counted([], examples, "points", tables=[certain])
         chooser = self._chooser(examples, len(targets))
         cards = [self._card(examples, t, chooser, named) for t in tracked(targets, "card")]
-        rules, tables = [rule for own, _ in cards for rule in own], [table for _, table in cards]
-        evidence = chooser.sample.weights.sum()
-        if (
-            not rules
-            and examples.weights is not None
-            and evidence < chooser.sample.task.n_rows / 2 + 1
-        ):
-            warn(
-                f"Scorecard takes weights as relative, and these rows as the evidence of "
-                f"{evidence:,.0f}. If the weights count repeats, repeat the "
-                "rows instead"
-            )
+        rules, curves = [rule for own, _ in cards for rule in own], [curve for _, curve in cards]
         prior = examples.class_weights / examples.class_weights.sum()
+        mass = chooser.sample.weights * chooser.sample.stands_for
+        tables = points_tables(curves, prior[targets], mass)
+        weights, evidence = examples.weights, chooser.sample.weights.mean()
+        if not rules and weights is not None and (weights.mean() >= 2 or evidence < 1 / 2):
+            warn(
+                "Scorecard takes weights as relative, so a heavy row is no more evidence. If they "
+                "count cases, pass --count in place of --weight, or in Python repeat the rows"
+            )
         return RuleModel.counted(rules, examples, "points", default=prior, tables=tables)
 
     def _targets(self, task: Task) -> list[int]:
         """The classes that get a card. Of two that are equally rare, the later."""
         named = task.targets(self.positive)
-        if len(task.classes) != 2:
-            return task.targets(None)
-        return [1 - int(np.argmax(task.class_counts))] if self.positive is None else named
+        if len(task.classes) == 2:
+            return named if len(named) == 1 else [1 - int(np.argmax(task.class_counts))]
+        if len(named) < len(task.classes):
+            warn(
+                f"each of the {len(task.classes)} classes gets a card. For one against the rest, "
+                f"fit on y == {self.positive!r}, or pass --positive"
+            )
+        return task.targets(None)
 
     def _chooser(self, examples: Task, cards: int) -> Chooser:
         rng = np.random.default_rng(self.random_state)
@@ -98,21 +102,10 @@ class Scorecard(RuleLearner):
 
     def _card(
         self, examples: Task, target: int, chooser: Chooser, named: dict[str, int]
-    ) -> tuple[list[Rule], PointsTable]:
+    ) -> tuple[list[Rule], Curve]:
         sample, label = chooser.sample, examples.labels[target]
         y = (sample.task.y == target).astype(np.float32)
-        directions = np.zeros(len(sample.binned.columns), dtype=int)
-        for place, column in enumerate(sample.binned.columns if self.monotonic is not None else ()):
-            trend = clear_direction(column, y, sample.weights)
-            directions[place] = named.get(column.name, trend)
-            if directions[place] * trend < 0:
-                way = "rises" if trend > 0 else "falls"
-                warn(
-                    f"the card is for the class {label!r}, whose rate {way} with {column.name!r}, "
-                    "against the direction that was given. If that is about the other class, name "
-                    "it as positive"
-                )
-        card, taught = chooser.rules(y, directions)
+        card, targets = chooser.rules(y, self._directions(sample, y, label, named, examples))
         card = polished(card, sample.task, examples, target)
         points = whole_points(card.fit, card.logistic)
         worths = {body: int(p) for body, p in zip(card.bodies, points, strict=True) if p}
@@ -121,5 +114,33 @@ class Scorecard(RuleLearner):
             Rule(conditions(card.binned, b, examples.table, directed), label, weight=worths[b])
             for b in in_order(card.binned, worths)
         ]
-        whole = sample.as_whole(taught, y).pooled(card.patterns.of_row)
-        return rules, points_table(label, points, card.fit.design[1:], whole)
+        totals = (points @ card.fit.design[1:]).astype(int)[card.patterns.of_row[: len(y)]]
+        return rules, Curve.of(label, points, totals, sample.as_whole(targets, y))
+
+    def _directions(
+        self, sample: Sample, y: np.ndarray, label: Label, named: dict[str, int], whole: Task
+    ) -> np.ndarray:
+        """For each column, the direction that was given, or else that of a clear trend."""
+        columns = sample.binned.columns
+        if self.monotonic is None:
+            return np.zeros(len(columns), dtype=int)
+        trends = np.array([clear_direction(column, y, sample.weights) for column in columns], int)
+        given = np.array([named.get(column.name, 0) for column in columns], int)
+        if against := [repr(c.name) for c in compress(columns, given * trends < 0)]:
+            problem = (
+                f"the card is for the class {label!r}, whose rate goes against the direction "
+                f"given for {listing(against)}"
+            )
+            if given @ trends < 0 and not self._knows_its_class(whole):
+                raise InputError(
+                    f"{problem}. Name the class that the directions are about, with --positive or "
+                    "positive=. In cross_val_predict, that needs n_jobs=1"
+                )
+            warn(problem)
+        return np.where([column.name in named for column in columns], given, trends)
+
+    def _knows_its_class(self, task: Task) -> bool:
+        """Not if it is hidden, or is the rarer by no more than another sample would turn round."""
+        if self.positive is None:
+            return np.ptp(task.class_counts) > task.n_rows**0.5
+        return renumbered(self.positive, task.classes)[1]

@@ -23,22 +23,22 @@ class Chooser:
     budget: Budget
     rng: np.random.Generator
 
-    def rules(self, y: np.ndarray, directions: np.ndarray) -> tuple[Additive, Logistic]:
-        """The card for the class that `y` marks, and the rows and targets to calibrate it on."""
+    def rules(self, y: np.ndarray, directions: np.ndarray) -> tuple[Additive, np.ndarray]:
+        """The card for the class that `y` marks, and each row's target for calibrating it."""
         binned, weights = self.sample.binned, self.sample.weights
         labels = Logistic(y, weights, SETTINGS.ridge)
         signs = Signs(binned, leans_of(y, weights), directions)
         empty = Additive.empty(labels.balanced(), signs)
         rarer = min(weights @ y, weights @ (1 - y))
         if not binned.columns or rarer < 1.5:  # one row of a class tells nothing
-            return empty, labels
+            return empty, y
         plain, price = search(empty, self.budget, naming=1)
         if _separates(plain, y):
             plain = _fewest(plain, y)
             if SETTINGS.rows_per_test * plain.tests <= min(y.sum(), (1 - y).sum()):
-                return plain, labels
+                return plain, y
         if len(y) > SETTINGS.taught_rows:
-            return plain, labels
+            return plain, y
         lesson = self._teacher.lesson(y, max(SETTINGS.trees // self.cards, 3 * SETTINGS.parts))
         ignorance, loss = (
             labels.pooled(card.patterns.of_row).fit(card.fit.design).loss for card in (empty, plain)
@@ -46,14 +46,15 @@ class Chooser:
         # One rule for each nat that the teacher saves on unseen labels: none for noise.
         earned = int(max(min(ignorance - lesson.loss, rarer), len(plain.bodies)))
         if not earned or loss + SETTINGS.handicap * price <= lesson.loss:
-            return plain, labels
+            return plain, y
         kept = np.sort(np.argsort(-lesson.merits, kind="stable")[: SETTINGS.columns])
         signs = Signs(self._teacher.binned(kept), signs.leans, directions[kept])
         taught = self._taught(lesson, y)
         budget = self.budget._replace(rules=min(earned, self.budget.rules))
         naming = SETTINGS.taught_naming * lesson.loss / ignorance
         card, _ = search(Additive.empty(taught.balanced(), signs), budget, naming)
-        return card, taught
+        chances = lesson.chances[: len(y)]
+        return card, chances + SETTINGS.own_label_in_slope * (y - chances)
 
     @cached_property
     def _teacher(self) -> Teacher:

@@ -42,9 +42,9 @@ class Logistic:
         share = (self.mass @ self.target + 0.5) / (self.mass.sum() + 1)
         return self.scaled(2 * (1 - share), 2 * share)
 
-    def pooled(self, groups: np.ndarray) -> "Logistic":
+    def pooled(self, groups: np.ndarray, size: int = 0) -> "Logistic":
         """The same loss with one row for each group, for log-odds that its rows share."""
-        mass, found = (np.bincount(groups, each) for each in (self.mass, self.mass * self.target))
+        mass, found = (np.bincount(groups, w, size) for w in (self.mass, self.mass * self.target))
         target = found / np.maximum(mass, 1e-300)
         return Logistic(target.astype(np.float32), mass.astype(np.float32), self.ridge)
 

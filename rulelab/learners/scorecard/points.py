@@ -1,27 +1,53 @@
 """From real weights to whole points, and from totals to printed probabilities."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.special import expit, rel_entr
+from scipy.special import expit, logit, rel_entr
 
 from rulelab.learners.scorecard.logistic import Fit, Logistic
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.rules.combiners import PointsTable
 from rulelab.rules.rule import Label
 
+# The curves are raised in steps too short to swing, until each mean is within half a per cent.
+_MOST_STEPS, _STEP, _CLOSE = 100, 2 / 3, 0.005
 
-def points_table(
-    label: Label, points: np.ndarray, holds: np.ndarray, logistic: Logistic
-) -> PointsTable:
-    """A logistic curve through the rows' totals. `holds` is rules x rows."""
-    mass, target = logistic.mass, logistic.target
-    lowest, size = int(points[points < 0].sum()), np.abs(points).sum() + 1
-    places = (points @ holds).astype(int) - lowest
-    rows = np.bincount(places, mass, size)
-    shares = np.bincount(places, mass * target, size) / np.maximum(rows, 1e-30)
-    # Scaled so that the slope bears the same ridge as the weights did.
-    totals = np.arange(lowest, lowest + size) / max(np.linalg.norm(points), 1)
-    line = Logistic(shares, rows, SETTINGS.ridge).fit(np.array([np.ones(size), totals]))
-    return PointsTable(label, lowest, printed_chances(line.log_odds, rows))
+
+class Curve(NamedTuple):
+    """A card's `log_odds` at each total from `lowest` up, and each row's place among them."""
+
+    label: Label
+    lowest: int
+    log_odds: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, label: Label, points: np.ndarray, totals: np.ndarray, loss: Logistic) -> "Curve":
+        """A logistic curve through the rows' totals."""
+        lowest, size = int(points[points < 0].sum()), np.abs(points).sum() + 1
+        # Scaled so that the slope bears the same ridge as the weights did.
+        scaled = np.arange(lowest, lowest + size) / max(np.linalg.norm(points), 1)
+        line = loss.pooled(totals - lowest, size).fit(np.array([np.ones(size), scaled]))
+        return cls(label, lowest, line.log_odds, totals - lowest)
+
+
+def points_tables(curves: list[Curve], rates: np.ndarray, mass: np.ndarray) -> list[PointsTable]:
+    """Each curve, raised or lowered until the mean probability of its class is its `rates` among
+    rows that weigh `mass`. Several cards are scaled to sum to 1, so each moves the others."""
+    lifts, aims = np.zeros(len(curves)), logit(rates.clip(1e-9, 1 - 1e-9))
+    for _ in range(_MOST_STEPS):
+        raised = [curve.log_odds + lift for curve, lift in zip(curves, lifts, strict=True)]
+        chances = np.array([expit(own)[c.places] for own, c in zip(raised, curves, strict=True)])
+        chances /= chances.sum(axis=0) if len(curves) > 1 else 1
+        gaps = aims - logit(np.average(chances, axis=1, weights=mass).clip(1e-9, 1 - 1e-9))
+        if np.abs(gaps).max() < _CLOSE:
+            break
+        lifts += _STEP * gaps
+    return [
+        PointsTable(c.label, c.lowest, printed_chances(own, np.bincount(c.places, mass, len(own))))
+        for own, c in zip(raised, curves, strict=True)
+    ]
 
 
 def whole_points(fit: Fit, logistic: Logistic) -> np.ndarray:
@@ -59,6 +85,7 @@ def printed_chances(log_odds: np.ndarray, rows: np.ndarray) -> tuple[float, ...]
         high = np.minimum.accumulate(level[:half:-1])[::-1]
         shown = (np.concatenate([low, np.maximum(high, low[-1])]) + places) / unit
         harm = rows @ (rel_entr(exact, shown) + rel_entr(1 - exact, 1 - shown))
-        if harm <= SETTINGS.decimals_slack * loss:
+        bias = abs(rows @ (shown - exact)) / min(rows @ exact, rows @ (1 - exact))
+        if harm <= SETTINGS.decimals_slack * loss and bias <= SETTINGS.decimals_bias:
             break
     return tuple(shown.tolist())

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.data.order import row_order, with_canonical_columns
 from rulelab.data.task import Task
 from rulelab.engine.binned import BinnedTable
 from rulelab.engine.binning import MaxCuts, by_round_numbers
@@ -23,35 +24,37 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, task: Task, most: int | None, cuts: MaxCuts, rng: np.random.Generator) -> "Sample":
         """About `most` rows, shared as evenly as the classes allow."""
-        weights = np.ones(task.n_rows, dtype=np.float32)
+        task = with_canonical_columns(task).with_cases()
+        order = row_order(task)
+        y, weights = task.y[order], np.ones(task.n_rows, dtype=np.float32)
         if task.weights is not None:
             # Evidence is measured in rows, so the weights add up to Kish's effective sample size.
-            shares = task.weights / task.weights.max()
+            shares = task.weights[order] / task.weights.max()
             weights = (shares * shares.sum() / (shares @ shares)).astype(np.float32)
-            task, weights = task.subset(weights > 0), weights[weights > 0]
-        is_drawn = _draw(task, most or task.n_rows, rng)
-        drawn, kept = task if is_drawn.all() else task.subset(is_drawn), weights[is_drawn]
-        stands_for = np.bincount(task.y, weights)[drawn.y] / np.bincount(drawn.y, kept)[drawn.y]
+            order, y, weights = (each[weights > 0] for each in (order, y, weights))  # underflow
+        is_drawn = _draw(y, most or len(y), rng)
+        drawn, kept = task.take(order[is_drawn]), weights[is_drawn]
+        stands_for = np.bincount(y, weights)[drawn.y] / np.bincount(drawn.y, kept)[drawn.y]
         auto = int(np.clip(drawn.n_rows // SETTINGS.rows_per_cut, *SETTINGS.cuts))
         binned = by_round_numbers(drawn.table, auto if cuts == "auto" else cuts)
         return cls(drawn, binned, kept / np.float32(_design_effect(drawn, binned)), stands_for)
 
-    def as_whole(self, logistic: Logistic, y: np.ndarray) -> Logistic:
+    def as_whole(self, targets: np.ndarray, y: np.ndarray) -> Logistic:
         """A loss for the class that `y` marks, with the classes weighing what they do in the whole
-        table. Where rows were made up, they follow the sample's shares too."""
+        table."""
         own, rest = (self.weights * side for side in (y, 1 - y))
         factors = (side @ self.stands_for / side.sum() if side.any() else 1 for side in (own, rest))
-        return logistic.scaled(*factors)
+        return Logistic(targets, self.weights, SETTINGS.ridge).scaled(*factors)
 
 
-def _draw(task: Task, most: int, rng: np.random.Generator) -> np.ndarray:
-    counts = task.class_counts
+def _draw(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    counts = np.bincount(y)
     rising = np.sort(counts)
     # What each class may keep, if all rarer ones are kept whole.
     quota = np.max((most - np.cumsum(rising) + rising) / np.arange(len(counts), 0, -1))
-    is_drawn = rng.random(task.n_rows) < quota / counts[task.y]
-    for label in np.flatnonzero((counts > 0) & (np.bincount(task.y, is_drawn, len(counts)) == 0)):
-        is_drawn[np.argmax(task.y == label)] = True  # a tiny sample must not lose a class
+    is_drawn = rng.random(len(y)) < quota / counts[y]
+    for label in np.flatnonzero((counts > 0) & (np.bincount(y, is_drawn, len(counts)) == 0)):
+        is_drawn[np.argmax(y == label)] = True  # a tiny sample must not lose a class
     return is_drawn
 
 

@@ -73,6 +73,9 @@ class Settings:
     #: A real row's own label is this much of its target. The teacher alone is too smooth, and the
     #: labels alone flatter the card that was fitted to them.
     own_label: float = 0.3
+    #: And this much of the target that sets the slope from points to probabilities, for the same
+    #: reasons. Made-up rows would flatten it, so they have no say there.
+    own_label_in_slope: float = 0.4
     #: The teacher's answers hold little noise, so a test pays only this much of its naming, and
     #: of that only the share of the loss that the teacher leaves.
     taught_naming: float = 0.03
@@ -83,6 +86,8 @@ class Settings:
     #: Finer points must save this share of the loss, and more decimals this share.
     points_slack: float = 0.0003
     decimals_slack: float = 0.001
+    #: Rounding may move the sum of the rows' probabilities by this share of the rarer class.
+    decimals_bias: float = 0.01
     #: A better wording may cost this much, as when it gives a few missing values other points.
     wording_slack: float = 1.0
 

@@ -38,7 +38,7 @@ def discovery_report(
         cautions=cautions,
         swamped=swamped(found.subgroups, found.question),
         label=header[2] if len(found.targets) > 1 else None,
-        measure=header[header.index("rows") + 1],
+        measure=header[header.index("held out") + 1],
         others=header[header.index("base") :],
         rows=[(s, own.phrases, dict(zip(header, row, strict=True))) for s, (_, own), row in lines],
         pictures=pictures(found),

@@ -74,8 +74,9 @@ def model_report(
     if validation:
         times, folds = validation.recurrence(model, dataset.X), len(validation.models)
         rows = [row._replace(recurred=f"{times[row.number - 1]} of {folds}") for row in rows]
-    otherwise = f"{max(model.default):.3f}" if combiner.unit == "probability" else ""
-    default = RuleRow(0, [], int(np.argmax(model.default)), np.empty(0), otherwise)
+    (usual,) = model.predicted(np.array([combiner.fallback])).tolist()
+    otherwise = f"{model.default[usual]:.3f}" if combiner.unit == "probability" else ""
+    default = RuleRow(0, [], usual, np.empty(0), otherwise)
     targets = range(len(model.classes)) if classes.focus is None else [classes.focus]
     curves = {t: roc_curve(actual == t, probabilities[:, t], weights) for t in targets}
     settings = ", ".join(f"{name}={value}" for name, value in learner.get_params().items())

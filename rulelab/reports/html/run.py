@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulelab.data.task import REST
 from rulelab.errors import listing
 from rulelab.evaluation.measures import TRAIN, Measure
 from rulelab.evaluation.ranking import rank
 from rulelab.evaluation.roc import roc_curve
 from rulelab.evaluation.study import Study
-from rulelab.experiments.cell import Result
+from rulelab.experiments.cell import Result, TestedRule
 from rulelab.experiments.folder import ResultFolder
 from rulelab.reports.critical_difference import diagram
 from rulelab.reports.html.curves import curve_views, embedded
@@ -133,15 +134,20 @@ def _dataset(
             plot.line(curve, pens[label], label)
         if results[0].rules:
             classes = Classes(record.classes, counts(results[:1]), focus)
-            rules = [
-                RuleRow(number, [body], record.classes.index(head), np.array(covered))
-                for number, (body, head, covered) in enumerate(results[0].rules, start=1)
-            ]
+            rules = [_row(n, rule, record.classes) for n, rule in enumerate(results[0].rules, 1)]
             own = Plot.roc(f"{label} on {name}", 160)
             own.line(_mean_curve([results[0]._replace(weights=None)], focus))  # as its points
             own.scatter(classes.points(rules[:_MOST_POINTS]))
             models.append(FoldModel(label, classes, rules, own))
     return plot, models
+
+
+def _row(number: int, rule: TestedRule, classes: list[str]) -> RuleRow:
+    """On one of several cards, a rule may speak against a class."""
+    heads = {REST.format(name): at for at, name in enumerate(classes)}
+    heads |= {name: at for at, name in enumerate(classes)}
+    row = RuleRow(number, [rule.body], heads[rule.label], np.array(rule.counts))
+    return row if rule.label in classes else row._replace(aside="against this class")
 
 
 def _mean_curve(results: list[Result], focus: int | None) -> np.ndarray:

@@ -1,6 +1,6 @@
 """What every combiner does, and what it does unless it says otherwise."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -31,6 +31,7 @@ class Combiner:
     classes: tuple[Label, ...]
     default: tuple[float, ...]
     tables: tuple[PointsTable, ...]
+    predicted: Callable[[np.ndarray], np.ndarray]  # the model's classes, from probabilities
 
     #: How a person applies the model by hand.
     how: ClassVar[str]
@@ -133,9 +134,9 @@ class Combiner:
         lines = []
         for number, (rule, head) in enumerate(zip(self.rules, self.heads, strict=True), start=1):
             taken = [sum(rule.taken), rule.taken[head]] if is_taken and rule.taken else []
-            likeliest = self.classes[int(np.argmax(rule.distribution))]
-            # Low in a list, a rule may speak for a class that is still not the likeliest.
-            aside = [f"(predicts {likeliest})"] if is_taken and likeliest != rule.label else []
+            said = self.classes[self.predicted(rule.distribution[None])[0]]
+            # Low in a list, a rule may speak for a class that it still does not predict.
+            aside = [f"(predicts {said})"] if is_taken and said != rule.label else []
             place, then = f"{number}{'' if rule.proven else '*'}", [rule.label, *aside]
             lines.append(
                 [place, rule.lines, then, rule.rows, rule.correct, *taken, self.says(rule)]
@@ -149,4 +150,4 @@ class Combiner:
 
     def default_heads(self) -> Iterable[int]:
         """The classes that get an `otherwise` line."""
-        return [int(np.argmax(self.default))]
+        return self.predicted(shares_of(np.array(self.default))[None]).tolist()

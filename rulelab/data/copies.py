@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import Column, Nominal, Numeric, Table
+from rulelab.data.table import Table
 
 # Values that independent columns would bring together this often may well recur by chance.
 _COMMON = 5
@@ -19,27 +19,27 @@ def first_alike(table: Table, answers: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """
     rows = np.arange(table.n_rows)
     pattern, expected = np.zeros(len(rows), dtype=np.int64), np.full(len(rows), float(len(rows)))
-    for column in table.columns.values():
-        codes = _codes(column, len(rows))
+    for name in table.columns:
+        codes = pd.factorize(table.keys(name), use_na_sentinel=False)[0]
         expected *= np.bincount(codes)[codes] / len(rows)
         pattern = pd.factorize(pattern * len(rows) + codes)[0]
         if pattern.max() == rows[-1]:
             return rows, np.zeros(len(rows), dtype=bool)
     first = np.unique(pattern, return_index=True)[1][pattern]
     is_rare = expected < _COMMON
-    suspects = is_rare & (first != rows)
     twins = (np.bincount(pattern)[pattern] - 1)[is_rare].sum()
-    disagreeing = (answers != answers[first])[suspects].sum()
-    by_chance = suspects.sum() * (1 - ((np.bincount(answers) / len(rows)) ** 2).sum())
-    return first, suspects & (twins > 2 * expected[is_rare].sum() and disagreeing < by_chance / 4)
+    seen, by_chance = disagreements(pattern, answers, is_rare)
+    are_copies = twins > 2 * expected[is_rare].sum() and seen < by_chance / 4
+    return first, is_rare & (first != rows) & are_copies
 
 
-def _codes(column: Column, n_rows: int) -> np.ndarray:
-    if isinstance(column, Numeric):
-        values = column.numbers
-    elif isinstance(column, Nominal):
-        values = column.codes
-    else:
-        values = np.zeros(n_rows, dtype=np.uint64)
-        np.add.at(values, column.rows, pd.util.hash_array(column.codes + 1))
-    return pd.factorize(values, use_na_sentinel=False)[0]
+def disagreements(
+    groups: np.ndarray, answers: np.ndarray, among: np.ndarray
+) -> tuple[float, float]:
+    """How many rows of `among` differ in their answer from one drawn from their group, and how
+    many would if groups said nothing of answers."""
+    groups, shares = groups[among], np.bincount(answers) / len(answers)
+    alike = pd.factorize(groups * len(shares) + answers[among])[0]
+    sizes = np.bincount(groups)
+    seen = (1 - np.bincount(alike)[alike] / sizes[groups]).sum()
+    return seen, (len(groups) - np.count_nonzero(sizes)) * float(1 - shares @ shares)

@@ -1,0 +1,77 @@
+"""A file's groups, where its user named none."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rulelab.data.cases import COPIES, Cases, by_identifier, cases_of, repeating_identifiers
+from rulelab.data.dataset import Dataset, Role
+from rulelab.data.table import Nominal, Numeric, Table
+from rulelab.data.values.identifiers import may_name_cases
+from rulelab.data.values.labels import MISSING
+from rulelab.data.values.texts import Text
+from rulelab.errors import warn
+
+_CHOICE = "Name it with --group. If each row is a case of its own, pass --independent"
+
+
+def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) -> Dataset:
+    """Without the identifiers that repeat, save those to `keep`, and with the cases that they or
+    the rows show as its groups. `dropped` has the cells of the columns that were left out: their
+    rows are no less alike for that."""
+    table, answers = Table.of(dataset.X), pd.factorize(dataset.y)[0]
+    is_open = dataset.groups is None
+    own = repeating_identifiers(table, answers if is_open else None, keep)
+    notes = [
+        f"column {n!r} is left out as an identifier that repeats. To use it, pass --keep {n!r}"
+        for n in own
+    ]
+    for note in notes:
+        warn(note)
+    roles = dict(dataset.roles)
+    if is_open:
+        identifiers = own | repeating_identifiers(_typed(dropped), answers)
+        cases = cases_of(table.without(own), answers, identifiers, keep, _CHOICE)
+        # Given splits cannot move a copy; that of a test file checks for them itself.
+        if cases and (identifiers or not {"fold", "test"} & roles.keys()):
+            names = cases.groups
+            if cases.source != COPIES:
+                cells = (dataset.X if cases.source in dataset.X else dropped)[cases.source]
+                names = _spelt(cells, cases.groups)
+            roles["group"] = Role(cases.source, names)
+            notes.append(f"{cases} If each row is a case of its own, pass --independent")
+    X = dataset.X.drop(columns=list(own))
+    return replace(dataset, X=X, roles=roles, notes=(*dataset.notes, *notes))
+
+
+def named_cases(dataset: Dataset, cells: pd.DataFrame) -> Cases | None:
+    """By an identifier among `cells`, which has other columns of the same rows."""
+    answers = pd.factorize(dataset.y)[0]
+    return by_identifier(repeating_identifiers(_typed(cells), answers), _CHOICE)
+
+
+def _typed(cells: pd.DataFrame) -> Table:
+    """Just enough to tell an identifier, and with no complaint about columns that nobody wants."""
+    columns: dict[str, Nominal | Numeric] = {}
+    for name, column in cells.items():
+        if column.dtype == object or not may_name_cases(column.nunique(), len(column)):
+            continue  # or every id and every decimal would be spelt out
+        text = Text(column)
+        codes, labels = text.labelled(["" if label in MISSING else label for label in text.spelt])
+        numbers = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").to_numpy(float)
+        is_numeric = (np.abs(numbers) < 1e15).all()  # longer ones would be rounded
+        columns[str(name)] = (
+            Numeric(np.append(numbers, np.nan)[codes]) if is_numeric else Nominal(codes, labels)
+        )
+    return Table({**columns}, len(cells))
+
+
+def _spelt(cells: pd.Series, groups: np.ndarray) -> np.ndarray:
+    """As `--group` would give them, for messages and for a learner that takes them."""
+    text = Text(cells)
+    labels = np.array([*text.spelt, ""], dtype=object)[text.codes]
+    is_nameless = pd.Series(labels).isin(MISSING).to_numpy()
+    labels[is_nameless] = [f"none, {group}" for group in groups[is_nameless]]
+    return labels

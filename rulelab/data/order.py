@@ -1,0 +1,72 @@
+"""An order of rows and columns that follows from their values alone.
+
+Whatever draws at random draws from this order, so that sorting a file changes no result. Only
+ranks count, so a column's unit and name play no part either.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from rulelab.data.table import Table
+from rulelab.data.task import Task
+
+_WIDEST = 2**30  # times a column's ranks, this still fits 64 bits
+
+
+def canonical(task: Task, *others: np.ndarray) -> Task:
+    """The task with its rows and columns in that order. `others` are whatever else the rows have,
+    such as a time or a numeric outcome, in whole numbers."""
+    task = with_canonical_columns(task, *others)
+    return task.take(row_order(task, *others))
+
+
+def with_canonical_rows(task: Task) -> Task:
+    """For a learner whose ties go to the earlier column."""
+    return task.take(row_order(with_canonical_columns(task)))
+
+
+def with_canonical_columns(task: Task, *others: np.ndarray) -> Task:
+    """Those with the fewest values first, as people say "monthly, and under a year"."""
+    columns, outcome = task.table.columns, sum(others, task.y.astype(np.int64))
+    leans = task.n_rows * outcome - outcome.sum()
+
+    def signature(name: str) -> tuple[int, list[int], str]:
+        ordered = np.sort(values := task.table.keys(name))
+        quartiles = ordered[np.arange(1, 4) * len(ordered) // 4]
+        distinct = int(np.count_nonzero(ordered[1:] > ordered[:-1]))
+        return distinct, [abs(leans @ (values >= cut)) for cut in quartiles], name
+
+    table = Table({name: columns[name] for name in sorted(columns, key=signature)}, task.n_rows)
+    return replace(task, table=table)
+
+
+def row_order(task: Task, *others: np.ndarray) -> np.ndarray:
+    """By the columns from the last, which tells most rows apart, and then by all else."""
+    rest = [key for key in (task.y, *others, task.weights, task.groups) if key is not None]
+    columns = map(task.table.keys, reversed(task.table.columns))
+    return _lexsort((key for keys in (columns, rest) for key in keys), task.n_rows)
+
+
+def _lexsort(keys: Iterable[np.ndarray], n_rows: int) -> np.ndarray:
+    """As numpy's, but each key is sorted only among the rows that still tie: many times faster."""
+    order, tied, runs = np.arange(n_rows), np.arange(n_rows), np.zeros(n_rows, np.int64)
+    for key in keys:
+        values = key[order[tied]]
+        is_coded = values.dtype.kind == "i" and values.itemsize <= 4
+        ranks = values.astype(np.int64) + 1 if is_coded else _ranks(values)
+        runs = runs * (ranks.max() + 1) + ranks
+        if runs.max() > _WIDEST:
+            by_run = np.argsort(runs)
+            order[tied], is_same = order[tied][by_run], np.diff(runs[by_run]) == 0
+            is_tied = np.r_[is_same, False] | np.r_[False, is_same]
+            tied, runs = tied[is_tied], np.cumsum(np.r_[0, ~is_same])[is_tied]
+            if not len(tied):
+                return order
+    order[tied] = order[tied][np.argsort(runs)]
+    return order
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True, equal_nan=True)[1]
