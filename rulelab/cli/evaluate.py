@@ -116,7 +116,8 @@ def _measured(saved: "SavedModel", data: str, target: str, flags: dict[str, Any]
         Dataset(data, X, y), roles, options_for(saved, flags), None, X, flags["independent"]
     )
     groups = rows.roles["group"].values if "group" in roles else None
-    if rows.groups is None and (cases := named_cases(rows, rows.rows_of(others))):
+    is_open = groups is None and not flags["independent"]
+    if is_open and (cases := named_cases(rows.rows_of(others))):
         say(f"Rows with one {cases.source} count as one case. If they are not, pass --independent")
         groups = cases.groups
     table, positive = saved.model.table(rows.X), flags["positive"]

@@ -93,10 +93,10 @@ def fit(
         )
     if weight := dataset.roles.get("weight"):  # which the file may have declared
         _check_abilities(learner, weight.source, {})
-    dataset = about_one_class(dataset, learner, costs)
-    learner = aimed(learner, dataset, costs)
     if directions:
         learner.set_params(monotonic=_monotonic(learner, directions, dataset))
+    dataset = about_one_class(dataset, learner, costs)
+    learner = aimed(learner, dataset, costs)
     leaks = check_leaks(dataset, kept_columns(dataset, options))
     with working("Learning"):
         point = fit_on(learner, dataset, costs)

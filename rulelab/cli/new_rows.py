@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from rulelab.rules.model import RuleModel
     from rulelab.rules.model_file import SavedModel
 
-_FEWEST_EXPECTED = 7  # rows: chance leaves so many out once in a thousand files
-
 
 def read_rows(
     saved: "SavedModel",
@@ -67,9 +65,10 @@ def _warn_of_absent_labels(model: "RuleModel", X: "pd.DataFrame", said: Collecti
     Of the columns `said`, there is no more to say."""
     from rulelab.data.values.labels import as_text
     from rulelab.rules.condition import AMONG, NOT_AMONG
+    from rulelab.rules.drift import FEWEST_EXPECTED
 
     trained = sum(model.class_counts)
-    expected = _FEWEST_EXPECTED * trained / len(X)
+    expected = FEWEST_EXPECTED * trained / len(X)
     # A rule's rows had one of the labels that it asks for. A lone condition shows, too, how many
     # rows had one that it rules out, or none.
     common = [

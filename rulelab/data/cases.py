@@ -38,16 +38,21 @@ class Cases(NamedTuple):
 
 
 def repeating_identifiers(
-    table: Table, answers: np.ndarray | None, keep: Collection[str] = ()
+    table: Table,
+    answers: np.ndarray | None,
+    keep: Collection[str] = (),
+    others: Table | None = None,
 ) -> dict[str, np.ndarray]:
     """The columns that name a case with several rows, each as a number for every row's case.
 
     Without `answers`, which number the rows' outcomes, only a column's name and form count.
+    With them, so do labels whose rows share their outcome and are alike in one of the `others`.
     """
     found = {}
     for name, column in table.without(keep).columns.items():
         if isinstance(column, Nominal):
             is_pure = answers is not None and _tells_cases_apart(column.codes, answers)
+            is_pure = is_pure and _are_alike(column.codes, (others or table).without([name]))
             if is_pure or names_cases(name, Labels(column.codes, column.values)):
                 found[name] = _groups(np.where(column.codes < 0, np.nan, column.codes))
         elif column.kind == "numeric" and names_cases(name, table.keys(name)):
@@ -105,6 +110,16 @@ def _tells_cases_apart(codes: np.ndarray, answers: np.ndarray) -> bool:
         return False
     seen, by_chance = disagreements(codes.astype(np.int64), answers, is_known)
     return by_chance >= _FEWEST_BY_CHANCE and seen < _PURE * by_chance
+
+
+def _are_alike(codes: np.ndarray, table: Table) -> bool:
+    """Whether the rows of one label vary less than half as much as all rows, in some column."""
+    for name in table.columns:
+        values = pd.Series(table.keys(name)[codes >= 0]).rank()
+        spreads = values.groupby(codes[codes >= 0]).var()
+        if spreads.mean() < values.var() / 2:
+            return True
+    return False
 
 
 def _is_private(column: Numeric, answers: np.ndarray) -> bool:

@@ -43,6 +43,11 @@ class Dataset:
         return sorted(map(as_text, self.y.unique()))
 
     @property
+    def rarer(self) -> Any:
+        """The class with the fewest rows; on a tie the later, as on a card."""
+        return self.y.value_counts().sort_index(ascending=False).idxmin()
+
+    @property
     def weights(self) -> np.ndarray | None:
         return self.roles["weight"].values if "weight" in self.roles else None
 

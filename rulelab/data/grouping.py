@@ -9,8 +9,8 @@ import pandas as pd
 from rulelab.data.cases import COPIES, Cases, by_identifier, cases_of, repeating_identifiers
 from rulelab.data.dataset import Dataset, Role
 from rulelab.data.table import Nominal, Numeric, Table
-from rulelab.data.values.identifiers import may_name_cases
-from rulelab.data.values.labels import MISSING
+from rulelab.data.values.identifiers import may_name_cases, why_identifier
+from rulelab.data.values.labels import MISSING, Labels
 from rulelab.data.values.texts import Text
 from rulelab.errors import warn
 
@@ -22,18 +22,30 @@ def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) 
     the rows show as its groups. `dropped` has the cells of the columns that were left out: their
     rows are no less alike for that."""
     table, answers = Table.of(dataset.X), pd.factorize(dataset.y)[0]
-    is_open = dataset.groups is None
-    own = repeating_identifiers(table, answers if is_open else None, keep)
+    is_open = not {"group", "independent"} & dataset.roles.keys()
+    evidence = answers if dataset.groups is None else None  # counted rows are alike by design
+    own = repeating_identifiers(table, evidence, keep)
+    left_out = dict.fromkeys(own, "an identifier that repeats")
+    for name, column in (
+        table.without([*keep, *own]).columns.items() if "count" in dataset.roles else ()
+    ):
+        if isinstance(column, Nominal) and why_identifier(
+            name, Labels(column.codes, column.values)
+        ):
+            left_out[name] = "an identifier"
     notes = [
-        f"column {n!r} is left out as an identifier that repeats. To use it, pass --keep {n!r}"
-        for n in own
+        f"column {n!r} is left out as {what}. To use it, pass --keep {n!r}"
+        for n, what in left_out.items()
     ]
     for note in notes:
         warn(note)
     roles = dict(dataset.roles)
     if is_open:
-        identifiers = own | repeating_identifiers(_typed(dropped), answers)
-        cases = cases_of(table.without(own), answers, identifiers, keep, _CHOICE)
+        identifiers = own | repeating_identifiers(_typed(dropped), evidence, others=table)
+        if evidence is None:
+            cases = by_identifier(identifiers, _CHOICE)
+        else:
+            cases = cases_of(table.without(own), answers, identifiers, keep, _CHOICE)
         # Given splits cannot move a copy; that of a test file checks for them itself.
         if cases and (identifiers or not {"fold", "test"} & roles.keys()):
             names = cases.groups
@@ -42,14 +54,13 @@ def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) 
                 names = _spelt(cells, cases.groups)
             roles["group"] = Role(cases.source, names)
             notes.append(f"{cases} If each row is a case of its own, pass --independent")
-    X = dataset.X.drop(columns=list(own))
+    X = dataset.X.drop(columns=list(left_out))
     return replace(dataset, X=X, roles=roles, notes=(*dataset.notes, *notes))
 
 
-def named_cases(dataset: Dataset, cells: pd.DataFrame) -> Cases | None:
-    """By an identifier among `cells`, which has other columns of the same rows."""
-    answers = pd.factorize(dataset.y)[0]
-    return by_identifier(repeating_identifiers(_typed(cells), answers), _CHOICE)
+def named_cases(cells: pd.DataFrame) -> Cases | None:
+    """By a column of `cells` whose name or form says that it is an identifier."""
+    return by_identifier(repeating_identifiers(_typed(cells), None), _CHOICE)
 
 
 def _typed(cells: pd.DataFrame) -> Table:

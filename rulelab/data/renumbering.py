@@ -9,12 +9,17 @@ import numpy as np
 from rulelab.data.values.labels import as_text
 from rulelab.errors import unknown, warn
 
+_RENUMBERING = ("sklearn.ensemble", "sklearn.multiclass")  # which keep no trace of the old names
+
 
 def renumbered(positive: Any, classes: np.ndarray) -> tuple[Any, bool]:
     """What the class `positive` is called among `classes`, or None; and whether that is sure."""
     if positive is None or classes.dtype.kind != "i":
         return positive, True
-    callers = {frame.f_code.co_name: frame for frame, _ in traceback.walk_stack(None)}
+    frames = [frame for frame, _ in traceback.walk_stack(None)]
+    if any(frame.f_globals.get("__name__", "").startswith(_RENUMBERING) for frame in frames):
+        return positive, False
+    callers = {frame.f_code.co_name: frame for frame in frames}
     fold, whole = callers.get("_fit_and_predict"), callers.get("cross_val_predict")
     if fold is None or fold.f_locals.get("method") == "predict":
         return positive, True

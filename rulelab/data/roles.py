@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.dataset import Dataset, Role
-from rulelab.data.files import ReadOptions
+from rulelab.data.files import ReadOptions, read_cells
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
 from rulelab.data.files.read import dataset_from
-from rulelab.data.grouping import with_groups
+from rulelab.data.grouping import named_cases, with_groups
 from rulelab.data.second_file import rows_to_test, stacked
 from rulelab.data.table import Numeric, Table, as_labels
 from rulelab.data.values.columns import kind_of
@@ -56,6 +56,13 @@ def read_with_roles(
     columns = known_columns(columns, list(cells.columns))
     if notes.weight and notes.weight not in (*columns.values(), *dropped, *keep):
         columns.setdefault("weight", notes.weight)
+    is_open = not independent and "group" not in columns
+    if (
+        test
+        and is_open
+        and (cases := named_cases(cells[[name for name in dropped if name in cells]]))
+    ):
+        columns |= {"group": cases.source} if cases.source in read_cells(test, options) else {}
     unused = {*dropped, *notes.ignored, *columns.values()}
     if target is None and notes.target in (None, *unused):
         target = next((name for name in reversed(cells.columns) if name not in unused), None)
@@ -68,6 +75,7 @@ def read_with_roles(
         kept = keeping(columns, options)
         dataset = dataset_from(cells, path, target, positive, kept, notes, numeric)
     cells = cells.loc[notes.has_target, cells.columns.isin(unused) & ~cells.columns.duplicated()]
+    dataset.X.attrs["weight"] = notes.weight
     dataset = with_roles(dataset, columns, options, test, cells, independent)
     if test:  # whose file need not have the dropped columns
         return with_groups(dataset, keep, pd.DataFrame())

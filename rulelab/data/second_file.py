@@ -24,7 +24,13 @@ def rows_to_test(
     classes = set(train.y)
     typical = {n: _typical(train.X[n]) for n, kind in kinds.items() if kind == "numeric"}
     how = as_trained(Reading.of(train.X, kinds, options).options(kinds, False), options)
-    X, _ = read_table(path, kinds | {target: "nominal"}, how, known | typical | {target: classes})
+    declared = train.X.attrs.get("weight")
+    wanted = {name: kinds[name] for name in kinds if name != declared}
+    wanted[target] = "nominal"
+    X, _ = read_table(path, wanted, how, known | typical | {target: classes})
+    if declared in kinds:  # a row that declares no weight weighs 1
+        X[declared] = X.get(X.attrs["weight"], 1.0)
+    X = X[[*kinds, target]]
     y = X.pop(target)
     if y.hasnans:
         warn(f"{path}: {y.isna().sum():,} row(s) with no {target!r} left out")

@@ -47,9 +47,16 @@ class Task:
     identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, X: Any, y: Any, weights: Any = None, groups: Any = None) -> "Task":
+    def of(
+        cls,
+        X: Any,
+        y: Any,
+        weights: Any = None,
+        groups: Any = None,
+        outcome: np.ndarray | None = None,
+    ) -> "Task":
         """Check and type the input. Left out are identifier columns, and rows that have no class
-        or weigh nothing."""
+        or weigh nothing. `outcome` numbers what is to be explained, if that is not `y`."""
         frame = as_frame(X)
         codes, classes = _encode_classes(y)
         if len(codes) != len(frame):
@@ -69,7 +76,8 @@ class Task:
             frame, codes, classes = frame[is_used], compact.astype(np.int32), classes[present]
         whole = Table.of(frame)
         table = whole.without_identifiers(frame)
-        for name in (repeating := repeating_identifiers(table, codes, kept(frame))):
+        answers = None if groups is not None else codes if outcome is None else outcome[is_used]
+        for name in (repeating := repeating_identifiers(table, answers, kept(frame))):
             mend = f"To use it, set X.attrs['keep'] = [{name!r}]"
             warn(f"left out {name}, as an identifier that repeats. {mend}")
         target, places = Classes(codes, classes), np.flatnonzero(is_used)

@@ -194,9 +194,12 @@ class Asking:
     def _task(self, classes: pd.Series) -> Task:
         """In canonical order, which `columns` then have too, and with the groups that it shows."""
         weights, groups = (self.columns.pop(name, None) for name in ("sample_weight", "groups"))
-        task = Task.of(self.X, classes, weights, groups)
-        numbered = [pd.factorize(c.take(task.places), sort=True)[0] for c in self.columns.values()]
-        if groups is None and not self.keep_duplicates:
+        if groups is None and self.keep_duplicates:
+            groups = pd.Series(range(len(classes)))
+        numbered = [pd.factorize(column, sort=True)[0] for column in self.columns.values()]
+        task = Task.of(self.X, classes, weights, groups, outcome=numbered[0])
+        numbered = [each[task.places] for each in numbered]
+        if groups is None:
             cases = cases_of(task.table, numbered[0], task.identifiers, kept(self.X), copies=False)
             if cases:
                 task = replace(task, groups=cases.groups)
@@ -206,7 +209,7 @@ class Asking:
         return task
 
     def _split(self, task: Task, levels: np.ndarray, answers: np.ndarray) -> Split:
-        return split_rows(task, levels, answers, self.keep_duplicates, self.seed, self.notes)
+        return split_rows(task, levels, answers, self.seed, self.notes)
 
     def _question(
         self, split: Split, kind: Any, measure: str, is_share: bool, **about: Any

@@ -39,12 +39,12 @@ def at(values: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
 
 
 def split_rows(
-    task: Task, levels: np.ndarray, answers: np.ndarray, keeps: bool, seed: int, notes: list[str]
+    task: Task, levels: np.ndarray, answers: np.ndarray, seed: int, notes: list[str]
 ) -> Split:
     """Stratified by `levels`. `answers` number the rows' outcomes, on which copies agree.
 
     A copy goes to the side of its original, and is neither searched nor counted as evidence,
-    unless one `keeps` them or its outcome differs. A group stays on one side.
+    unless its outcome differs. A group stays on one side.
     """
     rows, groups, weights = np.arange(task.n_rows), task.groups, task.weights
     if weights is not None:
@@ -52,7 +52,7 @@ def split_rows(
         weights = None if (weights == 1).all() else weights / weights.mean()
     evidence, counts = weights, np.ones(len(rows), bool)
     if groups is None:
-        first, is_copy = (rows, rows < 0) if keeps else _copies(task, answers, notes)
+        first, is_copy = _copies(task, answers, notes)
         units = np.where(is_copy, first, rows)
         if is_copy.any():
             counts = ~pd.DataFrame({"unit": units, "answer": answers}).duplicated().to_numpy()

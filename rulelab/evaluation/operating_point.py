@@ -60,7 +60,8 @@ class OperatingPoint:
         return self.costs.cost_fn * missed + self.costs.cost_fp * false
 
     def __str__(self) -> str:
-        assert self.rules.cutoff
+        cutoff = self.rules.cutoff  # a list that 0.1.0 pickled has none
+        cut = f"The cut-off is a probability of {cutoff.probability:.3g}." if cutoff else ""
         rates = (
             f" On the training rows: TP rate {self.tp_rate:.3f}, FP rate {self.fp_rate:.3f}, "
             f"expected cost {self.expected_cost:.3g} a row."
@@ -68,8 +69,7 @@ class OperatingPoint:
         return (
             f"Operating point for {self.positive}: a false positive costs {self.costs.cost_fp:g}, "
             f"a false negative {self.costs.cost_fn:g}, and the prior is {self.prior:.3g}.\n"
-            f"The cut-off is a probability of {self.rules.cutoff.probability:.3g}."
-            f"{'' if isnan(self.tp_rate) else rates}"
+            f"{cut}{'' if isnan(self.tp_rate) else rates}"
         )
 
 

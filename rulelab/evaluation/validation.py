@@ -86,6 +86,9 @@ def costs_of(**settings: float | None) -> Costs | None:
 def about_one_class(dataset: Dataset, learner: RuleLearner, costs: Costs | None) -> Dataset:
     """With the class of interest, if there is one, against all others. Costs need one."""
     y, positive = dataset.y, dataset.positive
+    is_directed = hasattr(learner, "card_class") and isinstance(learner.monotonic, dict)
+    if positive is None and is_directed and len(dataset.classes) == 2:
+        positive = learner.card_class(dataset.X, y)
     if positive is None and costs:
         positive = getattr(learner, "positive", None)
     if positive is None and costs:
@@ -93,7 +96,7 @@ def about_one_class(dataset: Dataset, learner: RuleLearner, costs: Costs | None)
             raise InputError(
                 "costs and a prior need two classes. Set one against the rest with --positive"
             )
-        positive = y.value_counts().sort_index().idxmin()
+        positive = dataset.rarer
     if positive is not None and as_text(positive) not in dataset.classes:
         raise unknown("positive class", positive, dataset.classes)
     if positive is not None and len(dataset.classes) > 2:
@@ -104,8 +107,10 @@ def about_one_class(dataset: Dataset, learner: RuleLearner, costs: Costs | None)
 
 def aimed(learner: RuleLearner, dataset: Dataset, costs: Costs | None) -> RuleLearner:
     """The learner, set to learn rules for the class of interest. Where that is named for the
-    costs, it must not leave the other class without rules."""
-    takes_it = learner.follows_positive if costs else "positive" in learner.get_params()
+    costs, it must neither leave the other class without rules nor turn a card round."""
+    takes_it = "positive" in learner.get_params()
+    if costs:
+        takes_it = learner.follows_positive and learner.positive is None
     if dataset.positive is None or not takes_it:
         return learner
     return clone(learner).set_params(positive=dataset.positive)
@@ -136,7 +141,6 @@ def validation_of(
     with warnings.catch_warnings(), without_profiles():
         warnings.simplefilter("ignore", RulelabWarning)  # they would repeat those of the one fit
         dataset, task = _in_canonical_order(dataset)
-        dataset = replace(dataset, positive=_positive(learner, dataset, task))
         stakes = Stakes.of(costs, task, dataset.positive) if costs else None
         learner, needed = aimed(learner, dataset, costs), []
         if (positive := getattr(learner, "positive", None)) is not None:
@@ -163,20 +167,18 @@ def _dataset(X: pd.DataFrame, y: Any, given: Mapping[str, Any], independent: boo
     """Checked as for `fit`, and with just the rows and columns that it would use."""
     if independent and given["group"] is not None:
         raise InputError("the rows cannot both be independent and have groups. Choose one")
-    task = Task.of(X, y, given["weight"], given["group"])
-    values = {"weight": task.weights, "group": task.groups}
+    task = Task.of(X, y, given["weight"], np.arange(len(X)) if independent else given["group"])
+    values = {"weight": task.weights, "independent" if independent else "group": task.groups}
     if (time := given["time"]) is not None:
         if np.shape(time) != (len(X),):
             raise InputError(f"time needs one value for each of the {len(X):,} rows")
         values["time"] = times_of(pd.Series(time).take(task.places))
     roles = {
-        role: Role(str(getattr(given[role], "name", None) or role), each)
+        role: Role(str(getattr(given.get(role), "name", None) or role), each)
         for role, each in values.items()
         if each is not None
     }
-    if independent:
-        roles["independent"] = Role("", np.arange(task.n_rows))
-    elif task.groups is None and (cases := cases_of(task.table, task.y, task.identifiers, kept(X))):
+    if task.groups is None and (cases := cases_of(task.table, task.y, task.identifiers, kept(X))):
         roles["group"] = Role(*cases)
     used = X.loc[:, [str(name) in task.table.columns for name in X.columns]].take(task.places)
     classes = pd.Series(task.classes[task.y], name=getattr(y, "name", None))
@@ -189,16 +191,6 @@ def _in_canonical_order(dataset: Dataset) -> tuple[Dataset, Task]:
     task = Task.of(dataset.X, dataset.y, dataset.weights, group and group.values)
     task = canonical(task, *[pd.factorize(time.values, sort=True)[0]] if time else [])
     return dataset.take(task.places), task
-
-
-def _positive(learner: RuleLearner, dataset: Dataset, task: Task) -> Any:
-    """A card's directions are about one class, which must be the same in every fold."""
-    if dataset.positive is not None or getattr(learner, "positive", None) is not None:
-        return dataset.positive
-    has_directions = (
-        isinstance(getattr(learner, "monotonic", None), dict) and len(task.classes) == 2
-    )
-    return task.labels[1 - task.class_counts.argmax()] if has_directions else None
 
 
 def _splits(dataset: Dataset, task: Task, folds: int | None, seed: int) -> list[Fold]:

@@ -190,7 +190,7 @@ def _cell(
     algorithm.fit_arguments(dataset)
     positive = None
     if len(dataset.classes) == 2:
-        positive = as_text(_rarer(dataset) if dataset.positive is None else dataset.positive)
+        positive = as_text(dataset.rarer if dataset.positive is None else dataset.positive)
     cell = replace(usual, algorithm=algorithm, positive=positive)
     facts = [algorithm.identity(), code, cell.seed, in_force(algorithm.axes)]
     if algorithm.tune:
@@ -205,10 +205,6 @@ def _batch(dataset: Dataset, fold: Fold, cells: list[Cell]) -> Batch:
     return Batch(dataset, fold, [replace(cell, key=digest(cell.key, rows)) for cell in cells])
 
 
-def _rarer(dataset: Dataset) -> object:
-    return dataset.y.value_counts().sort_index(ascending=False).idxmin()
-
-
 def _with_positive(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
     learner = algorithm.learner_class()
     if learner is Pipeline and dataset.positive is not None:
@@ -217,9 +213,15 @@ def _with_positive(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
         return algorithm
     settings = [algorithm.params | candidate for candidate in algorithm.candidates()]
     positive = dataset.positive
-    if positive is None and any(isinstance(each.get("monotonic"), dict) for each in settings):
-        # Directions are about the card's class, and the rarer one may differ from fold to fold.
-        positive = _rarer(dataset)
+    directed = [each for each in settings if isinstance(each.get("monotonic"), dict)]
+    if (
+        positive is None
+        and directed
+        and hasattr(learner, "card_class")
+        and _follows(learner, dataset)
+    ):
+        with blaming(algorithm.label):
+            positive = learner(**directed[0]).card_class(dataset.X, dataset.y)
     if "positive" not in settings[0] and positive is not None and _follows(learner, dataset):
         return replace(algorithm, params=algorithm.params | {"positive": positive})
     for params in settings:

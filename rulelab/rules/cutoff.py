@@ -18,7 +18,7 @@ class Cutoff:
     def describe(self, classes: tuple[Label, ...], tables: tuple[PointsTable, ...]) -> str:
         """For a card, in totals, which a reader has before any probability."""
         other = classes[1 - classes.index(self.label)]
-        when = f"where its probability is {self.probability!r} or more"
+        when = f"where its probability is {self.probability:.6g} or more"
         if len(tables) == 1:
             (table,) = tables
             chances = np.array(table.probabilities)

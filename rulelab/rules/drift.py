@@ -17,7 +17,7 @@ from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import ColumnProfile, Range, are_profiles_on, label_counts
 
 _FEWEST_ROWS = 10  # fewer are single cases, which may be as odd as they like
-_FEWEST_EXPECTED = 7  # rows: chance leaves so many out once in a thousand files
+FEWEST_EXPECTED = 7  # rows: chance leaves so many out once in a thousand files
 _EVIDENCE = 25  # a G statistic that chance reaches once in a million times
 _MOST_WARNINGS = 5
 # How far a share must rise to mean a fault.
@@ -204,7 +204,7 @@ class _Change:
             values, places = column.values, self.then.places([*column.values, gone or ""])
             is_respelt = (places[:-1] == places[-1]) & (places[-1] < len(self.then.labels))
             extra = label_counts(column) * (self.then.are_new(values) | is_respelt)
-        is_found = expected >= _FEWEST_EXPECTED and extra.max(initial=0) >= max(expected / 3, 3)
+        is_found = expected >= FEWEST_EXPECTED and extra.max(initial=0) >= max(expected / 3, 3)
         return values[extra.argmax()] if is_found else None
 
 

@@ -219,3 +219,38 @@ def test_evaluate_counts_cases_in_its_intervals():
     )
     pd.testing.assert_frame_equal(found, named)
     assert (found["high"] - found["low"])[0] > 1.3 * (apart["high"] - apart["low"])[0]
+
+
+def test_counts_leave_an_identifier_what_it_is():
+    result = run("fit", written(visits(patient_id=ADDRESSES, n=2)), "--count", "n", "-a", "cart")
+    assert "by patient_id (200 groups)" in result.stderr
+    single = loans().assign(contact=[f"c{n}@example.org" for n in range(600)], n=1)
+    assert "'contact' is left out" in run("fit", written(single), "-ty", "--count=n").stderr
+
+
+def test_many_labels_that_settle_the_class_are_no_identifier_unless_their_rows_are_alike():
+    X = loans(1200).drop(columns="y").assign(product=[f"a{n % 40}" for n in range(1200)])
+    assert "product" in rulelab.CN2().fit(X, X.index % 40 < 10).rules_.columns
+    X = visits(who=[f"w{n}" for n in WHO])
+    amounts, y = pd.Series(np.random.default_rng(1).normal(size=200)[WHO]), X.pop("y")
+    assert "rows with one who" in repr(rulelab.discover(X, amounts))
+    assert (
+        "who"
+        in rulelab.validate(rulelab.CN2(), X[["who"]].join(X.x0 > 0), y, independent=True, folds=2)
+        .models[0]
+        .columns
+    )
+
+
+def test_a_test_file_may_not_share_a_dropped_identifier_and_needs_no_weights():
+    frame = visits(patient_id=ADDRESSES)
+    written(frame[::2]), written(frame[1::2], "t.csv")
+    config = "dataset: {path: a.csv, test: t.csv, drop: patient_id%s}\nalgorithm: cart"
+    for more, code in (("", 2), (", independent: true", 0)):
+        Path("c.yaml").write_text(config % more)
+        run("run", "c.yaml", "--dry-run", code=code)
+    header = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n"
+    Path("a.arff").write_text(header + "1,a,{3}\n2,b\n3,a\n4,b\n")
+    Path("t.arff").write_text(header + "1.5,a\n2.5,b\n")
+    Path("c.yaml").write_text("dataset: {path: a.arff, test: t.arff}\nalgorithm: cart")
+    assert "weighted by weight" in run("run", "c.yaml", "--dry-run").stdout

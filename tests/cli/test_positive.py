@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from sklearn.ensemble import VotingClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
@@ -74,6 +75,15 @@ def test_where_the_class_cannot_be_known_a_contrary_direction_stops():
     even = X.index.isin((X["arrears"] + X["age"] / 20).nlargest(301).index)
     with pytest.raises(rulelab.InputError, match="Name the class"):
         rulelab.Scorecard(monotonic={"arrears": 1}).fit(X, even)
+    with pytest.raises(rulelab.InputError, match="Name the class"):
+        rulelab.validate(rulelab.Scorecard(monotonic={"arrears": 1}), X, even)
+    with pytest.raises(rulelab.InputError, match="Name the class"):
+        VotingClassifier([("card", card)]).fit(X, 2 - is_first)
+    X.assign(y=even).to_csv("a.csv", index=False)
+    run("fit", "a.csv", "--increasing", "arrears", "--cost-fn", "3", code=2)
+    entry = "{name: scorecard, monotonic: {arrears: 1}}"
+    Path("c.yaml").write_text(f"dataset: a.csv\nalgorithm: {entry}")
+    assert "Name the class" in run("run", "c.yaml", "--dry-run", code=2).stderr
 
 
 def test_a_rule_with_negative_points_counts_for_the_class_that_it_favours():

@@ -80,6 +80,15 @@ class Scorecard(RuleLearner):
             )
         return RuleModel.counted(rules, examples, "points", default=prior, tables=tables)
 
+    def card_class(self, X: Any, y: Any) -> Label:
+        """Of two classes, the one that the directions are about, checked as `fit` checks it. Each
+        fold must be told, as its own rarer class may be the other."""
+        task = Task.of(X, y)
+        (target,), sample = self._targets(task), self._chooser(task, 1).sample
+        is_own, label = (sample.task.y == target).astype(np.float32), task.labels[target]
+        self._directions(sample, is_own, label, named_directions(self.monotonic, task), task)
+        return label
+
     def _targets(self, task: Task) -> list[int]:
         """The classes that get a card. Of two that are equally rare, the later."""
         named = task.targets(self.positive)
@@ -134,7 +143,8 @@ class Scorecard(RuleLearner):
             if given @ trends < 0 and not self._knows_its_class(whole):
                 raise InputError(
                     f"{problem}. Name the class that the directions are about, with --positive or "
-                    "positive=. In cross_val_predict, that needs n_jobs=1"
+                    "positive=. scikit-learn's ensembles, and cross_val_predict without n_jobs=1, "
+                    "call the classes 0 and 1"
                 )
             warn(problem)
         return np.where([column.name in named for column in columns], given, trends)

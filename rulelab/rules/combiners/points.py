@@ -38,7 +38,7 @@ class Points(WeightedVote):
                 totals = np.zeros(task.n_rows, dtype=int)
                 for rule, points in own:
                     totals[rule.covers(task.table)] += points
-                seen = [t for t in np.unique(totals) if tally.weighted(totals == t).any()]
+                seen = np.unique(totals)
                 shares = [tally.shares(totals == total)[head] for total in seen]
                 possible = _span([points for _, points in own])
                 chances = np.interp(possible, seen, shares).round(4).tolist()  # to be read
