@@ -19,8 +19,9 @@ COPIES = "identical rows"
 # Fewer copies than so many, or than this share of every class, can lift no figure by a point.
 _FEWEST_COPIES, _LEAST_COPIED = 5, 0.02
 # A column that has no telling name must have many values, none of them common, whose rows disagree
-# a tenth as often as chance has it, where that is often enough to count.
-_FEWEST_VALUES, _MOST_SHARED, _PURE, _FEWEST_BY_CHANCE = 20, 0.25, 0.1, 10
+# half as often as chance has it, where that is often enough to count.
+_FEWEST_VALUES, _MOST_SHARED, _PURE, _FEWEST_BY_CHANCE = 20, 0.25, 0.5, 20
+_APART = 0.2  # more disagreement, as a share of chance's, once neighbouring numbers are pooled
 
 
 class Cases(NamedTuple):
@@ -76,23 +77,36 @@ def cases_of(
     identifiers: Mapping[str, np.ndarray],
     keep: Collection[str] = (),
     choice: str = "Pass it as groups=",
-    copies: bool = True,
+    dropped: Table | None = None,
 ) -> Cases | None:
-    """By one of the `identifiers`, or else by copies, or else by a number that is as good as a
-    name. A caller that sees to `copies` itself gets None for them."""
+    """By one of the `identifiers`. Or else by copies, or by the numbers that are as good as a name,
+    `dropped` ones included: whichever makes fewer cases."""
     if identifiers:
         return by_identifier(identifiers, choice)
+    found = []
     first, is_copy = first_alike(table, answers)
     copied = np.bincount(answers, is_copy) >= _LEAST_COPIED * np.bincount(answers).clip(1)
     if is_copy.sum() >= _FEWEST_COPIES and copied.any():
-        return Cases(COPIES, np.where(is_copy, first, np.arange(table.n_rows))) if copies else None
-    measured = {
-        name: _groups(column.numbers)
-        for name, column in table.without(keep).columns.items()
-        if isinstance(column, Numeric) and _is_private(column, answers)
+        found.append(Cases(COPIES, np.where(is_copy, first, np.arange(table.n_rows))))
+    columns = table.without(keep).columns | (dropped.columns if dropped else {})
+    private = {
+        name: column.numbers
+        for name, column in sorted(columns.items())
+        if isinstance(column, Numeric) and _is_private(column.numbers, answers)
     }
-    finest = max(measured, key=lambda name: (measured[name].max(), name), default=None)
-    return None if finest is None else Cases(finest, measured[finest])
+    if private:
+        frame = pd.DataFrame(private)
+        together = (
+            frame.groupby(list(frame), dropna=False).ngroup().where(frame.notna().any(axis=1))
+        )
+        found.append(Cases(" and ".join(private), _groups(together.to_numpy())))
+    # A twentieth fewer, since a few cases share all those numbers by chance.
+    sizes = [len(pd.unique(groups)) * (0.95 if by == COPIES else 1) for by, groups in found]
+    return found[np.argmin(sizes)] if found else None
+
+
+def share_their_outcome(groups: np.ndarray, answers: np.ndarray) -> bool:
+    return _disagreement(groups, answers) < _PURE
 
 
 def _groups(values: np.ndarray) -> np.ndarray:
@@ -102,14 +116,17 @@ def _groups(values: np.ndarray) -> np.ndarray:
 
 
 def _tells_cases_apart(codes: np.ndarray, answers: np.ndarray) -> bool:
-    """Whether there are many values, and the rows of each have one outcome."""
-    if codes.max() + 1 < max(_FEWEST_VALUES, len(codes) ** 0.5):
+    """Whether there are many values, and the rows of each mostly have one outcome."""
+    if codes.max() + 1 < max(_FEWEST_VALUES, len(codes) ** 0.5) or np.mean(codes >= 0) < 1 / 2:
         return False
-    is_known = codes >= 0
-    if is_known.mean() < 1 / 2 or np.bincount(codes[is_known]).max() > _MOST_SHARED * len(codes):
-        return False
-    seen, by_chance = disagreements(codes.astype(np.int64), answers, is_known)
-    return by_chance >= _FEWEST_BY_CHANCE and seen < _PURE * by_chance
+    is_spread = np.bincount(codes[codes >= 0]).max() <= _MOST_SHARED * len(codes)
+    return is_spread and share_their_outcome(codes, answers)
+
+
+def _disagreement(codes: np.ndarray, answers: np.ndarray) -> float:
+    """Among the rows of one code, as a share of what chance gives."""
+    seen, by_chance = disagreements(codes.astype(np.int64), answers, codes >= 0)
+    return seen / by_chance if by_chance >= _FEWEST_BY_CHANCE else 1
 
 
 def _are_alike(codes: np.ndarray, table: Table) -> bool:
@@ -122,14 +139,12 @@ def _are_alike(codes: np.ndarray, table: Table) -> bool:
     return False
 
 
-def _is_private(column: Numeric, answers: np.ndarray) -> bool:
+def _is_private(numbers: np.ndarray, answers: np.ndarray) -> bool:
     """Whether each number has its own outcome, and the next has another, as with an income that
-    stands in each of a person's rows. A number that merely predicts well changes seldom."""
-    ordered = np.sort(column.numbers)
-    if np.count_nonzero(ordered[1:] == ordered[:-1]) < len(ordered) / 4:
+    stands in each of a person's rows. Where a number merely predicts well, the next agrees."""
+    ordered = np.sort(numbers[~np.isnan(numbers)])
+    if not len(ordered) or np.count_nonzero(ordered[1:] == ordered[:-1]) < len(ordered) / 2:
+        return False  # a case has two rows at least, on average
+    if not _tells_cases_apart(codes := pd.factorize(numbers, sort=True)[0], answers):
         return False
-    if not _tells_cases_apart(codes := pd.factorize(column.numbers, sort=True)[0], answers):
-        return False
-    lowest = pd.Series(answers[codes >= 0]).groupby(codes[codes >= 0]).min().to_numpy()
-    shares = np.bincount(lowest) / len(lowest)
-    return np.mean(lowest[1:] != lowest[:-1]) > (1 - shares @ shares) / 2
+    return _disagreement(codes // 2, answers) > _disagreement(codes, answers) + _APART

@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rulelab.data.cases import COPIES, Cases, by_identifier, cases_of, repeating_identifiers
+from rulelab.data.cases import (
+    Cases,
+    by_identifier,
+    cases_of,
+    repeating_identifiers,
+    share_their_outcome,
+)
 from rulelab.data.dataset import Dataset, Role
 from rulelab.data.table import Nominal, Numeric, Table
 from rulelab.data.values.identifiers import may_name_cases, why_identifier
@@ -41,21 +47,30 @@ def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) 
         warn(note)
     roles = dict(dataset.roles)
     if is_open:
-        identifiers = own | repeating_identifiers(_typed(dropped), evidence, others=table)
+        unused = _typed(dropped)
+        identifiers = own | repeating_identifiers(unused, evidence, others=table)
         if evidence is None:
             cases = by_identifier(identifiers, _CHOICE)
         else:
-            cases = cases_of(table.without(own), answers, identifiers, keep, _CHOICE)
-        # Given splits cannot move a copy; that of a test file checks for them itself.
-        if cases and (identifiers or not {"fold", "test"} & roles.keys()):
+            cases = cases_of(table.without(own), answers, identifiers, keep, _CHOICE, unused)
+        if cases and _needs_splitting(cases, roles.keys(), bool(identifiers), answers):
             names = cases.groups
-            if cases.source != COPIES:
+            if identifiers:
                 cells = (dataset.X if cases.source in dataset.X else dropped)[cases.source]
                 names = _spelt(cells, cases.groups)
             roles["group"] = Role(cases.source, names)
             notes.append(f"{cases} If each row is a case of its own, pass --independent")
     X = dataset.X.drop(columns=list(left_out))
     return replace(dataset, X=X, roles=roles, notes=(*dataset.notes, *notes))
+
+
+def _needs_splitting(
+    cases: Cases, roles: Collection[str], is_named: bool, answers: np.ndarray
+) -> bool:
+    if "time" in roles:  # the later rows of known customers are a fair test, if their class moves
+        return share_their_outcome(cases.groups, answers)
+    # Given splits cannot move a copy; that of a test file checks for them itself.
+    return is_named or not {"fold", "test"} & {*roles}
 
 
 def named_cases(cells: pd.DataFrame) -> Cases | None:

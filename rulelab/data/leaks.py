@@ -26,6 +26,7 @@ from rulelab.errors import InputError, warn
 # at most: the one change of class that any column leaves is too much in fewer than 20 rows.
 _SETTLED = 0.9
 _CHANCE = 1e-5
+_FEWEST_ROWS, _FEWEST_BY_CHANCE = 20, 5  # the second, of rows that would disagree
 # So much, from a few labels, is the target itself. Mushroom's odor, which is fair, has 0.94.
 _RENAMED = 0.97
 # Several labels to a class may be a fair rule, in a table that was made for it. Not in so many
@@ -90,12 +91,12 @@ def find_leaks(X: pd.DataFrame, y: Any, numeric: bool = False, groups: Any = Non
     for name, key in _keys(X.rename(columns=str)[suspects], outcome, rows).items():
         share = outcome.settled_by(key.values, rows)
         evidence, is_certain = outcome.marked_by(key, rows) or ("", False)
-        if share >= _SETTLED and not _rests_on_copies(key.values, rows, outcome, X, groups):
-            if outcome.is_renamed_as(name, key, rows):
-                evidence, is_certain = f"it is {outcome.name} under other names", True
-            evidence = (
-                evidence or f"alone it accounts for {share * 100 // 1:.0f}% of {outcome.name}"
-            )
+        if outcome.is_renamed_as(name, key, rows):
+            evidence, is_certain = f"it is {outcome.name} under other names", True
+        elif not evidence and share >= _SETTLED:
+            if _rests_on_copies(key.values, rows, outcome, X, groups):
+                continue
+            evidence = f"alone it accounts for {share * 100 // 1:.0f}% of {outcome.name}"
         if evidence:
             leaks.append(Leak(name, evidence, is_certain))
     return leaks
@@ -139,25 +140,25 @@ class _Outcome:
         return 1 - seen / by_chance if by_chance > 0 else 0
 
     def is_renamed_as(self, name: str, key: _Key, rows: np.ndarray) -> bool:
-        """Of a column that settles the outcome: whether it has a value for each class, or a few
-        labels that each mean one class. A measurement that parts the classes, as petals do, has
-        neither. A number is the same in another unit if it ranks the rows alike."""
-        values, is_known = self.values[rows], ~np.isnan(key.values)
+        """Whether its filled cells have a value for each class, or a few labels that each mean one
+        class. A measurement that parts the classes, as petals do, has neither. A number is the
+        same in another unit if it ranks the rows alike."""
+        is_known = ~np.isnan(key.values)
+        values, (codes, distinct) = self.values[rows][is_known], pd.factorize(key.values[is_known])
+        if (
+            key.kind == "set"
+            or len(values) < max(len(rows) / 2, _FEWEST_ROWS)
+            or not np.ptp(values)
+        ):
+            return False
         if not self.classes:
-            ranks = pd.Series(key.values).rank().to_numpy()
-            is_as_fine = len(np.unique(ranks)) >= _SETTLED * len(np.unique(values))
-            return (
-                key.kind == "numeric"
-                and is_as_fine
-                and abs(np.corrcoef(ranks, values)[0, 1]) > 1 - 1e-4
-            )
-        codes, distinct = pd.factorize(key.values, use_na_sentinel=False)
+            is_as_fine = key.kind == "numeric" and len(distinct) >= _SETTLED * len(set(values))
+            return is_as_fine and abs(scipy.stats.spearmanr(distinct[codes], values)[0]) > 1 - 1e-4
         seen, by_chance = disagreements(codes, values, codes >= 0)
-        is_one_each = len(np.unique(key.values[is_known])) == len(self.classes)
         is_few = key.kind == "nominal" and len(distinct) <= _FEW_VALUES
         is_status = is_few and bool(len(rows) >= _MANY_ROWS or _OUTCOME_NAME.search(name))
-        is_whole = key.kind != "set" and seen <= (1 - _RENAMED) * by_chance
-        return is_whole and (is_one_each or is_status)
+        is_whole = seen <= (1 - _RENAMED) * by_chance and by_chance >= _FEWEST_BY_CHANCE
+        return is_whole and (len(distinct) == len(self.classes) or is_status)
 
     def marked_by(self, key: _Key, rows: np.ndarray, slack: float = 1) -> tuple[str, bool] | None:
         """The evidence, if the column is filled in, missing or not 0 in one class alone; and

@@ -56,7 +56,7 @@ def read_with_roles(
     columns = known_columns(columns, list(cells.columns))
     if notes.weight and notes.weight not in (*columns.values(), *dropped, *keep):
         columns.setdefault("weight", notes.weight)
-    is_open = not independent and "group" not in columns
+    is_open = not independent and not {"group", "time"} & columns.keys()
     if (
         test
         and is_open

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rulelab.data.cases import cases_of
+from rulelab.data.cases import COPIES, cases_of
 from rulelab.data.order import canonical
 from rulelab.data.table import as_frame
 from rulelab.data.task import Task
@@ -200,8 +200,8 @@ class Asking:
         task = Task.of(self.X, classes, weights, groups, outcome=numbered[0])
         numbered = [each[task.places] for each in numbered]
         if groups is None:
-            cases = cases_of(task.table, numbered[0], task.identifiers, kept(self.X), copies=False)
-            if cases:
+            cases = cases_of(task.table, numbered[0], task.identifiers, kept(self.X))
+            if cases and cases.source != COPIES:  # which the split sees to, under an exact test
                 task = replace(task, groups=cases.groups)
                 self.notes.append(str(cases))
         task = canonical(task, *numbered)

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from rulelab.data.cases import cases_of
+from rulelab.data.cases import cases_of, share_their_outcome
 from rulelab.data.dataset import Dataset, Role
 from rulelab.data.leaks import check_leaks
 from rulelab.data.order import canonical
@@ -179,7 +179,8 @@ def _dataset(X: pd.DataFrame, y: Any, given: Mapping[str, Any], independent: boo
         if each is not None
     }
     if task.groups is None and (cases := cases_of(task.table, task.y, task.identifiers, kept(X))):
-        roles["group"] = Role(*cases)
+        is_needed = "time" not in roles or share_their_outcome(cases.groups, task.y)
+        roles |= {"group": Role(*cases)} if is_needed else {}
     used = X.loc[:, [str(name) in task.table.columns for name in X.columns]].take(task.places)
     classes = pd.Series(task.classes[task.y], name=getattr(y, "name", None))
     return Dataset("X", settled(used), classes, roles=roles)

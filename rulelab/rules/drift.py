@@ -22,7 +22,8 @@ _EVIDENCE = 25  # a G statistic that chance reaches once in a million times
 _MOST_WARNINGS = 5
 # How far a share must rise to mean a fault.
 _MORE_MISSING, _MORE_NEW, _MORE_OUTSIDE, _OTHER_SIGN = 0.2, 0.25, 0.3, 0.5
-_HARDLY, _NEARLY_ALL = 0.01, 0.9
+_HARDLY, _COMMON, _NEARLY_ALL = 0.01, 0.05, 0.9
+_FEWEST_STRAYS = 5  # fewer may have a label or a size that training had too seldom to keep
 # Five training rows lie past each end of the extent. Were they all in one segment of a twentieth of
 # the rows, it would have this many in a table of the training's size.
 _PAST_IN_A_SEGMENT, _LEAST_PAST = 100, 0.1
@@ -204,7 +205,8 @@ class _Change:
             values, places = column.values, self.then.places([*column.values, gone or ""])
             is_respelt = (places[:-1] == places[-1]) & (places[-1] < len(self.then.labels))
             extra = label_counts(column) * (self.then.are_new(values) | is_respelt)
-        is_found = expected >= FEWEST_EXPECTED and extra.max(initial=0) >= max(expected / 3, 3)
+        is_common = expected >= max(FEWEST_EXPECTED, _COMMON * self.rows_now)
+        is_found = is_common and extra.max(initial=0) >= max(expected / 3, _FEWEST_STRAYS)
         return values[extra.argmax()] if is_found else None
 
 
@@ -216,7 +218,8 @@ def _other_scale(numbers: np.ndarray, then: ColumnProfile, usual: Range, trained
     typical = float(f"{np.median(sizes):.2g}")
     least, most = then.extent or (low / 20, high * 20)  # formats 1 and 2 have none
     past = np.mean((sizes < least) | (sizes > most))
-    is_broken = past >= np.clip(_PAST_IN_A_SEGMENT / trained, _LEAST_PAST, 0.75)
+    due = max(_PAST_IN_A_SEGMENT / trained, _LEAST_PAST, _FEWEST_STRAYS / len(sizes))
+    is_broken = past >= min(due, 0.75)
     if len(then.cuts) >= _FEWEST_CUTS:
         factors = typical / (low * high) ** 0.5 * np.geomspace(1 / 2, 2, 41)
         below = numbers.searchsorted(np.outer(factors, then.cuts), "right") / len(numbers)

@@ -7,7 +7,7 @@ from rulelab.data.table import Table
 from rulelab.rules.model import RuleModel
 
 # Two tables that share three quarters of their rows differ a quarter as much as chance has it.
-_CLOSER, _CHANCE = 0.25, 1e-6
+_CLOSER, _CHANCE = 0.25, 1e-7
 
 
 def seems_training(model: RuleModel, table: Table) -> bool:
@@ -22,9 +22,13 @@ def seems_training(model: RuleModel, table: Table) -> bool:
         for name, now in model.profile.counting(table).items():
             parts = model.profile.columns[name], now
             blocks.append(np.array([[*part.counts, part.missing] for part in parts]))
-    statistic, freedom = 0.0, 0
+    tests = []
     for block in (block[:, block.any(axis=0)] for block in blocks if block.any(axis=1).all()):
         expected = np.outer(block.sum(axis=1), block.sum(axis=0)) / block.sum()
-        statistic += ((block - expected) ** 2 / expected).sum()
-        freedom += block.shape[1] - 1
+        tests += [(((block - expected) ** 2 / expected).sum(), block.shape[1] - 1)] * (
+            block.size > 2
+        )
+    # The rows that were added may differ in some columns, such as one that the file is sorted by.
+    closest = sorted(tests, key=lambda test: test[0] / test[1])[: len(tests) - len(tests) // 4]
+    statistic, freedom = np.reshape(closest, (-1, 2)).sum(axis=0)
     return bool(statistic < _CLOSER * freedom and chdtr(freedom, statistic) < _CHANCE)

@@ -254,3 +254,18 @@ def test_a_test_file_may_not_share_a_dropped_identifier_and_needs_no_weights():
     Path("t.arff").write_text(header + "1.5,a\n2.5,b\n")
     Path("c.yaml").write_text("dataset: {path: a.arff, test: t.arff}\nalgorithm: cart")
     assert "weighted by weight" in run("run", "c.yaml", "--dry-run").stdout
+
+
+def test_a_nameless_number_is_the_group_though_some_rows_are_copies_or_differ_in_class():
+    frame = visits(x9=WHO).round(1)
+    frame["y"] = frame["y"].mask(np.random.default_rng(1).random(1200) < 0.1, "well")
+    for flags in ([], ["--drop", "x9"]):
+        assert "by x9 (200 groups)" in run("fit", written(frame), "-a", "cart", *flags).stderr
+
+
+def test_with_a_time_known_customers_are_tested_unless_their_class_never_moves():
+    panel = loans(1200).assign(customer_id=WHO, month=np.arange(1200) % 6)
+    said = run("fit", written(panel), "-t", "y", "--time", "month", "-a", "cart").stderr
+    assert "tested on 1,000 later rows)" in said
+    fixed = written(visits(patient_id=WHO, month=np.arange(1200) % 6))
+    assert "no figures" in run("fit", fixed, "--time", "month", "-a", "cart").stderr

@@ -37,6 +37,7 @@ LOANS = loans()
 BAD, AMOUNTS = LOANS["bad"] == 1, np.arange(1200) % 97 + 1.0
 LEAKS = {
     "renamed": np.where(BAD, "charged off", "paid"),
+    "with blanks": np.where(LOANS.index % 9 == 0, None, np.where(BAD, "CO", "PIF")),
     "turned round": 1 - LOANS["bad"],
     "status": np.where(BAD, LOANS["plan"], "paid " + LOANS["region"]),
     "filled in": pd.Series(pd.Timestamp(2024, 1, 1), LOANS.index).where(BAD),

@@ -11,17 +11,17 @@ from rulelab.data.values.labels import Labels, words
 
 _PEOPLE = (
     "account|applicant|borrower|client|customer|cust|employee|household|member|participant|patient"
-    "|person|respondent|student|subject|user"
+    "|person|respondent|student|subject|user|acct|subj|pat"
 )
 _THINGS = "case|invoice|loan|order|policy|record|row|serial|ticket"
-_NUMBER = r"[\W_]?(id|number|num|no|nr)\.?$"
+_NUMBER = r"[\W_]?(id|number|num|nbr|no|nr)\.?$"
 _KEY = r"(?i:(^|[\W_])(id|uid|uuid|guid|key)\.?$|^id[\W_])|[a-z]I[dD]$"
 _ID_NAME = re.compile(
     rf"{_KEY}|(?i:(^|[\W_])(index|no|nr|ref)\.?$|^(row|#|column 1|unnamed: 0)$"
     rf"|({_PEOPLE}|{_THINGS}){_NUMBER})"
 )
 # Of a column that repeats, `body_mass_index` and `visit_no` say too little.
-_PERSONS_ID = re.compile(rf"(?i)({_PEOPLE})({_NUMBER}|[\W_]?(key|ref|name)$)|^(mrn|ssn|pid)$")
+_PERSONS_ID = re.compile(rf"(?i)({_PEOPLE})({_NUMBER}|[\W_]?(code|key|ref|name)$)|^(mrn|ssn|pid)$")
 _CASES_ID = re.compile(rf"{_KEY}|(?i:({_THINGS}){_NUMBER}|^(full[\W_]?)?name$)")
 _PERSON = re.compile(rf"(?i)^({_PEOPLE})$")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+|[\da-fA-F]{8}(-?[\da-fA-F]{4}){3}-?[\da-fA-F]{12}")
