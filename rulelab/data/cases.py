@@ -21,6 +21,7 @@ _FEWEST_COPIES, _LEAST_COPIED = 5, 0.02
 # A column that has no telling name must have many values, none of them common, whose rows disagree
 # half as often as chance has it, where that is often enough to count.
 _FEWEST_VALUES, _MOST_SHARED, _PURE, _FEWEST_BY_CHANCE = 20, 0.25, 0.5, 20
+_GLANCE = 20_000  # rows
 _APART = 0.2  # more disagreement, as a share of chance's, once neighbouring numbers are pooled
 
 
@@ -145,6 +146,11 @@ def _is_private(numbers: np.ndarray, answers: np.ndarray) -> bool:
     ordered = np.sort(numbers[~np.isnan(numbers)])
     if not len(ordered) or np.count_nonzero(ordered[1:] == ordered[:-1]) < len(ordered) / 2:
         return False  # a case has two rows at least, on average
+    if len(ordered) > 2 * _GLANCE:  # the numbers round the median clear most columns
+        low, high = ordered[len(ordered) // 2 + np.array([-_GLANCE, _GLANCE]) // 2]
+        near = np.flatnonzero((low <= numbers) & (numbers <= high))
+        if not share_their_outcome(pd.factorize(numbers[near])[0], answers[near]):
+            return False
     if not _tells_cases_apart(codes := pd.factorize(numbers, sort=True)[0], answers):
         return False
     return _disagreement(codes // 2, answers) > _disagreement(codes, answers) + _APART

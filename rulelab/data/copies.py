@@ -19,7 +19,7 @@ def first_alike(table: Table, answers: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """
     rows = np.arange(table.n_rows)
     pattern, expected = np.zeros(len(rows), dtype=np.int64), np.full(len(rows), float(len(rows)))
-    for name in table.columns:
+    for name in reversed(table.columns):  # in canonical order, the finest first
         codes = pd.factorize(table.keys(name), use_na_sentinel=False)[0]
         expected *= np.bincount(codes)[codes] / len(rows)
         pattern = pd.factorize(pattern * len(rows) + codes)[0]

@@ -33,7 +33,8 @@ def with_canonical_columns(task: Task, *others: np.ndarray) -> Task:
     leans = task.n_rows * outcome - outcome.sum()
 
     def signature(name: str) -> tuple[int, list[int], str]:
-        ordered = np.sort(values := task.table.keys(name))
+        values = task.table.keys(name)
+        ordered = np.sort(values, kind="stable" if values.itemsize <= 2 else None)  # by radix
         quartiles = ordered[np.arange(1, 4) * len(ordered) // 4]
         distinct = int(np.count_nonzero(ordered[1:] > ordered[:-1]))
         return distinct, [abs(leans @ (values >= cut)) for cut in quartiles], name
