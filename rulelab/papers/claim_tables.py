@@ -52,12 +52,13 @@ _RULE = f"""
   the papers' data sets, with the published figures in view, and are
   [tested on others](readings.md#our-two-additions-on-other-data).
 - **The closest reading** has neither: `stop: gain` for APRIORI-SD, and `min_coverage: 1` with
-  `rule_score: position` for PRIE. The other learners are the same under both.
+  `rule_score: position` for PRIE. Its APRIORI-C is [the paper's list](readings.md#apriori-c), where
+  ours selects rules for each class and averages them. The other learners are the same under both.
 - **Published** is the same test on the paper's figures, on the data sets that were run here.
 - **Rivals** are rulelab's implementations, not the programs that the papers ran or quote. CN2's
   significance level, and [the way that rules are counted](readings.md#the-inferred-protocol), are
-  inferred from the published tables. APRIORI-C selects rules for each class and averages them,
-  where the paper's is [a list](readings.md#apriori-c).
+  inferred from the published tables. Where MDL cuts no column beside a rare class, ROCCER takes
+  each column's best cut: an addition of ours, without which it ranks glass-binary at chance.
   AUC in the UCI study is on its two-class data sets.
 - **Traffic.** The pairs are the classes, which share one test set. Coverage, precision and size
   are compared as log ratios, and shown as geometric means. TPr − FPr is WRAcc on a scale that does

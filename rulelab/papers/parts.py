@@ -92,7 +92,11 @@ def _remeasured(folder: str, title: str, **changes: Any) -> Part:
 
 _JUDGED = (
     Part("uci", "uci", "Tables 4 and 7 to 13"),
-    Part("uci-variants", "uci-variants", "APRIORI-SD's closest reading, and footnote 4"),
+    Part(
+        "uci-variants",
+        "uci-variants",
+        "The closest reading of APRIORI-SD and APRIORI-C, and footnote 4",
+    ),
     Part("prie-wvote", "prie-wvote", "Table II without covtype", without=["covtype"]),
     Part("prie-roccer", "prie-roccer", "Table III"),
     Part("prie-svm", "prie-svm", "Table IV"),

@@ -42,7 +42,7 @@ def summary_files(evidence: Evidence, judgements: Judgements) -> Files:
         "under the ROC curve. rulelab reran both papers, with its own version of every rival.",
         "Each claim is judged twice. **Our defaults** add a stopping rule to APRIORI-SD and a "
         "minimum coverage to PRIE, both settled with the published figures in view. "
-        "The **closest reading** has neither.",
+        "The **closest reading** has neither, and keeps APRIORI-C a list.",
         f"{_count('APRIORI-SD', uci)} {_count('PRIE', prie)}",
         TextTable(["Claim", "Our defaults", "Closest reading"], rows),
         "A claim is reproduced if it is significantly true against every rival, contradicted if "
@@ -233,6 +233,7 @@ def _prie(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list[str]]
         "The paper states 0.5, our default, but cites its equation for 0. We miss a data set of "
         "Table III by {} points on average at 0.5, and by {} at 0.".format(*errors),
         _unseen(evidence, "our minimum", *additions.COVERAGE),
+        "Our ROCCER has cut points of our own where MDL finds none.",
     ]
 
 

@@ -27,7 +27,7 @@ COUNTED, UNSUPPORTED, EXTENSION, OTHER_DATA, CHANGED = STANDINGS = (
     "test changed after its scores were seen",
 )
 
-_HAS_CLOSEST_TWIN = re.compile(r"^(apriori-sd|prie|footnote-4)(?=$|\[)")
+_HAS_CLOSEST_TWIN = re.compile(r"^(apriori-c|apriori-sd|prie|footnote-4)(?=$|\[)")
 
 
 @dataclass(frozen=True)

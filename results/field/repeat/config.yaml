@@ -69,9 +69,7 @@ algorithms:
   label: fastriskscore
   grid:
     k: [3, 5, 10, 20]
-  encode: false
-- {name: lightgbm.LGBMClassifier, label: lightgbm, encode: false}
-- {name: lightgbm.LGBMClassifier, label: lightgbm-one-hot}
+- {name: lightgbm.LGBMClassifier, label: lightgbm}
 - name: interpret.glassbox.ExplainableBoostingClassifier
   label: ebm
   params: {outer_bags: 1}
@@ -82,5 +80,5 @@ baseline: "scorecard[max_conditions=10]"
 fold_test: corrected-t
 measure_on: test
 count_default_rule: true
-rule_cover: body
+rule_cover: taken
 time_limit: null

@@ -48,5 +48,5 @@ baseline: "prie[optimism=0.25]"
 fold_test: paired-t
 measure_on: test
 count_default_rule: true
-rule_cover: body
+rule_cover: taken
 time_limit: null

@@ -21,5 +21,5 @@ baseline: svm-rules
 fold_test: paired-t
 measure_on: test
 count_default_rule: true
-rule_cover: body
+rule_cover: taken
 time_limit: null

@@ -167,5 +167,5 @@ baseline: "apriori-sd[positive=No skidding]"
 fold_test: corrected-t
 measure_on: test
 count_default_rule: true
-rule_cover: body
+rule_cover: taken
 time_limit: null

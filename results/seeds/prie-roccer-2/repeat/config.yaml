@@ -31,5 +31,5 @@ baseline: roccer
 fold_test: paired-t
 measure_on: test
 count_default_rule: true
-rule_cover: body
+rule_cover: taken
 time_limit: null

@@ -32,6 +32,9 @@ algorithms:
   params: {stop: gain}
   grid:
     weighting: [positives, negatives]
+- name: apriori-c
+  label: apriori-c-closest
+  params: {selection: best, rule_score: own}
 - name: apriori-sd
   label: footnote-4
   params: {min_support: 0.01, min_confidence: 0, minimal: false, search: bound, max_nodes: 1000000}
