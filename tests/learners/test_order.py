@@ -9,6 +9,7 @@ import rulelab
 from rulelab.data.order import row_order
 from rulelab.data.task import Task
 from rulelab.learners.registry import LEARNERS, learner_class
+from rulelab.learners.scorecard.teacher import Teacher
 from tests.tables import mixed_table, numeric_table, seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.errors.RulelabWarning")
@@ -71,3 +72,18 @@ def test_so_are_the_figures_on_unseen_rows():
     first = rulelab.validate(rulelab.Scorecard(), X, Y, folds=2)
     second = rulelab.validate(rulelab.Scorecard(), X.iloc[ROWS, ::-1], Y[ROWS], folds=2)
     assert first.figures == second.figures
+
+
+@pytest.mark.parametrize("rows", [800, 900, 1000])
+def test_a_card_does_not_turn_on_how_a_processor_rounds(monkeypatch, rows):
+    # Of a column's four labels, "one of" two and "none of" the other two are an exact tie.
+    X, y = (part[:rows] for part in rulelab.load_dataset("german"))
+    lesson, rng = Teacher.lesson, np.random.default_rng(0)
+
+    def blurred(*arguments):
+        exact = lesson(*arguments)
+        return exact._replace(chances=exact.chances * rng.normal(1, 1e-6, len(exact.chances)))
+
+    monkeypatch.setattr(Teacher, "lesson", blurred)
+    cards = {str(rulelab.Scorecard(max_conditions=6).fit(X, y).rules_) for _ in range(6)}
+    assert len(cards) == 1

@@ -5,6 +5,7 @@ from itertools import compress
 from typing import Any, Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from rulelab.data.renumbering import renumbered
 from rulelab.data.task import Task
@@ -23,6 +24,8 @@ from rulelab.progress import tracked
 from rulelab.rules.combiners import PointsTable
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Label, Rule
+
+_THREADS = ThreadpoolController()
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -67,7 +70,8 @@ class Scorecard(RuleLearner):
             certain = PointsTable(examples.labels[0], 0, (1.0,))
             return RuleModel.counted([], examples, "points", tables=[certain])
         chooser = self._chooser(examples, len(targets))
-        cards = [self._card(examples, t, chooser, named) for t in tracked(targets, "card")]
+        with _THREADS.limit(limits=1):  # more gain no time here, and round their sums differently
+            cards = [self._card(examples, t, chooser, named) for t in tracked(targets, "card")]
         rules, curves = [rule for own, _ in cards for rule in own], [curve for _, curve in cards]
         prior = examples.class_weights / examples.class_weights.sum()
         mass = chooser.sample.weights * chooser.sample.stands_for

@@ -108,7 +108,8 @@ def _best_cut(column: Any, index: int, sums: Any, terms: Terms, offer: Any) -> N
 @step
 def _best_list(column: Any, index: int, sums: Any, terms: Terms, offer: Any, trial: Any) -> None:
     """Grow a list a value at a time: of values in and of values out, for either sign. A list of
-    more than half of the values is the other kind of list for the rest."""
+    more than half of the values is the other kind of list for the rest. Where both kinds hold
+    for the same rows only rounding tells them apart, so values out must be clearly better."""
     size = column.missing - column.first
     known, base = sums[_KNOWN], sums[_BASE]
     for way in range(4 if size > 2 else 2):
@@ -119,7 +120,8 @@ def _best_list(column: Any, index: int, sums: Any, terms: Terms, offer: Any, tri
         while trial.count < min(max(size >> 1, 1), MOST_LISTED):
             if not _lengthen(column, terms.prices[index], sums, terms, 1 - 2 * (way & 1), trial):
                 break
-        if trial.gain > offer.gain:
+        doubt = (_ROUNDING - 1) * (1 + abs(trial.gain)) if trial.is_negated else 0.0
+        if trial.gain - doubt > offer.gain:
             offer.gain, offer.count, offer.is_negated = trial.gain, trial.count, trial.is_negated
             for place in range(MOST_LISTED):
                 offer.listed[place] = trial.listed[place]
