@@ -112,12 +112,6 @@ def source_of(data: str, data_dirs: Collection[str]) -> "Path | Dataset":
     return (data not in CATALOGUE and locate(data, data_dirs)) or find_dataset(data, data_dirs)
 
 
-def kept_columns(dataset: "Dataset", flags: dict[str, Any]) -> tuple[str, ...]:
-    from rulelab.data.files.cells import split_names
-
-    return split_names(flags["keep"], dataset.X.columns)
-
-
 def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
     if output is None:

@@ -5,13 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import (
-    check_output,
-    data_options,
-    kept_columns,
-    load_data,
-    role_options,
-)
+from rulelab.cli.data_options import check_output, data_options, load_data, role_options
 from rulelab.cli.file_options import options_for
 from rulelab.cli.options import format_option, number_option
 from rulelab.cli.report import report_option, write_report
@@ -92,7 +86,7 @@ def discover(
     if "group" in roles and roles["group"].name == COPIES:
         del roles["group"]  # it sees to copies itself, under an exact test
     with working("Searching"):
-        cautions += map(str, check_leaks(dataset, kept_columns(dataset, options)))
+        cautions += map(str, check_leaks(dataset, options["keep"]))
         found = discovery.discover(
             dataset.X,
             dataset.y,

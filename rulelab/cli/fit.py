@@ -5,13 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import (
-    check_output,
-    data_options,
-    kept_columns,
-    load_data,
-    role_options,
-)
+from rulelab.cli.data_options import check_output, data_options, load_data, role_options
 from rulelab.cli.file_options import read_options
 from rulelab.cli.report import report_option, write_report
 from rulelab.cli.terminal import say, working
@@ -97,7 +91,7 @@ def fit(
         learner.set_params(monotonic=_monotonic(learner, directions, dataset))
     dataset = about_one_class(dataset, learner, costs)
     learner = aimed(learner, dataset, costs)
-    leaks = check_leaks(dataset, kept_columns(dataset, options))
+    leaks = check_leaks(dataset, options["keep"])
     with working("Learning"):
         point = fit_on(learner, dataset, costs)
     notes = str(point).splitlines() if point else []

@@ -32,13 +32,11 @@ def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) 
     evidence = answers if dataset.groups is None else None  # counted rows are alike by design
     own = repeating_identifiers(table, evidence, keep)
     left_out = dict.fromkeys(own, "an identifier that repeats")
-    for name, column in (
-        table.without([*keep, *own]).columns.items() if "count" in dataset.roles else ()
-    ):
-        if isinstance(column, Nominal) and why_identifier(
-            name, Labels(column.codes, column.values)
-        ):
-            left_out[name] = "an identifier"
+    if "count" in dataset.roles:  # reading kept these, as each may stand in one row alone
+        for name, column in table.without([*keep, *own]).columns.items():
+            labels = isinstance(column, Nominal) and Labels(column.codes, column.values)
+            if labels and why_identifier(name, labels):
+                left_out[name] = "an identifier"
     notes = [
         f"column {n!r} is left out as {what}. To use it, pass --keep {n!r}"
         for n, what in left_out.items()
@@ -53,7 +51,7 @@ def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) 
             cases = by_identifier(identifiers, _CHOICE)
         else:
             cases = cases_of(table.without(own), answers, identifiers, keep, _CHOICE, unused)
-        if cases and _needs_splitting(cases, roles.keys(), bool(identifiers), answers):
+        if cases and needs_splitting(cases, roles.keys(), bool(identifiers), answers):
             names = cases.groups
             if identifiers:
                 cells = (dataset.X if cases.source in dataset.X else dropped)[cases.source]
@@ -64,9 +62,10 @@ def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) 
     return replace(dataset, X=X, roles=roles, notes=(*dataset.notes, *notes))
 
 
-def _needs_splitting(
+def needs_splitting(
     cases: Cases, roles: Collection[str], is_named: bool, answers: np.ndarray
 ) -> bool:
+    """Whether the splits must keep each of these cases on one side, given the other `roles`."""
     if "time" in roles:  # the later rows of known customers are a fair test, if their class moves
         return share_their_outcome(cases.groups, answers)
     # Given splits cannot move a copy; that of a test file checks for them itself.

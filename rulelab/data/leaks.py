@@ -17,6 +17,7 @@ import scipy
 
 from rulelab.data.copies import disagreements
 from rulelab.data.dataset import Dataset
+from rulelab.data.files.cells import split_names
 from rulelab.data.table import Column, Nominal, Numeric, Table
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
@@ -55,7 +56,7 @@ class Leak:
 
 def check_leaks(dataset: Dataset, keep: Collection[str] = (), stops: bool = True) -> list[Leak]:
     """Stop for the certain leaks, and warn of the others. The user vouches for those to `keep`."""
-    X = dataset.X.drop(columns=list(keep), errors="ignore")
+    X = dataset.X.drop(columns=list(split_names(keep, dataset.X.columns)), errors="ignore")
     leaks = find_leaks(X, dataset.y, dataset.y.dtype == float, dataset.groups)
     if stops and (certain := [leak for leak in leaks if leak.is_certain]):
         names = shlex.quote(",".join(leak.column for leak in certain))

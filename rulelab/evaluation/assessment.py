@@ -64,9 +64,8 @@ class Assessment:
         """Rows that have no class, or weigh nothing, are left out."""
         if y is not None and not np.asarray(pd.notna(y)).any():
             raise InputError("no row has a class, so there is nothing to measure")
-        task = Task.of(
-            pd.DataFrame(index=range(table.n_rows)), y, weights, groups
-        )  # for its checks
+        no_columns = pd.DataFrame(index=range(table.n_rows))  # a task checks the rest
+        task = Task.of(no_columns, y, weights, groups)
         classes, places = _matched(model, [*map(as_text, task.labels)])
         weights = None if task.weights is None else task.weights / task.weights.max()
         is_averaged = positive is None and len(model.classes) > 2

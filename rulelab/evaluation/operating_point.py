@@ -96,15 +96,15 @@ def best_operating_point(
     stakes[head] = _exact(costs.cost_fn) * prior
     worth = stakes / sizes  # of a row of each class
     chosen = replace(model, cutoff=_cutoff(model, head, float(worth[1 - head] / worth.sum())))
-    called = np.full(2, nan)
-    if not model.tables:
-        chosen = _relabelled(chosen)
-        taken = np.array([rule.taken for rule in model]).reshape(-1, 2)
-        called = (chosen.predicted(_outcomes(chosen)) == head) @ np.vstack(
-            [taken, model.class_counts - taken.sum(axis=0)]
-        )
+    chosen = chosen if model.tables else _relabelled(chosen)
     if rows is not None:
         called = rows.weigh(chosen.predicted(chosen.combination.probabilities(rows.covers)) == head)
+    elif model.tables:
+        called = np.full(2, nan)
+    else:
+        taken = np.array([rule.taken for rule in model]).reshape(-1, 2)
+        taken = np.vstack([taken, model.class_counts - taken.sum(axis=0)])
+        called = (chosen.predicted(_outcomes(chosen)) == head) @ taken
     rates = (called / sizes).astype(float).tolist()
     return OperatingPoint(
         chosen, model.classes[head], costs, float(prior), rates[1 - head], rates[head]

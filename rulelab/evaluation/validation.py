@@ -11,8 +11,9 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from rulelab.data.cases import cases_of, share_their_outcome
+from rulelab.data.cases import cases_of
 from rulelab.data.dataset import Dataset, Role
+from rulelab.data.grouping import needs_splitting
 from rulelab.data.leaks import check_leaks
 from rulelab.data.order import canonical
 from rulelab.data.roles import times_of
@@ -178,9 +179,9 @@ def _dataset(X: pd.DataFrame, y: Any, given: Mapping[str, Any], independent: boo
         for role, each in values.items()
         if each is not None
     }
-    if task.groups is None and (cases := cases_of(task.table, task.y, task.identifiers, kept(X))):
-        is_needed = "time" not in roles or share_their_outcome(cases.groups, task.y)
-        roles |= {"group": Role(*cases)} if is_needed else {}
+    cases = task.groups is None and cases_of(task.table, task.y, task.identifiers, kept(X))
+    if cases and needs_splitting(cases, roles, bool(task.identifiers), task.y):
+        roles["group"] = Role(*cases)
     used = X.loc[:, [str(name) in task.table.columns for name in X.columns]].take(task.places)
     classes = pd.Series(task.classes[task.y], name=getattr(y, "name", None))
     return Dataset("X", settled(used), classes, roles=roles)

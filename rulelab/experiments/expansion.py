@@ -26,7 +26,7 @@ from rulelab.experiments.nested import (
     short_name,
 )
 from rulelab.experiments.parameters import FLAGS, Reader
-from rulelab.experiments.peers import PEERS, package_of, peer_of
+from rulelab.experiments.peers import PEERS, package_of, peer_of, readers_among
 from rulelab.experiments.sections import AlgorithmEntry
 from rulelab.learners.base import Learner
 from rulelab.limits import RUN_CELLS
@@ -181,7 +181,7 @@ def _with_inputs(algorithm: Algorithm, ours: dict[str, Any]) -> Algorithm:
     is_passed_on = package_of(outer) == "sklearn"
     peers = [peer_of(cls) for cls in [outer, *inner * is_passed_on]]
     otherwise = False if issubclass(outer, Learner) else None
-    readers = [cls for cls in (outer, *inner) if cls not in (Pipeline, OneVsRestClassifier)]
+    readers = readers_among([outer, *inner])
     known = Form(
         (not encode and len(readers) == 1 and peer_of(readers[0]).plain_frames) or otherwise,
         any(peer.numbered_classes for peer in peers) or otherwise,

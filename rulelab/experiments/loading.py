@@ -10,7 +10,6 @@ from rulelab.data.catalogue import SUITES, MissingDataset, dataset_names, find_d
 from rulelab.data.dataset import Dataset
 from rulelab.data.entries import CATALOGUE
 from rulelab.data.files import ReadOptions
-from rulelab.data.files.cells import split_names
 from rulelab.data.files.content import unpacked_name
 from rulelab.data.grouping import with_groups
 from rulelab.data.leaks import check_leaks
@@ -56,7 +55,7 @@ def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> 
     if dataset.y.nunique() < 2:
         raise InputError(f"every row of {name} has the same class. Choose another target")
     if path or entry.openml:
-        check_leaks(dataset, split_names(entry.keep, dataset.X.columns))
+        check_leaks(dataset, entry.keep)
     return replace(dataset, name=name)
 
 

@@ -67,10 +67,14 @@ def peer_of(cls: Any) -> Peer:
     return peer._replace(encode=False) if fit == "FastRiskScoreClassifier.fit" else peer
 
 
+def readers_among(classes: list[Any]) -> list[Any]:
+    """Those that read the table themselves, and do not merely pass it on."""
+    return [cls for cls in classes if cls not in (Pipeline, OneVsRestClassifier)]
+
+
 def needs_ascii_labels(classes: list[Any]) -> bool:
     """Whether such a peer alone reads the table. Other code may look for a label."""
-    readers = [cls for cls in classes if cls not in (Pipeline, OneVsRestClassifier)]
-    return all(peer_of(cls).ascii_labels for cls in readers)
+    return all(peer_of(cls).ascii_labels for cls in readers_among(classes))
 
 
 @cache

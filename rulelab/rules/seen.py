@@ -24,10 +24,9 @@ def seems_training(model: RuleModel, table: Table) -> bool:
             blocks.append(np.array([[*part.counts, part.missing] for part in parts]))
     tests = []
     for block in (block[:, block.any(axis=0)] for block in blocks if block.any(axis=1).all()):
-        expected = np.outer(block.sum(axis=1), block.sum(axis=0)) / block.sum()
-        tests += [(((block - expected) ** 2 / expected).sum(), block.shape[1] - 1)] * (
-            block.size > 2
-        )
+        if freedom := block.shape[1] - 1:
+            expected = np.outer(block.sum(axis=1), block.sum(axis=0)) / block.sum()
+            tests.append((((block - expected) ** 2 / expected).sum(), freedom))
     # The rows that were added may differ in some columns, such as one that the file is sorted by.
     closest = sorted(tests, key=lambda test: test[0] / test[1])[: len(tests) - len(tests) // 4]
     statistic, freedom = np.reshape(closest, (-1, 2)).sum(axis=0)

@@ -98,10 +98,8 @@ class ColumnReader:
         if kind_of(cells) == kind:
             values = self._typed(cells, kind)
         elif kind == "set":
-            text, split = (
-                self.texts[name],
-                labels.words if name in self.options.words else labels.tags,
-            )
+            text = self.texts[name]
+            split = labels.words if name in self.options.words else labels.tags
             values = np.array([*map(split, self._present(text)), frozenset()])[text.codes]
         elif kind == "date":
             values = (text := self.texts[name]).spread(self.quantities.dates(text, known))
