@@ -14,9 +14,9 @@ def algorithms(names: tuple[str, ...]) -> None:
     import textwrap
 
     from rulelab.data.discretizer import METHODS
-    from rulelab.experiments.algorithm import defaults_of
-    from rulelab.experiments.expansion import shown
-    from rulelab.experiments.sections import chosen
+    from rulelab.experiments.config.algorithms import shown
+    from rulelab.experiments.config.sections import chosen
+    from rulelab.experiments.plugins.algorithm import defaults_of
     from rulelab.learners.parameters import allowed
     from rulelab.learners.registry import LEARNERS, learner_class
     from rulelab.text.tables import aligned

@@ -13,7 +13,7 @@ from rulelab.errors import listing
 
 if TYPE_CHECKING:
     from rulelab.experiments.folder import ResultFolder
-    from rulelab.experiments.manifest import Failure
+    from rulelab.experiments.results.manifest import Failure
 
 _MOST_SHOWN = 20
 _MOST_LINES = 4  # of one cause: some libraries append a stack or an essay

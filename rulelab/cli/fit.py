@@ -121,9 +121,9 @@ def fit(
 
 
 def _learner(algorithm: str, settings: tuple[str, ...]) -> "RuleLearner":
-    from rulelab.experiments.yaml_reader import read_yaml
     from rulelab.learners.base import RuleLearner
     from rulelab.learners.registry import learner_class
+    from rulelab.text.yaml_reader import read_yaml
 
     learner = learner_class(algorithm)()
     if not isinstance(learner, RuleLearner):

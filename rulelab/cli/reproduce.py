@@ -32,7 +32,7 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     """
     from rulelab.cli.run import showing_progress
     from rulelab.data.catalogue import data_folders, locate
-    from rulelab.experiments.writer import FolderWriter
+    from rulelab.experiments.results.writer import FolderWriter
     from rulelab.papers import parts, report
     from rulelab.papers.claim_tables import READINGS
     from rulelab.papers.evidence import Evidence

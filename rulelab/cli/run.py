@@ -21,8 +21,8 @@ from rulelab.errors import InputError, listing, warn
 
 if TYPE_CHECKING:
     from rulelab.experiments.config import Config
+    from rulelab.experiments.execution.plan import Plan
     from rulelab.experiments.folder import ResultFolder
-    from rulelab.experiments.plan import Plan
     from rulelab.experiments.runner import Progress
 
 _PROGRESS_LINES = 10
@@ -68,9 +68,9 @@ def run(
     # objects, which are never garbage.
     gc.disable()
     from rulelab.experiments.config import bundled_configs, load_config
+    from rulelab.experiments.execution.plan import plan_experiment
     from rulelab.experiments.folder import ResultFolder
-    from rulelab.experiments.plan import plan_experiment
-    from rulelab.experiments.repeat import agreement, folder_named
+    from rulelab.experiments.results.repeat import agreement, folder_named
     from rulelab.experiments.runner import run_experiment
 
     gc.freeze()
@@ -122,7 +122,7 @@ def _refuse_loss(loss: str) -> None:
 def _repeating(
     folder: Path, data_dirs: tuple[str, ...], datasets: list[str], is_trusted: bool
 ) -> Config:
-    from rulelab.experiments import repeat
+    from rulelab.experiments.results import repeat
 
     settings = repeat.config_in(folder, data_dirs)
     repeat.require_data(settings, datasets)
@@ -203,7 +203,7 @@ def _write_tables(results: ResultFolder) -> str:
 
 
 def _show_plan(plan: Plan, folder: Path, force: bool) -> None:
-    from rulelab.experiments.store import open_store
+    from rulelab.experiments.results.store import open_store
     from rulelab.text.tables import TextTable, render
 
     with open_store(folder) as store:

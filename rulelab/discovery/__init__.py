@@ -11,7 +11,6 @@ import pandas as pd
 from rulelab.data.task import Task
 from rulelab.discovery import sentences
 from rulelab.discovery.confirmation import Tested, confirmed, held_out_tests
-from rulelab.discovery.contrast import pulled_in
 from rulelab.discovery.evidence import Scores
 from rulelab.discovery.outcomes import SEARCH_TAIL, Effect, Mean
 from rulelab.discovery.question import Asking, Question, complete_rows
@@ -24,6 +23,7 @@ from rulelab.learners.parameters import Cap, Count, Seed, check
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Label
+from rulelab.statistics.contrast import pulled_in
 from rulelab.text.tables import TextTable, render
 
 COLUMNS = Subgroup.COLUMNS

@@ -10,12 +10,12 @@ from scipy.special import chdtrc
 from rulelab.data.table import as_labels
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text, known_spellings
-from rulelab.discovery.contrast import pulled_in
 from rulelab.discovery.outcomes import SEARCH_TAIL
 from rulelab.discovery.split import Split
 from rulelab.engine.binned import BinnedColumn
 from rulelab.engine.binning import by_round_numbers
 from rulelab.errors import InputError, listing, unknown
+from rulelab.statistics.contrast import pulled_in
 
 _CONTROL = re.compile(
     r"(?i)0|false|none|(no|not|control|placebo)([\W_].*)?|untreated|hold.?out|baseline"

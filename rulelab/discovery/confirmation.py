@@ -6,11 +6,11 @@ import numpy as np
 
 from rulelab.data.table import Table
 from rulelab.discovery.bodies import plainest
-from rulelab.discovery.exact import ALPHA
 from rulelab.discovery.outcomes import Mean
 from rulelab.discovery.results import AnySubgroup, Comparison
 from rulelab.discovery.search import Proposal
 from rulelab.rules.rule import Rule
+from rulelab.statistics.exact import ALPHA
 
 
 class Tested(NamedTuple):

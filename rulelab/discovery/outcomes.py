@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rulelab.discovery.contrast import HANDFUL, Contrast, pulled_in
-from rulelab.discovery.exact import fisher, is_too_small
 from rulelab.discovery.results import (
     Comparison,
     EffectSubgroup,
@@ -17,8 +15,10 @@ from rulelab.discovery.results import (
     Subgroup,
 )
 from rulelab.discovery.split import Split, at
-from rulelab.evaluation import intervals
 from rulelab.rules.rule import Label, Rule
+from rulelab.statistics import intervals
+from rulelab.statistics.contrast import HANDFUL, Contrast, pulled_in
+from rulelab.statistics.exact import fisher, is_too_small
 
 # Of each tail. The search can afford to pull in more than the test, whose claim is about the mean.
 SEARCH_TAIL = 0.01

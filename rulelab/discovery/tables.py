@@ -6,10 +6,10 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
-from rulelab.discovery.contrast import HANDFUL
 from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup, Subgroup
 from rulelab.rules.rule import Rule
+from rulelab.statistics.contrast import HANDFUL
 from rulelab.text.controls import harmless
 from rulelab.text.shares import percent
 from rulelab.text.tables import Shown, TextTable, number, p_value

@@ -15,7 +15,12 @@ from rulelab.data.task import REST, Task
 from rulelab.data.values.labels import as_text, meaning
 from rulelab.data.values.options import counted
 from rulelab.errors import InputError, listing, warn
-from rulelab.evaluation.intervals import (
+from rulelab.evaluation.stability import Spread, spreads
+from rulelab.rules.drift import Fault, drift
+from rulelab.rules.model import RuleModel
+from rulelab.rules.profile import band_cuts
+from rulelab.rules.seen import seems_training
+from rulelab.statistics.intervals import (
     Estimate,
     Interval,
     auc_of,
@@ -24,11 +29,6 @@ from rulelab.evaluation.intervals import (
     mean_of,
     weighted_auc_of,
 )
-from rulelab.evaluation.stability import Spread, spreads
-from rulelab.rules.drift import Fault, drift
-from rulelab.rules.model import RuleModel
-from rulelab.rules.profile import band_cuts
-from rulelab.rules.seen import seems_training
 
 _UNDEFINED = Interval(nan, nan, nan)
 _CHANGED = 0.01  # the chance of calling any rule changed when none is

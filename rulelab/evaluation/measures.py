@@ -11,8 +11,8 @@ import numpy as np
 
 from rulelab.errors import unknown
 from rulelab.evaluation.prediction_measures import Predicted
-from rulelab.evaluation.roc import Weights
 from rulelab.evaluation.rule_measures import Convention, Covers
+from rulelab.statistics.roc import Weights
 
 if TYPE_CHECKING:
     from rulelab.rules.model import RuleModel

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.values.labels import as_text
-from rulelab.evaluation.roc import Weights, average_precision, weighted_auc, widest_gap
+from rulelab.statistics.roc import Weights, average_precision, weighted_auc, widest_gap
 
 
 class _ClassNumbers:

@@ -13,10 +13,10 @@ from rulelab.data.table import as_frame
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
-from rulelab.evaluation.intervals import Estimate, Interval, mean_of, weighted_auc_of
 from rulelab.evaluation.operating_point import Costs
 from rulelab.evaluation.recurrence import recurrence
 from rulelab.rules.model import RuleModel
+from rulelab.statistics.intervals import Estimate, Interval, mean_of, weighted_auc_of
 from rulelab.text.controls import harmless
 from rulelab.text.tables import aligned
 

@@ -4,13 +4,13 @@ from functools import cached_property
 
 import pandas as pd
 
+from rulelab.comparison.scores import read_scores
 from rulelab.errors import InputError, unknown
-from rulelab.evaluation.scores import read_scores
-from rulelab.experiments.cell import Result
-from rulelab.experiments.manifest import Manifest
-from rulelab.experiments.record import MANIFEST, SCORES
-from rulelab.experiments.store import open_store
-from rulelab.experiments.writer import FolderWriter
+from rulelab.experiments.execution.cell import Result
+from rulelab.experiments.results.manifest import Manifest
+from rulelab.experiments.results.record import MANIFEST, SCORES
+from rulelab.experiments.results.store import open_store
+from rulelab.experiments.results.writer import FolderWriter
 
 
 class ResultFolder(FolderWriter):

@@ -10,17 +10,25 @@ from joblib import cpu_count
 
 from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, listing, warn
-from rulelab.experiments.cell import Cell, Outcome, Result
-from rulelab.experiments.cluster import run_on_cluster
 from rulelab.experiments.config import Config
+from rulelab.experiments.execution.cell import Cell, Outcome, Result
+from rulelab.experiments.execution.cluster import run_on_cluster
+from rulelab.experiments.execution.plan import Folders, Plan, plan_experiment
+from rulelab.experiments.execution.scoring import lacking
+from rulelab.experiments.execution.workers import run_locally
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.manifest import Manifest, Timings
-from rulelab.experiments.plan import Folders, Plan, plan_experiment
-from rulelab.experiments.record import MANIFEST, REPORT, RULES, TABLES, TUNING, file_names, record
-from rulelab.experiments.repeat import REPEAT
-from rulelab.experiments.scoring import lacking
-from rulelab.experiments.store import Store, open_store
-from rulelab.experiments.workers import run_locally
+from rulelab.experiments.results.manifest import Manifest, Timings
+from rulelab.experiments.results.record import (
+    MANIFEST,
+    REPORT,
+    RULES,
+    TABLES,
+    TUNING,
+    file_names,
+    record,
+)
+from rulelab.experiments.results.repeat import REPEAT
+from rulelab.experiments.results.store import Store, open_store
 
 Progress = Callable[[int, int], None]
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from scipy import stats
 
-from rulelab.evaluation.comparison import against_baseline
-from rulelab.evaluation.study import Score
+from rulelab.comparison.pairs import against_baseline
+from rulelab.comparison.study import Score
 from rulelab.papers.evidence import Sides, average, means, measure_of
 from rulelab.papers.pages import GREY, figure, named
 from rulelab.reports.run_tables import ARROWS

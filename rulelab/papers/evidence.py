@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from rulelab.comparison.study import Score, Study, mean_and_sd
 from rulelab.evaluation.measures import MEASURES, Measure
-from rulelab.evaluation.study import Score, Study, mean_and_sd
 from rulelab.experiments.folder import ResultFolder
 from rulelab.papers.parts import SEEDS, Part, seeded
 from rulelab.papers.published import published_study, table_6

@@ -9,13 +9,13 @@ from typing import Any
 
 from rulelab.data import stats19
 from rulelab.errors import RulelabWarning
-from rulelab.experiments.algorithm import defaults_of
 from rulelab.experiments.config import Config, load_config
-from rulelab.experiments.expansion import expand_algorithms
+from rulelab.experiments.config.algorithms import expand_algorithms
+from rulelab.experiments.execution.plan import Folders
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.manifest import Manifest
-from rulelab.experiments.plan import Folders
-from rulelab.experiments.record import MANIFEST
+from rulelab.experiments.plugins.algorithm import defaults_of
+from rulelab.experiments.results.manifest import Manifest
+from rulelab.experiments.results.record import MANIFEST
 from rulelab.experiments.runner import run_experiment
 from rulelab.papers import subgroups
 from rulelab.reports.run_tables import run_tables

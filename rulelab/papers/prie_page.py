@@ -1,6 +1,6 @@
 """prie.md: the paper's tables and figures, and the gap by data set and fold seed."""
 
-from rulelab.evaluation.study import mean_and_sd
+from rulelab.comparison.study import mean_and_sd
 from rulelab.papers import beside
 from rulelab.papers.data_tables import counts_of, table_i
 from rulelab.papers.evidence import Evidence, Sides, average, means

@@ -4,9 +4,9 @@ from functools import cache
 
 import pandas as pd
 
+from rulelab.comparison.scores import read_scores
+from rulelab.comparison.study import Study
 from rulelab.data import stats19
-from rulelab.evaluation.scores import read_scores
-from rulelab.evaluation.study import Study
 from rulelab.resources import DATASETS
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import DEFAULT_MEASURES
-from rulelab.evaluation.study import Study
 from rulelab.papers import beside
 from rulelab.papers.additions import additions
 from rulelab.papers.claims import UCI

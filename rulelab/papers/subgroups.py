@@ -13,11 +13,11 @@ import pandas as pd
 from rulelab.data import stats19
 from rulelab.data.catalogue import find_dataset
 from rulelab.evaluation.folds import draw_folds
-from rulelab.evaluation.roc import upper_hull
 from rulelab.experiments.config import Config
+from rulelab.experiments.execution.plan import Folders
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.plan import Folders
 from rulelab.papers.published import table_5_shares
+from rulelab.statistics.roc import upper_hull
 from rulelab.text.spreadsheet import csv_text
 
 FILES = ("classes.csv", "models.csv", "subgroups.csv")

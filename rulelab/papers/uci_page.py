@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rulelab.evaluation.comparison import against_baseline
+from rulelab.comparison.pairs import against_baseline
 from rulelab.evaluation.measures import DEFAULT_MEASURES, MEASURES, Convention
 from rulelab.papers import beside
 from rulelab.papers.data_tables import table_3

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import stats
 
-from rulelab.evaluation.significance import differences, t_test, wilcoxon
-from rulelab.evaluation.study import Study
+from rulelab.comparison.significance import differences, t_test, wilcoxon
+from rulelab.comparison.study import Study
 from rulelab.papers.evidence import Sides, means
 
 ALPHA = 0.05

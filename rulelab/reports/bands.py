@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import scipy  # loads scipy.stats only when it is used
 
+from rulelab.comparison.study import Score, Study
 from rulelab.evaluation.measures import Measure
-from rulelab.evaluation.study import Score, Study
 
 Margins = tuple[dict[str, float | None], list[str]]
 

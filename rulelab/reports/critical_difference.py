@@ -4,9 +4,9 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from rulelab.comparison.ranking import Ranking, rank
+from rulelab.comparison.study import Study
 from rulelab.errors import InputError
-from rulelab.evaluation.ranking import Ranking, rank
-from rulelab.evaluation.study import Study
 from rulelab.reports.figures import COLOURS, INK, drawing, save_figure
 from rulelab.reports.notes import count
 

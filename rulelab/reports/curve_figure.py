@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
-from rulelab.evaluation.study import Study
 from rulelab.reports.curves import AXES, Against, Curve, Line, curves, name_of
 from rulelab.reports.figures import COLOURS, INK, drawing, save_figure
 from rulelab.reports.scale import Scale

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, Measure
-from rulelab.evaluation.study import Study, mean_and_sd
 from rulelab.reports import notes
 from rulelab.reports.bands import margins
 from rulelab.reports.labels import Label, as_number, parsed

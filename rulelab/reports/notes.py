@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 
+from rulelab.comparison.pairs import Contest, Refusal
+from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS
+from rulelab.comparison.study import Study
 from rulelab.data.values.options import counted
 from rulelab.errors import listing
-from rulelab.evaluation.comparison import Contest, Refusal
 from rulelab.evaluation.measures import OF_THE_FIT, TRAIN, Measure
-from rulelab.evaluation.significance import DATASET_TESTS, FOLD_TESTS
-from rulelab.evaluation.study import Study
 
 
 def heading(measure: Measure) -> str:

@@ -7,9 +7,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from rulelab.evaluation.comparison import Contest, against_baseline
+from rulelab.comparison.pairs import Contest, against_baseline
+from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.evaluation.measures import Measure
-from rulelab.evaluation.study import Study, mean_and_sd
 from rulelab.reports import notes
 from rulelab.reports.labels import heads
 from rulelab.reports.training import gap_table, paired

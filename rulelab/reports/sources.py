@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from rulelab.comparison.combination import combined
+from rulelab.comparison.scores import read_scores, table_keys
+from rulelab.comparison.study import UNVOUCHED, Declared, Study
 from rulelab.data.files import ReadOptions
 from rulelab.data.files.cells import split_names
 from rulelab.data.values.labels import key, known_spellings
 from rulelab.errors import InputError, listing, unknown, warn
-from rulelab.evaluation.combination import combined
 from rulelab.evaluation.measures import (
     MEASURES,
     OF_ONE_CLASS,
@@ -23,9 +25,7 @@ from rulelab.evaluation.measures import (
     Measure,
     measure_named,
 )
-from rulelab.evaluation.scores import read_scores, table_keys
-from rulelab.evaluation.study import UNVOUCHED, Declared, Study
-from rulelab.experiments.manifest import DatasetRecord, Manifest
+from rulelab.experiments.results.manifest import DatasetRecord, Manifest
 from rulelab.reports.labels import parsed
 from rulelab.resources import DATASETS
 

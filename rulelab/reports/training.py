@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.evaluation.measures import TRAIN, Measure
-from rulelab.evaluation.study import Study, mean_and_sd
 from rulelab.reports import notes
 from rulelab.reports.labels import parsed
 from rulelab.text.tables import Shown, TextTable, number

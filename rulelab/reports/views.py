@@ -6,12 +6,13 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
+from rulelab.comparison import pairs as comparison
+from rulelab.comparison import significance
+from rulelab.comparison.pairs import PairedFolds, Refusal
+from rulelab.comparison.ranking import Ranking, rank
+from rulelab.comparison.study import Study
 from rulelab.errors import InputError
-from rulelab.evaluation import comparison, significance
-from rulelab.evaluation.comparison import PairedFolds, Refusal
 from rulelab.evaluation.measures import Measure
-from rulelab.evaluation.ranking import Ranking, rank
-from rulelab.evaluation.study import Study
 from rulelab.reports import notes
 from rulelab.reports.curves import Against, curve_table, curves
 from rulelab.reports.labels import heads

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rulelab.comparison.significance import holm
 from rulelab.discovery.confirmation import weighted_holm
-from rulelab.discovery.contrast import Contrast, pulled_in
 from rulelab.discovery.evidence import Scores
 from rulelab.engine.rows import Rows
-from rulelab.evaluation.significance import holm
+from rulelab.statistics.contrast import Contrast, pulled_in
 
 
 def test_the_variance_is_welchs_or_the_pooled_one_if_that_is_larger():

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rulelab.evaluation.intervals import auc_of, average, ks_of, mean_of, weighted_auc_of
+from rulelab.statistics.intervals import auc_of, average, ks_of, mean_of, weighted_auc_of
 
 
 def sample(random, rows, copies=1):

@@ -14,7 +14,7 @@ import rulelab
 from rulelab import Condition, InputError, Rule, RuleModel
 from rulelab.cli import main
 from rulelab.evaluation.operating_point import Costs, best_operating_point
-from rulelab.evaluation.roc import roc_curve, upper_hull
+from rulelab.statistics.roc import roc_curve, upper_hull
 
 
 def rule_list(*segments):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 from sklearn import metrics
 
-from rulelab.evaluation.roc import auc, roc_curve, upper_hull
+from rulelab.statistics.roc import auc, roc_curve, upper_hull
 
 ranked_rows = st.lists(st.tuples(st.booleans(), st.integers(0, 6)), min_size=2).filter(
     lambda rows: len({positive for positive, _ in rows}) == 2

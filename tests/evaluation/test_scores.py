@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rulelab.comparison.scores import KEY, read_scores, scores_csv, scores_frame
 from rulelab.errors import InputError, RulelabWarning
-from rulelab.evaluation.scores import KEY, read_scores, scores_csv, scores_frame
 from rulelab.text.spreadsheet import guarded, unguarded
 
 HEADER = "dataset,algorithm,metric,value\n"

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from rulelab.evaluation import significance
-from rulelab.evaluation.ranking import rank
-from rulelab.evaluation.significance import differences
-from rulelab.evaluation.study import Study
+from rulelab.comparison import significance
+from rulelab.comparison.ranking import rank
+from rulelab.comparison.significance import differences
+from rulelab.comparison.study import Study
 
 REFERENCE = Path(__file__).parent / "reference"
 

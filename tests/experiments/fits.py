@@ -5,8 +5,8 @@ import pandas as pd
 
 from rulelab.data.dataset import Dataset, Role
 from rulelab.experiments.config import Config
-from rulelab.experiments.expansion import expand_algorithms
-from rulelab.experiments.fitted import Fitted
+from rulelab.experiments.config.algorithms import expand_algorithms
+from rulelab.experiments.plugins.fitted import Fitted
 
 ONE_VS_REST = "sklearn.multiclass.OneVsRestClassifier"
 PIPELINE = "sklearn.pipeline.Pipeline"

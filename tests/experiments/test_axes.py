@@ -7,7 +7,7 @@ import pytest
 from rulelab.data.catalogue import find_dataset
 from rulelab.data.dataset import Role
 from rulelab.evaluation.folds import Fold
-from rulelab.experiments.axes import training_rows
+from rulelab.experiments.execution.axes import training_rows
 from rulelab.experiments.folder import ResultFolder
 from rulelab.reports.html.run import run_report
 from tests.experiments.lab import TREE

@@ -12,8 +12,8 @@ distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
 
 # Each process would otherwise hash the source at its own moment, and saving a file fail the test.
-VERSION = "rulelab.experiments.algorithm.engine_version"
-PRELOAD = f"import rulelab.experiments.algorithm\n{VERSION} = lambda: 'fixed'"
+VERSION = "rulelab.experiments.plugins.algorithm.engine_version"
+PRELOAD = f"import rulelab.experiments.plugins.algorithm\n{VERSION} = lambda: 'fixed'"
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import pytest
 
 from rulelab import InputError, LimitError, RulelabWarning
 from rulelab.experiments.config import Config, load_config
-from rulelab.experiments.expansion import expand_algorithms
-from rulelab.experiments.plan import plan_experiment
-from rulelab.experiments.sections import DatasetEntry
-from rulelab.experiments.yaml_reader import read_yaml
+from rulelab.experiments.config.algorithms import expand_algorithms
+from rulelab.experiments.config.sections import DatasetEntry
+from rulelab.experiments.execution.plan import plan_experiment
+from rulelab.text.yaml_reader import read_yaml
 
 TREE = "sklearn.tree.DecisionTreeClassifier"
 DATA = "datasets: [iris]\n"

@@ -17,9 +17,9 @@ from sklearn.tree import DecisionTreeClassifier
 from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, RulelabWarning
 from rulelab.experiments.config import load_config
-from rulelab.experiments.expansion import expand_algorithms
-from rulelab.experiments.failures import cause, progress
-from rulelab.experiments.forms import Form, Inputs, plain_names
+from rulelab.experiments.config.algorithms import expand_algorithms
+from rulelab.experiments.plugins.failures import cause, progress
+from rulelab.experiments.plugins.forms import Form, Inputs, plain_names
 from rulelab.learners.encoding import Encoder
 from tests.experiments.fits import ONE_VS_REST, PIPELINE, awkward, expanded, fitted
 

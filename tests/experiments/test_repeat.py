@@ -10,11 +10,16 @@ from click.testing import CliRunner
 
 from rulelab.cli import main
 from rulelab.data.catalogue import SUITES
-from rulelab.experiments import versions
 from rulelab.experiments.config import Config, load_config
-from rulelab.experiments.patterns import spelt_out
-from rulelab.experiments.plan import plan_experiment
-from rulelab.experiments.repeat import CONFIG, REQUIREMENTS, repeat_files, warn_of_other_versions
+from rulelab.experiments.config.patterns import spelt_out
+from rulelab.experiments.execution.plan import plan_experiment
+from rulelab.experiments.plugins import versions
+from rulelab.experiments.results.repeat import (
+    CONFIG,
+    REQUIREMENTS,
+    repeat_files,
+    warn_of_other_versions,
+)
 from tests.experiments.lab import TREE
 
 TABLE = pd.DataFrame({"x": [n % 7 for n in range(40)], "y": ["a", "b"] * 20})

@@ -15,8 +15,8 @@ from rulelab import InputError, RulelabWarning
 from rulelab.cli import main
 from rulelab.data.files import read_dataset
 from rulelab.experiments.config import load_config
+from rulelab.experiments.execution.plan import plan_experiment
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.plan import plan_experiment
 from tests.experiments.lab import TREE
 
 FOREST = {"name": "sklearn.ensemble.RandomForestClassifier", "label": "forest", "n_estimators": 20}
@@ -325,7 +325,7 @@ def test_a_target_that_the_file_declares_stays_the_target(lab):
 
 def test_an_openml_set_takes_roles(lab, monkeypatch):
     use(lab, plain(id=range(40)))
-    download = "rulelab.experiments.loading.openml_dataset"
+    download = "rulelab.experiments.config.datasets.openml_dataset"
     monkeypatch.setattr(download, lambda _, *how: read_dataset(lab.path / "d.csv", *how))
     lab.configure(datasets=[{"openml": 1, "time": "id"}])
     plan = planned(lab)

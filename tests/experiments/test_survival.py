@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from rulelab import InputError
-from rulelab.experiments.writer import FolderWriter
+from rulelab.experiments.results.writer import FolderWriter
 from tests.experiments.lab import HANG, TREE, is_gone, until
 
 

@@ -2,7 +2,7 @@ import ast
 from pathlib import Path
 
 import rulelab
-from rulelab.experiments import versions
+from rulelab.experiments.plugins import versions
 
 PACKAGE = Path(rulelab.__file__).parent
 # These refuse or name things.

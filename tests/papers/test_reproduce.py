@@ -14,9 +14,9 @@ from rulelab.cli import main
 from rulelab.data import catalogue, stats19
 from rulelab.data.dataset import Dataset
 from rulelab.evaluation.folds import draw_folds
-from rulelab.experiments.expansion import expand_algorithms
+from rulelab.experiments.config.algorithms import expand_algorithms
+from rulelab.experiments.execution.plan import plan_experiment
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.plan import plan_experiment
 from rulelab.learners.apriori_sd import AprioriSD
 from rulelab.papers import parts, subgroups
 from rulelab.papers.claims import CLAIMS

@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 from rulelab import Condition, Rule, RuleModel
+from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import MEASURES, measure
 from rulelab.evaluation.rule_measures import RULE_COVERS
-from rulelab.evaluation.study import Study
 from rulelab.papers import errata, verdicts
 from rulelab.papers.beside import Pair
 from rulelab.papers.caveats import caveats, turning_sets

@@ -16,9 +16,9 @@ from sklearn.metrics import roc_auc_score
 from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, RulelabWarning
 from rulelab.experiments.config import load_config
-from rulelab.experiments.expansion import expand_algorithms
-from rulelab.experiments.failures import cause
-from rulelab.experiments.versions import pinned
+from rulelab.experiments.config.algorithms import expand_algorithms
+from rulelab.experiments.plugins.failures import cause
+from rulelab.experiments.plugins.versions import pinned
 from tests.experiments.fits import ONE_VS_REST, PIPELINE, awkward, expanded, fitted
 from tests.experiments.lab import Lab
 

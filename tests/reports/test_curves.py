@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from rulelab.comparison.scores import scores_frame
+from rulelab.comparison.study import Study
 from rulelab.errors import InputError
-from rulelab.evaluation.scores import scores_frame
-from rulelab.evaluation.study import Study
 from rulelab.reports.curve_figure import COLUMN, PAGE, curve_figure
 from rulelab.reports.curves import against_named, curve
 from rulelab.reports.figures import figure_bytes

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from rulelab.evaluation.ranking import rank
-from rulelab.evaluation.study import Study
+from rulelab.comparison.ranking import rank
+from rulelab.comparison.study import Study
 from rulelab.reports.critical_difference import diagram
 from rulelab.reports.figures import FORMATS, figure_bytes
 

@@ -3,8 +3,8 @@ import io
 import pandas as pd
 import pytest
 
-from rulelab.evaluation.scores import scores_frame
-from rulelab.evaluation.study import Study
+from rulelab.comparison.scores import scores_frame
+from rulelab.comparison.study import Study
 from rulelab.reports.run_tables import run_tables
 
 

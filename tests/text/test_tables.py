@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from rulelab.evaluation.scores import read_scores, scores_frame
-from rulelab.evaluation.study import Study
+from rulelab.comparison.scores import read_scores, scores_frame
+from rulelab.comparison.study import Study
 from rulelab.reports.views import VIEWS
 from rulelab.resources import DATASETS
 from rulelab.text.spreadsheet import csv_text

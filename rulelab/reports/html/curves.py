@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
-from rulelab.evaluation.study import Study
 from rulelab.reports.curve_figure import COLUMN, PAGE, curve_figure
 from rulelab.reports.curves import AXES, Against, curve, curve_table
 from rulelab.reports.figures import figure_bytes

@@ -10,10 +10,10 @@ from rulelab.data.task import Task
 from rulelab.discovery import Discovery
 from rulelab.discovery.sentences import swamped
 from rulelab.discovery.tables import numbered
-from rulelab.evaluation.roc import auc, roc_curve, weighted_auc
 from rulelab.reports.html.page import data_facts, page
 from rulelab.reports.html.rules import Classes, RuleRow, growth_plot, overlap, roc_panels
 from rulelab.reports.subgroups import has_boxes, headline, pictures, title
+from rulelab.statistics.roc import auc, roc_curve, weighted_auc
 
 
 def discovery_report(

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rulelab.evaluation.roc import roc_curve
 from rulelab.evaluation.stability import Spread
 from rulelab.reports.assessment import Evaluation
 from rulelab.reports.html.page import page
 from rulelab.reports.html.plots import Axis, Pen, Plot, Point
+from rulelab.statistics.roc import roc_curve
 
 _SIDE = 300
 _QUARTERS = [0, 25, 50, 75, 100]

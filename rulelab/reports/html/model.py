@@ -10,13 +10,13 @@ import numpy as np
 from rulelab.data.dataset import Dataset
 from rulelab.data.leaks import Leak
 from rulelab.data.task import Task
-from rulelab.evaluation.roc import auc, roc_curve, weighted_auc
 from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleLearner
 from rulelab.reports.html.page import data_facts, page
 from rulelab.reports.html.rules import Classes, RuleRow, growth_plot, overlap, roc_panels
 from rulelab.rules.card import Card
 from rulelab.rules.model import RuleModel
+from rulelab.statistics.roc import auc, roc_curve, weighted_auc
 
 _GROWTH_ROWS = 50_000
 

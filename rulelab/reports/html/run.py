@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulelab.comparison.ranking import rank
+from rulelab.comparison.study import Study
 from rulelab.data.task import REST
 from rulelab.errors import listing
 from rulelab.evaluation.measures import TRAIN, Measure
-from rulelab.evaluation.ranking import rank
-from rulelab.evaluation.roc import roc_curve
-from rulelab.evaluation.study import Study
-from rulelab.experiments.cell import Result, TestedRule
+from rulelab.experiments.execution.cell import Result, TestedRule
 from rulelab.experiments.folder import ResultFolder
 from rulelab.reports.critical_difference import diagram
 from rulelab.reports.html.curves import curve_views, embedded
@@ -22,6 +21,7 @@ from rulelab.reports.html.rules import Classes, RuleRow
 from rulelab.reports.run_tables import measure_table, summary_table
 from rulelab.reports.sources import run_study
 from rulelab.reports.training import gap_table, paired
+from rulelab.statistics.roc import roc_curve
 from rulelab.text.tables import Shown, TextTable
 
 _FP_RATES = np.r_[0:0.1:0.01, 0.1:1.001:0.025].clip(0, 1)

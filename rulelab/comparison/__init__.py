@@ -1,0 +1,1 @@
+"""Tests between algorithms, over folds and over data sets."""

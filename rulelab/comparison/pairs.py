@@ -1,0 +1,146 @@
+"""One algorithm against another: within a data set, and across data sets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from rulelab.comparison import significance
+from rulelab.comparison.study import UNVOUCHED, Study, mean_and_sd
+from rulelab.evaluation.measures import MEASURES, Measure
+
+_OPPOSITE = {"better": "worse", "worse": "better", "": ""}
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why two results cannot be tested over folds."""
+
+    reason: str
+
+
+class PairedFolds(NamedTuple):
+    """The algorithm's value less the other's, on each fold where both are defined."""
+
+    gaps: np.ndarray
+    test_train_ratio: float
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One algorithm against another across the data sets on which their scores are alike.
+
+    `marks` has, for each data set, "better" or "worse" if significantly so, "" if not, or else
+    the reason why nobody can say. With no such data set, only `mean` and `sd` are filled in,
+    from the algorithm's own data sets.
+    """
+
+    measure: Measure
+    algorithm: str
+    baseline: str
+    datasets: list[str]
+    mean: float | None
+    sd: float | None
+    baseline_mean: float | None = None
+    p: float | None = None
+    record: tuple[int, int, int] | None = None  # wins, losses, draws
+    marks: dict[str, str | Refusal] | None = None
+
+    @property
+    def significant(self) -> tuple[int, int] | None:
+        """Significant wins and losses; None if no data set could be tested."""
+        marks = [mark for mark in (self.marks or {}).values() if isinstance(mark, str)]
+        return (marks.count("better"), marks.count("worse")) if marks else None
+
+
+def advantage(measure: Measure, gaps: np.ndarray) -> np.ndarray:
+    """Differences in the measure, turned so that positive is better."""
+    return gaps if measure.higher_is_better else -gaps
+
+
+def paired_folds(
+    study: Study, measure: Measure, dataset: str, algorithm: str, other: str, corrected: bool
+) -> PairedFolds | Refusal:
+    ours, theirs = (study.results[measure.name, label, dataset] for label in (algorithm, other))
+    if aspects := study.unlike(measure, dataset, [algorithm, other]):
+        return Refusal(f"the sources differ in {' and '.join(aspects)}")
+    if not (ours.folds and theirs.folds):
+        return Refusal("there are no per-fold scores, and no published marks for the pair")
+    if reason := ours.no_fold_test or theirs.no_fold_test:
+        return Refusal(reason)
+    if ours.folds.keys() != theirs.folds.keys():
+        return Refusal("the folds differ")
+    if ours.split and theirs.split and ours.split != theirs.split:
+        if UNVOUCHED in ours.split + theirs.split:
+            return Refusal("the folds are not known to be the same (see --same-folds)")
+        return Refusal("the folds differ")
+    values = np.array([(ours.folds[key], theirs.folds[key]) for key in sorted(ours.folds)])
+    values = values[~np.isnan(values).any(axis=1)]
+    if len(values) < 2:
+        return Refusal("fewer than two folds have both values")
+    ratio = (ours.test_train_ratio or theirs.test_train_ratio) if corrected else 0
+    if ratio is None:
+        return Refusal("the correction needs the test share, which only the result folder records")
+    return PairedFolds(significance.differences(*values.T), ratio)
+
+
+def contest(study: Study, measure: Measure, algorithm: str, other: str) -> Contest:
+    """Wins, losses, draws and the study's test across data sets, without the marks."""
+    ours, theirs = study.means(measure, algorithm), study.means(measure, other)
+    shared = study.comparable_datasets(measure, [algorithm, other])
+    if algorithm == other or not shared:
+        return Contest(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
+    own, others = ([means[name] for name in shared] for means in (ours, theirs))
+    gaps = advantage(measure, significance.differences(own, others))
+    test = significance.wilcoxon if study.dataset_test == "wilcoxon" else significance.t_test
+    return Contest(
+        measure,
+        algorithm,
+        other,
+        shared,
+        *mean_and_sd(own),
+        baseline_mean=mean_and_sd(others)[0],
+        p=test(gaps).p if len(gaps) > 1 else None,
+        record=(int((gaps > 0).sum()), int((gaps < 0).sum()), int((gaps == 0).sum())),
+    )
+
+
+@lru_cache(maxsize=len(MEASURES))  # each of a run's tables and formats asks again
+def against_baseline(study: Study, measure: Measure) -> Sequence[Contest]:
+    """A contest for each algorithm that has the measure, starting with the baseline's own row."""
+    contests = [contest(study, measure, label, study.baseline) for label in study.measured(measure)]
+    return [
+        replace(c, marks={name: _mark(study, c, name) for name in c.datasets}) if c.record else c
+        for c in adjusted(study, contests)
+    ]
+
+
+def adjusted(study: Study, family: Iterable[Contest]) -> list[Contest]:
+    """The contests, with Holm's correction over all of them if the study asks for it."""
+    contests = list(family)
+    if not study.holm:
+        return contests
+    p_values = significance.holm([c.p for c in contests])
+    return [replace(c, p=p) for c, p in zip(contests, p_values, strict=True)]
+
+
+def verdict(measure: Measure, outcome: significance.Outcome, alpha: float) -> str:
+    """Whether a t-test finds the algorithm "better", "worse" or neither."""
+    if outcome.p >= alpha:
+        return ""
+    return "better" if (outcome.statistic > 0) == measure.higher_is_better else "worse"
+
+
+def _mark(study: Study, pair: Contest, dataset: str) -> str | Refusal:
+    measure, labels = pair.measure, (pair.algorithm, pair.baseline)
+    ours, theirs = (study.results[measure.name, label, dataset] for label in labels)
+    if pair.baseline in ours.marked_against:
+        return ours.mark
+    if theirs.marked_against == (pair.algorithm,):
+        return _OPPOSITE[theirs.mark]
+    folds = paired_folds(study, measure, dataset, *labels, study.fold_test == "corrected-t")
+    if isinstance(folds, Refusal):
+        return folds
+    return verdict(measure, significance.t_test(*folds), study.alpha)

@@ -1,0 +1,86 @@
+"""From a config's data set entry to the data set."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from rulelab.data.catalogue import SUITES, MissingDataset, dataset_names, find_dataset, locate
+from rulelab.data.dataset import Dataset
+from rulelab.data.entries import CATALOGUE
+from rulelab.data.files import ReadOptions
+from rulelab.data.files.content import unpacked_name
+from rulelab.data.grouping import with_groups
+from rulelab.data.leaks import check_leaks
+from rulelab.data.openml import openml_dataset
+from rulelab.data.roles import keeping, read_with_roles, with_roles
+from rulelab.data.values.labels import as_text
+from rulelab.errors import InputError, listing, unknown
+from rulelab.experiments.config import Config
+from rulelab.experiments.config.sections import DatasetEntry, respelt
+
+Folders = Sequence[str | Path]
+
+
+def name_of(entry: DatasetEntry, data_dirs: Folders) -> str:
+    if entry.path:
+        return entry.name or unpacked_name(Path(entry.path)).stem
+    if entry.openml:
+        return entry.name or f"openml-{entry.openml}"
+    return respelt(entry.name, dataset_names(data_dirs))
+
+
+def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> Dataset:
+    path = _file(config, entry.path) if entry.path else None
+    if not (path or entry.openml or name in CATALOGUE):
+        path = locate(name, data_dirs)
+        if path is None:
+            choices = [*SUITES, *dataset_names(data_dirs)]
+            raise MissingDataset(str(unknown("data set", name, choices)))
+    test = _file(config, entry.test) if entry.test else None
+    if path and test and path.samefile(test):
+        raise InputError("test is the training file. To score on that, set measure_on: train")
+    target, positive, columns = entry.target, entry.positive, entry.columns
+    if path:
+        dataset = read_with_roles(
+            path, columns, target, positive, entry.options, test, independent=entry.independent
+        )
+    elif entry.openml:
+        dataset = openml_dataset(entry.openml, target, positive, keeping(columns, entry.options))
+        dataset = with_roles(dataset, columns, entry.options, test, independent=entry.independent)
+        dataset = with_groups(dataset, entry.keep, pd.DataFrame())
+    else:
+        dataset = _from_catalogue(entry, name, data_dirs)
+    if dataset.y.nunique() < 2:
+        raise InputError(f"every row of {name} has the same class. Choose another target")
+    if path or entry.openml:
+        check_leaks(dataset, entry.keep)
+    return replace(dataset, name=name)
+
+
+def _file(config: Config, given: str) -> Path:
+    if not (path := config.located(given)).exists():
+        raise MissingDataset(f"there is no file {given}. Paths are relative to the config")
+    return path
+
+
+def _from_catalogue(entry: DatasetEntry, name: str, data_dirs: Folders) -> Dataset:
+    """A catalogue name always means the same table, so that results under it can be compared."""
+    dataset = find_dataset(name, data_dirs)
+    changes = sorted(entry.model_fields_set & ReadOptions.model_fields.keys())
+    changes += [*entry.columns, *["test"] * bool(entry.test)]
+    if changes := ["target"] * (entry.target not in (None, dataset.y.name)) + changes:
+        raise InputError(
+            f"{listing(changes)}: the catalogue's {name} is fixed, with the target "
+            f"{dataset.y.name!r}. To vary it, save it with `rulelab.load_dataset` and give a path"
+        )
+    if entry.positive is None:
+        return dataset
+    return replace(dataset, positive=known_class(entry.positive, dataset))
+
+
+def known_class(positive: object, dataset: Dataset) -> str:
+    if as_text(positive) not in dataset.classes:
+        raise unknown(f"positive class of {dataset.name}:", positive, dataset.classes)
+    return as_text(positive)

@@ -1,0 +1,185 @@
+"""An entry's classes and parameters, in the spelling and types that the classes expect."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import Any
+
+from rulelab.errors import InputError, unknown
+from rulelab.experiments.config import Config, blaming, respelt_discretizer
+from rulelab.experiments.config.sections import respelt, respelt_keys
+from rulelab.experiments.execution.workers import check_import
+from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of, is_inner, takes_any
+from rulelab.experiments.plugins.importing import Source, local_sources
+from rulelab.experiments.plugins.nested import CLASS, IMPLIED, NAMED_LISTS, nested_names, short_name
+from rulelab.experiments.plugins.peers import PEERS, package_of, peer_of
+from rulelab.experiments.plugins.seeds import RunSeed
+from rulelab.learners.base import Learner
+from rulelab.learners.registry import LEARNERS
+from rulelab.text.yaml_reader import read_yaml
+
+FLAGS = {"yes": True, "on": True, "no": False, "off": False}
+# No class of these has another use for a mapping with a class's name. Someone's own class may.
+_HOLDERS = ("sklearn", "imblearn", *PEERS)
+
+Grid = dict[str, list[Any]]
+
+
+class Reader:
+    """Reads one entry, and imports each class that it names."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._imported: dict[str, Algorithm] = {}
+
+    def imported(self, given: str) -> tuple[str, Any]:
+        """The class, and its name in our spelling."""
+        name = respelt(given, LEARNERS)
+        if name not in self._imported:
+            self._imported[name] = self._found(name)
+        return name, self._imported[name].learner_class()
+
+    def sources(self, names: Iterable[str]) -> tuple[Source, ...]:
+        """The files beside the config that these classes need."""
+        found = {each.module: each for name in names for each in self._imported[name].sources}
+        return tuple(found[module] for module in sorted(found))
+
+    def understood(self, grids: list[Grid], name: str, nested: Collection[str]) -> list[Grid]:
+        """`nested` are parameters that are said to hold estimators."""
+        learner = self.imported(name)[1]
+        defaults = defaults_of(learner)
+        is_holder = _package(learner.__init__) in _HOLDERS
+        has_steps = any(key in defaults for key in NAMED_LISTS)
+        nested = [respelt(key, defaults) for key in nested]
+
+        def understood(key: str, value: Any) -> Any:
+            if is_holder or key in nested:
+                is_step = has_steps and key not in defaults and "__" not in key
+                with blaming(key):
+                    value = self._estimators(value, key, is_due=is_step or key in nested)
+            if key == "discretizer" and issubclass(learner, Learner):
+                return respelt_discretizer(value)
+            default = defaults.get(key, None if "__" in key and is_holder else "")
+            return value if key == "positive" else _typed(value, default, name in LEARNERS)
+
+        grids = [respelt_keys(grid, defaults) for grid in grids]
+        grids = [{k: [understood(k, v) for v in grid[k]] for k in grid} for grid in grids]
+        holds_others = any(nested_names(grids))
+        for key in (key for grid in grids for key in grid if key not in defaults):
+            if not (takes_any(learner) or (holds_others and is_inner(key, learner))):
+                raise unknown("parameter", key, defaults)
+        return grids
+
+    def implied(self, learner: Any, given: Collection[str]) -> dict[str, Any]:
+        """The parameters that the run sets where the entry does not."""
+        defaults = defaults_of(learner)
+        params = {
+            key: value
+            for key, value in peer_of(learner).settings.items()
+            if key in defaults or takes_any(learner)
+        }
+        if "discretizer" in defaults and issubclass(learner, Learner):
+            params["discretizer"] = self._config.discretizer
+        hides_it = package_of(learner) == "xgboost" and takes_any(learner)
+        if defaults.get("random_state", None if hides_it else 0) is None:
+            params["random_state"] = RunSeed(self._config.validation.seed)
+        return {key: value for key, value in params.items() if key not in given}
+
+    def _found(self, name: str) -> Algorithm:
+        if name in LEARNERS:
+            return Algorithm(name, name)
+        if "." not in name:
+            error = unknown("algorithm", name, LEARNERS)
+            raise InputError(f"{error}; or name a class by its import path, as in mine.MyLearner")
+        if name.endswith(".py") or not all(part.isidentifier() for part in name.split(".")):
+            raise InputError(
+                "is not an import path. For MyLearner in mine.py, write mine.MyLearner"
+            )
+        plugin = Algorithm(name, name, sources=local_sources(name, self._config.file.parent))
+        check_import(plugin)
+        return plugin
+
+    def _estimators(self, value: Any, key: str = "", is_due: bool = False) -> Any:
+        """`value`, with each estimator in it read. Where one `is_due`, a bare name is one too."""
+        key = key.rpartition("__")[2]
+        if key in NAMED_LISTS and isinstance(value, list | dict):
+            return self._named(value)
+        if isinstance(value, list):
+            return [self._estimators(part, is_due=is_due) for part in value]
+        is_due = is_due or key.endswith("estimator")
+        if isinstance(value, str) and (_is_class_name(value) if is_due else _is_class_path(value)):
+            return self._estimator({"name": value})
+        if isinstance(value, dict) and isinstance(name := value.get("name"), str):
+            return self._estimator(value) if is_due or _is_class_name(name) else value
+        return value
+
+    def _named(self, given: list | dict) -> list[list[Any]]:
+        """Pairs of a name and an estimator. One without a name is called after its class."""
+        if isinstance(given, dict):
+            given = [given] if isinstance(given.get("name"), str) else [*map(list, given.items())]
+        pairs: list[list[Any]] = []
+        for part in given:
+            if isinstance(part, dict) and len(part) == 1 and "name" not in part:
+                part = list(*part.items())
+            if isinstance(part, list) and len(part) > 1:
+                pairs.append([str(part[0]), self._estimators(part[1], is_due=True), *part[2:]])
+                continue
+            part = {"name": part} if isinstance(part, str) else part
+            if not (isinstance(part, dict) and isinstance(part.get("name"), str)):
+                raise InputError(
+                    f"each needs a name, as in {{name: sklearn.svm.SVC}}: {part!r:.60}"
+                )
+            label = str(part.get("label") or short_name(part["name"]).lower())
+            if label in [name for name, *_ in pairs]:
+                raise InputError(f"two are called {label!r}. Give each its own label")
+            pairs.append([label, self._estimator(part)])
+        return pairs
+
+    def _estimator(self, given: dict[str, Any]) -> dict[str, Any]:
+        with blaming(given["name"]):
+            name, learner = self.imported(given["name"])
+            if not isinstance(learner, type):
+                raise InputError("is not a class")
+            defaults = defaults_of(learner)
+            for key in {"grid", "tune"} & given.keys() - defaults.keys():
+                raise InputError(f"{key} goes in the outer entry, with names like step__depth")
+            ours = {"name", "label", "params", "nested"} - (defaults.keys() - {"name"})
+            params = {str(key): value for key, value in given.items() if key not in ours}
+            verbatim = given.get("params") or {} if "params" in ours else {}
+            nested = given.get("nested") or [] if "nested" in ours else []
+            if not (isinstance(verbatim, dict) and isinstance(nested, list)):
+                raise InputError("params must be keys with values, and nested a list")
+            grid = {key: [value] for key, value in (params | verbatim).items()}
+            (grid,) = self.understood([grid], name, nested)
+            if deep := [key for key in grid if key not in defaults and not takes_any(learner)]:
+                raise unknown("parameter", deep[0], defaults)
+            implied = self.implied(learner, grid)
+            params = {key: values[0] for key, values in grid.items()}
+            return {CLASS: name, **params, **implied, IMPLIED: list(implied)}
+
+
+def _package(function: Any) -> str:
+    return (getattr(function, "__module__", None) or "").partition(".")[0]
+
+
+def _is_class_name(text: str) -> bool:
+    return respelt(text, LEARNERS) in LEARNERS or ("." in text and text[:1].isidentifier())
+
+
+def _is_class_path(text: str) -> bool:
+    """Where no estimator is due, only a class of a package that we know: text may be just text."""
+    return text.partition(".")[0] in _HOLDERS and short_name(text)[:1].isupper()
+
+
+def _typed(value: Any, default: Any, is_built_in: bool) -> Any:
+    """Text as what the parameter's default shows it to mean."""
+    if not isinstance(value, str):
+        return value
+    if isinstance(default, bool):
+        return FLAGS.get(value.lower(), value)
+    if value == "None" and (not isinstance(default, str) or (default == "auto" and is_built_in)):
+        return None
+    if isinstance(default, int | float):
+        with suppress(InputError):
+            if type(number := read_yaml(value)) in (int, float):  # a number in quotes
+                return number
+    return value.lower() if is_built_in else value

@@ -1,0 +1,1 @@
+"""From a config to its cells, and the processes that compute them."""

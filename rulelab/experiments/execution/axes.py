@@ -1,0 +1,71 @@
+"""Label noise and training size: what a config may vary in the rows that a learner is given."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rulelab.data.dataset import Dataset
+from rulelab.evaluation.folds import Fold
+from rulelab.experiments.plugins.algorithm import Algorithm, grid_points
+
+NEUTRAL = {"label_noise": 0, "train_size": 1}
+
+
+def along_axes(algorithms: list[Algorithm], axes: Mapping[str, Iterable[float]]) -> list[Algorithm]:
+    """Each algorithm at each point, labelled as if the axes were parameters of its grid."""
+    points = grid_points({name: list(values) for name, values in axes.items() if values})
+    return [replace(a, label=labelled(a.label, p), axes=p) for a in algorithms for p in points]
+
+
+def labelled(label: str, point: Mapping[str, float]) -> str:
+    if not point:
+        return label
+    start = f"{label[:-1]}," if label.endswith("]") and "=" in label else f"{label}["
+    return start + ",".join(f"{name}={value:.15g}" for name, value in point.items()) + "]"
+
+
+def in_force(axes: Mapping[str, float]) -> dict[str, float]:
+    return {name: value for name, value in axes.items() if value != NEUTRAL[name]}
+
+
+def training_rows(
+    dataset: Dataset, fold: Fold, axes: Mapping[str, float], seed: int
+) -> tuple[np.ndarray, Dataset]:
+    """The numbers of the rows to learn from, and those rows as the learner gets them.
+
+    The draws depend on the fold alone. So all learners get the same rows, a smaller sample lies
+    within a larger one, and less noise is part of more.
+    """
+    rows, train, axes = fold.train, dataset.take(fold.train), in_force(axes)
+    fold_seed = zlib.crc32(fold.train.astype("<i8").tobytes()) if axes else 0
+    if "train_size" in axes:
+        kept = _sample(train, axes["train_size"], np.random.default_rng([seed, fold_seed, 0]))
+        rows, train = rows[kept], train.take(kept)
+    if "label_noise" in axes:
+        y = _noisy(train.y, axes["label_noise"], np.random.default_rng([seed, fold_seed, 1]))
+        train = replace(train, y=y)
+    return dataset.placed(rows), train
+
+
+def _sample(train: Dataset, share: float, draws: np.random.Generator) -> np.ndarray:
+    """That share of each class; or of the groups, each whole. At least one of each."""
+    if "group" not in train.roles:
+        units, strata = np.arange(len(train.y)), pd.factorize(train.y)[0]
+    else:
+        units = pd.factorize(train.roles["group"].values)[0]
+        strata = np.zeros(units.max() + 1)
+    lots = pd.Series(draws.random(len(strata))).groupby(strata)
+    is_kept = lots.rank(method="first") <= np.maximum(1, np.round(share * lots.transform("size")))
+    return np.flatnonzero(is_kept.to_numpy()[units])
+
+
+def _noisy(y: pd.Series, share: float, draws: np.random.Generator) -> pd.Series:
+    """That share of the rows gets one of the other classes, each as likely."""
+    codes, classes = pd.factorize(y)
+    order, shifts = draws.permutation(len(y)), draws.integers(1, max(2, len(classes)), len(y))
+    flipped = order[: round(share * len(y))]
+    codes[flipped] = (codes + shifts)[flipped] % len(classes)
+    return pd.Series(classes.take(codes), name=y.name)

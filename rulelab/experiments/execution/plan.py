@@ -1,0 +1,263 @@
+"""Everything that can be settled, or refused, before any work: data, folds, and each cell's key."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from rulelab.data.catalogue import MissingDataset
+from rulelab.data.dataset import Dataset
+from rulelab.data.values.labels import as_text
+from rulelab.errors import InputError, warn
+from rulelab.evaluation.folds import Fold
+from rulelab.evaluation.measures import TRAIN, Convention
+from rulelab.evaluation.splits import splitter_of, tuning_folds
+from rulelab.experiments.config import Config, blaming
+from rulelab.experiments.config.algorithms import expand_algorithms
+from rulelab.experiments.config.datasets import Folders, known_class, load, name_of
+from rulelab.experiments.config.patterns import spelt_out
+from rulelab.experiments.config.sections import DatasetEntry, Validation, chosen, respelt
+from rulelab.experiments.execution.axes import along_axes, in_force, labelled
+from rulelab.experiments.execution.cell import Batch, Cell
+from rulelab.experiments.execution.metric import Metric, columns_of, metric_named
+from rulelab.experiments.execution.workers import check_import
+from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of
+from rulelab.experiments.plugins.importing import local_sources
+from rulelab.experiments.plugins.nested import CLASS, IMPLIED, with_steps
+from rulelab.experiments.plugins.versions import digest
+from rulelab.experiments.results.manifest import SplitRecord
+from rulelab.experiments.results.store import Place, Store
+from rulelab.learners.base import Learner
+from rulelab.limits import RUN_CELLS
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`config` lists only the data sets that were asked for."""
+
+    config: Config
+    algorithms: list[Algorithm]
+    codes: dict[str, str]  # by label
+    datasets: list[Dataset]
+    not_run: dict[str, str]
+    batches: list[Batch]
+    splits: dict[str, SplitRecord]  # by data set
+    metrics: list[Metric]
+    tuned_by: dict[str, Metric]  # by the name in `tune`
+
+    @property
+    def imported(self) -> list[Algorithm | Metric]:
+        """One of each plug-in and imported measure."""
+        metrics = [m for m in (*self.metrics, *self.tuned_by.values()) if m.is_imported]
+        plugins = {self.codes[a.label]: a for a in self.algorithms if not a.is_built_in}
+        return [*plugins.values(), *{metric.source: metric for metric in metrics}.values()]
+
+    def stored(self, store: Store) -> set[str]:
+        """The keys of the cells that need no fit to give every score."""
+        return store.keys(with_training=any(metric.on_training for metric in self.metrics))
+
+    def keys(self) -> dict[Place, str]:
+        return {
+            (dataset.name, cell.algorithm.label, fold.repeat, fold.fold): cell.key
+            for dataset, fold, cells in self.batches
+            for cell in cells
+        }
+
+    def to_do(self, stored: Iterable[str]) -> list[Batch]:
+        """Each missing cell once. The largest tables go first, so that all workers end together."""
+        seen, batches = set(stored), []
+        for batch in sorted(self.batches, key=lambda batch: -batch.dataset.X.size):
+            cells = {cell.key: cell for cell in batch.cells if cell.key not in seen}
+            seen.update(cells)
+            if cells:
+                batches.append(batch._replace(cells=list(cells.values())))
+        return batches
+
+    def folds_fingerprint(self, dataset: Dataset) -> str:
+        folds = [batch.fold for batch in self.batches if batch.dataset is dataset]
+        return digest([_fingerprint(fold, dataset) for fold in folds])[:16]
+
+
+def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Folders = ()) -> Plan:
+    """Check and load everything. `datasets` keeps only the entries with those names."""
+    entries = _selected(spelt_out(config, data_dirs), list(datasets), data_dirs)
+    algorithms = along_axes(expand_algorithms(config), config.axes)
+    with blaming(config.file):
+        cells = len(algorithms) * len(entries) * config.validation.splits
+        RUN_CELLS.check(cells, "the experiment", "Use smaller grids or fewer repeats")
+    with blaming(config.file, "baseline"):
+        baseline = _baseline(config, algorithms)
+    codes = {algorithm.label: algorithm.code_version() for algorithm in algorithms}
+    with blaming(config.file, "metrics"):
+        asked = [_metric(name, config) for name in config.metrics]
+    with blaming(config.file, "tune"):
+        tuning = {algorithm.tune.metric for algorithm in algorithms if algorithm.tune}
+        tuned_by = {name: _metric(name, config) for name in sorted(tuning)}
+    metrics = columns_of(asked, config.measure_on)
+    convention = Convention(config.count_default_rule, config.rule_cover)
+    usual = Cell("", algorithms[0], config.validation.seed, tuple(metrics), None, convention)
+
+    loaded, not_run, splits, batches = {}, {}, {}, []
+    positives: dict[str, object] = {}
+    for number, entry in entries:
+        with blaming(config.file, f"datasets entry {number}"):
+            name = name_of(entry, data_dirs)
+            if name.casefold() in loaded or name in not_run:
+                raise InputError(f"{name!r} is listed twice. Remove one, or give it its own name")
+            try:
+                dataset = load(entry, name, config, data_dirs)
+            except MissingDataset as error:
+                if not entry.optional:
+                    raise
+                not_run[name] = str(error)
+                continue
+            loaded[name.casefold()] = dataset
+            folds, splits[name] = _split(dataset, config.validation, algorithms)
+            unplaced = [_cell(usual, a, codes[a.label], tuned_by, dataset) for a in algorithms]
+            if positives.setdefault(dataset.fingerprint, dataset.positive) != dataset.positive:
+                # A cell holds one F1, and this table is also listed with another positive class.
+                unplaced = [replace(c, key=digest(c.key, c.positive)) for c in unplaced]
+            batches += [_batch(dataset, fold, unplaced) for fold in folds]
+    if not loaded:
+        raise InputError(
+            f"{config.file}: there is no data to run on. {'. '.join(not_run.values())}"
+        )
+    for name, reason in not_run.items():
+        warn(f"{name} is not run: {reason}")
+    config = config.replace(datasets=[entry for _, entry in entries], baseline=baseline)
+    data = list(loaded.values()), not_run, batches, splits
+    return Plan(config, algorithms, codes, *data, metrics, tuned_by)
+
+
+def _metric(name: str, config: Config) -> Metric:
+    if "." in (path := name.removeprefix(TRAIN)):
+        check_import(Algorithm(path, path, sources=local_sources(path, config.file.parent)))
+    return metric_named(name, config.file.parent)
+
+
+def _baseline(config: Config, algorithms: list[Algorithm]) -> str:
+    """A label without the axes means its first point on them."""
+    labels = [algorithm.label for algorithm in algorithms]
+    given = config.baseline or labels[0]
+    first = respelt(labelled(given, algorithms[0].axes), labels)
+    return first if first in labels else chosen("label", given, labels)
+
+
+def _selected(
+    entries: list[tuple[int, DatasetEntry]], wanted: list[str], data_dirs: Folders
+) -> list[tuple[int, DatasetEntry]]:
+    if not wanted:
+        return entries
+    names = [name_of(entry, data_dirs) for _, entry in entries]
+    with blaming("--datasets"):
+        wanted = [chosen("data set", name, names) for name in wanted]
+    return [numbered for numbered, name in zip(entries, names, strict=True) if name in wanted]
+
+
+def _split(
+    dataset: Dataset, validation: Validation, algorithms: list[Algorithm]
+) -> tuple[list[Fold], SplitRecord]:
+    splitter = splitter_of(dataset)
+    folds = splitter.draw(**validation.resolved())
+    description = splitter.describe(folds)
+    is_given = "fold" in dataset.roles or "test" in dataset.roles
+    if validation.holdout and is_given:
+        warn(f"holdout does not apply to {dataset.name}: {description}")
+    if folds[-1].repeat + 1 < validation.repeats:
+        warn(f"more repeats would give {dataset.name} the same splits again. It has: {description}")
+    if weight := dataset.roles.get("weight"):
+        description += f", weighted by {weight.source}"
+    for fold in folds if dataset.roles else ():  # these faults would otherwise show only in a cell
+        for inner in {a.tune.folds for a in algorithms if a.tune}:
+            with blaming(f"tune, in the training rows of fold {fold.fold}"):
+                tuning_folds(dataset.take(fold.train), inner, validation.seed)
+    tested, trained = (sum(len(getattr(f, side)) for f in folds) for side in ("test", "train"))
+    return folds, SplitRecord(
+        description=description,
+        splits=len(folds),
+        test_train_ratio=tested / trained,
+        no_fold_test=splitter.no_fold_test if folds[1:] else "there is only one split",
+    )
+
+
+def _cell(
+    usual: Cell, algorithm: Algorithm, code: str, tuned_by: dict[str, Metric], dataset: Dataset
+) -> Cell:
+    """The algorithm's cell on this data set, with a key that still lacks the fold."""
+    algorithm = _with_positive(algorithm, dataset)
+    algorithm.fit_arguments(dataset)
+    positive = None
+    if len(dataset.classes) == 2:
+        positive = as_text(dataset.rarer if dataset.positive is None else dataset.positive)
+    cell = replace(usual, algorithm=algorithm, positive=positive)
+    facts = [algorithm.identity(), code, cell.seed, in_force(algorithm.axes)]
+    if algorithm.tune:
+        metric = tuned_by[algorithm.tune.metric]
+        cell = replace(cell, tuned_by=metric)
+        facts += [algorithm.tune.model_dump(), cell.basis(metric)]
+    return replace(cell, key=digest(facts))
+
+
+def _batch(dataset: Dataset, fold: Fold, cells: list[Cell]) -> Batch:
+    rows = dataset.fingerprint, _fingerprint(fold, dataset)
+    return Batch(dataset, fold, [replace(cell, key=digest(cell.key, rows)) for cell in cells])
+
+
+def _with_positive(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
+    learner = algorithm.learner_class()
+    if learner is Pipeline and dataset.positive is not None:
+        return _with_positive_steps(algorithm, dataset)
+    if not _takes_positive(learner):
+        return algorithm
+    settings = [algorithm.params | candidate for candidate in algorithm.candidates()]
+    positive = dataset.positive
+    directed = [each for each in settings if isinstance(each.get("monotonic"), dict)]
+    if (
+        positive is None
+        and directed
+        and hasattr(learner, "card_class")
+        and _follows(learner, dataset)
+    ):
+        with blaming(algorithm.label):
+            positive = learner(**directed[0]).card_class(dataset.X, dataset.y)
+    if "positive" not in settings[0] and positive is not None and _follows(learner, dataset):
+        return replace(algorithm, params=algorithm.params | {"positive": positive})
+    for params in settings:
+        if params.get("positive") is not None and issubclass(learner, Learner):
+            with blaming(algorithm.label):
+                known_class(params["positive"], dataset)
+    return algorithm
+
+
+def _with_positive_steps(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
+    def given(step: dict[str, Any]) -> dict[str, Any]:
+        learner = algorithm.class_named(step[CLASS])
+        if "positive" in step or not (_takes_positive(learner) and _follows(learner, dataset)):
+            return step
+        return step | {"positive": dataset.positive, IMPLIED: [*step[IMPLIED], "positive"]}
+
+    tune = algorithm.tune
+    tune = tune and tune.model_copy(update={"grid": with_steps(tune.grid, given)})
+    return replace(algorithm, params=with_steps(algorithm.params, given), tune=tune)
+
+
+def _takes_positive(learner: Any) -> bool:
+    """RidgeClassifier's is a flag, for positive coefficients."""
+    return not isinstance(defaults_of(learner).get("positive", False), bool)
+
+
+def _follows(learner: Any, dataset: Dataset) -> bool:
+    """Whether it gets the class of interest unasked, which must not cost it the other classes."""
+    if not learner.__module__.startswith("rulelab.") or not issubclass(learner, Learner):
+        return True
+    return learner.follows_positive and len(dataset.classes) == 2
+
+
+def _fingerprint(fold: Fold, dataset: Dataset) -> str:
+    """Of the test rows and the training rows. The first imply the second unless rows sit out."""
+    rows = fold.test.astype("<i8").tobytes()
+    if len(fold.train) + len(fold.test) < len(dataset.y):
+        rows += b"train" + fold.train.astype("<i8").tobytes()
+    return hashlib.sha256(rows).hexdigest()

@@ -1,0 +1,1 @@
+"""Anyone's classifier or measure: finding its code, building it, and getting its answers."""
