@@ -12,9 +12,9 @@ from scipy.stats import fisher_exact
 from tabulate import tabulate
 
 import rulelab
-from rulelab.comparison.significance import holm
 from rulelab.data.table import Table
 from rulelab.discovery.question import Asking, complete_rows
+from rulelab.statistics.holm import holm
 from tests.discovery.planted import DESIGNS, LAYOUTS, OUTCOMES, planted, recovered, trial
 
 NOISE_SETS = ("german", "heart", "diabetes", "vote", "breast-w", "hypothyroid", "sonar", "cmc")

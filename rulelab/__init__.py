@@ -3,7 +3,10 @@
 from importlib import import_module
 from typing import Any
 
+from rulelab.moved import stand_in_for_gone_modules
+
 __version__ = "0.2.0"
+stand_in_for_gone_modules()
 
 # Each name loads on first use, so that `rulelab --help` imports no numerical library.
 _HOMES = {

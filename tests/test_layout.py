@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-FOR_OLD_PICKLES = {"evaluation/discovery.py", "evaluation/confirmation.py"}
 
 
 def test_a_part_imports_only_from_those_above_it():
@@ -23,5 +22,5 @@ def test_a_part_imports_only_from_those_above_it():
                     upward.add(name)
                 if (package, part) == ("rulelab", "papers") and own != "papers":
                     users_of_papers.add(name)
-    assert upward == FOR_OLD_PICKLES
+    assert not upward
     assert users_of_papers == {"cli/reproduce.py"}

@@ -13,6 +13,8 @@ from rulelab.errors import InputError, RulelabWarning, listing
 
 if TYPE_CHECKING:
     from rulelab.data.dataset import Dataset
+    from rulelab.data.target import Target
+    from rulelab.data.task import Task
 
 
 _COLUMN_FLAGS = {
@@ -63,7 +65,7 @@ def role_options(*roles: str, independent: tuple[str, ...] = ()) -> Callable[[Co
 
 def load_data(
     data: str, target: str | None, positive: str | None, data_dirs: tuple[str, ...], **flags: Any
-) -> "Dataset":
+) -> "Task[Target]":
     """Read a file or a catalogue name, and say on stderr what was understood."""
     from pyarrow import default_memory_pool
 
@@ -85,21 +87,21 @@ def load_data(
         warnings.simplefilter("always", RulelabWarning)
         try:
             if isinstance(source := source_of(data, data_dirs), Path):
-                dataset = read_with_roles(
+                task = read_with_roles(
                     source, columns, target, positive, options, None, numeric, independent
                 )
             else:
                 columns = known_columns(columns, [*source.X, source.y.name])
                 dataset = dataset_of(source, target, positive, keeping(columns, options), numeric)
-                dataset = with_roles(dataset, columns, options, independent=independent)
+                task = with_roles(dataset, columns, options, independent=independent)
         finally:
             for warning in caught:
                 say(f"Warning: {warning.message}")
     default_memory_pool().release_unused()  # or it keeps the room of the file's text for itself
     warned = [str(warning.message) for warning in caught]
-    notes = [note for note in dataset.notes if not any(text.endswith(note) for text in warned)]
-    say("\n  ".join([*_understood(dataset), *notes]) + "\n")
-    return dataset
+    notes = [note for note in task.notes if not any(text.endswith(note) for text in warned)]
+    say("\n  ".join([*_understood(task), *notes]) + "\n")
+    return task
 
 
 def source_of(data: str, data_dirs: Collection[str]) -> "Path | Dataset":
@@ -124,24 +126,20 @@ def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
         raise InputError(f"{output} is an input, and would be overwritten. Choose another name")
 
 
-def _understood(dataset: "Dataset") -> list[str]:
+def _understood(task: "Task[Target]") -> list[str]:
     from rulelab.data.values.columns import kind_of
     from rulelab.data.values.options import counted
 
-    X, y = dataset.X, dataset.y
+    X = task.X
     by_kind: dict[str, list[str]] = {}
     for name, column in X.items():
         missing = int(column.isna().sum())
         by_kind.setdefault(kind_of(column), []).append(
             f"{name} ({missing:,} missing)" if missing else str(name)
         )
-    if y.dtype == float:
-        values = f"numbers from {y.min():,.6g} to {y.max():,.6g}"
-    else:
-        values = listing(f"{label} ({rows:,})" for label, rows in y.value_counts().items())
     return [
-        f"{dataset.name}: {counted(len(y), 'row')}, {counted(X.shape[1], 'column')} and the target",
-        f"target {y.name}: {values}",
+        f"{task.name}: {counted(len(X), 'row')}, {counted(X.shape[1], 'column')} and the target",
+        f"target {task.target.name}: {task.target.describe()}",
         *(f"{kind}: {listing(names)}" for kind, names in by_kind.items()),
-        *(f"{role}: {column.source}" for role, column in dataset.roles.items()),
+        *(f"{role}: {column.source}" for role, column in task.roles.items()),
     ]

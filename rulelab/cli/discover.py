@@ -14,7 +14,8 @@ from rulelab.errors import InputError
 from rulelab.text.controls import harmless
 
 if TYPE_CHECKING:
-    from rulelab.data.dataset import Dataset
+    from rulelab.data.target import Target
+    from rulelab.data.task import Task
     from rulelab.discovery import Discovery
 
 _SEARCH_OPTIONS = ("lower", "control", "top", "max_length", "max_cuts")
@@ -73,6 +74,7 @@ def discover(
     from rulelab import discovery
     from rulelab.data.cases import COPIES
     from rulelab.data.leaks import check_leaks
+    from rulelab.data.target import Number
 
     if sum(each is not None for each in (model, options["treatment"], options["prediction"])) > 1:
         raise click.UsageError("give just one of --treatment, --model and --prediction")
@@ -81,20 +83,20 @@ def discover(
     check_output(report, filter(None, [options["data"], model]))
     search = {key: options.pop(key) for key in _SEARCH_OPTIONS}
     options["numeric"] = options["numeric"] or None
-    dataset, cautions = _with_predictions(model, options) if model else (load_data(**options), [])
-    roles = {name: pd.Series(role.values, name=role.source) for name, role in dataset.roles.items()}
+    task, cautions = _with_predictions(model, options) if model else (load_data(**options), [])
+    roles = {name: pd.Series(role.values, name=role.source) for name, role in task.roles.items()}
     if "group" in roles and roles["group"].name == COPIES:
         del roles["group"]  # it sees to copies itself, under an exact test
     with working("Searching"):
-        cautions += map(str, check_leaks(dataset, options["keep"]))
+        cautions += map(str, check_leaks(task, options["keep"]))
         found = discovery.discover(
-            dataset.X,
-            dataset.y,
-            positive=dataset.positive,
-            numeric=dataset.y.dtype == float,
+            task.X,
+            task.target.series,
+            positive=task.target.chosen_label,
+            numeric=isinstance(task.target, Number),
             treatment=roles.get("treatment"),
             prediction=roles.get("prediction"),
-            sample_weight=dataset.weights,
+            sample_weight=task.weights,
             groups=roles.get("group"),
             keep_duplicates="count" in roles or "independent" in roles,
             random_state=seed,
@@ -103,17 +105,16 @@ def discover(
     if report:
         from rulelab.reports.html.discovery import discovery_report
 
-        write_report(report, discovery_report(found, dataset, seed, cautions))
+        write_report(report, discovery_report(found, task, seed, cautions))
     _print(found, format)  # last, since a pager that is closed early ends the command
 
 
-def _with_predictions(path: Path, options: dict[str, Any]) -> tuple["Dataset", list[str]]:
+def _with_predictions(path: Path, options: dict[str, Any]) -> tuple["Task[Target]", list[str]]:
     """The data, with the model's target and what `rulelab predict` says of each row; and what a
     report must warn of."""
-    from dataclasses import replace
 
     from rulelab.cli.new_rows import read_rows
-    from rulelab.data.dataset import Role
+    from rulelab.data.task import Role
     from rulelab.discovery.losses import TRAINING, predictions_of
     from rulelab.rules.model_file import SavedModel
     from rulelab.rules.seen import seems_training
@@ -122,16 +123,15 @@ def _with_predictions(path: Path, options: dict[str, Any]) -> tuple["Dataset", l
     read = options_for(saved, options)
     as_trained = {key: getattr(read, key) for key in _AS_TRAINED}
     as_trained |= {"target": options["target"] or saved.target, "numeric": False}
-    dataset = load_data(**options | as_trained)
-    if (target := str(dataset.y.name)) in saved.model.columns:
+    task = load_data(**options | as_trained)
+    if (target := str(task.target.name)) in saved.model.columns:
         raise InputError(f"the model tests {target!r}. Name the class column with --target")
     how = {key: value for key, value in options.items() if key not in _OF_THE_SEARCHED_COLUMNS}
     X, _ = read_rows(saved, options["data"], how, {target: "nominal"})
-    X = dataset.rows_of(X[X[target].notna()])
+    X = X[X[target].notna()].take(task.places)
     predicted = predictions_of(saved.model, X)
-    roles = {**dataset.roles, "prediction": Role(path.name, predicted)}
     is_seen = seems_training(saved.model, saved.model.table(X))
-    return replace(dataset, roles=roles), [TRAINING] * is_seen
+    return task.with_roles(prediction=Role(path.name, predicted)), [TRAINING] * is_seen
 
 
 def _print(found: "Discovery", format: str) -> None:

@@ -14,6 +14,7 @@ from rulelab.cli.terminal import emit, say, working
 from rulelab.errors import InputError, warn
 
 if TYPE_CHECKING:
+    from rulelab.evaluation.measures import Measure
     from rulelab.reports.assessment import Evaluation
     from rulelab.rules.model_file import SavedModel
 
@@ -26,6 +27,12 @@ _ROLES = ("weight", "count", "group")
 @click.option("-t", "--target", metavar="COL", help="The class column.  [default: as in training]")
 @click.option("--positive", metavar="CLASS", help="The class of interest.")
 @role_options(*_ROLES)
+@click.option(
+    "--metric",
+    multiple=True,
+    metavar="M,...",
+    help="These measures in place of the usual ones: any that a run takes, such as F1,LOGLOSS.",
+)
 @click.option(
     "--table",
     type=choice(["metrics", "classes", "bands", "rules", "stability"]),
@@ -44,16 +51,17 @@ def evaluate(
 
     \b
     rulelab evaluate model.json june.csv
+    rulelab evaluate model.json june.csv --metric F1,LOGLOSS --table metrics
     rulelab evaluate model.json june.csv --format csv --report june.html
     """
     from rulelab.rules.model_file import SavedModel
     from rulelab.text.tables import render
 
     check_output(report, [model, data])
-    saved = SavedModel.read(model)
+    saved, measures = SavedModel.read(model), _measures(flags["metric"])
     with working("Measuring"):
         target = flags["target"] or saved.target or _last_column(saved, data, flags)
-        found = _measured(saved, data, target, flags)
+        found = _measured(saved, data, target, measures, flags)
         if format in ("csv", "json"):
             tables = [found.flat(table or "metrics")]
         else:
@@ -87,11 +95,15 @@ def _last_column(saved: "SavedModel", data: str, flags: dict[str, Any]) -> str:
     return others[-1]
 
 
-def _measured(saved: "SavedModel", data: str, target: str, flags: dict[str, Any]) -> "Evaluation":
+def _measured(
+    saved: "SavedModel", data: str, target: str, measures: list["Measure"], flags: dict[str, Any]
+) -> "Evaluation":
     from rulelab.data.dataset import Dataset
+    from rulelab.data.files.new_rows import inferred
     from rulelab.data.grouping import named_cases
     from rulelab.data.roles import with_roles
     from rulelab.data.values.options import counted
+    from rulelab.evaluation.measures import MEASURES
     from rulelab.reports.assessment import Evaluation
 
     roles = {role: flags[role] for role in _ROLES if flags[role] is not None}
@@ -115,12 +127,37 @@ def _measured(saved: "SavedModel", data: str, target: str, flags: dict[str, Any]
     rows = with_roles(
         Dataset(data, X, y), roles, options_for(saved, flags), None, X, flags["independent"]
     )
-    groups = rows.roles["group"].values if "group" in roles else None
-    is_open = groups is None and not flags["independent"]
-    if is_open and (cases := named_cases(rows.rows_of(others))):
+    groups = rows.groups
+    if (
+        groups is None
+        and not flags["independent"]
+        and (cases := named_cases(others.take(rows.places)))
+    ):
         say(f"Rows with one {cases.source} count as one case. If they are not, pass --independent")
         groups = cases.groups
     table, positive = saved.model.table(rows.X), flags["positive"]
     if positive is None and len(saved.model.classes) == 2:
         positive = saved.params.get("positive")
-    return Evaluation.of(saved.model, table, rows.y, positive, rows.weights, groups)
+    found = Evaluation.of(saved.model, table, rows.target.series, positive, rows.weights, groups)
+    if not measures:
+        return found
+    X = rows.X.drop(columns=target)
+    if any(measure.name not in MEASURES for measure in measures):  # which may look at any column
+        X = X.join(
+            inferred(others, options_for(saved, flags)).take(rows.places).reset_index(drop=True)
+        )
+    return found.measuring(measures, X)
+
+
+def _measures(texts: tuple[str, ...]) -> list["Measure"]:
+    """As a config names them. An import path is looked for in the working folder."""
+    if not texts:
+        return []
+    from rulelab.experiments.config.sections import spelt_metric
+    from rulelab.experiments.plugins.metric import columns_of, metric_named
+
+    names = dict.fromkeys(spelt_metric(n) for text in texts for n in text.split(",") if n.strip())
+    metrics = columns_of((metric_named(name, Path.cwd()) for name in names), "test")
+    if of_a_fit := [m.name for m in metrics if m.on_training or m.source == "TIME"]:
+        raise InputError(f"--metric {of_a_fit[0]} needs the fit, so only `rulelab run` measures it")
+    return [metric.measure() for metric in metrics]

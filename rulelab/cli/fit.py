@@ -13,8 +13,8 @@ from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.text.controls import harmless
 
 if TYPE_CHECKING:
-    from rulelab.data.dataset import Dataset
-    from rulelab.evaluation.operating_point import Costs
+    from rulelab.data.task import Task
+    from rulelab.evaluation.method import RuleMethod
     from rulelab.evaluation.unseen import Validation
     from rulelab.learners.base import RuleLearner
 
@@ -69,9 +69,10 @@ def fit(
     """
     with working("Starting"):
         from rulelab.data.leaks import check_leaks
-        from rulelab.evaluation.validation import about_one_class, aimed, costs_of, fit_on
+        from rulelab.evaluation.method import aimed
+        from rulelab.evaluation.operating_point import Costs
 
-        costs = costs_of(**{name: options.pop(name) for name in ("cost_fp", "cost_fn", "prior")})
+        costs = Costs.given(**{name: options.pop(name) for name in ("cost_fp", "cost_fn", "prior")})
         directions = {flag: names for flag in _DIRECTIONS if (names := options.pop(flag))}
         learner = _learner(algorithm, settings)
     _check_abilities(learner, options["weight"], directions)
@@ -79,35 +80,34 @@ def fit(
     check_output(report, [options["data"]])
     if output and report and output.resolve() == report.resolve():
         raise InputError(f"-o and --report both name {report}. Give each its own file")
-    dataset = load_data(**options)
-    if dataset.y.nunique() < 2:
+    task = load_data(**options).of_classes()
+    if len(task.target.classes) < 2:
         raise InputError(
-            f"every row has {dataset.y.name} = {dataset.y.iloc[0]}, so there is nothing to tell "
-            "apart. Choose another column with --target"
+            f"every row has {task.target.name} = {task.target.labels[0]}, so there is nothing to "
+            "tell apart. Choose another column with --target"
         )
-    if weight := dataset.roles.get("weight"):  # which the file may have declared
+    if weight := task.roles.get("weight"):  # which the file may have declared
         _check_abilities(learner, weight.source, {})
     if directions:
-        learner.set_params(monotonic=_monotonic(learner, directions, dataset))
-    dataset = about_one_class(dataset, learner, costs)
-    learner = aimed(learner, dataset, costs)
-    leaks = check_leaks(dataset, options["keep"])
+        learner.set_params(monotonic=_monotonic(learner, directions, task))
+    method, task = aimed(learner, task, costs)
+    leaks = check_leaks(task, options["keep"])
     with working("Learning"):
-        point = fit_on(learner, dataset, costs)
+        learner, point = method.fit(task)
     notes = str(point).splitlines() if point else []
     if output:
         from rulelab.data.reading import Reading
         from rulelab.learners.saved import saved_model
 
-        reading = Reading.of(dataset.X, learner.rules_.columns, read_options(options))
-        target = str(dataset.y.name)
+        reading = Reading.of(task.X, learner.rules_.columns, read_options(options))
+        target = str(task.target.name)
         saved_model(learner, target=target, notes=tuple(notes), reading=reading).write(output)
-    validation = None if no_validate else _validation(learner, dataset, costs)
+    validation = None if no_validate else _validation(method, task)
     if report:
         from rulelab.reports.html.model import model_report
 
         with working("Drawing the report"):
-            page = model_report(learner, dataset, notes, validation, leaks)
+            page = model_report(learner, task, notes, validation, leaks)
         write_report(report, page)
     # Printing comes last, since a pager that is closed early ends the command.
     click.echo(str(learner.rules_) + ("\n\n" + harmless("\n".join(notes)) if notes else ""))
@@ -157,14 +157,12 @@ def _check_abilities(learner: "RuleLearner", weight: str | None, directions: Dir
         )
 
 
-def _monotonic(
-    learner: "RuleLearner", directions: Directions, dataset: "Dataset"
-) -> dict[str, int]:
+def _monotonic(learner: "RuleLearner", directions: Directions, task: "Task") -> dict[str, int]:
     """The flags' directions, with those of any columns that --set names."""
     from rulelab.data.files.cells import split_names
     from rulelab.data.values.columns import kind_of
 
-    given, X = learner.get_params()["monotonic"], dataset.X
+    given, X = learner.get_params()["monotonic"], task.X
     monotonic = dict(given) if isinstance(given, dict) else {}
     for flag, texts in directions.items():
         for name in split_names(texts, X.columns):
@@ -180,15 +178,13 @@ def _monotonic(
     return monotonic
 
 
-def _validation(
-    learner: "RuleLearner", dataset: "Dataset", costs: "Costs | None"
-) -> "Validation | None":
+def _validation(method: "RuleMethod", task: "Task") -> "Validation | None":
     """Rows that cannot be split are no reason to withhold the model."""
     from rulelab.evaluation.validation import validation_of
 
     try:
         with working("Validating (--no-validate skips this)"):
-            return validation_of(learner, dataset, costs)
+            return validation_of(method, task)
     except InputError as error:
         warn(f"there are no figures for unseen rows: {error}")
         return None

@@ -10,6 +10,7 @@ import numpy as np
 from rulelab.comparison import significance
 from rulelab.comparison.study import UNVOUCHED, Study, mean_and_sd
 from rulelab.evaluation.measures import MEASURES, Measure
+from rulelab.statistics.holm import holm
 
 _OPPOSITE = {"better": "worse", "worse": "better", "": ""}
 
@@ -122,7 +123,7 @@ def adjusted(study: Study, family: Iterable[Contest]) -> list[Contest]:
     contests = list(family)
     if not study.holm:
         return contests
-    p_values = significance.holm([c.p for c in contests])
+    p_values = holm([c.p for c in contests])
     return [replace(c, p=p) for c, p in zip(contests, p_values, strict=True)]
 
 

@@ -9,6 +9,7 @@ from rulelab.comparison.pairs import advantage
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
+from rulelab.statistics.holm import holm
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Ranking:
         gaps = {a: rank - self.ranks[baseline] for a, rank in self.ranks.items() if a != baseline}
         sizes = len(self.ranks), len(self.datasets)
         p_values = [significance.rank_test(gap, *sizes).p for gap in gaps.values()]
-        return dict(zip(gaps, significance.holm(p_values), strict=True))
+        return dict(zip(gaps, holm(p_values), strict=True))
 
     def beaten_by(self, algorithm: str) -> list[str]:
         """The algorithms that Nemenyi's test puts significantly behind this one."""

@@ -1,7 +1,6 @@
 """Significance tests on two or more paired differences. Every p-value is two-sided."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,16 +58,6 @@ def wilcoxon(gaps: np.ndarray) -> Outcome:
     """The signed-rank test, with the ranks of zeros split. The statistic is min(R+, R-)."""
     result = scipy.stats.wilcoxon(gaps, zero_method="zsplit")
     return Outcome(float(result.statistic), float(result.pvalue))
-
-
-def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down adjustment, in the order given. None is no test, and does not count."""
-    ranked = sorted((p, at) for at, p in enumerate(p_values) if p is not None)
-    adjusted = list(p_values)
-    highest = 0.0
-    for done, (p, at) in enumerate(ranked):
-        adjusted[at] = highest = max(highest, min(1.0, (len(ranked) - done) * p))
-    return adjusted
 
 
 def friedman(scores: np.ndarray) -> Friedman:

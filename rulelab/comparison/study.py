@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from rulelab.errors import InputError, listing, unknown
-from rulelab.evaluation.measures import MEASURES, TRAIN, Convention, Measure, measure_named
+from rulelab.evaluation.measures import MEASURES, TRAIN, Measure, measure_named
+from rulelab.evaluation.rule_measures import Convention
 
 FoldKey = tuple[int, int]
 UNVOUCHED = "rows unknown: "  # starts a `Score.split` that only names its source

@@ -72,18 +72,11 @@ def by_identifier(identifiers: Mapping[str, np.ndarray], choice: str) -> Cases |
     return Cases(name := min(identifiers), identifiers[name]) if identifiers else None
 
 
-def cases_of(
-    table: Table,
-    answers: np.ndarray,
-    identifiers: Mapping[str, np.ndarray],
-    keep: Collection[str] = (),
-    choice: str = "Pass it as groups=",
-    dropped: Table | None = None,
+def by_likeness(
+    table: Table, answers: np.ndarray, keep: Collection[str], dropped: Table | None
 ) -> Cases | None:
-    """By one of the `identifiers`. Or else by copies, or by the numbers that are as good as a name,
-    `dropped` ones included: whichever makes fewer cases."""
-    if identifiers:
-        return by_identifier(identifiers, choice)
+    """By copies, or by the numbers that are as good as a name, `dropped` ones included: whichever
+    makes fewer cases."""
     found = []
     first, is_copy = first_alike(table, answers)
     copied = np.bincount(answers, is_copy) >= _LEAST_COPIED * np.bincount(answers).clip(1)

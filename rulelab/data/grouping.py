@@ -1,4 +1,4 @@
-"""A file's groups, where its user named none."""
+"""A task's groups, where its user named none."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -9,12 +9,13 @@ import pandas as pd
 from rulelab.data.cases import (
     Cases,
     by_identifier,
-    cases_of,
+    by_likeness,
     repeating_identifiers,
     share_their_outcome,
 )
-from rulelab.data.dataset import Dataset, Role
 from rulelab.data.table import Nominal, Numeric, Table
+from rulelab.data.target import Target
+from rulelab.data.task import Role, T, Task
 from rulelab.data.values.identifiers import may_name_cases, why_identifier
 from rulelab.data.values.labels import MISSING, Labels
 from rulelab.data.values.texts import Text
@@ -23,16 +24,49 @@ from rulelab.errors import warn
 _CHOICE = "Name it with --group. If each row is a case of its own, pass --independent"
 
 
-def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) -> Dataset:
-    """Without the identifiers that repeat, save those to `keep`, and with the cases that they or
-    the rows show as its groups. `dropped` has the cells of the columns that were left out: their
-    rows are no less alike for that."""
-    table, answers = Table.of(dataset.X), pd.factorize(dataset.y)[0]
-    is_open = not {"group", "independent"} & dataset.roles.keys()
-    evidence = answers if dataset.groups is None else None  # counted rows are alike by design
+def grouped(
+    task: Task[T],
+    keep: Collection[str] = (),
+    choice: str = "Pass it as groups=",
+    dropped: Table | None = None,
+) -> Task[T]:
+    """A typed task, with the cases that its identifiers or its rows show as its groups.
+
+    The user vouches for the columns to `keep`. `choice` says how to choose between identifiers that
+    disagree. The rows of a case are no less alike for the columns that were `dropped`.
+    """
+    roles, outcomes = task.roles.keys(), task.target.codes
+    if {"group", "independent"} & roles:
+        return task
+    cases = by_identifier(task.identifiers, choice)
+    if not cases and "count" not in roles:  # counted rows are alike by design
+        cases = by_likeness(task.table, outcomes, keep, dropped)
+    if not cases:
+        return task
+    if "time" in roles:  # the later rows of known customers are a fair test, if their class moves
+        is_needed = share_their_outcome(cases.groups, outcomes)
+    else:  # given splits cannot move a copy; that of a test file checks for them itself
+        is_needed = bool(task.identifiers) or not {"fold", "test"} & roles
+    return task.with_roles(group=Role(*cases)) if is_needed else task
+
+
+def with_cases(task: Task[T]) -> Task[T]:
+    """For a learner, which cannot ask: of several identifiers, the coarsest is the most careful
+    choice. It has no groups if each row is a case of its own."""
+    coarsest = sorted(task.identifiers.items(), key=lambda pair: (pair[1].max(), pair[0]))[:1]
+    task = grouped(replace(task, identifiers=dict(coarsest)))
+    is_plain = task.groups is not None and task.groups.max() + 1 == task.n_rows
+    return task.with_roles(group=None) if is_plain else task
+
+
+def with_groups(task: Task[Target], keep: Collection[str], dropped: pd.DataFrame) -> Task[Target]:
+    """A file's task, `grouped` and without the identifiers that repeat, with a note for each step.
+    `dropped` has the cells of the columns that were left out."""
+    table = Table.of(task.X)
+    evidence = task.target.codes if task.stated_cases is None else None
     own = repeating_identifiers(table, evidence, keep)
     left_out = dict.fromkeys(own, "an identifier that repeats")
-    if "count" in dataset.roles:  # reading kept these, as each may stand in one row alone
+    if "count" in task.roles:  # reading kept these, as each may stand in one row alone
         for name, column in table.without([*keep, *own]).columns.items():
             labels = isinstance(column, Nominal) and Labels(column.codes, column.values)
             if labels and why_identifier(name, labels):
@@ -43,33 +77,18 @@ def with_groups(dataset: Dataset, keep: Collection[str], dropped: pd.DataFrame) 
     ]
     for note in notes:
         warn(note)
-    roles = dict(dataset.roles)
-    if is_open:
+    if not {"group", "independent"} & task.roles.keys():
         unused = _typed(dropped)
         identifiers = own | repeating_identifiers(unused, evidence, others=table)
-        if evidence is None:
-            cases = by_identifier(identifiers, _CHOICE)
-        else:
-            cases = cases_of(table.without(own), answers, identifiers, keep, _CHOICE, unused)
-        if cases and needs_splitting(cases, roles.keys(), bool(identifiers), answers):
-            names = cases.groups
-            if identifiers:
-                cells = (dataset.X if cases.source in dataset.X else dropped)[cases.source]
-                names = _spelt(cells, cases.groups)
-            roles["group"] = Role(cases.source, names)
+        typed = replace(task, features=table.without(own), identifiers=identifiers)
+        if group := grouped(typed, keep, _CHOICE, unused).roles.get("group"):
+            cases = Cases(group.source, group.values)
             notes.append(f"{cases} If each row is a case of its own, pass --independent")
-    X = dataset.X.drop(columns=list(left_out))
-    return replace(dataset, X=X, roles=roles, notes=(*dataset.notes, *notes))
-
-
-def needs_splitting(
-    cases: Cases, roles: Collection[str], is_named: bool, answers: np.ndarray
-) -> bool:
-    """Whether the splits must keep each of these cases on one side, given the other `roles`."""
-    if "time" in roles:  # the later rows of known customers are a fair test, if their class moves
-        return share_their_outcome(cases.groups, answers)
-    # Given splits cannot move a copy; that of a test file checks for them itself.
-    return is_named or not {"fold", "test"} & {*roles}
+            if identifiers:
+                cells = (task.X if group.source in task.X else dropped)[group.source]
+                group = group._replace(values=_spelt(cells, group.values))
+            task = task.with_roles(group=group)
+    return replace(task, features=task.X.drop(columns=list(left_out)), notes=(*task.notes, *notes))
 
 
 def named_cases(cells: pd.DataFrame) -> Cases | None:

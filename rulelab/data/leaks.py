@@ -16,9 +16,10 @@ import pandas as pd
 import scipy
 
 from rulelab.data.copies import disagreements
-from rulelab.data.dataset import Dataset
 from rulelab.data.files.cells import split_names
 from rulelab.data.table import Column, Nominal, Numeric, Table
+from rulelab.data.target import Number, Target
+from rulelab.data.task import Task
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, warn
@@ -54,10 +55,10 @@ class Leak:
         return f"column {self.column!r} gives the outcome away: {self.evidence}"
 
 
-def check_leaks(dataset: Dataset, keep: Collection[str] = (), stops: bool = True) -> list[Leak]:
+def check_leaks(task: Task[Target], keep: Collection[str] = (), stops: bool = True) -> list[Leak]:
     """Stop for the certain leaks, and warn of the others. The user vouches for those to `keep`."""
-    X = dataset.X.drop(columns=list(split_names(keep, dataset.X.columns)), errors="ignore")
-    leaks = find_leaks(X, dataset.y, dataset.y.dtype == float, dataset.groups)
+    X = task.X.drop(columns=list(split_names(keep, task.X.columns)), errors="ignore")
+    leaks = find_leaks(X, task.target.series, isinstance(task.target, Number), task.stated_cases)
     if stops and (certain := [leak for leak in leaks if leak.is_certain]):
         names = shlex.quote(",".join(leak.column for leak in certain))
         raise InputError(

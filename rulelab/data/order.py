@@ -10,26 +10,27 @@ from dataclasses import replace
 import numpy as np
 
 from rulelab.data.table import Table
-from rulelab.data.task import Task
+from rulelab.data.target import Target
+from rulelab.data.task import T, Task, numbered
 
 _WIDEST = 2**30  # times a column's ranks, this still fits 64 bits
 
 
-def canonical(task: Task, *others: np.ndarray) -> Task:
+def canonical(task: Task[T], *others: np.ndarray) -> Task[T]:
     """The task with its rows and columns in that order. `others` are whatever else the rows have,
-    such as a time or a numeric outcome, in whole numbers."""
+    such as a time or a treatment, in whole numbers."""
     task = with_canonical_columns(task, *others)
     return task.take(row_order(task, *others))
 
 
-def with_canonical_rows(task: Task) -> Task:
+def with_canonical_rows(task: Task[T]) -> Task[T]:
     """For a learner whose ties go to the earlier column."""
     return task.take(row_order(with_canonical_columns(task)))
 
 
-def with_canonical_columns(task: Task, *others: np.ndarray) -> Task:
+def with_canonical_columns(task: Task[T], *others: np.ndarray) -> Task[T]:
     """Those with the fewest values first, as people say "monthly, and under a year"."""
-    columns, outcome = task.table.columns, sum(others, task.y.astype(np.int64))
+    columns, outcome = task.table.columns, sum(others, task.target.codes.astype(np.int64))
     leans = task.n_rows * outcome - outcome.sum()
 
     def signature(name: str) -> tuple[int, list[int], str]:
@@ -40,12 +41,13 @@ def with_canonical_columns(task: Task, *others: np.ndarray) -> Task:
         return distinct, [abs(leans @ (values >= cut)) for cut in quartiles], name
 
     table = Table({name: columns[name] for name in sorted(columns, key=signature)}, task.n_rows)
-    return replace(task, table=table)
+    return replace(task, features=table)
 
 
-def row_order(task: Task, *others: np.ndarray) -> np.ndarray:
+def row_order(task: Task[Target], *others: np.ndarray) -> np.ndarray:
     """By the columns from the last, which tells most rows apart, and then by all else."""
-    rest = [key for key in (task.y, *others, task.weights, task.groups) if key is not None]
+    groups = numbered(task.roles["group"].values) if "group" in task.roles else None
+    rest = [key for key in (task.target.codes, *others, task.weights, groups) if key is not None]
     columns = map(task.table.keys, reversed(task.table.columns))
     return _lexsort((key for keys in (columns, rest) for key in keys), task.n_rows)
 

@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rulelab.data.dataset import Dataset, Role
+from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_cells
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
 from rulelab.data.files.read import dataset_from
 from rulelab.data.grouping import named_cases, with_groups
 from rulelab.data.second_file import rows_to_test, stacked
 from rulelab.data.table import Numeric, Table, as_labels
+from rulelab.data.target import Target
+from rulelab.data.task import Role, Task
 from rulelab.data.values.columns import kind_of
 from rulelab.data.values.identifiers import is_named_as_identifier, settled
 from rulelab.data.values.labels import as_text, key, known_spellings
@@ -46,7 +48,7 @@ def read_with_roles(
     test: Path | None = None,
     numeric: bool | None = False,
     independent: bool = False,
-) -> Dataset:
+) -> Task[Target]:
     """As `read_dataset`, with `columns` moved to the roles, the rows of `test` appended, and the
     groups that the rows show unless they are `independent`."""
     options = options or ReadOptions()
@@ -76,10 +78,10 @@ def read_with_roles(
         dataset = dataset_from(cells, path, target, positive, kept, notes, numeric)
     cells = cells.loc[notes.has_target, cells.columns.isin(unused) & ~cells.columns.duplicated()]
     dataset.X.attrs["weight"] = notes.weight
-    dataset = with_roles(dataset, columns, options, test, cells, independent)
+    task = with_roles(dataset, columns, options, test, cells, independent)
     if test:  # whose file need not have the dropped columns
-        return with_groups(dataset, keep, pd.DataFrame())
-    return with_groups(dataset, keep, dataset.rows_of(cells.drop(columns=[*columns.values()])))
+        return with_groups(task, keep, pd.DataFrame())
+    return with_groups(task, keep, cells.drop(columns=[*columns.values()]).take(task.places))
 
 
 def known_columns(columns: Columns, names: list[str]) -> dict[str, str]:
@@ -109,7 +111,7 @@ def with_roles(
     test: Path | None = None,
     cells: pd.DataFrame | None = None,
     independent: bool = False,
-) -> Dataset:
+) -> Task[Target]:
     """`dataset` was read with `keeping(columns, options)`. `cells` are its rows in the file."""
     if independent and "group" in columns:
         raise InputError("the rows cannot both be independent and have a group. Choose one")
@@ -138,34 +140,31 @@ def with_roles(
         span = _span(X[name], values, cells) if role == "time" else ""
         roles[role] = Role(name, values, span)
     X = X.drop(columns=list(columns.values())).reset_index(drop=True)
-    dataset = _as_counted(replace(dataset, X=settled(X), y=y, roles=roles))
-    if independent:
-        own = Role("each row is a case", np.arange(len(dataset.y)))
-        return replace(dataset, roles={**dataset.roles, "independent": own})
-    return dataset
+    task = _as_counted(replace(dataset, X=settled(X), y=y).task().with_roles(**roles))
+    own = Role("each row is a case", np.arange(task.n_rows))
+    return task.with_roles(independent=own) if independent else task
 
 
-def _as_counted(dataset: Dataset) -> Dataset:
+def _as_counted(task: Task[Target]) -> Task[Target]:
     """Each row as often as its count says, and not at all if it weighs nothing."""
-    weight, count = (dataset.roles.get(role) for role in ("weight", "count"))
-    times = np.ones(len(dataset.y)) if count is None else count.values
+    weight, count = (task.roles.get(role) for role in ("weight", "count"))
+    times = np.ones(task.n_rows) if count is None else count.values
     if weight:
         times = times * (weight.values > 0)
         if not count and weight.values.mean() >= 2 and not (weight.values % 1).any():
             note = f"weights are relative. If they count cases, pass --count {weight.source!r}"
-            dataset = replace(dataset, notes=(*dataset.notes, note))
+            task = replace(task, notes=(*task.notes, note))
     if (times != 1).any():
         advice = "Use --weight in place of --count, or smaller counts"
-        TABLE_CELLS.check(
-            times.sum() * (dataset.X.shape[1] + _ROLE_CELLS), "The counted table", advice
-        )
+        cells = times.sum() * (task.X.shape[1] + _ROLE_CELLS)
+        TABLE_CELLS.check(cells, "The counted table", advice)
         if not times.any():
             raise InputError("no row has both a count and a weight above 0")
-        dataset = dataset.take(np.repeat(np.arange(len(times)), times.astype(int)))
-    if not count:
-        return dataset
-    own = count._replace(values=np.arange(len(dataset.y)))
-    return replace(dataset, roles={**dataset.roles, "count": own})
+        named = task.target.chosen_label
+        task = task.take(np.repeat(np.arange(len(times)), times.astype(int))).compact()
+        if task.target.chosen_label != named:
+            raise unknown("positive class", named, task.target.texts)
+    return task.with_roles(count=count and count._replace(values=np.arange(task.n_rows)))
 
 
 def times_of(times: pd.Series) -> np.ndarray:

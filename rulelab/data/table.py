@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -60,12 +60,17 @@ class SetValued:
 
 
 Column = Nominal | Numeric | SetValued
+#: Columns as a user has them: a frame of any library that narwhals reads, an array, or rows.
+Frame: TypeAlias = Any
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: dict[str, Column]
     n_rows: int
+
+    def __len__(self) -> int:
+        return self.n_rows
 
     @property
     def schema(self) -> dict[str, Kind]:
@@ -155,7 +160,7 @@ class Table:
         return Table(columns, self.n_rows)
 
 
-def as_frame(X: Any, names: Iterable[str] | None = None, user: str = "the model") -> pd.DataFrame:
+def as_frame(X: Frame, names: Iterable[str] | None = None, user: str = "the model") -> pd.DataFrame:
     """`X` as a pandas frame. The columns of an array are `names`, or x0, x1, ..."""
     if isinstance(X, pd.DataFrame):
         return X
@@ -181,7 +186,7 @@ def _nameless(count: int) -> list[str]:
     return [f"x{index}" for index in range(count)]
 
 
-def _from_other_library(X: Any) -> pd.DataFrame | None:
+def _from_other_library(X: Frame) -> pd.DataFrame | None:
     if isinstance(X, np.ndarray | list | tuple | pd.Series):
         return None
     import narwhals as nw

@@ -7,26 +7,28 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from rulelab.data.task import Task
+from rulelab.data.table import Frame, Table
+from rulelab.data.target import Label
 from rulelab.discovery import sentences
+from rulelab.discovery.arguments import complete_rows
 from rulelab.discovery.confirmation import Tested, confirmed, held_out_tests
 from rulelab.discovery.evidence import Scores
+from rulelab.discovery.holdout import Holdout, at
 from rulelab.discovery.outcomes import SEARCH_TAIL, Effect, Mean
-from rulelab.discovery.question import Asking, Question, complete_rows
+from rulelab.discovery.posing import Poser
+from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup, EffectSubgroup, MeanSubgroup, Subgroup
 from rulelab.discovery.search import SubgroupSearch
-from rulelab.discovery.split import Split, at
 from rulelab.discovery.tables import cells, indented, method_notes, notebook_html
 from rulelab.errors import InputError, listing
 from rulelab.learners.parameters import Cap, Count, Seed, check
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
-from rulelab.rules.rule import Label
-from rulelab.statistics.contrast import pulled_in
+from rulelab.statistics.contrast import winsorised
 from rulelab.text.tables import TextTable, render
 
-COLUMNS = Subgroup.COLUMNS
 _TOP = 5
 
 
@@ -56,7 +58,7 @@ class Discovery:
     def __len__(self) -> int:
         return len(self.subgroups)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[AnySubgroup]:
         return iter(self.subgroups)
 
     def to_frame(self) -> pd.DataFrame:
@@ -65,7 +67,7 @@ class Discovery:
         columns = kinds.get(self.question.kind, MeanSubgroup).COLUMNS
         frame = pd.DataFrame([s.record() for s in self], columns=columns)
         if self.question.kind == "effect" and len(self.targets) > 1:
-            frame["arm"] = [s.arm for s in self]
+            frame["arm"] = [s.rule.label for s in self]
         return frame
 
     def __repr__(self) -> str:
@@ -85,18 +87,18 @@ class Discovery:
 
 
 def discover(
-    X: Any,
-    y: Any,
+    X: Frame,
+    y: ArrayLike,
     *,
-    positive: Any = None,
+    positive: object = None,
     numeric: bool | None = None,
     lower: bool = False,
-    treatment: Any = None,
-    control: Any = None,
-    model: Any = None,
-    prediction: Any = None,
-    sample_weight: Any = None,
-    groups: Any = None,
+    treatment: ArrayLike | None = None,
+    control: object = None,
+    model: object = None,
+    prediction: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
     top: Cap = None,
     max_length: Count = 3,
     max_cuts: Count = 255,
@@ -131,21 +133,25 @@ def discover(
         raise InputError("--control names an arm, so it needs --treatment")
     given = {"treatment": treatment, "prediction": prediction, "sample_weight": sample_weight}
     X, columns = complete_rows(X, model, y=y, groups=groups, **given)
-    asking = Asking(X, columns, positive, numeric, lower, control, keep_duplicates, random_state)
-    question, task, split, outcomes = asking.posed()
-    notes, top = asking.notes, top or max(_TOP, len(outcomes))
+    poser = Poser(X, columns, positive, numeric, lower, control, keep_duplicates, random_state)
+    question, task, heads, split, outcomes = poser.posed()
+    notes, top = poser.notes, top or max(_TOP, len(outcomes))
 
     search = SubgroupSearch(task.subset(split.searched), max_length, max_cuts, len(outcomes))
     each = min(top, math.ceil(top / len(outcomes)) + 1)
     noun = "arm" if question.kind == "effect" else "class"
-    tested = [t for o in tracked(outcomes, noun) for t in _tried(o, search, each, task, split)]
+    tested = [
+        t for o in tracked(outcomes, noun) for t in _tried(o, search, each, task.table, split)
+    ]
     # Every target's first subgroup comes before any second one, and large classes come first.
-    sizes = dict(zip(task.labels, task.class_counts, strict=True))
+    sizes = dict(zip(heads.labels, heads.counts, strict=True))
     passed = confirmed(sorted(tested, key=lambda t: (t.path[-1], -sizes[t.outcome.label])))
     if len(passed) > top:
         notes.append(f"{len(passed) - top} more held up. Raise --top to see them.")
     shown = sorted(passed[:top], key=lambda t: (outcomes.index(t.outcome), t.path))
-    rules = RuleModel.counted([t.rule for t in shown], task, "averaged-probabilities")
+    rules = RuleModel.counted(
+        [t.rule for t in shown], task.with_target(heads), "averaged-probabilities"
+    )
     places = {(t.outcome, t.path): place for place, t in enumerate(shown)}
     subgroups = tuple(
         replace(t.measured(), rule=rule, parent=places.get((t.outcome, t.path[:-1])))
@@ -174,11 +180,11 @@ def discover(
 
 
 def _tried(
-    outcome: Mean, search: SubgroupSearch, most: int, task: Task, split: Split
+    outcome: Mean, search: SubgroupSearch, most: int, table: Table, split: Holdout
 ) -> list[Tested]:
     """What the search proposes for one outcome, with what the held-out rows say of it."""
     rows, values = split.searched, outcome.scores()
-    weights = None if split.evidence is None else pulled_in(split.evidence[rows], SEARCH_TAIL)
+    weights = None if split.evidence is None else winsorised(split.evidence[rows], SEARCH_TAIL)
     scores = Scores(search.binned.rows, values, weights, at(split.groups, rows))
     proposals = search.proposals(scores, outcome.among[rows], outcome.min_rows(values), most)
-    return held_out_tests(outcome, proposals, task.table)
+    return held_out_tests(outcome, proposals, table)

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from rulelab.data.table import as_labels
-from rulelab.data.task import Task
-from rulelab.data.values.labels import as_text, known_spellings
+from rulelab.data.positive import class_index
+from rulelab.data.table import Table, as_labels
+from rulelab.data.target import Classes
+from rulelab.discovery.holdout import Holdout
 from rulelab.discovery.outcomes import SEARCH_TAIL
-from rulelab.discovery.split import Split
 from rulelab.engine.binned import BinnedColumn
 from rulelab.engine.binning import by_round_numbers
-from rulelab.errors import InputError, listing, unknown
-from rulelab.statistics.contrast import pulled_in
+from rulelab.errors import InputError, listing
+from rulelab.statistics.contrast import winsorised
 
 _CONTROL = re.compile(
     r"(?i)0|false|none|(no|not|control|placebo)([\W_].*)?|untreated|hold.?out|baseline"
@@ -27,23 +27,21 @@ _FEWEST_EXPECTED = 5  # rows of an arm in a bin, for the chi-square test to hold
 _SWEEPS = 2
 
 
-def with_arms(task: Task, treatment: pd.Series, control: object) -> tuple[Task, int]:
-    """The task with the arms as its classes, and the place of the control among them."""
+def arms_of(treatment: pd.Series, control: object) -> tuple[Classes, int]:
+    """Each row's arm, and the place of the control among the arms."""
     if not 2 <= (count := treatment.nunique()) <= _MOST_ARMS:
         raise InputError(
             f"the treatment has {count:,} different value(s), and must have 2 to {_MOST_ARMS} "
             "arms. Choose the column that says what each row was given"
         )
     is_plain = treatment.dtype.kind in "biu"  # a dose of 0.5 is no class, but its text is
-    task = task.with_classes(treatment if is_plain else as_labels(treatment))
-    return task, _control([as_text(label) for label in task.labels], control)
+    arms = Classes.of(treatment if is_plain else as_labels(treatment))
+    return arms, _control(arms.texts, control)
 
 
 def _control(arms: list[str], control: object) -> int:
     if control is not None:
-        if (named := known_spellings([as_text(control)], arms)[0]) not in arms:
-            raise unknown("control", control, arms)
-        return arms.index(named)
+        return class_index(arms, control, "control")
     if len(likely := [at for at, arm in enumerate(arms) if _CONTROL.fullmatch(arm)]) == 1:
         return likely[0]
     if [arm.lower() for arm in arms] == ["a", "b"]:
@@ -51,11 +49,11 @@ def _control(arms: list[str], control: object) -> int:
     raise InputError(f"name the arm to compare with, by --control. Choose from: {listing(arms)}")
 
 
-def coarse_columns(task: Task) -> list[BinnedColumn]:
-    return list(by_round_numbers(task.table, _CUTS).columns)
+def coarse_columns(table: Table) -> list[BinnedColumn]:
+    return list(by_round_numbers(table, _CUTS).columns)
 
 
-def unbalanced(task: Task, columns: list[BinnedColumn], split: Split) -> list[str]:
+def unbalanced(given: Classes, columns: list[BinnedColumn], split: Holdout) -> list[str]:
     """The columns that tell the arms apart by more than chance, the plainest first.
 
     Each arm's share is tested across each column's bins. A group is judged by its first row.
@@ -64,7 +62,7 @@ def unbalanced(task: Task, columns: list[BinnedColumn], split: Split) -> list[st
     if split.groups is not None:
         rows = rows[np.unique(split.groups[rows], return_index=True)[1]]
     weights = np.ones(len(rows)) if split.weights is None else split.weights[rows]
-    arms, count = task.y[rows], len(task.classes)
+    arms, count = given.y[rows], len(given.classes)
     shares = np.bincount(arms, weights, count) / weights.sum()
     tested = np.flatnonzero(shares * (1 - shares) > 1e-12)[count == 2 :]
     lowest: dict[str, float] = {}
@@ -83,11 +81,11 @@ def unbalanced(task: Task, columns: list[BinnedColumn], split: Split) -> list[st
 
 
 def expected_values(
-    values: np.ndarray, task: Task, columns: list[BinnedColumn], searched: np.ndarray
+    values: np.ndarray, given: Classes, columns: list[BinnedColumn], searched: np.ndarray
 ) -> np.ndarray:
     """For every row, the sum of a term for each column's bin, fitted on the `searched` rows beside
     a term for the arm. Terms shrink by as much as noise could explain them (empirical Bayes)."""
-    left, arms = pulled_in(values[searched], SEARCH_TAIL), task.y[searched]
+    left, arms = winsorised(values[searched], SEARCH_TAIL), given.y[searched]
     expected = np.zeros(len(values))
     for _ in range(_SWEEPS):
         left = left - (np.bincount(arms, left) / np.bincount(arms).clip(1))[arms]

@@ -15,7 +15,7 @@ MOST_KEPT = 0.95  # of the rows, by a condition that is worth reading
 _TRIES_IN_A_NUMBER = 40
 
 
-class Luck:
+class Penalty:
     """A G statistic that useless conditions seldom reach."""
 
     def __init__(self, binned: BinnedTable) -> None:
@@ -26,23 +26,28 @@ class Luck:
 
     def __call__(self, tests: Tests) -> float:
         """Of as many conditions on these columns. A list is the pick of more tries."""
-        luck = 0.0
+        penalty = 0.0
         for test in tests:
             column, listed = self._binned.column_of(test), self._binned.tests["count"].item(test)
-            luck += self._of_column[column]
+            penalty += self._of_column[column]
             if listed > 1:
                 values = self._binned.sizes.item(column)
-                luck += 2 * math.log(math.comb(values, listed) / values) + MARGIN * (listed - 1)
-        return luck
+                penalty += 2 * math.log(math.comb(values, listed) / values) + MARGIN * (listed - 1)
+        return penalty
 
 
 class Editor:
     """Improves a subgroup's conditions on the rows `within`."""
 
     def __init__(
-        self, binned: BinnedTable, scores: Scores, luck: Luck, within: np.ndarray, bar: float = 1
+        self,
+        binned: BinnedTable,
+        scores: Scores,
+        penalty: Penalty,
+        within: np.ndarray,
+        bar: float = 1,
     ) -> None:
-        self._binned, self._scores, self._luck = binned, scores, luck
+        self._binned, self._scores, self._penalty = binned, scores, penalty
         self.within, self._bar = within, bar
         self._pruned: dict[Tests, Tests] = {}  # proposals share many of their parts
 
@@ -52,18 +57,18 @@ class Editor:
         if len(tests := tuple(sorted(tests))) == 1:
             return tests
         if tests not in self._pruned:
-            kept, worth = self._binned.cover(tests, self.within), {}
+            kept, gains = self._binned.cover(tests, self.within), {}
             for at, test in enumerate(tests):
                 wider = self._binned.cover(others := tests[:at] + tests[at + 1 :], self.within)
-                worth[others] = self.worth(test, kept, wider)
-            shorter = min(worth, key=worth.__getitem__)
-            self._pruned[tests] = tests if worth[shorter] >= 0 else self.pruned(shorter)
+                gains[others] = self.gain(test, kept, wider)
+            shorter = min(gains, key=gains.__getitem__)
+            self._pruned[tests] = tests if gains[shorter] >= 0 else self.pruned(shorter)
         return self._pruned[tests]
 
-    def worth(self, test: int, kept: np.ndarray, wider: np.ndarray) -> float:
+    def gain(self, test: int, kept: np.ndarray, wider: np.ndarray) -> float:
         """Of a condition that narrows the rows `wider` to those `kept`; below 0 if too little."""
         matters = size(kept) <= MOST_KEPT * size(wider)
-        return (matters and self._scores.evidence(kept, wider)) - self._bar * self._luck((test,))
+        return (matters and self._scores.evidence(kept, wider)) - self._bar * self._penalty((test,))
 
     def with_lists(self, tests: Tests) -> Tests:
         """With each nominal condition naming the values that fit best."""
@@ -83,7 +88,7 @@ class Editor:
             for values in (weights * scores.scores[slots], weights)
         )
         fit = whole.fit(total @ passing, weight @ passing)
-        merits = {test: fit - self._luck((test,))}
+        merits = {test: fit - self._penalty((test,))}
         for _ in range(2 * MOST_LISTED):
             signs = np.where(passing, -1, 1)
             fits = whole.fit(total @ passing + signs * total, weight @ passing + signs * weight)
@@ -92,5 +97,5 @@ class Editor:
             fit = fits.max()
             passing[fits.argmax()] ^= True
             if (listing := binned.of_values(column, passing)) is not None:
-                merits[listing] = fit - self._luck((listing,))
+                merits[listing] = fit - self._penalty((listing,))
         return max(merits, key=merits.__getitem__)

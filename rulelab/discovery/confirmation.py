@@ -11,6 +11,7 @@ from rulelab.discovery.results import AnySubgroup, Comparison
 from rulelab.discovery.search import Proposal
 from rulelab.rules.rule import Rule
 from rulelab.statistics.exact import ALPHA
+from rulelab.statistics.holm import holm
 
 
 class Tested(NamedTuple):
@@ -57,22 +58,13 @@ def held_out_tests(outcome: Mean, proposals: list[Proposal], table: Table) -> li
     return tested
 
 
-def weighted_holm(p: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Holm's (1979) correction with weights. Those that add up to less than 1 leave the rest of
-    the error rate unspent."""
-    order, corrected = np.argsort(p / weights, kind="stable"), np.empty(len(p))
-    remaining = np.cumsum(weights[order][::-1])[::-1].clip(1)
-    corrected[order] = np.maximum.accumulate((p / weights)[order] * remaining).clip(max=1)
-    return corrected
-
-
 def confirmed(tested: list[Tested]) -> list[Tested]:
     """Those that pass after Holm's correction for them all, cores included. A core stands only
     with its parent, which must come earlier in the list."""
     passed: dict[tuple, Tested] = {}
-    corrected = weighted_holm(np.array([t.p for t in tested]), np.array([t.weight for t in tested]))
-    for each, p in zip(tested, corrected.tolist(), strict=True):
+    corrected = holm([t.p for t in tested], [t.weight for t in tested])
+    for each, p in zip(tested, corrected, strict=True):
         has_parent = len(each.path) == 1 or (each.outcome, each.path[:-1]) in passed
-        if p <= ALPHA and has_parent:
+        if p is not None and p <= ALPHA and has_parent:
             passed[each.outcome, each.path] = each._replace(p=p)
     return list(passed.values())

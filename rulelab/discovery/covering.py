@@ -9,7 +9,7 @@ import numpy as np
 
 from rulelab.data.table import Numeric, Table
 from rulelab.discovery.bodies import Body
-from rulelab.discovery.conditions import MARGIN, Editor, Luck
+from rulelab.discovery.conditions import MARGIN, Editor, Penalty
 from rulelab.discovery.evidence import Scores
 from rulelab.discovery.thresholds import rounded
 from rulelab.engine import heuristics
@@ -49,7 +49,7 @@ class Tools(NamedTuple):
 
     table: Table
     binned: BinnedTable
-    luck: Luck
+    penalty: Penalty
     scores: Scores
     stats: np.ndarray
     beam: Beam
@@ -62,14 +62,14 @@ class Run:
     so many conditions. Evidence is weighed on the uncovered rows."""
 
     def __init__(self, tools: Tools, within: np.ndarray, room: int, parent: int | None) -> None:
-        self.tools, self.binned, self.scores, self.luck = (
+        self.tools, self.binned, self.scores, self.penalty = (
             tools,
             tools.binned,
             tools.scores,
-            tools.luck,
+            tools.penalty,
         )
         self.within, self.room, self.parent = within, room, parent
-        self._editor = partial(Editor, tools.binned, tools.scores, tools.luck)
+        self._editor = partial(Editor, tools.binned, tools.scores, tools.penalty)
         self._covering = Covering(within, k=None)
         self._found: list[Found] = []
         self._sharp: list[Tests] = []  # what the broad beam last saw
@@ -103,7 +103,7 @@ class Run:
         @cache
         def merit(tests: Tests) -> float:
             part = self.scores.sums(self.binned.cover(tests, left))
-            return whole.fit(part.total, part.weight) - self.luck(tests) / 2
+            return whole.fit(part.total, part.weight) - self.penalty(tests) / 2
 
         editor = self._editor(left)
         proposed = _ranked(map(editor.pruned, self._proposed(left, length)), merit)
@@ -145,7 +145,7 @@ class Run:
                 ring, outside = wider & ~cover, left & ~wider
                 if (
                     self._excess(ring, outside) >= _LEAST_RING * self._excess(cover, outside)
-                    and self.scores.evidence(ring, ring | outside) >= self.luck(some)
+                    and self.scores.evidence(ring, ring | outside) >= self.penalty(some)
                     and editor.pruned(some) == some
                     and not self._explaining_part(some, left)
                 ):
@@ -173,13 +173,13 @@ class Run:
             if (
                 size(rest) >= size(whole) / 10
                 and self._excess(rest, outside) < _LEAST_RING * self._excess(whole, outside)
-                and self.scores.evidence(rest, rest | outside) < self.luck(tests)
+                and self.scores.evidence(rest, rest | outside) < self.penalty(tests)
             ):
                 return parts[0]
         return ()
 
     def _gain(self, tests: Tests, within: np.ndarray) -> float:
-        return self.scores.evidence(self.binned.cover(tests, within), within) - self.luck(tests)
+        return self.scores.evidence(self.binned.cover(tests, within), within) - self.penalty(tests)
 
     def _excess(self, cover: np.ndarray, other: np.ndarray) -> float:
         return self.scores.sums(cover).mean - self.scores.sums(other).mean
@@ -209,13 +209,13 @@ class Run:
         for at, condition in enumerate(body):
             if condition.op == "is known" and len(body) > 1:
                 kept, wider = rows.where(without(at) & holds[at]), rows.where(without(at))
-                if self._editor(left).worth(needed[at], kept, wider) < 0:
+                if self._editor(left).gain(needed[at], kept, wider) < 0:
                     return self._finished((*needed[:at], *needed[at + 1 :]), bar)
         return self._judged(tests, tuple(body), self.within & rows.where(np.all(holds, 0)), bar)
 
     def _judged(self, tests: Tests, body: Body, cover: np.ndarray, bar: _Bar) -> Found | None:
         """None unless the subgroup is worth a test, and no near-copy of an earlier one."""
-        left, needed = self._covering.uncovered, bar.evidence * self.luck(tests)
+        left, needed = self._covering.uncovered, bar.evidence * self.penalty(tests)
         strength = self.scores.evidence(fresh := cover & left, left)
         if (
             strength < needed

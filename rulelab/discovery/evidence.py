@@ -13,6 +13,7 @@ from rulelab.engine.histogram import zeros
 from rulelab.engine.kernel import kernel
 from rulelab.engine.rows import Rows, pack, size, unpack
 from rulelab.engine.tally import CLASS_STATS
+from rulelab.statistics.variance import design_effect
 
 _TINY = 1e-12
 
@@ -21,7 +22,6 @@ def g_statistic(total: Any, weight: Any, whole_total: float, whole_weight: float
     """Of a part against the rest of a whole; 0 unless the part's mean score is higher."""
     if not 0 < whole_total < whole_weight:
         return np.zeros(np.shape(total))
-    # `likelihood_ratio` of both sides, without the arrays that would be most of a search's time.
     share, both = whole_total / whole_weight, 0.0
     for hits, all_ in (total, weight), (whole_total - total, whole_weight - weight):
         all_ = all_ * (all_ > _TINY * whole_weight)  # sums of floats leave crumbs
@@ -102,8 +102,7 @@ class Scores:
             slots, share = np.flatnonzero(unpack(whole)), inside.weight / both.weight
             pulls = (unpack(part)[slots] - share) * (self.scores[slots] - both.mean)
             pulls *= self.weights[slots]
-            by_group = np.bincount(self._groups[slots], pulls)
-            evidence /= max(by_group @ by_group / (pulls @ pulls), 1)  # the design effect
+            evidence /= design_effect(pulls, self._groups[slots])
         return evidence
 
 

@@ -43,7 +43,7 @@ class SubgroupClassifier(RuleLearner):
         """Weights are relative. Rows with the same value in `groups` count as one case."""
         task = self._task(X, y, sample_weight, groups)
         self.discovery_ = found = None
-        if len(task.classes) > 1:
+        if len(task.target.classes) > 1:
             settings = {
                 field.name: getattr(self, field.name) for field in fields(SubgroupClassifier)
             }

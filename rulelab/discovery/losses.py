@@ -1,14 +1,15 @@
 """How wrong a model is on each row."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import as_frame
-from rulelab.data.task import REST, Task
-from rulelab.data.values.labels import as_text, known_spellings, meaning
+from rulelab.data.positive import REST, class_places
+from rulelab.data.table import Frame, as_frame
+from rulelab.data.target import Classes, Number
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing, warn
 from rulelab.rules.model import RuleModel
 from rulelab.rules.seen import seems_training
@@ -16,13 +17,18 @@ from rulelab.rules.seen import seems_training
 TRAINING = "model seems to have learned from these rows, which hide its errors. Give it new ones"
 
 
-class Loss(NamedTuple):
-    name: str
-    values: np.ndarray
+class RowLosses(NamedTuple):
+    """A target of its own, named after its mean; and what it is, in a sentence."""
+
+    target: Number
     note: str
 
 
-def predictions_of(model: Any, X: Any) -> Any:
+def _losses(name: str, values: np.ndarray, note: str) -> RowLosses:
+    return RowLosses(Number(values, name=name), note)
+
+
+def predictions_of(model: object, X: Frame) -> np.ndarray:
     """Those of a model file, a RuleModel, or anything with `predict`."""
     if isinstance(model, str | Path):
         from rulelab.rules.model_file import SavedModel
@@ -39,35 +45,32 @@ def predictions_of(model: Any, X: Any) -> Any:
     return model.predict(X)
 
 
-def absolute_error(actual: np.ndarray, predicted: np.ndarray) -> Loss:
+def absolute_error(actual: np.ndarray, predicted: np.ndarray) -> RowLosses:
     note = "A row's loss is the distance between its prediction and its value."
-    return Loss("mean absolute error", np.abs(predicted - actual), note)
+    return _losses("mean absolute error", np.abs(predicted - actual), note)
 
 
-def class_loss(task: Task, predictions: pd.Series, positive: Any) -> Loss:
+def class_loss(target: Classes, predictions: pd.Series) -> RowLosses:
     """Whether a predicted class is wrong, or the squared error of a probability."""
-    classes, (codes, distinct) = [as_text(c) for c in task.labels], pd.factorize(predictions)
-    by_meaning = {meaning(label): label for label in classes}
-    said = known_spellings(map(as_text, distinct), classes)
-    said = [label if label in classes else by_meaning.get(meaning(label), label) for label in said]
+    classes, y, (codes, distinct) = target.texts, target.y, pd.factorize(predictions)
+    places, said = class_places(classes, distinct), [*map(as_text, distinct)]
+    said = [label if at < 0 else classes[at] for label, at in zip(said, places, strict=True)]
     if len(classes) > 2 and (named := [c for c in classes if REST.format(c) in said]):
-        is_wrong = (np.array(said)[codes] == named[0]) != (task.y == classes.index(named[0]))
+        is_wrong = (np.array(said)[codes] == named[0]) != (y == classes.index(named[0]))
         note = f"A row's loss is 1 if it is wrongly taken to be {named[0]}, or not to be."
-        return Loss("error rate", is_wrong.astype(float), note)
-    heads = np.array([classes.index(label) if label in classes else -1 for label in said])[codes]
+        return _losses("error rate", is_wrong.astype(float), note)
+    heads = places[codes]
     numbers = pd.to_numeric(pd.Series(said), errors="coerce").to_numpy(float)[codes]
     # Just 0 and 1 are likelier another coding of the classes, unless `positive` says what 1 is.
-    is_graded = positive is not None or (numbers % 1 > 0).any()
+    is_graded = target.chosen is not None or (numbers % 1 > 0).any()
     if (heads < 0).any() and len(classes) == 2 and is_graded and (abs(numbers - 0.5) <= 0.5).all():
-        if positive is None:  # any model worth the name gives its class the higher figures
-            target = int(numbers[task.y == 1].mean() >= numbers[task.y == 0].mean())
-        else:
-            target = task.class_index(positive)
+        if (head := target.chosen) is None:  # any useful model gives its class the higher figures
+            head = int(numbers[y == 1].mean() >= numbers[y == 0].mean())
         note = (
-            f"The predictions were taken for probabilities of class {classes[target]}, and a "
+            f"The predictions were taken for probabilities of class {classes[head]}, and a "
             "row's loss is their squared error. --positive names the class."
         )
-        return Loss("Brier score", (numbers - (task.y == target)) ** 2, note)
+        return _losses("Brier score", (numbers - (y == head)) ** 2, note)
     note = "A row's loss is 1 if its predicted class is wrong, and otherwise 0."
     if strays := [label for label in said if label not in classes]:
         is_recoded = len(classes) == 2 and not {*classes} <= {*said}
@@ -78,4 +81,4 @@ def class_loss(task: Task, predictions: pd.Series, positive: Any) -> Loss:
                 "probabilities from 0 to 1. If the target is a quantity, pass --numeric"
             )
         note += f" No row has the predicted class {listing(strays)}."
-    return Loss("error rate", (heads != task.y).astype(float), note)
+    return _losses("error rate", (heads != y).astype(float), note)

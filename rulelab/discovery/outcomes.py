@@ -3,24 +3,26 @@ test and the estimate for the held-out rows. Arguments called `rows` are masks."
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from rulelab.data.target import Label
+from rulelab.discovery.holdout import Holdout, at
 from rulelab.discovery.results import (
+    AnySubgroup,
     Comparison,
     EffectSubgroup,
-    Estimate,
     MeanSubgroup,
+    Measurement,
     Subgroup,
 )
-from rulelab.discovery.split import Split, at
-from rulelab.rules.rule import Label, Rule
+from rulelab.rules.rule import Rule
 from rulelab.statistics import intervals
-from rulelab.statistics.contrast import HANDFUL, Contrast, pulled_in
+from rulelab.statistics.contrast import HANDFUL, Contrast, winsorised
 from rulelab.statistics.exact import fisher, is_too_small
+from rulelab.statistics.intervals import Weights
 
-# Of each tail. The search can afford to pull in more than the test, whose claim is about the mean.
+# Of each tail. The search can winsorise more than the test, whose claim is about the mean.
 SEARCH_TAIL = 0.01
 _PERCENTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 _UNSEEN = 3.7  # rows of one kind to be expected in a sample, for 97.5% of samples to have any
@@ -33,7 +35,7 @@ class Mean:
     label: Label
     values: np.ndarray
     sign: int
-    split: Split
+    split: Holdout
 
     @property
     def among(self) -> np.ndarray:
@@ -42,7 +44,7 @@ class Mean:
 
     def scores(self) -> np.ndarray:
         """From 0 to 1, for the searched rows."""
-        return _from_0_to_1(self.sign * pulled_in(self.values[self.split.searched], SEARCH_TAIL))
+        return _from_0_to_1(self.sign * winsorised(self.values[self.split.searched], SEARCH_TAIL))
 
     def min_rows(self, scores: np.ndarray) -> int:
         """Where high scores are rare, a few in a row would outshine every real subgroup."""
@@ -50,7 +52,7 @@ class Mean:
 
     def p(self, inside: np.ndarray, rows: np.ndarray) -> float:
         """That of the `rows`, those `inside` stand out from the others."""
-        values = self.sign * pulled_in(self.values[rows])
+        values = self.sign * winsorised(self.values[rows])
         contrast = self._contrast(values, inside[rows], (-1, 1), self.split.evidence, rows)
         return contrast.p((0, 0), (0, 1))
 
@@ -58,13 +60,17 @@ class Mean:
         weights = at(self.split.weights, rows)
         return float(np.average(self.values[rows], weights=weights)) if rows.any() else np.nan
 
-    def estimate(self, rows: np.ndarray) -> Estimate:
+    def estimate(self, rows: np.ndarray) -> Measurement:
         """Copies count in the value, but do not narrow its interval."""
         value = self.value(rows)
         ends = self._interval(value, rows & self.split.cases)
-        return Estimate(value, float(ends[0]), float(ends[1]), int(rows.sum()), self._detail(rows))
+        return Measurement(
+            value, float(ends[0]), float(ends[1]), int(rows.sum()), self._detail(rows)
+        )
 
-    def subgroup(self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float) -> Any:
+    def subgroup(
+        self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float
+    ) -> AnySubgroup:
         return MeanSubgroup(rule, comparison, p)
 
     def is_too_small(self) -> bool:
@@ -74,29 +80,29 @@ class Mean:
         if not len(values := self.values[self.split.cases & self.among]):
             return True
         beyond = max(np.mean(values > np.median(values)), np.mean(values < np.median(values)))
-        return is_too_small(round(worth := self._worth()), round(worth * beyond))
+        return is_too_small(round(size := self._effective_size()), round(size * beyond))
 
-    def _worth(self) -> float:
+    def _effective_size(self) -> float:
         """How many independent rows of equal weight the held-out cases are worth."""
-        return float(self._mean_of(self.split.cases, self.split.evidence).worth[0])
+        return float(self._mean_of(self.split.cases, self.split.evidence).effective_sizes[0])
 
     def _interval(self, value: float, cases: np.ndarray) -> tuple[float, float]:
         contrast = self._mean_of(cases, self.split.weights)
         # A sample that misses the far end of a long tail also hides its own skew.
-        tails = self._unseen(self.values[self.split.cases].mean(), contrast.worth[0])
+        tails = self._unseen(self.values[self.split.cases].mean(), contrast.effective_sizes[0])
         margins = contrast.margins() + tails - tails.min()
-        below, above = np.maximum(margins, self._unseen(value, contrast.worth[0]))
+        below, above = np.maximum(margins, self._unseen(value, contrast.effective_sizes[0]))
         lowest, highest = self._limits
         return max(value - below, lowest), min(value + above, highest)
 
-    def _unseen(self, mean: float, worth: float) -> np.ndarray:
+    def _unseen(self, mean: float, size: float) -> np.ndarray:
         """How far down and up a mean could move by rows that its sample happens to lack, so that
         a group of nothing but zeros still has an interval."""
         gaps = self.values[self.split.cases] - mean
         typical = [
             abs(side.mean()) if len(side) else 0 for side in (gaps[gaps < 0], gaps[gaps > 0])
         ]
-        return np.array(typical) * min(_UNSEEN / worth, 1)
+        return np.array(typical) * min(_UNSEEN / size, 1)
 
     @cached_property
     def _limits(self) -> tuple[float, float]:
@@ -111,7 +117,12 @@ class Mean:
         return self._contrast(self.values[rows], np.zeros(rows.sum()), (1,), weights, rows)
 
     def _contrast(
-        self, values: Any, cells: np.ndarray, signs: tuple[int, ...], weights: Any, rows: np.ndarray
+        self,
+        values: np.ndarray,
+        cells: np.ndarray,
+        signs: tuple[int, ...],
+        weights: Weights,
+        rows: np.ndarray,
     ) -> Contrast:
         groups = at(self.split.groups, rows)
         return Contrast(values, cells.astype(np.intp), signs, at(weights, rows), groups)
@@ -143,7 +154,9 @@ class Rate(Mean):
 class Share(Rate):
     """Whether a row is in the class `label`."""
 
-    def subgroup(self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float) -> Any:
+    def subgroup(
+        self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float
+    ) -> AnySubgroup:
         share, low, high, held_out, _ = comparison.inside
         correct, base = int(self.values[rows].sum()), comparison.base
         wracc = comparison.coverage * (share - base)
@@ -191,18 +204,22 @@ class Effect(Mean):
         control, treated = self._detail(rows)
         return treated - control
 
-    def subgroup(self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float) -> Any:
+    def subgroup(
+        self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float
+    ) -> AnySubgroup:
         return EffectSubgroup(rule, comparison, p)
 
-    def _worth(self) -> float:
+    def _effective_size(self) -> float:
         arms = (self.split.cases & arm for arm in (self.treated, self.controls))
-        worth = [self._mean_of(a, self.split.evidence).worth[0] if a.any() else 1 for a in arms]
-        return float(worth[0] * worth[1] / sum(worth))
+        sizes = [
+            self._mean_of(a, self.split.evidence).effective_sizes[0] if a.any() else 1 for a in arms
+        ]
+        return float(sizes[0] * sizes[1] / sum(sizes))
 
     def _interval(self, value: float, cases: np.ndarray) -> tuple[float, float]:
         values, cells = self.values[cases], self.treated[cases]
         contrast = self._contrast(values, cells, (-1, 1), self.split.weights, cases)
-        control, treated = map(self._unseen, contrast.means, contrast.worth)
+        control, treated = map(self._unseen, contrast.means, contrast.effective_sizes)
         below, above = np.maximum(contrast.margins(), np.maximum(treated, control[::-1]))
         return value - below, value + above
 
@@ -214,11 +231,11 @@ class Effect(Mean):
 
     def _surprises(self, rows: np.ndarray, tail: float = 0) -> np.ndarray:
         """What neither the columns nor the arm explain. An effect that is the same for all is
-        taken out before the extremes are pulled in, which would otherwise bend it."""
+        taken out before the extremes are winsorised, which would otherwise bend it."""
         values, treated = (self.values - self.expected)[rows], self.treated[rows]
         for arm in (treated, ~treated):
-            values[arm] -= pulled_in(values[arm], tail).mean()
-        return pulled_in(values, tail)
+            values[arm] -= winsorised(values[arm], tail).mean()
+        return winsorised(values, tail)
 
 
 def _from_0_to_1(values: np.ndarray) -> np.ndarray:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from rulelab.rules.rule import Label, Rule
+from rulelab.data.target import Label
+from rulelab.moved import moved_from
+from rulelab.rules.rule import Rule
 
 
-class Estimate(NamedTuple):
+class Measurement(NamedTuple):
     """A share, a mean or an effect in some held-out rows, with its 95% interval.
 
     `detail` is what a picture of them needs: for a number its 10th, 25th, 50th, 75th and 90th
@@ -25,8 +27,8 @@ class Comparison:
     """The held-out rows `inside` a subgroup, the `rest` of its parent or of the table, and the
     `base` figure of them all. `coverage` is the subgroup's share of their weight."""
 
-    inside: Estimate
-    rest: Estimate
+    inside: Measurement
+    rest: Measurement
     base: float
     coverage: float
 
@@ -124,3 +126,5 @@ class EffectSubgroup(_Measured):
 
 
 AnySubgroup = Subgroup | MeanSubgroup | EffectSubgroup
+
+__getattr__ = moved_from(__name__)

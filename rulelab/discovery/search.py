@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.discovery.bodies import Body
-from rulelab.discovery.conditions import MOST_KEPT, Luck
+from rulelab.discovery.conditions import MOST_KEPT, Penalty
 from rulelab.discovery.covering import WIDTH, Found, Run, Tools
 from rulelab.discovery.evidence import Scores
 from rulelab.engine.beam import Beam
@@ -37,7 +38,7 @@ class Proposal(NamedTuple):
 class SubgroupSearch:
     """For one outcome after another, over one binned table."""
 
-    def __init__(self, task: Task, max_length: int, max_cuts: int, outcomes: int) -> None:
+    def __init__(self, task: Task[Target], max_length: int, max_cuts: int, outcomes: int) -> None:
         self.task, self.max_length = task, max_length
         self._beam_rows = _BEAM_ROWS * _FEW_OUTCOMES // max(outcomes, _FEW_OUTCOMES)
         self.binned = by_gaps(task, max_cuts, thresholds="observed")
@@ -75,4 +76,4 @@ class SubgroupSearch:
         if width > WIDTH:
             broad = beam(width, max(min_rows, min(_BROAD_ROWS, rows // 100)))
         searching = scores, scores.stats(), beam(WIDTH, min_rows), broad, min_rows
-        return Tools(self.task.table, self.binned, Luck(self.binned), *searching)
+        return Tools(self.task.table, self.binned, Penalty(self.binned), *searching)

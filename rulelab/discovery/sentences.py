@@ -3,10 +3,10 @@
 import numpy as np
 
 from rulelab.data.values.options import counted
+from rulelab.discovery.holdout import Holdout
 from rulelab.discovery.outcomes import Effect, Mean
 from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup
-from rulelab.discovery.split import Split
 from rulelab.discovery.tables import Figures
 
 
@@ -31,7 +31,7 @@ def overall_effect(outcome: Effect, question: Question) -> str:
     )
 
 
-def too_small(question: Question, outcomes: list[Mean], split: Split) -> str:
+def too_small(question: Question, outcomes: list[Mean], split: Holdout) -> str:
     held = f"only {split.cases.sum():,} row(s) could be held out"
     if split.groups is not None:
         held += f", in {len(np.unique(split.groups[split.cases])):,} group(s)"
@@ -41,7 +41,7 @@ def too_small(question: Question, outcomes: list[Mean], split: Split) -> str:
     )
 
 
-def _scarce(question: Question, outcomes: list[Mean], split: Split) -> str:
+def _scarce(question: Question, outcomes: list[Mean], split: Holdout) -> str:
     """What is rare among the held-out rows, since thousands of them can still be too few."""
     first, cases = outcomes[0], split.cases
     values = first.values[cases]

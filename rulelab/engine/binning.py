@@ -9,6 +9,7 @@ import numpy as np
 from rulelab.data.cuts import quantile_gaps, round_cuts
 from rulelab.data.rounding import Thresholds, bound_in_gap, tidy
 from rulelab.data.table import Nominal, Numeric, SetValued, Table
+from rulelab.data.target import Classes, Target
 from rulelab.data.task import Task
 from rulelab.engine.binned import (
     INTERVALS,
@@ -29,7 +30,7 @@ MEMBERS = 500
 
 
 def by_gaps(
-    task: Task, max_cuts: MaxCuts = "auto", thresholds: Thresholds = "between"
+    task: Task[Target], max_cuts: MaxCuts = "auto", thresholds: Thresholds = "between"
 ) -> BinnedTable:
     """Cut in the gaps between values: all, or those nearest `max_cuts` quantiles."""
     most = max_cuts if max_cuts != "auto" else None if task.n_rows <= EXACT_ROWS else AUTO_CUTS
@@ -50,7 +51,7 @@ def by_gaps(
     binned = (
         cut(n, c) if isinstance(c, Numeric) else _by_value(n, c, task.n_rows) for n, c in columns
     )
-    return BinnedTable(_sets_last(binned), Rows(task.y, len(task.classes)))
+    return BinnedTable(_sets_last(binned), _rows(task.target))
 
 
 def by_intervals(
@@ -73,7 +74,7 @@ def by_intervals(
         for name, column in task.table.columns.items()
         if not isinstance(column, Numeric) or len(cuts[name])
     ]
-    return BinnedTable(_sets_last(binned) if sets_last else binned, Rows(task.y, len(task.classes)))
+    return BinnedTable(_sets_last(binned) if sets_last else binned, _rows(task.target))
 
 
 def by_round_numbers(table: Table, max_cuts: int | None) -> BinnedTable:
@@ -136,3 +137,10 @@ def _by_member(name: str, column: SetValued, n_rows: int) -> Iterator[BinnedColu
 def _sets_last(columns: Iterable[BinnedColumn]) -> list[BinnedColumn]:
     """Ties go to the earlier column, and so to any other before a set-valued one."""
     return sorted(columns, key=lambda column: column.kind == SET)
+
+
+def _rows(target: Target) -> Rows:
+    """In a block for each class, or else all in one."""
+    if isinstance(target, Classes):
+        return Rows(target.y, len(target.classes))
+    return Rows(np.zeros(len(target.y), np.int32), 1)

@@ -1,1 +1,1 @@
-"""Folds, measures, ROC analysis and significance tests."""
+"""The one path from a task to a figure: splits, `fit_predict`, predictions and measures."""

@@ -1,112 +1,114 @@
 """A fitted model measured on new rows whose classes are known. See docs/evaluate.md."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import nan
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
+from rulelab.data.positive import REST, class_places
 from rulelab.data.table import Table
-from rulelab.data.task import REST, Task
-from rulelab.data.values.labels import as_text, meaning
+from rulelab.data.target import Classes
+from rulelab.data.task import Task
+from rulelab.data.values.labels import as_text
 from rulelab.data.values.options import counted
 from rulelab.errors import InputError, listing, warn
+from rulelab.evaluation import class_measures
+from rulelab.evaluation.measures import MEASURES, Measure
+from rulelab.evaluation.prediction import FittedRules, Prediction, predict
 from rulelab.evaluation.stability import Spread, spreads
 from rulelab.rules.drift import Fault, drift
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import band_cuts
 from rulelab.rules.seen import seems_training
-from rulelab.statistics.intervals import (
-    Estimate,
-    Interval,
-    auc_of,
-    average,
-    ks_of,
-    mean_of,
-    weighted_auc_of,
-)
+from rulelab.statistics.intervals import Interval, interval_of, mean_of
+from rulelab.statistics.variance import design_effect
 
-_UNDEFINED = Interval(nan, nan, nan)
 _CHANGED = 0.01  # the chance of calling any rule changed when none is
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """`actual` indexes `classes`: the model's, then any that it never saw.
-
-    `focus` is the class of the bands. `is_averaged` says that KS, precision and recall are means
-    over the classes, and not its own.
-    """
+    """The classes of `said` are the model's, then any that it never saw. `table` has the columns
+    that the model tests, and `asked` any measures that take the place of the usual ones."""
 
     model: RuleModel
     table: Table
-    classes: list[str]
-    actual: np.ndarray
-    focus: int
-    is_averaged: bool
-    weights: np.ndarray | None = None
-    groups: np.ndarray | None = None
+    said: Prediction
+    asked: Sequence[Measure] = ()
 
     @classmethod
     def of(
         cls,
         model: RuleModel,
         table: Table,
-        y: Any,
+        y: ArrayLike,
         positive: object = None,
-        weights: Any = None,
-        groups: Any = None,
+        weights: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Rows that have no class, or weigh nothing, are left out."""
         if y is not None and not np.asarray(pd.notna(y)).any():
             raise InputError("no row has a class, so there is nothing to measure")
-        no_columns = pd.DataFrame(index=range(table.n_rows))  # a task checks the rest
-        task = Task.of(no_columns, y, weights, groups)
-        classes, places = _matched(model, [*map(as_text, task.labels)])
-        weights = None if task.weights is None else task.weights / task.weights.max()
-        is_averaged = positive is None and len(model.classes) > 2
-        focus = _focus(model, positive)
-        table = table if task.n_rows == table.n_rows else table.take(task.places)
-        return cls(model, table, classes, places[task.y], focus, is_averaged, weights, task.groups)
+        task = Task.of(table, y, weights, groups)
+        if positive is not None:
+            positive = model.classes[model.class_index(positive, "positive class")]
+        elif len(model.classes) <= 2:
+            positive = model.classes[model.positive]
+        task = task.with_target(_matched(model, task.target).about(positive))
+        return cls(model, task.table, predict(FittedRules(model), task))
+
+    def measuring(self, measures: Sequence[Measure], X: pd.DataFrame) -> Self:
+        """With these measures. `X` has the columns of all given rows, for a user's own."""
+        rows = replace(
+            self.said.rows, features=X.take(self.said.rows.places).reset_index(drop=True)
+        )
+        return replace(self, said=replace(self.said, rows=rows), asked=measures)
+
+    @property
+    def classes(self) -> list[str]:
+        return self.said.target.texts
+
+    @property
+    def focus(self) -> int:
+        """The class of the bands, which need one even where the measures are means over all."""
+        positive = self.said.target.positive
+        return self.model.positive if positive is None else positive
+
+    @property
+    def measures(self) -> Sequence[Measure]:
+        return self.asked or self._usual_measures
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
         """`value`, `low` and `high` by metric, on the scales of a config's metrics."""
-        heads = np.unique(self.actual).tolist() if self.is_averaged else [self.focus]
-
-        def overall(figure: Callable[[int], Estimate | None]) -> np.ndarray:
-            return 100 * np.array(self._interval(average(map(figure, heads))))
-
-        area = np.array(self._interval(weighted_auc_of(self.actual, self.scores, self.weights)))
-        is_right = self.predicted == self.actual
-        found = {
-            "AUC": 100 * area,
-            "GINI": 200 * area - 100,
-            "KS": overall(self._ks),
-            "BRIER": self._brier(),
-            "ACC": 100 * np.array(self._interval(mean_of(is_right, self.weights))),
-            "PRECISION": overall(self._precision),
-            "RECALL": overall(self._recall),
-        }
-        for spread in self.spreads:
-            name = "PSI" if spread.column is None else f"PSI:{spread.column}"
-            found[name] = np.array([spread.psi, nan, nan])
+        found = {m.name: m.interval(self.said) for m in self.asked} or dict(self.usual)
+        for spread in () if self.asked else self.spreads:
+            found["PSI" if spread.column is None else f"PSI:{spread.column}"] = Interval(spread.psi)
         frame = pd.DataFrame(list(found.values()), pd.Index(found, name="metric"), Interval._fields)
         return frame.round(12) + 0.0  # a last bit varies by processor
 
     @cached_property
+    def usual(self) -> dict[str, Interval]:
+        return {measure.name: measure.interval(self.said) for measure in self._usual_measures}
+
+    @cached_property
     def by_class(self) -> pd.DataFrame:
         """Each class against the rest."""
-        figures = {"precision": self._precision, "recall": self._recall}
-        figures |= {"auc": self._auc, "ks": self._ks}
+        said, of = self.said, class_measures
+        figures = {"precision": of.precision, "recall": of.recall, "auc": of.auc, "ks": of.ks}
         lines = [
-            {"class": name, "rows": (self.actual == at).sum()}
-            | {"predicted": (self.predicted == at).sum()}
-            | {key: (figure(at) or _UNDEFINED).value for key, figure in figures.items()}
+            {
+                "class": name,
+                "rows": said.target.counts[at],
+                "predicted": (said.predicted == at).sum(),
+            }
+            | {key: getattr(figure(said, at), "value", nan) for key, figure in figures.items()}
             for at, name in enumerate(self.classes)
         ]
         return pd.DataFrame(lines)
@@ -114,25 +116,25 @@ class Assessment:
     @cached_property
     def bands(self) -> pd.DataFrame:
         """About tenths of the rows, from the highest probability of the positive class down."""
-        scores, is_positive = self.scores[:, self.focus], self.actual == self.focus
+        scores, is_positive = self.said.scores[:, self.focus], self.said.actual == self.focus
         band = np.searchsorted(band_cuts(scores), scores)
-        positives = self._each[is_positive].sum() or nan
+        positives = self.said.each[is_positive].sum() or nan
         lines = []
         for at in np.unique(band)[::-1]:
             own, so_far = band == at, band >= at
-            rate = self._share(is_positive, own)
+            rate = interval_of(mean_of(is_positive, self.said.each * own), self.said.rows.groups)
             lines.append(
                 {
                     "from": scores[own].min(),
                     "to": scores[own].max(),
                     "rows": own.sum(),
-                    "predicted": np.average(scores[own], weights=self._each[own]),
+                    "predicted": np.average(scores[own], weights=self.said.each[own]),
                     "rate": rate.value,
                     "low": rate.low,
                     "high": rate.high,
-                    "lift": rate.value * self._each.sum() / positives,
-                    "share_so_far": self._each[so_far].sum() / self._each.sum(),
-                    "gain": self._each[so_far & is_positive].sum() / positives,
+                    "lift": rate.value * self.said.each.sum() / positives,
+                    "share_so_far": self.said.each[so_far].sum() / self.said.each.sum(),
+                    "gain": self.said.each[so_far & is_positive].sum() / positives,
                 }
             )
         return pd.DataFrame(lines, pd.RangeIndex(1, len(lines) + 1, name="band"))
@@ -162,7 +164,7 @@ class Assessment:
 
     @cached_property
     def spreads(self) -> list[Spread]:
-        return spreads(self.model, self.table, self.scores[:, : len(self.model.classes)])
+        return spreads(self.model, self.table, self.said.scores[:, : len(self.model.classes)])
 
     @cached_property
     def faults(self) -> dict[str, Fault]:
@@ -173,49 +175,15 @@ class Assessment:
     def is_training(self) -> bool:
         return seems_training(self.model, self.table)
 
-    @cached_property
-    def scores(self) -> np.ndarray:
-        """The probabilities: rows x `classes`."""
-        unseen = len(self.classes) - len(self.model.classes)
-        return np.pad(self.model.probabilities(self.table), ((0, 0), (0, unseen)))
-
-    @cached_property
-    def predicted(self) -> np.ndarray:
-        return self.model.predicted(self.scores)
-
     @property
     def baseline(self) -> tuple[str, float]:
         """The commonest class of these rows, and its share."""
-        sizes = np.bincount(self.actual, self.weights)
+        sizes = self.said.target.sizes(self.said.each)
         return self.classes[sizes.argmax()], sizes.max() / sizes.sum()
 
-    @cached_property
-    def _each(self) -> np.ndarray:
-        return np.ones(len(self.actual)) if self.weights is None else self.weights
-
-    def _interval(self, estimate: Estimate | None) -> Interval:
-        return estimate.interval(self.groups) if estimate else _UNDEFINED
-
-    def _share(self, values: np.ndarray, rows: np.ndarray) -> Interval:
-        return self._interval(mean_of(values, self._each * rows))
-
-    def _auc(self, head: int) -> Estimate | None:
-        return auc_of(self.actual == head, self.scores[:, head], self.weights)
-
-    def _ks(self, head: int) -> Estimate | None:
-        return ks_of(self.actual == head, self.scores[:, head], self.weights)
-
-    def _precision(self, head: int) -> Estimate | None:
-        return mean_of(self.actual == head, self._each * (self.predicted == head))
-
-    def _recall(self, head: int) -> Estimate | None:
-        return mean_of(self.predicted == head, self._each * (self.actual == head))
-
-    def _brier(self) -> np.ndarray:
-        """Squared error summed over classes, which is at most 2; halved for two classes."""
-        errors = self.scores - (self.actual[:, None] == np.arange(len(self.classes)))
-        halved = self._interval(mean_of(np.square(errors).sum(axis=1) / 2, self.weights))
-        return np.array(halved) * (1 if len(self.classes) == 2 else 2)
+    @property
+    def _usual_measures(self) -> list[Measure]:
+        return [MEASURES[name] for name in self.said.target.evaluated_by]
 
     def _rule_lines(self) -> Iterator[tuple]:
         model, shape = self.model, (len(self.model), len(self.model.classes))
@@ -223,44 +191,43 @@ class Assessment:
             [rule.taken if model.has_taken else rule.counts for rule in model], shape
         )
         parts = counts / sum(model.class_counts)
-        if self.weights is not None and model.profile and np.shape(model.profile.weighted) == shape:
+        if (
+            self.said.weights is not None
+            and model.profile
+            and np.shape(model.profile.weighted) == shape
+        ):
             parts = np.array(model.profile.weighted)
         critical = chdtri(1, _CHANGED / max(len(model), 1))
         for at, own in enumerate(model.own_rows(self.table).T):
             head, trained, rows = model.heads[at], counts[at].sum(), int(own.sum())
             then = parts[at, head] / (parts[at].sum() or nan)
-            groups, each = None if self.groups is None else self.groups[own], self._each[own]
-            estimate = mean_of(self.actual[own] == head, each)
-            now = estimate.interval(groups) if estimate else _UNDEFINED
+            groups, each = (
+                None if self.said.rows.groups is None else self.said.rows.groups[own],
+                self.said.each[own],
+            )
+            estimate = mean_of(self.said.actual[own] == head, each)
+            now = interval_of(estimate, groups)
             is_changed = False
             if estimate and trained:
                 # The test of two shares, with as many fewer rows as groups and weights call for.
                 pooled = (then * trained + now.value * rows) / (trained + rows)
                 spread = pooled * (1 - pooled) * (1 / trained + 1 / rows)
-                spread *= estimate.inflation(groups) * np.square(each / each.mean()).mean()
+                spread *= (
+                    design_effect(estimate.influence, groups) * np.square(each / each.mean()).mean()
+                )
                 is_changed = (now.value - then) ** 2 > critical * spread
-            shares = parts[at].sum(), each.sum() / self._each.sum()
+            shares = parts[at].sum(), each.sum() / self.said.each.sum()
             yield model[at].wording, self.classes[head], rows, *shares, then, *now, bool(is_changed)
 
 
-def _focus(model: RuleModel, positive: object) -> int:
-    """The class that is named, that the model is about, or that was rarest; the later on a tie."""
-    if positive is not None:
-        return model.class_index(positive, "positive class")
-    if model.cutoff or len(model.tables) == 1:
-        return model.class_index((model.cutoff or model.tables[0]).label)
-    return len(model.classes) - 1 - int(np.argmin(model.class_counts[::-1]))
-
-
-def _matched(model: RuleModel, labels: list[str]) -> tuple[list[str], np.ndarray]:
-    """All classes, and the place of each label among them. It may be spelt as another type."""
-    classes = [*map(as_text, model.classes)]
-    meant = {meaning(label): label for label in classes}
-    spelt = [label if label in classes else meant.get(meaning(label), label) for label in labels]
+def _matched(model: RuleModel, found: Classes) -> Classes:
+    """The rows' classes as the model's, though they may be spelt as another type."""
+    classes, labels = [*map(as_text, model.classes)], np.array(found.texts, dtype=object)
+    places = class_places(classes, labels)
     if len(classes) == 2 and (rest := [*{*map(REST.format, classes)} & {*classes}]):
-        spelt = [label if label in classes else rest[0] for label in spelt]
-    if new := [label for label in dict.fromkeys(spelt) if label not in classes]:
-        if len(set(classes).intersection(spelt)) < min(len(classes), 2):
+        places[places < 0] = classes.index(rest[0])
+    if new := labels[places < 0].tolist():
+        if len(set(places[places >= 0])) < min(len(classes), 2):
             raise InputError(
                 f"the target holds {listing(new[:5])}, but the model's classes are "
                 f"{listing(classes)}. Write them alike, or choose another target"
@@ -269,5 +236,5 @@ def _matched(model: RuleModel, labels: list[str]) -> tuple[list[str], np.ndarray
             f"the target has {counted(len(new), 'label')} that the model never saw, so those rows "
             f"count as errors: {listing(new)}"
         )
-    classes += new
-    return classes, np.array([classes.index(label) for label in spelt])
+        places[places < 0] = len(classes) + np.arange(len(new))
+    return Classes(places[found.y], np.array(classes + new, dtype=object), name=found.name)

@@ -1,11 +1,17 @@
 """Gradient boosting as a yardstick: what a model that nobody can read makes of the same rows."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
-from rulelab.data.table import Column, Nominal, Numeric
+from rulelab.data.table import Column, Nominal, Numeric, Table
+from rulelab.data.target import Target
 from rulelab.data.task import Task
+from rulelab.evaluation.operating_point import Costs
+from rulelab.evaluation.prediction import Fitted
 
 _BINS = 255
 _LABELS = 64  # of one column, or members of one set: the commonest
@@ -16,67 +22,86 @@ _WORK, _TREE = 12_000, 30
 _FEWEST_ROUNDS, _MOST_ROUNDS = 10, 100
 
 
-def boosted(task: Task, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """The probability of each class for the rows `test`, as learned from the rows `train`."""
-    train, weights = _sample(task, train)
-    rows, columns = np.concatenate([train, test]), task.table.columns.values()
-    blocks = [_features(column, rows, len(train)) for column in columns]
-    features = np.column_stack([*blocks, np.zeros(len(rows), np.float32)])
-    kinds = np.repeat([c.kind for c in columns] + ["numeric"], [b.shape[1] for b in blocks] + [1])
-    y = task.y[train]
-    trees = classes if (classes := len(np.unique(y))) > 2 else 1
-    rounds = _WORK // (trees * (len(kinds) + _TREE))
-    rounds = min(max(rounds, _FEWEST_ROUNDS), _MOST_ROUNDS)
-    model = HistGradientBoostingClassifier(
-        max_iter=rounds,
-        learning_rate=min(10 / rounds, 0.5),
-        max_leaf_nodes=16,
-        min_samples_leaf=min(len(train) // 20 + 1, 20),
-        l2_regularization=1,
-        max_bins=_BINS if rounds == _MOST_ROUNDS else _LABELS,
-        categorical_features=kinds == "nominal",
-        early_stopping=False,  # its own split would heed neither groups nor time
-        random_state=0,
-    )
-    probabilities = np.zeros((len(test), len(task.classes)))
-    with threadpool_limits(1):  # on a busy machine, its threads mostly wait for each other
-        model.fit(features[: len(train)], y, sample_weight=weights)
-        probabilities[:, model.classes_] = model.predict_proba(features[len(train) :])
-    return probabilities
+class Boosting(Fitted):
+    """Of a typed task. With `costs`, it gives the cheapest answer under its probabilities."""
+
+    def __init__(self, train: Task, costs: Costs | None = None) -> None:
+        self._costs = costs.of_misses(train) * costs.shift(train) if costs else 1
+        sample, weights = _sample(train)
+        self._coders = {name: _coder(column) for name, column in sample.table.columns.items()}
+        features, is_nominal = self._features(sample.table)
+        trees = classes if (classes := len(np.unique(sample.y))) > 2 else 1
+        rounds = _WORK // (trees * (len(is_nominal) + _TREE))
+        rounds = min(max(rounds, _FEWEST_ROUNDS), _MOST_ROUNDS)
+        self._model = HistGradientBoostingClassifier(
+            max_iter=rounds,
+            learning_rate=min(10 / rounds, 0.5),
+            max_leaf_nodes=16,
+            min_samples_leaf=min(sample.n_rows // 20 + 1, 20),
+            l2_regularization=1,
+            max_bins=_BINS if rounds == _MOST_ROUNDS else _LABELS,
+            categorical_features=is_nominal,
+            early_stopping=False,  # its own split would heed neither groups nor time
+            random_state=0,
+        )
+        with threadpool_limits(1):  # on a busy machine, its threads mostly wait for each other
+            self._model.fit(features, sample.y, sample_weight=weights)
+
+    def answer(self, rows: Task[Target]) -> tuple[np.ndarray, np.ndarray]:
+        scores = np.zeros((rows.n_rows, len(rows.target.texts)))
+        with threadpool_limits(1):
+            scores[:, self._model.classes_] = self._model.predict_proba(
+                self._features(rows.table)[0]
+            )
+        return (scores * self._costs).argmax(axis=1), scores
+
+    def _features(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        """Rows x features, as small whole numbers, and which of those are labels. The last is
+        constant, so that there is always one."""
+        blocks = [
+            (code(table.columns[n], len(table)), table.columns[n].kind)
+            for n, code in self._coders.items()
+        ]
+        columns = [(each, kind == "nominal") for block, kind in blocks for each in block]
+        values, is_nominal = zip(*columns, (np.zeros(len(table)), False), strict=True)
+        return np.stack(values, axis=1, dtype=np.float32), np.array(is_nominal)
 
 
-def _sample(task: Task, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+def _sample(train: Task) -> tuple[Task, np.ndarray | None]:
     """A large table's common classes are thinned out, and the rows kept weigh that much more."""
-    weights = None if task.weights is None else task.weights[rows]
-    if len(rows) > _MOST_ROWS:
-        sizes = np.bincount(task.y[rows])
-        chances = np.minimum(_MOST_ROWS / np.count_nonzero(sizes) / sizes[task.y[rows]], 1)
-        is_drawn = np.random.default_rng(0).random(len(rows)) < chances
-        rows, weights = rows[is_drawn], ((1 if weights is None else weights) / chances)[is_drawn]
-    return rows, None if weights is None else weights / weights.mean()
+    weights = train.weights
+    if train.n_rows > _MOST_ROWS:
+        sizes = train.target.counts
+        chances = np.minimum(_MOST_ROWS / np.count_nonzero(sizes) / sizes[train.y], 1)
+        is_drawn = np.random.default_rng(0).random(train.n_rows) < chances
+        weights = ((1 if weights is None else weights) / chances)[is_drawn]
+        train = train.subset(is_drawn)
+    return train, None if weights is None else weights / weights.mean()
 
 
-def _features(column: Column, rows: np.ndarray, taught: int) -> np.ndarray:
-    """Rows x features, as small whole numbers. Only the first `taught` rows decide the coding."""
-    if isinstance(column, Numeric):
-        numbers = column.numbers[rows]
-        known = np.sort(numbers[:taught][~np.isnan(numbers[:taught])])
-        if not len(known):
-            return np.empty((len(rows), 0), np.float32)
+def _coder(taught: Column) -> Callable[[Any, int], list[np.ndarray]]:
+    """From that column of some rows, and their number, to its features."""
+    if isinstance(taught, Numeric):
+        if not len(known := np.sort(taught.numbers[~np.isnan(taught.numbers)])):
+            return lambda column, n_rows: []
         if len(cuts := np.unique(known)) > _BINS:
             # Half share out the rows, half the values: one value, such as 0, may fill most rows.
             cuts = np.union1d(*(each[:: len(each) // (_BINS // 2) + 1] for each in (known, cuts)))
-        bins = cuts[1:].searchsorted(numbers, "right")
-        return np.where(np.isnan(numbers), np.nan, bins).astype(np.float32)[:, None]
-    if isinstance(column, Nominal):
-        codes = column.codes[rows] + 1  # missing is a label like any other
-        common = _commonest(codes[:taught])
-        places = np.full(len(column.values) + 1, np.nan, np.float32)
+        return lambda column, n_rows: [_bins(column.numbers, cuts)]
+    if isinstance(taught, Nominal):
+        common = _commonest(taught.codes + 1)  # missing is a label like any other
+        places = np.full(len(taught.values) + 1, np.nan, np.float32)
         places[common] = np.arange(len(common))
-        return places[codes][:, None]
-    common = _commonest(column.codes[np.isin(column.rows, rows[:taught])])
-    holds = [np.isin(rows, column.rows[column.codes == member]) for member in common]
-    return np.array(holds, np.float32).reshape(-1, len(rows)).T
+        return lambda column, n_rows: [places[column.codes + 1]]
+    members = _commonest(taught.codes)
+    return lambda column, n_rows: [
+        np.bincount(column.rows[column.codes == member], minlength=n_rows) > 0 for member in members
+    ]
+
+
+def _bins(numbers: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    bins = cuts[1:].searchsorted(numbers, "right")
+    return np.where(np.isnan(numbers), np.nan, bins).astype(np.float32)
 
 
 def _commonest(codes: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Stratified splits, drawn once per data set so that every comparison is paired."""
+"""One split, and the stratified draws from which every `Splitter` makes its own."""
 
 import warnings
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rulelab.data.task import T, Task
 from rulelab.errors import InputError
 
 
@@ -22,6 +23,9 @@ class Fold(NamedTuple):
     def testing(cls, in_test: np.ndarray, repeat: int = 0, fold: int = 0) -> "Fold":
         """The split that trains on every other row."""
         return cls(repeat, fold, np.flatnonzero(~in_test), np.flatnonzero(in_test))
+
+    def sides(self, task: Task[T]) -> tuple[Task[T], Task[T]]:
+        return task.take(self.train), task.take(self.test)
 
 
 def draw_folds(

@@ -1,80 +1,113 @@
-"""What can be measured on a fold, by name. See docs/measures.md."""
+"""The registry of measures, for `run`, `tune`, `validate` and `evaluate`. See docs/measures.md."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from rulelab.errors import unknown
-from rulelab.evaluation.prediction_measures import Predicted
-from rulelab.evaluation.rule_measures import Convention, Covers
-from rulelab.statistics.roc import Weights
-
-if TYPE_CHECKING:
-    from rulelab.rules.model import RuleModel
-
-
-class ModelSize(NamedTuple):
-    """SIZE and CONDITIONS of a model whose rules are not a `RuleModel`."""
-
-    rules: int
-    conditions: int
+from rulelab.data.target import Classes, Target
+from rulelab.evaluation import class_measures as of
+from rulelab.evaluation.prediction import Prediction
+from rulelab.evaluation.rule_measures import Covers
+from rulelab.statistics.intervals import Estimate, Interval, interval_of
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A column of results. Differences within `rope` are by default too small to matter."""
+    """A column of results. Differences within `rope` are by default too small to matter.
+
+    `compute` takes the prediction of a `target` of this kind. It gives None where the measure is
+    undefined, and an Estimate, with each row's influence, where it can have an interval.
+    """
 
     name: str
     title: str
-    compute: Callable[[Any], float | None] | None = None  # None if a run supplies it
+    compute: Callable[[Prediction[Any]], Estimate | float | None] | None = None
     digits: int = 3
     higher_is_better: bool = True
     needs_rules: bool = False
     percent: bool = False
     rope: float | None = None
+    target: type[Target] = Classes
+    #: Whether it ranks rows by their scores, which two folds' models cannot do together.
+    ranks: bool = False
+
+    def suits(self, target: Target) -> bool:
+        return isinstance(target, self.target)
+
+    def estimate(self, prediction: Prediction[Target]) -> Estimate | float | None:
+        assert self.compute  # which only a stored column of scores lacks
+        return self.compute(prediction) if self.suits(prediction.target) else None
+
+    def value(self, prediction: Prediction[Target]) -> float | None:
+        """Rounded, as a last bit varies by processor."""
+        found = self.estimate(prediction)
+        value = found.value if isinstance(found, Estimate) else found
+        return None if value is None else round(float(value), 12) + 0.0
+
+    def interval(self, prediction: Prediction[Target]) -> Interval:
+        return interval_of(self.estimate(prediction), prediction.rows.groups)
 
 
-def _of_rules(name: str, title: str, compute: Callable, **facts: Any) -> Measure:
-    return Measure(name, title, compute, needs_rules=True, **facts)
+def _of_covers(figure: Callable[[Covers], float | None]) -> Callable[[Prediction], float | None]:
+    return lambda said: figure(said.covers) if said.covers else None
 
 
-_SMALL_COUNT: dict[str, Any] = {"higher_is_better": False, "digits": 2, "rope": 1}
-_PERCENTAGE: dict[str, Any] = {"percent": True, "digits": 2, "rope": 1}
-_LOSS: dict[str, Any] = {"higher_is_better": False, "digits": 4, "rope": 0.01}
+def _size(said: Prediction[Target]) -> int | None:
+    """Eq. 11."""
+    size = said.model.size
+    return None if size is None else size.rules + said.convention.count_default_rule
+
+
+def _conditions(said: Prediction[Target]) -> int | None:
+    return None if (size := said.model.size) is None else size.conditions
+
+
+def _seconds(said: Prediction[Target]) -> float | None:
+    return said.seconds and round(said.seconds, 6)
+
+
+_Rules = partial(Measure, needs_rules=True, rope=0.01)
+_Count = partial(_Rules, higher_is_better=False, digits=2, rope=1, target=Target)
+_Percent = partial(Measure, percent=True, digits=2, rope=1)
+_Loss = partial(Measure, higher_is_better=False, digits=4, rope=0.01)
 
 _PAPERS = (
-    _of_rules("COV", "average coverage of a rule", Covers.coverage, rope=0.01),
-    _of_rules("SUP", "overall support", Covers.support, rope=0.01),
-    _of_rules("SIZE", "number of rules", Covers.size, **_SMALL_COUNT),
-    _of_rules("SIG", "average likelihood ratio of a rule", Covers.significance, digits=2, rope=1),
-    _of_rules("WRACC", "average unusualness of a rule", Covers.unusualness, rope=0.001),
-    Measure("ACC", "accuracy (%)", Predicted.accuracy, **_PERCENTAGE),
-    Measure("AUC", "area under the ROC curve (%)", Predicted.area_under_roc, **_PERCENTAGE),
+    _Rules("COV", "average coverage of a rule", _of_covers(Covers.coverage)),
+    _Rules("SUP", "overall support", _of_covers(Covers.support)),
+    _Count("SIZE", "number of rules", _size),
+    _Rules("SIG", "average likelihood ratio of a rule", _of_covers(Covers.significance), 2, rope=1),
+    _Rules("WRACC", "average unusualness of a rule", _of_covers(Covers.unusualness), rope=0.001),
+    _Percent("ACC", "accuracy (%)", of.accuracy),
+    _Percent("AUC", "area under the ROC curve (%)", of.area_under_roc, ranks=True),
 )
 _EXTRAS = (
-    Measure("BRIER", "Brier score", Predicted.brier, **_LOSS),
-    Measure("LOGLOSS", "log loss", Predicted.log_loss, **_LOSS),
-    _of_rules("CONDITIONS", "conditions in all rules", Covers.conditions, **_SMALL_COUNT),
+    _Loss("BRIER", "Brier score", of.brier),
+    _Loss("LOGLOSS", "log loss", of.log_loss),
+    _Count("CONDITIONS", "conditions in all rules", _conditions),
 )
 _ON_REQUEST = (
-    Measure("BACC", "balanced accuracy (%)", Predicted.balanced_accuracy, **_PERCENTAGE),
-    Measure("F1", "F1 score (%)", Predicted.f1, **_PERCENTAGE),
-    Measure("MCC", "Matthews correlation (%)", Predicted.matthews, **_PERCENTAGE),
-    Measure("PRAUC", "average precision (%)", Predicted.average_precision, **_PERCENTAGE),
-    Measure("KS", "Kolmogorov-Smirnov gap (%)", Predicted.kolmogorov_smirnov, **_PERCENTAGE),
-    _of_rules("CONF", "average confidence of a rule", Covers.confidence, rope=0.01),
-    _of_rules("OVERLAP", "share of rows under several rules", Covers.overlap, **_LOSS),
-    Measure("TIME", "CPU seconds to fit", higher_is_better=False, rope=0.1),
+    _Percent("BACC", "balanced accuracy (%)", of.balanced_accuracy),
+    _Percent("PRECISION", "precision (%)", of.of_heads(of.precision_if_present)),
+    _Percent("RECALL", "recall (%)", of.of_heads(of.recall)),
+    _Percent("F1", "F1 score (%)", of.of_heads(of.f1)),
+    _Percent("MCC", "Matthews correlation (%)", of.matthews),
+    _Percent("PRAUC", "average precision (%)", of.average_precision, ranks=True),
+    _Percent("GINI", "Gini coefficient (%)", of.gini, ranks=True),
+    _Percent("KS", "Kolmogorov-Smirnov gap (%)", of.of_heads(of.ks), ranks=True),
+    _Rules("CONF", "average confidence of a rule", _of_covers(Covers.confidence)),
+    _Loss(
+        "OVERLAP", "share of rows under several rules", _of_covers(Covers.overlap), needs_rules=True
+    ),
+    Measure(
+        "TIME", "CPU seconds to fit", _seconds, higher_is_better=False, rope=0.1, target=Target
+    ),
 )
 MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS + _ON_REQUEST}
-ALWAYS_MEASURED = tuple(entry.name for entry in _PAPERS + _EXTRAS)
+ALWAYS_MEASURED = _PAPERS + _EXTRAS
 OF_THE_FIT = ("SIZE", "CONDITIONS", "TIME")  # the same on any rows
-OF_ONE_CLASS = ("F1", "PRAUC")  # of two classes, these are about the positive one
+OF_ONE_CLASS = ("PRECISION", "RECALL", "F1", "PRAUC")  # these change with the positive class
 DEFAULT_MEASURES = tuple(entry.name for entry in _PAPERS)
 TRAIN = "TRAIN_"  # before a measure's name: the same, on the training rows
 
@@ -87,35 +120,3 @@ def measure_named(name: str, own: Mapping[str, Measure] = MappingProxyType({})) 
     if known := own.get(plain) or MEASURES.get(plain):
         return replace(known, name=name, title=f"{known.title}, on the training rows")
     return Measure(name, "")
-
-
-def measure(
-    names: Iterable[str],
-    rules: RuleModel | None,
-    X: Any,
-    y: Any,
-    classes: Any,
-    probabilities: np.ndarray | None,
-    predictions: Any,
-    count_default_rule: bool = True,
-    rule_cover: str = "taken",
-    weights: Weights = None,
-    positive: Any = None,
-) -> dict[str, float | None]:
-    """The named measures of one model on the rows `X`, `y`; None where one is undefined.
-
-    `probabilities` is rows x `classes`. Scores that only rank give an AUC but no BRIER or LOGLOSS.
-    `rules` is None for a learner that has none. A row counts as often as its weight.
-    """
-    weights = None if weights is None else np.asarray(weights, float)
-    answers = Predicted(y, classes, probabilities, predictions, weights, positive)
-    convention = Convention(count_default_rule, rule_cover)
-    covers = None if rules is None else Covers(rules, X, answers, convention)
-    values: dict[str, float | None] = {}
-    for name in names:
-        if name not in MEASURES:
-            raise unknown("measure", name, MEASURES)
-        compute, subject = MEASURES[name].compute, covers if MEASURES[name].needs_rules else answers
-        value = compute(subject) if compute and subject and answers.total else None
-        values[name] = None if value is None else round(float(value), 12) + 0.0
-    return values

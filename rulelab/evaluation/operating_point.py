@@ -3,20 +3,23 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf, isnan, nan
-from typing import Any, NamedTuple, cast
+from typing import cast
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
 
+from rulelab.data.positive import class_places
+from rulelab.data.table import Frame
+from rulelab.data.target import Label
 from rulelab.data.task import Task
-from rulelab.data.values.labels import as_text
-from rulelab.errors import InputError, listing, unknown
+from rulelab.errors import InputError, listing
+from rulelab.evaluation.prediction import Prediction
 from rulelab.rules.combiners.lists import FirstMatch
 from rulelab.rules.combiners.points import Points
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.model import RuleModel
-from rulelab.rules.rule import Label
 from rulelab.rules.tally import Tally
+from rulelab.statistics.intervals import Estimate, mean_of
 
 _TIE = 1e-12  # figures closer than this differ only by rounding
 
@@ -38,6 +41,30 @@ class Costs:
                 raise InputError(f"{flag} must be a number above 0, not {cost:g}")
         if self.prior is not None and not 0 < self.prior < 1:
             raise InputError(f"--prior must be above 0 and below 1, not {self.prior:g}")
+
+    @classmethod
+    def given(cls, **settings: float | None) -> "Costs | None":
+        """None unless one of the settings is given."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        return cls(**given) if given else None
+
+    def of_misses(self, rows: Task) -> np.ndarray:
+        """For each of the two classes, what missing a row of it costs."""
+        return np.where(np.arange(2) == rows.target.positive, self.cost_fn, self.cost_fp)
+
+    def shift(self, rows: Task) -> np.ndarray:
+        """The weight for a row of each class, under which these rows have the shares in use."""
+        if self.prior is None:
+            return np.ones(2)
+        shares = np.where(np.arange(2) == rows.target.positive, self.prior, 1 - self.prior)
+        sizes = rows.target.sizes(rows.weights)
+        return shares / np.where(sizes, sizes, 1)
+
+    def of_a_row(self, said: Prediction) -> Estimate | None:
+        """What its miat_risk cost, on average over all rows."""
+        misses, weights = self.of_misses(said.rows), self.shift(said.rows)[said.actual] * said.each
+        losses = (said.predicted != said.actual) * misses[said.actual]
+        return mean_of(losses, weights, (0, misses.max()))
 
 
 @dataclass(frozen=True)
@@ -77,9 +104,9 @@ def best_operating_point(
     model: RuleModel,
     positive: object,
     costs: Costs,
-    X: Any = None,
-    y: Any = None,
-    sample_weight: Any = None,
+    X: Frame = None,
+    y: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> OperatingPoint:
     """The list or card with the cut-off that costs least. Its probabilities stay as they are.
 
@@ -87,18 +114,20 @@ def best_operating_point(
     weigh, so give them where they had weights, and for a card's rates.
     """
     head = _check(model, positive)
-    rows = None if X is None else _Rows.of(model, X, y, sample_weight)
-    sizes = _fractions(model.class_counts if rows is None else rows.weigh(slice(None)))
+    rows = None if X is None else Task.of(model.table(X), y, sample_weight)
+    if rows and class_places(model.classes, rows.target.labels).tolist() != [0, 1]:
+        raise InputError(f"y must hold the model's classes: {listing(model.classes)}")
+    sizes = _fractions(model.class_counts if rows is None else rows.target.sizes(rows.weights))
     if not sizes.all():
         raise InputError("costs and a prior need rows of both classes")
     prior = sizes[head] / sizes.sum() if costs.prior is None else _exact(costs.prior)
-    stakes = np.array([_exact(costs.cost_fp) * (1 - prior)] * 2)
-    stakes[head] = _exact(costs.cost_fn) * prior
-    worth = stakes / sizes  # of a row of each class
-    chosen = replace(model, cutoff=_cutoff(model, head, float(worth[1 - head] / worth.sum())))
+    at_risk = np.array([_exact(costs.cost_fp) * (1 - prior)] * 2)
+    at_risk[head] = _exact(costs.cost_fn) * prior
+    per_row = at_risk / sizes  # of each class
+    chosen = replace(model, cutoff=_cutoff(model, head, float(per_row[1 - head] / per_row.sum())))
     chosen = chosen if model.tables else _relabelled(chosen)
     if rows is not None:
-        called = rows.weigh(chosen.predicted(chosen.combination.probabilities(rows.covers)) == head)
+        called = Tally(rows).weighted(chosen.predicted(chosen.probabilities(rows.table)) == head)
     elif model.tables:
         called = np.full(2, nan)
     else:
@@ -109,22 +138,6 @@ def best_operating_point(
     return OperatingPoint(
         chosen, model.classes[head], costs, float(prior), rates[1 - head], rates[head]
     )
-
-
-class _Rows(NamedTuple):
-    covers: np.ndarray
-    task: Task
-
-    @classmethod
-    def of(cls, model: RuleModel, X: Any, y: Any, weights: Any) -> "_Rows":
-        covers = model.covers(X)
-        task = Task.of(pd.DataFrame(index=range(len(covers))), y, weights)
-        if [*map(as_text, task.labels)] != [*map(as_text, model.classes)]:
-            raise InputError(f"y must hold the model's classes: {listing(model.classes)}")
-        return cls(covers[task.places], task)
-
-    def weigh(self, rows: Any) -> np.ndarray:
-        return Tally(self.task).weighted(rows)
 
 
 def _cutoff(model: RuleModel, head: int, even: float) -> Cutoff:
@@ -159,7 +172,7 @@ def _relabelled(model: RuleModel) -> RuleModel:
     return replace(model, rules=rules)
 
 
-def _fractions(numbers: Any) -> np.ndarray:
+def _fractions(numbers: ArrayLike) -> np.ndarray:
     return np.array([Fraction(number) for number in np.asarray(numbers).tolist()])
 
 
@@ -176,11 +189,8 @@ def _check(model: RuleModel, positive: object) -> int:
             "costs and a prior need a rule list, in which the first rule that holds decides, or a "
             f"card; these rules combine by {model.combiner}. Use -a scorecard, prie or ripper"
         )
-    texts = [as_text(label) for label in model.classes]
-    if len(texts) != 2:
-        raise InputError(f"costs and a prior need two classes, not: {listing(texts)}")
+    if len(model.classes) != 2:
+        raise InputError(f"costs and a prior need two classes, not: {listing(model.classes)}")
     if len(model.tables) > 1 and model.rules:
         raise InputError("costs and a prior need one card: give all its rules the same class")
-    if as_text(positive) not in texts:
-        raise unknown("positive class", positive, texts)
-    return texts.index(as_text(positive))
+    return model.class_index(positive, "positive class")

@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,36 +13,37 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer
 from sklearn.utils.metaestimators import available_if
 
-from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError
-from rulelab.evaluation.prediction_measures import are_probabilities
+from rulelab.evaluation.prediction import Prediction
 from rulelab.rules.model import RuleModel
 
 
-@dataclass(frozen=True, eq=False)
-class FoldAnswers:
-    """What one fitted learner said of one fold's rows. Classes are text.
+class FoldView:
+    """A Prediction as a user's function sees it: with the classes as text, and nothing to spoil.
 
     Attributes
     ----------
     X, actual, predicted, weights, groups : an entry for each row. The last two may be None.
     scores : a column for each class: its probability, or else its margin.
-    positive : of two classes, the data set's `positive`, or else the rarer.
+    positive : the class that is named, or else the rarer of two.
     rules : the learner's RuleModel, or None.
     covers : rows x rules, whether each body holds; or None.
     """
 
-    _rows: Dataset = field(repr=False)
-    _predicted: np.ndarray = field(repr=False)
-    _scores: np.ndarray = field(repr=False)
-    classes: list[str]
-    positive: str | None
-    rules: RuleModel | None = field(repr=False)
-    _as_the_rules_see: Callable[[Dataset], Any] = field(repr=False)
+    def __init__(self, prediction: Prediction) -> None:
+        self._said, self._rows = prediction, prediction.rows
+        self.classes, self.positive = prediction.target.texts, prediction.target.positive_text
+
+    @property
+    def rules(self) -> RuleModel | None:
+        return self._said.model.rules
 
     @property
     def covers(self) -> np.ndarray | None:
-        return None if self.rules is None else self.rules.covers(self._as_the_rules_see(self._rows))
+        rules = self.rules
+        return (
+            None if rules is None else rules.covers(self._said.model.as_the_rules_see(self._rows))
+        )
 
     @property
     def X(self) -> pd.DataFrame:
@@ -49,40 +51,40 @@ class FoldAnswers:
 
     @property
     def actual(self) -> np.ndarray:
-        return np.array(self.classes, dtype=object)[self._rows.class_numbers(self.classes)]
+        return np.array(self.classes, dtype=object)[self._said.actual]
 
     @property
     def predicted(self) -> np.ndarray:
-        return np.array(self.classes, dtype=object)[self._predicted]
+        return np.array(self.classes, dtype=object)[self._said.predicted]
 
     @property
     def scores(self) -> pd.DataFrame:
-        return pd.DataFrame(self._scores, columns=self.classes, copy=True)
+        return pd.DataFrame(self._said.scores, columns=self.classes, copy=True)
 
     @property
     def probabilities(self) -> pd.DataFrame | None:
         """The scores, unless they only rank."""
-        return self.scores if are_probabilities(self._scores) else None
+        return None if self._said.probabilities is None else self.scores
 
     @property
     def weights(self) -> np.ndarray | None:
-        return None if self._rows.weights is None else self._rows.weights.copy()
+        return copy(self._rows.weights)
 
     @property
     def groups(self) -> np.ndarray | None:
-        return None if self._rows.groups is None else self._rows.groups.copy()
+        return copy(self._rows.stated_cases)
 
 
 @dataclass(frozen=True)
 class OwnMeasure:
-    """A function from FoldAnswers to a number, or to None where it is undefined."""
+    """A function from FoldView to a number, or to None where it is undefined."""
 
-    function: Callable[[FoldAnswers], Any]
+    function: Callable[[FoldView], object]
     higher_is_better: bool
     title: str = ""
     digits: int = 3
 
-    def __call__(self, fold: FoldAnswers) -> Any:
+    def __call__(self, fold: FoldView) -> object:
         return self.function(fold)
 
     @classmethod
@@ -90,14 +92,14 @@ class OwnMeasure:
         """One of scikit-learn's scorers. Those of two classes are about the class 1."""
         scorer = get_scorer(name)
 
-        def score(fold: FoldAnswers) -> float | None:
+        def score(fold: FoldView) -> float | None:
             order = sorted(fold.classes, key=lambda label: label == fold.positive)
             return _scored(scorer, fold, {label: order.index(label) for label in fold.classes})
 
         return cls(score, True, f"scikit-learn's {name}")
 
     @classmethod
-    def of(cls, given: Any, path: str) -> "OwnMeasure":
+    def of(cls, given: object, path: str) -> "OwnMeasure":
         """What an import path names: a declared function, or a scorer from `make_scorer`."""
         if isinstance(given, OwnMeasure):
             return given
@@ -111,8 +113,8 @@ class OwnMeasure:
 
 
 def measure(
-    *misplaced: Any, higher_is_better: bool | None = None, title: str = "", digits: int = 3
-) -> Callable[[Callable[[FoldAnswers], Any]], OwnMeasure]:
+    *misplaced: object, higher_is_better: bool | None = None, title: str = "", digits: int = 3
+) -> Callable[[Callable[[FoldView], object]], OwnMeasure]:
     """Declare a function of the fold a measure, which a config can name by its import path.
 
     `title` and `digits` are for its tables.
@@ -122,7 +124,7 @@ def measure(
     if digits not in range(13):
         raise InputError(f"digits must be a whole number from 0 to 12, not {digits!r}")
 
-    def declared(function: Callable[[FoldAnswers], Any]) -> OwnMeasure:
+    def declared(function: Callable[[FoldView], object]) -> OwnMeasure:
         try:
             inspect.signature(function).bind(None)
         except TypeError:
@@ -144,7 +146,7 @@ def _as_pandas_reads(classes: list[str]) -> dict[str, Any]:
     return {label: label for label in classes}
 
 
-def _scored(scorer: Any, fold: FoldAnswers, labels: dict[str, Any]) -> float | None:
+def _scored(scorer: Any, fold: FoldView, labels: dict[str, Any]) -> float | None:
     replay = _Replay(fold, labels)
     methods = np.atleast_1d(getattr(scorer, "_response_method", "predict"))
     if not any(hasattr(replay, method) for method in methods):
@@ -156,7 +158,7 @@ def _scored(scorer: Any, fold: FoldAnswers, labels: dict[str, Any]) -> float | N
 class _Replay(ClassifierMixin, BaseEstimator):
     """Gives a scorer the stored answers, so that scoring needs no fitted learner."""
 
-    def __init__(self, fold: FoldAnswers, labels: dict[str, Any]) -> None:
+    def __init__(self, fold: FoldView, labels: dict[str, Any]) -> None:
         self.fold, self.labels = fold, labels
         self.classes_ = np.array(sorted(labels.values()))
 
@@ -170,13 +172,13 @@ class _Replay(ClassifierMixin, BaseEstimator):
     def predict(self, X: None) -> np.ndarray:
         return self.coded(self.fold.predicted)
 
-    @available_if(lambda self: are_probabilities(self._scores))
+    @available_if(lambda self: self.fold.probabilities is not None)
     def predict_proba(self, X: None) -> np.ndarray:
         """XGBoost's sum to 1 only in single precision, and a scorer checks that by their type."""
         single = self._scores.astype(np.float32)
         was_single = (single == self._scores).all() and (self._scores.sum(axis=1) != 1).any()
         return single if was_single else self._scores
 
-    @available_if(lambda self: not are_probabilities(self._scores))
+    @available_if(lambda self: self.fold.probabilities is None)
     def decision_function(self, X: None) -> np.ndarray:
         return self._scores[:, 1] if len(self.classes_) == 2 else self._scores

@@ -6,13 +6,16 @@ import math
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rulelab.evaluation.prediction_measures import Predicted
+from rulelab.data.positive import class_places
 
 if TYPE_CHECKING:
+    from rulelab.data.table import Frame
+    from rulelab.data.task import Task
     from rulelab.rules.model import RuleModel
 
 RULE_COVERS = ("body", "taken")
@@ -38,17 +41,18 @@ class Convention(NamedTuple):
 class Covers:
     """The rows that count for each rule. The default rule, if it is counted, comes last."""
 
-    def __init__(
-        self, rules: RuleModel, X: Any, answers: Predicted, convention: Convention
-    ) -> None:
-        self.rules, self.X, self.actual, self.convention = rules, X, answers.actual, convention
+    def __init__(self, rules: RuleModel, X: Frame, rows: Task, convention: Convention) -> None:
+        self.rules, self.X, self.actual, self.convention = rules, X, rows.y, convention
         default = np.eye(len(rules.classes), dtype=bool)[[np.argmax(rules.default)]]
         favoured = np.vstack([rules.favoured, default[: convention.count_default_rule]])
-        places = answers.labels.encode(list(rules.classes))
+        classes = rows.target.labels
         #: Rules x classes. The model may know other classes than the rows have.
-        self.favoured = favoured @ (places[:, None] == np.arange(len(answers.labels.numbers)))
-        self.weights, self.each, self.total = answers.weights, answers.each, answers.total
-        self.class_sizes = np.bincount(self.actual, self.weights, len(answers.labels.numbers))
+        self.favoured = favoured @ (
+            class_places(classes, rules.classes)[:, None] == np.arange(len(classes))
+        )
+        self.weights, self.class_sizes = rows.weights, rows.target.sizes(rows.weights)
+        self.each = np.ones(rows.n_rows) if rows.weights is None else rows.weights
+        self.total = self.each.sum().item()
 
     @cached_property
     def holds(self) -> np.ndarray:
@@ -72,13 +76,6 @@ class Covers:
         weights = self.weights[rows]
         return np.array([weights[covered].sum() for covered in holds.T])
 
-    def size(self) -> int:
-        """Eq. 11."""
-        return len(self.favoured)
-
-    def conditions(self) -> int:
-        return sum(len(rule.conditions) for rule in self.rules)
-
     def coverage(self) -> float | None:
         """Eq. 8."""
         return self._per_rule(self.counts.sum() / self.total)
@@ -86,7 +83,7 @@ class Covers:
     def support(self) -> float:
         """Eq. 10: the share of rows that some rule of their own class covers."""
         is_right = self.holds & self.favoured.T[self.actual]
-        counted = self.size() if self.convention.rule_cover == "taken" else len(self.rules)
+        counted = len(self.favoured) if self.convention.rule_cover == "taken" else len(self.rules)
         return self.each[is_right[:, :counted].any(axis=1)].sum() / self.total
 
     def significance(self) -> float | None:
@@ -112,10 +109,10 @@ class Covers:
         return self.each[self.holds[:, : len(self.rules)].sum(axis=1) > 1].sum() / self.total
 
     def _per_rule(self, total: float) -> float | None:
-        return total / self.size() if self.size() else None
+        return total / len(self.favoured) if len(self.favoured) else None
 
 
-def _sum_of_n_ln(times: Any, numbers: Any) -> Decimal:
+def _sum_of_n_ln(times: ArrayLike, numbers: ArrayLike) -> Decimal:
     """In decimal arithmetic, since a logarithm's last bit varies by processor."""
     pairs = zip(np.ravel(times).tolist(), np.ravel(numbers).tolist(), strict=True)
     return sum((Decimal(n) * _ln(number) for n, number in pairs if n), Decimal(0))

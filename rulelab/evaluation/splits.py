@@ -1,4 +1,4 @@
-"""Ways to split a data set, one class for each role that has a say. See docs/splits.md."""
+"""The only makers of splits, one class for each role that has a say. See docs/splits.md."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from rulelab.data.dataset import Dataset, Role
+from rulelab.data.target import Target
+from rulelab.data.task import Role, Task
 from rulelab.errors import InputError, listing, warn
 from rulelab.evaluation.folds import Fold, draw_folds
 
@@ -16,9 +17,9 @@ _MOST_DEALT = 5_000  # groups, one by one
 
 @dataclass(frozen=True)
 class Splitter:
-    """Stratified splits of independent rows. A subclass serves the data sets that have its role."""
+    """Stratified splits of independent rows. A subclass serves the tasks that have its role."""
 
-    dataset: Dataset
+    task: Task[Target]
     role: ClassVar[str] = ""
     #: Why a t-test over these splits would mislead, if it would.
     no_fold_test: ClassVar[str | None] = None
@@ -27,7 +28,7 @@ class Splitter:
         self, folds: int = 10, repeats: int = 1, seed: int = 0, holdout: float | None = None
     ) -> list[Fold]:
         """The splits. No repeat is a copy of another, so there may be fewer than asked for."""
-        return draw_folds(self.dataset.y, folds, repeats, seed, holdout)
+        return draw_folds(self.task.target.strata, folds, repeats, seed, holdout)
 
     def describe(self, drawn: list[Fold]) -> str:
         return f"{self._extent(drawn)}, stratified"
@@ -38,24 +39,23 @@ class Splitter:
 
     @property
     def source(self) -> str:
-        return self.dataset.roles[self.role].source
+        return self.task.roles[self.role].source
 
     @property
     def values(self) -> np.ndarray:
-        return self.dataset.roles[self.role].values
+        return self.task.roles[self.role].values
 
     def _extent(self, drawn: list[Fold]) -> str:
         repeats = len({fold.repeat for fold in drawn})
-        share = np.mean([len(fold.test) for fold in drawn]) / len(self.dataset.y)
+        share = np.mean([len(fold.test) for fold in drawn]) / self.task.n_rows
         extent = f"{len(drawn) // repeats} folds" if drawn[-1].fold else f"{share:.0%} held out"
         return extent + f" in each of {repeats} repeats" * (repeats > 1)
 
     def _without_role(self) -> "Splitter":
-        roles = {name: role for name, role in self.dataset.roles.items() if name != self.role}
-        return splitter_of(replace(self.dataset, roles=roles))
+        return splitter_of(self.task.with_roles(**{self.role: None}))
 
     def _require_whole_groups(self, sides: np.ndarray, where: str) -> None:
-        if group := self.dataset.roles.get("group"):
+        if group := self.task.roles.get("group"):
             spread = pd.Series(sides).groupby(group.values).nunique()
             if len(torn := spread.index[spread > 1]):
                 raise InputError(
@@ -76,7 +76,7 @@ class ByGroup(Splitter):
     def draw(
         self, folds: int = 10, repeats: int = 1, seed: int = 0, holdout: float | None = None
     ) -> list[Fold]:
-        groups, classes = pd.factorize(self.values)[0], pd.factorize(self.dataset.y)[0]
+        groups, classes = pd.factorize(self.values)[0], pd.factorize(self.task.target.strata)[0]
         counts = np.zeros((groups.max() + 1, classes.max() + 1))
         np.add.at(counts, (groups, classes), 1)
         shares = np.array([holdout, 1 - holdout]) if holdout else np.ones(folds)
@@ -99,6 +99,23 @@ class ByGroup(Splitter):
 
     def describe(self, drawn: list[Fold]) -> str:
         return f"{self._extent(drawn)}, by {self.source} ({len(pd.unique(self.values)):,} groups)"
+
+
+class ByCase(Splitter):
+    """Whole cases, each named by the place of its first row and stratified as that row is, by its
+    arm if it has one, and by how many rows the case has. Unlike dealing, this suits a million."""
+
+    role = "case"
+
+    def draw(
+        self, folds: int = 10, repeats: int = 1, seed: int = 0, holdout: float | None = None
+    ) -> list[Fold]:
+        strata, heads = self.task.target.strata, np.unique(self.values)
+        if arms := self.task.roles.get("arm"):
+            strata = strata * (arms.values.max() + 1) + arms.values
+        bulk = np.log2(np.bincount(self.values)[heads]).astype(int)
+        drawn = draw_folds(strata[heads] + (strata.max() + 1) * bulk, folds, repeats, seed, holdout)
+        return [Fold.testing(np.isin(self.values, heads[f.test]), f.repeat, f.fold) for f in drawn]
 
 
 class ByTime(Splitter):
@@ -130,7 +147,7 @@ class ByTime(Splitter):
         return [self._split(fold, periods <= fold, periods == fold + 1) for fold in range(splits)]
 
     def _split(self, fold: int, is_past: np.ndarray, is_next: np.ndarray) -> Fold:
-        if group := self.dataset.roles.get("group"):
+        if group := self.task.roles.get("group"):
             is_next &= ~pd.Index(group.values).isin(group.values[is_past])
             if not is_next.any():
                 raise InputError(
@@ -141,11 +158,11 @@ class ByTime(Splitter):
         return Fold(0, fold, np.flatnonzero(is_past), np.flatnonzero(is_next))
 
     def describe(self, drawn: list[Fold]) -> str:
-        group = self.dataset.roles.get("group")
+        group = self.task.roles.get("group")
         tested = f"{sum(len(fold.test) for fold in drawn):,} later rows"
         tested += f" whose {group.source} is new" if group else ""
         splits = f"{len(drawn)} split{'s' * (len(drawn) > 1)}"
-        span = f" ({span})" if (span := self.dataset.roles[self.role].span) else ""
+        span = f" ({span})" if (span := self.task.roles[self.role].span) else ""
         return f"{splits} in the order of {self.source}{span}, tested on {tested}"
 
 
@@ -157,7 +174,7 @@ class ByFoldColumn(Splitter):
     def draw(
         self, folds: int = 10, repeats: int = 1, seed: int = 0, holdout: float | None = None
     ) -> list[Fold]:
-        if "time" in self.dataset.roles or "test" in self.dataset.roles:
+        if "time" in self.task.roles or "test" in self.task.roles:
             raise InputError("fold settles the splits, so it cannot go with time or test. Keep one")
         if len(np.unique(self.values)) < 2:
             raise InputError(f"fold: {self.source} needs at least two different numbers")
@@ -173,7 +190,7 @@ class ByFoldColumn(Splitter):
         if len(numbers) < 2:
             return self._without_role()
         merged = np.where(self.values < 0, -1, np.searchsorted(numbers, self.values) % folds)
-        return ByFoldColumn(replace(self.dataset, roles={"fold": Role(self.source, merged)}))
+        return ByFoldColumn(replace(self.task, roles={"fold": Role(self.source, merged)}))
 
     def _numbers(self) -> np.ndarray:
         return np.unique(self.values[self.values >= 0])
@@ -188,7 +205,7 @@ class ByTestFile(Splitter):
         self, folds: int = 10, repeats: int = 1, seed: int = 0, holdout: float | None = None
     ) -> list[Fold]:
         self._require_whole_groups(self.values, f"both in {self.source} and in the training file")
-        if time := self.dataset.roles.get("time"):
+        if time := self.task.roles.get("time"):
             early = (time.values[self.values] <= time.values[~self.values].max()).sum()
             if early:
                 raise InputError(
@@ -203,12 +220,12 @@ class ByTestFile(Splitter):
     def _copies_of_test_rows(self) -> np.ndarray:
         """The training rows that stand in the test file too, if chance cannot explain them. By
         chance, a test row has a twin in training as often as a training row has."""
-        table = pd.concat([self.dataset.X, self.dataset.y], axis=1)
+        table = pd.concat([self.task.X, self.task.target.series], axis=1)
         rows = pd.util.hash_pandas_object(table, index=False)
         train, test = rows[~self.values], rows[self.values]
         copies, twins = test.isin(train).sum(), train.duplicated(keep=False).sum()
         p = scipy.stats.hypergeom.sf(copies - 1, len(rows), copies + twins, len(test))
-        if self.dataset.groups is not None or not p < 1e-4:  # which say what a case is
+        if self.task.stated_cases is not None or not p < 1e-4:  # which say what a case is
             return np.zeros(len(rows), dtype=bool)
         warn(
             f"{copies:,} of the {len(test):,} rows of {self.source} repeat a training row, where "
@@ -224,15 +241,15 @@ class ByTestFile(Splitter):
         return self._without_role()
 
 
-#: The first whose role a data set has splits it, and honours or refuses the roles after its own.
-SPLITTERS: list[type[Splitter]] = [ByFoldColumn, ByTestFile, ByTime, ByGroup]
+#: The first whose role a task has splits it, and honours or refuses the roles after its own.
+SPLITTERS: list[type[Splitter]] = [ByFoldColumn, ByTestFile, ByTime, ByCase, ByGroup]
 
 
-def splitter_of(dataset: Dataset) -> Splitter:
-    return next((kind for kind in SPLITTERS if kind.role in dataset.roles), Splitter)(dataset)
+def splitter_of(task: Task[Target]) -> Splitter:
+    return next((kind for kind in SPLITTERS if kind.role in task.roles), Splitter)(task)
 
 
-def tuning_folds(train: Dataset, folds: int, seed: int) -> list[Fold]:
+def tuning_folds(train: Task[Target], folds: int, seed: int) -> list[Fold]:
     """Splits of one split's training rows, which respect the same roles."""
     return splitter_of(train).for_tuning(folds).draw(folds, seed=seed)
 

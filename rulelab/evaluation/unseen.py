@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from rulelab.data.table import as_frame
+from rulelab.data.table import Frame, as_frame
 from rulelab.data.task import Task
-from rulelab.data.values.labels import as_text
-from rulelab.errors import InputError, listing
+from rulelab.evaluation.measures import MEASURES, Measure
+from rulelab.evaluation.method import RuleMethod
 from rulelab.evaluation.operating_point import Costs
+from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.recurrence import recurrence
+from rulelab.learners.base import RuleLearner
 from rulelab.rules.model import RuleModel
-from rulelab.statistics.intervals import Estimate, Interval, mean_of, weighted_auc_of
+from rulelab.statistics.intervals import Estimate, Interval, pooled
 from rulelab.text.controls import harmless
 from rulelab.text.tables import aligned
 
@@ -24,123 +23,57 @@ BOOSTING = "gradient boosting"
 _HEADINGS = {"AUC": "AUC", "ACC": "accuracy", "COST": "cost a row"}
 
 
-class Answers(NamedTuple):
-    """For some rows: a score for each class, and the index of the class predicted."""
-
-    scores: np.ndarray
-    predicted: np.ndarray
-
-
-class Stakes(NamedTuple):
-    """For each of two classes, what missing a row of it costs, and its share where in use."""
-
-    costs: np.ndarray
-    shares: np.ndarray | None
-
-    @classmethod
-    def of(cls, costs: Costs, task: Task, positive: Any) -> "Stakes":
-        if len(task.classes) != 2:
-            raise InputError(f"costs and a prior need two classes, not: {listing(task.labels)}")
-        is_positive = np.arange(2) == task.class_index(positive)
-        shares = costs.prior and np.where(is_positive, costs.prior, 1 - costs.prior)
-        return cls(np.where(is_positive, costs.cost_fn, costs.cost_fp), shares)  # type: ignore[arg-type]
-
-    def shift(self, task: Task, rows: np.ndarray) -> np.ndarray:
-        """The weight for a row of each class, under which these rows have the shares in use."""
-        sizes = np.bincount(task.y[rows], None if task.weights is None else task.weights[rows], 2)
-        return np.ones(2) if self.shares is None else self.shares / np.where(sizes, sizes, 1)
-
-    def of_a_row(self, task: Task, rows: np.ndarray) -> np.ndarray:
-        return self.costs * self.shift(task, rows)
+def _over_folds(measure: Measure, rows: Task, folds: Sequence[Prediction]) -> Estimate | None:
+    """Of all tested `rows` together; or, if it ranks, the mean over the folds by their weight."""
+    whole = Prediction.joined(rows, folds)
+    if not measure.ranks:
+        found = measure.estimate(whole)
+        return found if isinstance(found, Estimate) else None
+    parts = [
+        each if isinstance(each := measure.estimate(fold), Estimate) else None for fold in folds
+    ]
+    ends = np.cumsum([fold.rows.n_rows for fold in folds])
+    return pooled(parts, np.split(whole.each, ends[:-1]))
 
 
-@dataclass(frozen=True, eq=False)
-class Tested:
-    """The test rows of each fold. No row is in two."""
+def _figures(
+    measures: Sequence[Measure], rows: Task, folds: Sequence[Prediction]
+) -> dict[str, Interval]:
+    # As groups of one, the rows of a rare class get Student's t, which so few of them need.
+    cases = np.arange(rows.n_rows) if rows.groups is None else rows.groups
+    return {
+        measure.name: found.interval(cases if measure.ranks else rows.groups)
+        for measure in measures
+        if (found := _over_folds(measure, rows, folds))
+    }
 
-    task: Task
-    folds: list[np.ndarray]
-    stakes: Stakes | None
 
-    @cached_property
-    def rows(self) -> np.ndarray:
-        return np.concatenate(self.folds)
+def _gap(
+    measure: Measure, rows: Task, ahead: Sequence[Prediction], behind: Sequence[Prediction]
+) -> Interval | None:
+    """It is paired, so it is surer than the two intervals suggest."""
+    a, b = (_over_folds(measure, rows, folds) for folds in (ahead, behind))
+    if not (a and b):
+        return None
+    gap = a.less(b).interval(rows.groups)
+    return (
+        Interval(*np.clip(gap, -100, 100).tolist()) if 1e-5 < gap.high - gap.low < np.inf else None
+    )
 
-    @cached_property
-    def weights(self) -> np.ndarray:
-        weights = self.task.weights
-        return np.ones(len(self.rows)) if weights is None else weights[self.rows] / weights.max()
 
-    @cached_property
-    def groups(self) -> np.ndarray | None:
-        return None if self.task.groups is None else self.task.groups[self.rows]
-
-    def auc(self, answers: Sequence[Answers]) -> Estimate | None:
-        """The mean over the folds, by their weight: two models' scores do not rank together."""
-        areas, ends = [], np.cumsum([len(rows) for rows in self.folds])
-        for rows, end, (scores, _) in zip(self.folds, ends, answers, strict=True):
-            part = slice(end - len(rows), end)
-            if own := weighted_auc_of(self.task.y[rows], scores, self.weights[part]):
-                areas.append((own, part, self.weights[part].sum()))
-        if not areas:
-            return None
-        total = sum(size for *_, size in areas)
-        value = sum(own.value * size for own, _, size in areas) / total
-        influence, evidence = np.zeros((2, len(self.rows)))
-        for own, part, size in areas:
-            # About the mean of all folds: one positive, or one group, is always at its own fold's.
-            apart = (own.value - value) * own.evidence / own.evidence.sum()
-            influence[part] = (own.influence + apart) * size / total
-            evidence[part] = self.weights[part] * (own.evidence > 0)
-        return Estimate(value, influence, evidence)
-
-    def figures(self, answers: Sequence[Answers]) -> dict[str, Interval]:
-        figures = self._of_classes(np.concatenate([each.predicted for each in answers]))
-        if (area := self.auc(answers)) is None:
-            return figures
-        # As groups of one, the rows of a rare class get Student's t, which so few of them need.
-        groups = np.arange(len(self.rows)) if self.groups is None else self.groups
-        return {"AUC": _scaled(area, groups, 100)} | figures
-
-    def constants(self) -> dict[str, dict[str, Interval]]:
-        """Always the commonest class, and always the cheapest if that is another."""
-        sizes = np.bincount(self.task.y[self.rows], self.weights, len(self.task.classes))
-        worth = self.stakes.of_a_row(self.task, self.rows) if self.stakes else 1
-        return {
-            f"always {as_text(self.task.labels[label])}": {"AUC": Interval(50.0, 50.0, 50.0)}
-            | self._of_classes(np.full(len(self.rows), label))
-            for label in (sizes.argmax(), (sizes * worth).argmax())
+def _constants(
+    measures: Sequence[Measure], rows: Task, costs: Costs | None
+) -> dict[str, dict[str, Interval]]:
+    """Always the commonest class, and always the cheapest if that is another."""
+    sizes, found = rows.target.sizes(rows.weights), {}
+    at_risk = sizes * (costs.of_misses(rows) * costs.shift(rows) if costs else 1)
+    for head in (sizes.argmax(), at_risk.argmax()):
+        said = Prediction(rows, np.full(rows.n_rows, head), np.empty((rows.n_rows, 0)))
+        figures = {
+            m.name: Interval(50.0, 50.0, 50.0) if m.ranks else m.interval(said) for m in measures
         }
-
-    def gap(self, ahead: Sequence[Answers], behind: Sequence[Answers]) -> Interval | None:
-        """The difference in AUC. It is paired, so it is surer than the two intervals suggest."""
-        a, b = self.auc(ahead), self.auc(behind)
-        if a is None or b is None:
-            return None
-        influence, evidence = a.influence - b.influence, a.evidence
-        if self.groups is not None:
-            influence, evidence = (np.bincount(self.groups, x) for x in (influence, evidence))
-        cases = evidence.sum() ** 2 / np.square(evidence).sum()  # Kish's effective number
-        variance = np.square(influence).sum()
-        if cases < 2 or variance < 1e-15:
-            return None
-        half = stdtrit(cases - 1, 0.975) * np.sqrt(variance * cases / (cases - 1))
-        ends = np.clip(a.value - b.value + np.array([0, -half, half]), -1, 1)
-        return Interval(*(100 * ends).tolist())
-
-    def _of_classes(self, predicted: np.ndarray) -> dict[str, Interval]:
-        actual = self.task.y[self.rows]
-        figures = {"ACC": _scaled(mean_of(predicted == actual, self.weights), self.groups, 100)}
-        if stakes := self.stakes:
-            worst, weights = stakes.costs.max(), stakes.shift(self.task, self.rows)[actual]
-            losses = (predicted != actual) * stakes.costs[actual] / worst
-            figures["COST"] = _scaled(mean_of(losses, weights * self.weights), self.groups, worst)
-        return figures
-
-
-def _scaled(estimate: Estimate | None, groups: np.ndarray | None, scale: float) -> Interval:
-    assert estimate is not None  # every tested row has a weight above 0
-    return Interval(*(float(scale * end) for end in estimate.interval(groups)))
+        found[f"always {rows.target.texts[head]}"] = figures
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,19 +99,26 @@ class Validation:
     @classmethod
     def of(
         cls,
-        method: str,
-        tested: Tested,
-        own: Sequence[Answers],
-        yardstick: Sequence[Answers],
+        method: RuleMethod,
+        rows: Task,
+        own: Sequence[Prediction],
+        yardstick: Sequence[Prediction],
         splits: str,
         notes: Sequence[str],
-        models: Sequence[RuleModel],
     ) -> "Validation":
-        figures = {method: tested.figures(own), BOOSTING: tested.figures(yardstick)}
-        if "AUC" not in figures[method]:
+        """`rows` are the test rows of each fold in turn. No row is in two."""
+        name, costs = type(method.learner).__name__, method.costs
+        measures = [MEASURES[each] for each in rows.target.validated_by]
+        measures += [Measure("COST", "cost a row", costs.of_a_row)] if costs else []
+        figures = {
+            name: _figures(measures, rows, own),
+            BOOSTING: _figures(measures, rows, yardstick),
+        }
+        if "AUC" not in figures[name]:
             notes = [*notes, "There is no AUC, as no fold tests on more than one class."]
-        gap = tested.gap(yardstick, own)
-        return cls(method, figures | tested.constants(), gap, splits, notes, models)
+        gap, models = _gap(measures[0], rows, yardstick, own), [fold.model.rules for fold in own]
+        figures |= _constants(measures, rows, costs)
+        return cls(name, figures, gap, splits, notes, [m for m in models if m is not None])
 
     @property
     def auc(self) -> Interval | None:
@@ -192,9 +132,9 @@ class Validation:
     def cost(self) -> Interval | None:
         return self.figures[self.method].get("COST")
 
-    def recurrence(self, model: Any, X: Any) -> np.ndarray:
+    def recurrence(self, model: RuleLearner | RuleModel, X: Frame) -> np.ndarray:
         """For each rule of a fitted learner or a RuleModel, in how many folds its like recurred."""
-        model = getattr(model, "rules_", model)
+        model = model if isinstance(model, RuleModel) else model.rules_
         return recurrence(model, self.models, as_frame(X, model.schema))
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,12 +1,15 @@
 """A result folder, to read and to add files to. See docs/running.md."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
 
 from rulelab.comparison.scores import read_scores
 from rulelab.errors import InputError, unknown
+from rulelab.evaluation.prediction import Prediction
 from rulelab.experiments.execution.cell import Result
+from rulelab.experiments.execution.packing import unpacked
 from rulelab.experiments.results.manifest import Manifest
 from rulelab.experiments.results.record import MANIFEST, SCORES
 from rulelab.experiments.results.store import open_store
@@ -32,22 +35,26 @@ class ResultFolder(FolderWriter):
         """The finished cells, by (repeat, fold)."""
         if algorithm not in self.manifest.algorithms:
             raise unknown("algorithm", algorithm, self.manifest.algorithms)
-        classes = len(self._classes(dataset))
-        is_weighted = "weight" in self.manifest.datasets[dataset].roles
+        self._classes(dataset)
         with open_store(self.path) as store:
-            return store.results(self.manifest.cells, dataset, algorithm, classes, is_weighted)
+            return store.results(self.manifest.cells, dataset, algorithm)
+
+    def prediction(self, dataset: str, cell: Result) -> Prediction:
+        """That of one of the data set's `cells`."""
+        record = self.manifest.datasets[dataset]
+        return unpacked(cell.predictions, record.target(), "weight" in record.roles)
 
     def predictions(self, dataset: str, algorithm: str) -> pd.DataFrame:
         """For each test row: repeat, fold, row, actual, prediction, each p_<class>, any weight."""
-        classes = pd.Index(self._classes(dataset))
-        columns = ["repeat", "fold", "row", "actual", "prediction", *(f"p_{c}" for c in classes)]
-        frames = []
-        for place, result in self.cells(dataset, algorithm).items():
-            rows, actual, predicted, probabilities = result.predictions
-            values = *place, rows, classes[actual], classes[predicted], *probabilities.T
+        scored = [f"p_{name}" for name in self._classes(dataset)]
+        columns, frames = ["repeat", "fold", "row", "actual", "prediction", *scored], []
+        for place, cell in self.cells(dataset, algorithm).items():
+            said = self.prediction(dataset, cell)
+            answers = replace(said.target, y=said.predicted).series
+            values = *place, said.rows.places, said.target.series, answers, *said.scores.T
             frames.append(pd.DataFrame(dict(zip(columns, values, strict=True))))
-            if result.weights is not None:
-                frames[-1]["weight"] = result.weights
+            if said.rows.weights is not None:
+                frames[-1]["weight"] = said.rows.weights
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
 
     def rules(self, dataset: str, algorithm: str) -> pd.DataFrame:

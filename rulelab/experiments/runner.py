@@ -8,10 +8,9 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, listing, warn
 from rulelab.experiments.config import Config
-from rulelab.experiments.execution.cell import Cell, Outcome, Result
+from rulelab.experiments.execution.cell import Cell, Outcome
 from rulelab.experiments.execution.cluster import run_on_cluster
 from rulelab.experiments.execution.plan import Folders, Plan, plan_experiment
 from rulelab.experiments.execution.scoring import lacking
@@ -102,7 +101,7 @@ def _loss(plan: Plan, folder: Path) -> str | None:
     with open_store(folder) as store:
         if store.keys() or not (earlier := _earlier_run(folder)):
             return None
-    kept = {dataset.name for dataset in plan.datasets} | {a.label for a in plan.algorithms}
+    kept = {task.name for task in plan.tasks} | {a.label for a in plan.algorithms}
     if lost := [name for name in (*earlier.datasets, *earlier.algorithms) if name not in kept]:
         return f"with this run, {folder} loses its scores for {listing(lost)}, stored nowhere else"
     return None
@@ -148,15 +147,12 @@ def _measure_the_rest(
     total = sum(len(batch.cells) for batch in batches)
     progress(0, total)
 
-    def stored(cell: Cell, dataset: Dataset) -> Result:
-        return store.get(cell.key, len(dataset.classes), dataset.weights is not None)
-
     def blamed(key: str, cause: str) -> str:
         """A crash or a hang does not say whose it was."""
         own = tuple(dict.fromkeys(metric.source for metric in wanting[key] if metric.is_imported))
         return cause if cause.startswith(own) else f"{listing(own) or 'measuring'}: {cause}"
 
-    outcomes = run_locally(batches, jobs, plan.config.time_limit, stored)
+    outcomes = run_locally(batches, jobs, plan.config.time_limit, store.get)
     causes = _keep(outcomes, total, store, progress)
     return {key: blamed(key, cause) for key, cause in causes.items()}
 

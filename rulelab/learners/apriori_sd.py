@@ -42,7 +42,7 @@ class AprioriSD(AssociationLearner):
     positive: Class = None
 
     def learn(self, examples: Task) -> RuleModel:
-        items, targets = self._items(examples), examples.targets(self.positive)
+        items, targets = self._items(examples), examples.target.to_learn(self.positive)
         ruleset = self._ruleset(examples, items, targets, self.search)
         min_fresh = self._constraints(examples).min_correct if self.stop == "support" else 0
         rules = as_rules(self._weighted_covering(ruleset, targets, min_fresh), items, examples)

@@ -57,4 +57,4 @@ def items_between(task: Task, cuts: dict[str, list[float]], min_rows: int) -> It
 
 
 def as_rules(chosen: Iterable[Found], items: Items, task: Task) -> list[Rule]:
-    return [Rule(items.body(f.body), task.labels[f.target], proven=f.proven) for f in chosen]
+    return [Rule(items.body(f.body), task.target.labels[f.target], proven=f.proven) for f in chosen]

@@ -10,8 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.discretizer import Discretizer
+from rulelab.data.positive import class_places
+from rulelab.data.target import Label
 from rulelab.data.task import Task
-from rulelab.data.values.labels import as_text, meaning
 from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.learners.parameters import check
@@ -33,6 +34,11 @@ class Learner(ClassifierMixin, BaseEstimator):
         if "discretizer" in params:
             Discretizer.of(params["discretizer"])
 
+    def settled_positive(self, task: Task) -> Label | None:
+        """Of a task's two classes, the one that its parameters take for granted. Each fold must be
+        told, as its own rarer class may be the other."""
+        return None
+
     def set_params(self, **params: Any) -> Self:
         known = self.get_params(deep=False)
         for name in params:
@@ -50,17 +56,15 @@ class Learner(ClassifierMixin, BaseEstimator):
         from sklearn.metrics import accuracy_score
 
         said, true = Text(pd.Series(self.predict(X))), Text(pd.Series(np.ravel(y)))
-        classes = [*map(as_text, getattr(self, "classes_", said.spelt))]
-        meant = {meaning(label): label for label in classes}
-        spelt = [each if each in classes else meant.get(meaning(each), "") for each in true.spelt]
-        labels = np.array([*spelt, ""])[true.codes], np.array(said.spelt)[said.codes]
+        classes = getattr(self, "classes_", said.spelt)
+        labels = [np.append(class_places(classes, y.spelt), -1)[y.codes] for y in (true, said)]
         return accuracy_score(*labels, sample_weight=sample_weight)
 
     def _task(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Task:
         """Begin `fit`: check everything, and set the attributes that scikit-learn expects."""
         self.check_params()
         task = Task.of(X, y, sample_weight, groups)
-        self.classes_ = task.classes
+        self.classes_ = task.target.classes
         self.n_features_in_ = len(task.schema)
         if hasattr(X, "columns"):
             self.feature_names_in_ = np.array(list(task.schema), dtype=object)
@@ -131,6 +135,6 @@ class RuleLearner(Learner):
         served = model.combination.served()
         if self.has_default_class and served:
             served.add(int(np.argmax(model.default)))
-        targets = task.targets(getattr(self, "positive", None))
+        targets = task.target.to_learn(getattr(self, "positive", None))
         if bare := [model.classes[index] for index in targets if index not in served]:
             warn(f"{type(self).__name__} found no rule for the class(es) {listing(bare)}")

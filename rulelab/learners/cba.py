@@ -48,7 +48,7 @@ class CBA(RuleLearner):
     discretizer: Any = "fayyad-irani"
 
     def learn(self, examples: Task) -> RuleModel:
-        if len(examples.classes) == 1:
+        if len(examples.target.classes) == 1:
             return RuleModel.counted([], examples, "first-match")
         limits = Constraints.of(
             examples.n_rows,
@@ -67,9 +67,11 @@ class CBA(RuleLearner):
         chosen = build_classifier(ranked, ruleitems, items, self.max_rules)
         rules = tuple(_as_rule(each, items, examples) for each in chosen)
         # The default class is the commonest of the rows left. A row of the prior breaks a tie.
-        left = examples.class_counts - sum(each.taken for each in chosen) + examples.prior
-        counts, default = tuple(examples.class_counts), tuple(left / left.sum())
-        return RuleModel(rules, "first-match", examples.labels, counts, default, examples.schema)
+        left = examples.target.counts - sum(each.taken for each in chosen) + examples.target.prior
+        counts, default = tuple(examples.target.counts), tuple(left / left.sum())
+        return RuleModel(
+            rules, "first-match", examples.target.labels, counts, default, examples.schema
+        )
 
 
 class _Chosen(NamedTuple):
@@ -84,7 +86,7 @@ def _as_rule(chosen: _Chosen, items: Items, task: Task) -> Rule:
     counts = items.rows.class_counts(items.cover(chosen.body))
     figures = tuple(counts.tolist()), int(counts[chosen.head]), counts / counts.sum()
     body, taken = items.body(chosen.body), tuple(chosen.taken.tolist())
-    return Rule(body, task.labels[chosen.head], *figures, taken=taken)
+    return Rule(body, task.target.labels[chosen.head], *figures, taken=taken)
 
 
 def frequent_ruleitems(items: Items, limits: Constraints, most: int | None) -> Candidates:

@@ -66,10 +66,11 @@ class CN2(RuleLearner):
             rules = distinct_rules(list(self._rule_list(beam)), binned, examples)
             return RuleModel.counted(rules, examples, "first-match")
         per_class = [
-            self._rules_for(target, beam, sample.prior) for target in examples.targets(None)
+            self._rules_for(target, beam, sample.target.prior)
+            for target in examples.target.to_learn(None)
         ]
         rules = distinct_rules(in_turns(per_class, self.max_rules), binned, examples)
-        return RuleModel.counted(rules, examples, "summed-counts", default=examples.prior)
+        return RuleModel.counted(rules, examples, "summed-counts", default=examples.target.prior)
 
     def _rules_for(self, target: int, beam: Beam, prior: np.ndarray) -> Iterator[Learned]:
         """Only the covered positives leave, and the prior stays as it was."""
@@ -154,5 +155,5 @@ def distinct_rules(learned: list[Learned], binned: BinnedTable, task: Task) -> l
         # Shares of missing values alone can make a rule look right.
         is_ever_right = binned.rows.class_counts(cover)[target] > 0
         if key not in rules and is_ever_right and (body := binned.body(binned.essential(tests))):
-            rules[key] = Rule(body, task.labels[target])
+            rules[key] = Rule(body, task.target.labels[target])
     return list(rules.values())

@@ -49,7 +49,9 @@ class CN2SD(RuleLearner):
     def learn(self, examples: Task) -> RuleModel:
         binned = by_gaps(examples, self.max_cuts)
         beam = Beam(binned, self.beam_width)
-        per_class = [self._rules_for(c, beam, examples) for c in examples.targets(self.positive)]
+        per_class = [
+            self._rules_for(c, beam, examples) for c in examples.target.to_learn(self.positive)
+        ]
         rules = distinct_rules(in_turns(per_class, self.max_rules), binned, examples)
         return RuleModel.counted(rules, examples, "averaged-probabilities", smoothing=1)
 
@@ -57,15 +59,15 @@ class CN2SD(RuleLearner):
         decay = additive if self.weighting == "additive" else lambda times: self.gamma**times
         rows, significance = (
             beam.binned.rows,
-            (task.prior, critical_ratio(self.significance, len(task.classes))),
+            (task.target.prior, critical_ratio(self.significance, len(task.target.classes))),
         )
         covering, stats = Covering(rows.of_class(target), k=None), class_stats(rows, target)
-        negatives = task.n_rows - task.class_counts[target]
+        negatives = task.n_rows - task.target.counts[target]
         idle = 0
         while covering.uncovered.any() and idle < _PATIENCE:
             stats["positive"] = covering.weights(decay)
             is_improved = self.quality == "improved"
-            positives = task.class_counts[target] if is_improved else stats["positive"].sum()
+            positives = task.target.counts[target] if is_improved else stats["positive"].sum()
             wracc = heuristics.linear(negatives, positives)
             tests = beam.search(rows.everything, stats, wracc, self.max_length, significance).best
             if not tests:

@@ -64,15 +64,15 @@ def top_subgroups(
     check(top_subgroups, locals())
     limits.CANDIDATES.check(k, "k", "Lower it")
     task = Task.of(X, y)
-    target = task.class_index(positive)
+    target = task.target.index(positive)
     items = items_of(task, discretizer)
     any_rule = Constraints.of(task.n_rows, 0, 0, max_length, minimal=False, twins=True)
-    positives = float(task.class_counts[target])
+    positives = float(task.target.counts[target])
     goal = Goal.of(items.rows, target, task.n_rows - positives, positives)
     found, _ = best_rules(items, any_rule._replace(min_correct=0), goal, int(k))
 
     bodies = np.full((len(found), max((len(body) for body, _ in found), default=1)), -1)
-    counts = np.empty((len(found), len(task.classes)), dtype=np.int64)
+    counts = np.empty((len(found), len(task.target.classes)), dtype=np.int64)
     for index, (body, _) in enumerate(found):
         bodies[index, : len(body)] = body
         counts[index] = items.rows.class_counts(items.cover(body))
@@ -88,10 +88,10 @@ def _as_frame(rules: Candidates, items: Items, task: Task) -> pd.DataFrame:
     bodies = pa.LargeListArray.from_arrays(np.r_[0, np.cumsum(lengths)], parts)
     return rule_frame(
         pc.binary_join(bodies, pa.scalar(" and ", pa.large_string())),
-        pd.Series(task.labels).array.take(rules.heads),
+        pd.Series(task.target.labels).array.take(rules.heads),
         lengths,
         rules.rows,
         rules.correct,
-        task.class_counts[rules.heads],
+        task.target.counts[rules.heads],
         task.n_rows,
     )

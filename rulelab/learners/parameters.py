@@ -6,10 +6,12 @@ from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from rulelab.errors import InputError
 
+_OF_DATA = (Any, object, ArrayLike, ArrayLike | None)  # which are checked where they are read
 _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
 _LARGEST = 2**62  # kernels count in 64 bits
 
@@ -62,7 +64,7 @@ def _declared(owner: Callable) -> dict[str, TypeAdapter]:
         if getattr(function, "__module__", "").startswith("rulelab."):
             hints |= inspect.get_annotations(function)
     hints.pop("return", None)
-    return {name: TypeAdapter(h, config=_STRICT) for name, h in hints.items() if h is not Any}
+    return {name: TypeAdapter(h, config=_STRICT) for name, h in hints.items() if h not in _OF_DATA}
 
 
 def _words(schema: dict[str, Any]) -> str:

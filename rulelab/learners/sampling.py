@@ -15,7 +15,7 @@ def sampled(task: Task, most: int | None, seed: int | None, who: str, setting: s
     if most is None or task.n_rows <= most:
         return task
     random, keep = np.random.default_rng(seed), np.zeros(task.n_rows, dtype=bool)
-    for label, count in enumerate(-(-task.class_counts * most // task.n_rows)):
+    for label, count in enumerate(-(-task.target.counts * most // task.n_rows)):
         keep[random.choice(np.flatnonzero(task.y == label), count, replace=False)] = True
     if keep.all():
         return task

@@ -8,15 +8,12 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.discretizer import Discretizer
-from rulelab.data.reading import Reading
 from rulelab.errors import InputError
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.registry import LEARNERS, learner_class
+from rulelab.moved import moved_from
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
-
-# Pickles of loaded learners name the last two by this module.
-__all__ = ["load", "save", "saved_model", "Reading", "SavedModel"]  # noqa: RUF022
 
 
 def save(model: RuleLearner, path: str | Path) -> None:
@@ -57,3 +54,6 @@ def _plain_param(value: Any) -> Any:
     if isinstance(value, Discretizer):
         return {"name": value.method, "bins": value.bins}
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
+
+
+__getattr__ = moved_from(__name__)

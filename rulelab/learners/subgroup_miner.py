@@ -47,14 +47,16 @@ class SubgroupMiner(RuleLearner):
         binned = by_intervals(
             examples, Discretizer.of(self.discretizer).shared_cuts(examples), sets_last=True
         )
-        per_class = [self._subgroups(c, binned, examples) for c in examples.targets(self.positive)]
+        per_class = [
+            self._subgroups(c, binned, examples) for c in examples.target.to_learn(self.positive)
+        ]
         rules = in_turns(per_class, self.max_rules)
         return RuleModel.counted(rules, examples, "averaged-probabilities", smoothing=1)
 
     def _subgroups(self, target: int, binned: BinnedTable, task: Task) -> Iterator[Rule]:
-        if len(task.classes) < 2:
+        if len(task.target.classes) < 2:
             return
-        quality = heuristics.binomial(task.class_counts[target], task.n_rows)
+        quality = heuristics.binomial(task.target.counts[target], task.n_rows)
         beam, rows = Beam(binned, self.beam_width, prune=False), binned.rows
         searched = beam.search(rows.everything, class_stats(rows, target), quality, self.max_length)
         survivors: list[tuple[np.ndarray, float]] = []
@@ -64,7 +66,7 @@ class SubgroupMiner(RuleLearner):
             cover = binned.cover(tests)
             if not any(self._suppresses(*better, cover, score) for better in survivors):
                 survivors.append((cover, score))
-                yield Rule(binned.body(binned.essential(tests)), task.labels[target])
+                yield Rule(binned.body(binned.essential(tests)), task.target.labels[target])
 
     def _suppresses(
         self, cover: np.ndarray, score: float, other: np.ndarray, other_score: float

@@ -15,8 +15,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
+from rulelab.data.grouping import with_cases
 from rulelab.data.table import as_frame
-from rulelab.data.task import Classes, Task
+from rulelab.data.task import Task
 from rulelab.learners.base import Learner
 from rulelab.learners.encoding import Encoder
 from rulelab.learners.parameters import Cap, Positive, Seed
@@ -61,7 +62,7 @@ class SVM(Learner):
         """A row's weight multiplies its cost `C`, once the weights are scaled to a mean of 1.
         Rows with the same label in `groups` stay together in the folds that calibrate."""
         task = self._task(X, y, sample_weight, groups)
-        sample = self._sample(task.with_cases())
+        sample = self._sample(with_cases(task))
         weights = None if sample.weights is None else sample.weights / sample.weights.mean()
         self.encoder_ = Encoder().fit_task(sample)
         matrix = self.encoder_.transform(sample.table)
@@ -88,15 +89,15 @@ class SVM(Learner):
 
     def relabelled(self, task: Task) -> Iterator[Task]:
         """Train a machine; give its support vectors, then all its rows, with its own labels."""
-        if len(task.classes) == 1:
+        if len(task.target.classes) == 1:
             return
         sample = self._sample(task)
         matrix = Encoder().fit_task(sample).transform(sample.table)
         machine = self._machine(sample, matrix).fit(matrix, sample.y)
         everything = np.arange(sample.n_rows)
         for keep in (np.isin(everything, machine[-1].support_), everything >= 0):
-            present, y = np.unique(machine.predict(matrix[keep]), return_inverse=True)
-            yield replace(sample.subset(keep), target=Classes(y, task.classes[present]))
+            said = replace(task.target, y=machine.predict(matrix[keep]))
+            yield sample.subset(keep).with_target(said.compact())
 
     def _machine(self, task: Task, matrix: np.ndarray) -> Any:
         svc = SVC(kernel=self.kernel, C=self.C, gamma=self.gamma, break_ties=True)

@@ -44,7 +44,7 @@ def tree_rules(
     nodes = tree.tree_
     if nodes.n_outputs != 1 or not hasattr(tree, "classes_"):
         raise InputError("only a tree that predicts one class for each row can become rules")
-    shares = np.zeros((nodes.node_count, len(task.classes)))
+    shares = np.zeros((nodes.node_count, len(task.target.classes)))
     shares[:, _class_places(tree.classes_, task, numbered)] = nodes.value[:, 0]
     totals = shares.sum(axis=1, keepdims=True)
     shares = np.where(totals > 0, shares / np.where(totals > 0, totals, 1), shares[0] / totals[0])
@@ -57,14 +57,16 @@ def tree_rules(
         head = int(shares[leaf].argmax())
         own, says = tuple(taken[leaf].tolist()), tuple(shares[leaf].tolist())
         counts = own if is_whole else count(body)
-        rules.append(Rule(body, task.labels[head], counts, counts[head], says, taken=own))
-    class_counts, default = tuple(task.class_counts), tuple(shares[0])
-    return RuleModel(tuple(rules), "first-match", task.labels, class_counts, default, task.schema)
+        rules.append(Rule(body, task.target.labels[head], counts, counts[head], says, taken=own))
+    class_counts, default = tuple(task.target.counts), tuple(shares[0])
+    return RuleModel(
+        tuple(rules), "first-match", task.target.labels, class_counts, default, task.schema
+    )
 
 
 def _class_places(classes: np.ndarray, task: Task, numbered: bool | None) -> list[int]:
     texts, readings = [*map(as_text, classes)], []
-    for is_numbered, known in ((False, task.labels), (True, range(len(task.labels)))):
+    for is_numbered, known in ((False, task.target.labels), (True, range(len(task.target.labels)))):
         places = {as_text(label): place for place, label in enumerate(known)}
         if numbered in (None, is_numbered) and all(text in places for text in texts):
             readings.append([places[text] for text in texts])
@@ -266,7 +268,7 @@ class _Counter:
     """Counts a body's rows of each class, on bitsets. Neighbouring leaves share conditions."""
 
     def __init__(self, task: Task) -> None:
-        self._classes = [_bits(task.y == label) for label in range(len(task.classes))]
+        self._classes = [_bits(task.y == label) for label in range(len(task.target.classes))]
         self._rows = lru_cache(maxsize=1000)(lambda test: _bits(test.holds(task.table)))
 
     def __call__(self, body: Body) -> tuple[int, ...]:

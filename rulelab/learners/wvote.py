@@ -36,6 +36,6 @@ class WVote(RuleLearner):
         rules = []
         for rule in tree_rules(sample, self.max_length, self.max_rules, cuts, self.random_state):
             y = examples.y[rule.covers(examples.table)]
-            hits = int((y == examples.labels.index(rule.label)).sum())
-            rules.append(replace(rule, weight=(hits + 1) / (len(y) + len(examples.classes))))
-        return RuleModel.counted(rules, examples, "weighted-vote", default=examples.prior)
+            hits = int((y == examples.target.labels.index(rule.label)).sum())
+            rules.append(replace(rule, weight=(hits + 1) / (len(y) + len(examples.target.classes))))
+        return RuleModel.counted(rules, examples, "weighted-vote", default=examples.target.prior)

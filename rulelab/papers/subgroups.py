@@ -79,7 +79,8 @@ def traffic_files(results: ResultFolder, sizes: pd.Series) -> dict[str, str]:
         name, positive = label.partition("[")[0], record.params["positive"]
         target = classes.index(positive)
         for cell in results.cells(stats19.NAME, label).values():
-            _, actual, _, probabilities = cell.predictions
+            said = results.prediction(stats19.NAME, cell)
+            actual, probabilities = said.actual, said.scores
             tested[:] = np.bincount(actual, minlength=len(classes))
             is_right = (probabilities[:, target] > 0.5) == (actual == target)
             models.append((name, positive, is_right.sum()))

@@ -3,7 +3,8 @@
 from typing import Any
 
 from rulelab.comparison.pairs import against_baseline
-from rulelab.evaluation.measures import DEFAULT_MEASURES, MEASURES, Convention
+from rulelab.evaluation.measures import DEFAULT_MEASURES, MEASURES
+from rulelab.evaluation.rule_measures import Convention
 from rulelab.papers import beside
 from rulelab.papers.data_tables import table_3
 from rulelab.papers.evidence import Evidence, Sides, average

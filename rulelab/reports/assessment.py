@@ -1,13 +1,22 @@
 """`rulelab.evaluate`, and its findings as tables."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from rulelab.data.table import Frame
+from rulelab.data.target import Label
 from rulelab.data.values.options import counted
+from rulelab.errors import listing
 from rulelab.evaluation.assessment import Assessment
+from rulelab.evaluation.measures import OF_ONE_CLASS
 from rulelab.rules.drift import model_and_table
+from rulelab.rules.model import RuleModel
 from rulelab.text.tables import Shown, TextTable, number, render
+
+if TYPE_CHECKING:
+    from rulelab.learners.base import RuleLearner
 
 _MOST_RULES = 30  # unless the rules' table is asked for by name
 _MEANINGS = {
@@ -18,17 +27,19 @@ _MEANINGS = {
     "ACC": "rows predicted rightly (%)",
     "PRECISION": "of the rows predicted as {}, those that are (%)",
     "RECALL": "of the rows of {}, those found (%)",
+    "F1": "the harmonic mean of precision and recall for {} (%)",
+    "PRAUC": "the average precision for {} (%)",
 }
 
 
 def evaluate(
-    model: Any,
-    X: Any,
-    y: Any,
+    model: "RuleLearner | RuleModel",
+    X: Frame,
+    y: ArrayLike,
     *,
-    positive: object = None,
-    sample_weight: Any = None,
-    groups: Any = None,
+    positive: Label | None = None,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> "Evaluation":
     """Measure a fitted rule learner, a loaded model or a RuleModel on new labelled rows.
 
@@ -70,27 +81,31 @@ class Evaluation(Assessment):
         }
 
     def _metrics_table(self) -> TextTable:
-        whose = "a class" if self.is_averaged else f"class {self.classes[self.focus]}"
-        rows = []
-        for name, text in _MEANINGS.items():
-            value, low, high = self.metrics.loc[name]
-            digits = 4 if name == "BRIER" else 1
-            bounds = Shown(f"{low:z.{digits}f} to {high:z.{digits}f}") if value == value else None
-            rows.append([name, number(value, digits), bounds, text.format(whose)])
+        said, rows = self.said, []
+        whose = "a class" if said.target.positive is None else f"class {self.classes[self.focus]}"
+        for measure in self.measures:
+            value, low, high = self.metrics.loc[measure.name]
+            digits, text = 1 if measure.percent else measure.digits, _MEANINGS.get(measure.name)
+            bounds = Shown(f"{low:z.{digits}f} to {high:z.{digits}f}") if low == low else None
+            meaning = text.format(whose) if text else measure.title
+            rows.append([measure.name, number(value, digits), bounds, meaning])
         usual, share = self.baseline
         notes = [f"{self.model.decision} Always answering {usual} would get {share:.1%} right."]
         if self.is_training:
             notes.append("These seem to be the training rows, which flatter the model.")
-        if self.is_averaged:
-            notes.append("KS, PRECISION and RECALL are plain means over the classes.")
+        averaged = [m.name for m in self.measures if m.name in ("KS", *OF_ONE_CLASS)]
+        if averaged and said.target.positive is None:
+            names = " and ".join(filter(None, [listing(averaged[:-1]), averaged[-1]]))
+            means = "are plain means" if averaged[1:] else "is a plain mean"
+            notes.append(f"{names} {means} over the classes.")
         if self.metrics["value"].hasnans:
             notes.append(
                 "A figure is empty where no row has, or is predicted, a class that it needs."
             )
-        rows_are = "weighted row" if self.weights is not None else "row"
-        title = f"Measures on {counted(len(self.actual), rows_are)}"
-        if self.groups is not None:
-            title += f" in {counted(self.groups.max() + 1, 'group')}"
+        rows_are = "weighted row" if self.said.weights is not None else "row"
+        title = f"Measures on {counted(len(self.said.actual), rows_are)}"
+        if self.said.rows.groups is not None:
+            title += f" in {counted(self.said.rows.groups.max() + 1, 'group')}"
         return TextTable(["metric", "value", "95% interval", "meaning"], rows, title, notes)
 
     def _class_table(self) -> TextTable:
@@ -139,7 +154,7 @@ class Evaluation(Assessment):
             f"rows: the share that the rule {own}. rate: the share of its class among them. "
             "change: named where it is beyond chance."
         ]
-        if self.weights is not None:
+        if self.said.weights is not None:
             notes.append("The figures are weighted; those of training only if the fit was.")
         if len(rows) < len(self.model):
             notes.append(f"The first {most} of {len(self.model):,}. `--table rules` has them all.")

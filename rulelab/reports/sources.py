@@ -21,10 +21,10 @@ from rulelab.evaluation.measures import (
     OF_ONE_CLASS,
     OF_THE_FIT,
     TRAIN,
-    Convention,
     Measure,
     measure_named,
 )
+from rulelab.evaluation.rule_measures import Convention
 from rulelab.experiments.results.manifest import DatasetRecord, Manifest
 from rulelab.reports.labels import parsed
 from rulelab.resources import DATASETS
@@ -93,7 +93,7 @@ def _basis(manifest: Manifest, metric: str, dataset: str) -> dict[str, object]:
         basis["the measure's function"] = own.source
     if record := manifest.datasets.get(dataset):
         basis["data"] = record.fingerprint  # which covers weights and groups
-        if len(record.classes) == 2 and (own or metric in OF_ONE_CLASS):
+        if own or metric in OF_ONE_CLASS or (metric == "KS" and len(record.classes) > 2):
             basis["positive"] = record.positive
     return basis
 

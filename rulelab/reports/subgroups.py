@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rulelab.discovery import Discovery
-from rulelab.discovery.results import AnySubgroup, Estimate
+from rulelab.discovery.results import AnySubgroup, Measurement
 from rulelab.discovery.tables import Figures, numbered
 from rulelab.text.shares import percent
 
@@ -73,7 +73,7 @@ def pictures(found: Discovery) -> list[tuple[Strip, Strip]]:
     def along(value: float) -> float:
         return round(100 * (value - min(ends)) / (max(ends) - min(ends) or 1), 1)
 
-    def strip(name: str, estimate: Estimate) -> Strip:
+    def strip(name: str, estimate: Measurement) -> Strip:
         marks = [(kind, along(a), along(b)) for kind, (a, b) in _marks(estimate, is_boxed).items()]
         aside = f"{estimate.rows:,} rows"
         if is_effect:
@@ -97,7 +97,7 @@ def has_boxes(found: Discovery) -> bool:
     return any(e.detail[1] < e.detail[3] for e in sides)
 
 
-def _marks(estimate: Estimate, is_boxed: bool) -> dict[str, tuple[float, float]]:
+def _marks(estimate: Measurement, is_boxed: bool) -> dict[str, tuple[float, float]]:
     value, low, high, _, detail = estimate
     if not is_boxed:
         marks = {"zero": (0.0, 0.0), "fill": (min(value, 0), max(value, 0))}

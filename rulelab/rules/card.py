@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.data.target import Label
 from rulelab.errors import InputError
 from rulelab.rules.condition import NOT_AMONG
-from rulelab.rules.rule import Label, Rule
+from rulelab.rules.rule import Rule
 from rulelab.rules.totals import by_cell, cases, possible_totals
 from rulelab.text.tables import aligned
 

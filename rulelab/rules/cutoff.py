@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulelab.data.target import Label
 from rulelab.rules.combiners import PointsTable
-from rulelab.rules.rule import Label
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulelab.data.positive import REST, class_index, rarest
 from rulelab.data.table import Column, Nominal, Numeric, Table, as_frame
-from rulelab.data.task import REST, Task
+from rulelab.data.target import Label
+from rulelab.data.task import Task
 from rulelab.data.values.columns import Kind
-from rulelab.data.values.labels import as_text, meaning
+from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
 from rulelab.rules import quality
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named
@@ -19,7 +21,7 @@ from rulelab.rules.condition import Condition
 from rulelab.rules.cutoff import Cutoff, predicted
 from rulelab.rules.notebook import html_of
 from rulelab.rules.profile import MOST_ROWS, ColumnProfile, Profile, are_profiles_on
-from rulelab.rules.rule import Label, Rule, plain
+from rulelab.rules.rule import Rule, plain
 from rulelab.rules.tally import Tally
 from rulelab.text.controls import harmless
 
@@ -106,20 +108,20 @@ class RuleModel:
             if strays := {c.column for c in rule.conditions} - set(examples.table.columns):
                 raise unknown("column", min(strays), examples.table.columns)
             covered = rule.covers(examples.table)
-            counts, head = tally.counts(covered), examples.class_index(rule.label, "class")
+            counts, head = tally.counts(covered), examples.target.index(rule.label, "class")
             found: dict[str, Any] = {
                 "counts": counts,
                 "correct": counts[head],
                 "weighted_counts": None,
             }
             found |= kind.estimates(rule, covered, left, tally)
-            counted.append(replace(rule, label=examples.labels[head], **found))
+            counted.append(replace(rule, label=examples.target.labels[head], **found))
             left &= ~covered
         return cls(
             tuple(counted),
             combiner,
-            examples.labels,
-            tuple(examples.class_counts),
+            examples.target.labels,
+            tuple(examples.target.counts),
             tuple(tally.shares(left) if default is None else default),
             examples.schema,
             tuple(tables) or tuple(kind.estimated_tables(counted, tally)),
@@ -166,11 +168,14 @@ class RuleModel:
 
     def class_index(self, label: object, what: str = "class") -> int:
         """The place of a class, which may be given in another type, as 1 or True for "1"."""
-        texts = [*map(as_text, self.classes)]
-        for spelling in (str, meaning):
-            if spelling(as_text(label)) in (spelt := [*map(spelling, texts)]):
-                return spelt.index(spelling(as_text(label)))
-        raise unknown(what, label, texts)
+        return class_index(self.classes, label, what)
+
+    @property
+    def positive(self) -> int:
+        """The place of the class that it is about: its cut-off's, its card's, or the rarest."""
+        if self.cutoff or len(self.tables) == 1:
+            return self.class_index((self.cutoff or self.tables[0]).label)
+        return rarest(self.class_counts)
 
     @property
     def combination(self) -> Combiner:

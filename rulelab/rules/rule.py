@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulelab.data.table import Table
+from rulelab.data.target import Label
 from rulelab.rules.condition import Condition
 from rulelab.rules.wording import phrases
 from rulelab.text.controls import harmless
 
-Label = str | bool | int | float
 _NUMPY, _SEQUENCES = (np.ndarray, np.generic), (list, tuple)
 _BODY_WIDTH = 60
 

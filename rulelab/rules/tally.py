@@ -16,15 +16,16 @@ class Tally:
     smoothing: float = 0
 
     def counts(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self.task.y[rows], minlength=len(self.task.classes))
+        return np.bincount(self.task.y[rows], minlength=len(self.task.target.classes))
 
     def weighted(self, rows: np.ndarray) -> np.ndarray:
         weights = None if self.task.weights is None else self.task.weights[rows]
-        return np.bincount(self.task.y[rows], weights, len(self.task.classes))
+        return np.bincount(self.task.y[rows], weights, len(self.task.target.classes))
 
     @cached_property
     def prior(self) -> np.ndarray:
-        return self.task.class_weights / self.task.class_weights.sum()
+        sizes = self.task.target.sizes(self.task.weights)
+        return sizes / sizes.sum()
 
     def shares(self, rows: np.ndarray) -> np.ndarray:
         """With `smoothing` rows of the prior added; the prior itself where there is nothing."""

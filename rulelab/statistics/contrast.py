@@ -8,11 +8,12 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from rulelab.statistics.exact import ALPHA
+from rulelab.statistics.variance import by_case, effective_size, variance
 
 HANDFUL = 5
 
 
-def pulled_in(values: np.ndarray, share: float = 0) -> np.ndarray:
+def winsorised(values: np.ndarray, share: float = 0) -> np.ndarray:
     """With the most extreme on each side of the median set to the next one: a handful of them, or
     this `share` if that is more, but under half. The median may be most rows' value, such as 0."""
     if not len(values):
@@ -56,11 +57,11 @@ class Contrast:
         self.cases = np.bincount(case_cells, minlength=count)
         squares = case_parts**2
         #: For each cell, how many cases of equal weight its cases are worth (Kish).
-        self.worth = 1 / np.bincount(case_cells, squares, count).clip(1e-300)
-        self._freedom = max(squares.sum() ** 2 / max(squares @ squares, 1e-300) - 1, 1)
+        self.effective_sizes = 1 / np.bincount(case_cells, squares, count).clip(1e-300)
+        self._freedom = max(effective_size(squares) - 1, 1)
         self._residuals = (values - self.means[cells]) / np.sqrt((1 - leverage).clip(1e-6))
-        self._pulls = self._by_case(self._factors * self._residuals)
-        self.variance = float(self._pulls @ self._pulls)
+        self._pulls = by_case(self._factors * self._residuals, self._groups)
+        self.variance = variance(self._pulls)
 
     def p(self, *poolings: tuple[int, ...]) -> float:
         """One-sided, that the contrast is above 0. A pooling numbers the cells that share a spread.
@@ -70,8 +71,8 @@ class Contrast:
         """
         if self.cases.min() < HANDFUL or not self.value > 0:
             return 1.0
-        variance = max(self.variance, *map(self._pooled_variance, poolings))
-        return float(stdtr(self._freedom, -self.value / math.sqrt(variance))) if variance else 0.0
+        largest = max(self.variance, *map(self._pooled_variance, poolings))
+        return float(stdtr(self._freedom, -self.value / math.sqrt(largest))) if largest else 0.0
 
     def margins(self) -> tuple[float, float]:
         """From the value to the ends of its 95% interval: Student's, stretched on the side of the
@@ -88,12 +89,10 @@ class Contrast:
         spreads = np.sqrt(np.bincount(pools, self._residuals**2) / np.bincount(pools))[pools]
         pulls = self._factors * spreads
         if self._groups is None or (sizes := np.bincount(self._groups)).max() == 1:
-            return float(pulls @ pulls)
+            return variance(pulls)
         scaled = self._residuals / spreads.clip(1e-300)
-        products = (self._by_case(scaled) ** 2 - self._by_case(scaled**2))[sizes > 1]
+        products = (by_case(scaled, self._groups) ** 2 - by_case(scaled**2, self._groups))[
+            sizes > 1
+        ]
         correlation = np.clip(np.mean(products / (sizes * (sizes - 1))[sizes > 1]), 0, 1)
-        together = self._by_case(pulls)
-        return float((1 - correlation) * pulls @ pulls + correlation * together @ together)
-
-    def _by_case(self, values: np.ndarray) -> np.ndarray:
-        return values if self._groups is None else np.bincount(self._groups, values)
+        return (1 - correlation) * variance(pulls) + correlation * variance(pulls, self._groups)

@@ -1,145 +1,120 @@
-"""Figures between 0 and 1 with 95% intervals, for rows that may have weights and groups.
+"""A figure with each row's influence on it, from which one routine makes every 95% interval.
 
-Each figure comes with every row's influence on it. The influences are added up by group, and
-their squares give the variance (for the AUC, DeLong's). Weights are relative, as a survey's are.
+Weights are relative, as a survey's are.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from math import sqrt
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from math import inf, nan, sqrt
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # loads scipy.special only when an interval needs it
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
 
-from rulelab.statistics.roc import Weights, auc, roc_curve
+from rulelab.statistics.variance import by_case, effective_size, variance
 
+Weights = np.ndarray | None
+Bounds = tuple[float, float] | None
 _UPPER_TAIL = 0.975
 
 
 class Interval(NamedTuple):
     value: float
-    low: float
-    high: float
+    low: float = nan
+    high: float = nan
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """`influence` is what each row adds to the error of `value`. `evidence` is the weight of each
-    row that it rests on, and 0 for the others."""
+    row that it rests on, and 0 for the others. `bounds` are the least and most that it can be."""
 
     value: float
     influence: np.ndarray
     evidence: np.ndarray
+    bounds: Bounds = (0, 1)
 
-    def inflation(self, groups: np.ndarray | None) -> float:
-        """How many times its rows' `groups` raise the variance; at least once."""
-        if groups is None:
-            return 1.0
-        if not (alone := np.square(self.influence).sum()):  # all rows agree, as if they were copies
-            return len(groups) / len(np.unique(groups))
-        return max(np.square(np.bincount(groups, self.influence)).sum() / alone, 1.0)
+    def scaled(self, factor: float, shift: float = 0) -> "Estimate":
+        bounds = self.bounds and (factor * self.bounds[0] + shift, factor * self.bounds[1] + shift)
+        return Estimate(factor * self.value + shift, factor * self.influence, self.evidence, bounds)
+
+    def less(self, other: "Estimate") -> "Estimate":
+        """The difference from another estimate on the same rows, which is paired."""
+        influence = self.influence - other.influence
+        return Estimate(self.value - other.value, influence, self.evidence, None)
 
     def interval(self, groups: np.ndarray | None = None) -> Interval:
-        """Wilson's interval, for as many independent rows as would give this variance. For a
-        plain share that is Wilson's own. `groups` numbers the rows' groups from 0."""
-        influence, evidence, z = self.influence, self.evidence, float(ndtri(_UPPER_TAIL))
-        if groups is not None:
-            influence, evidence = np.bincount(groups, influence), np.bincount(groups, evidence)
-        value = min(max(float(self.value), 0.0), 1.0)
-        variance, cases = (
-            np.square(influence).sum(),
-            evidence.sum() ** 2 / np.square(evidence).sum(),
-        )
-        if groups is not None or np.ptp(evidence[evidence > 0]):
-            if cases < 1.5:  # one case cannot show how cases differ
-                return Interval(value, 0.0, 1.0)
-            # The variance is itself uncertain where a few cases carry the weight.
-            z = float(stdtrit(cases - 1, _UPPER_TAIL)) * sqrt(cases / (cases - 1))
-        spread = value * (1 - value)
-        pull = z * z * (variance / spread if min(variance, spread) > 1e-15 else 1 / cases)
-        middle, half = value + pull / 2, sqrt(pull * spread + pull * pull / 4)
-        low, high = (float((middle + side) / (1 + pull)) for side in (-half, half))
-        return Interval(value, min(max(low, 0.0), value), max(min(high, 1.0), value))
+        """Student's interval or, within bounds, Wilson's for as many independent rows as would give
+        this variance. For a plain share that is Wilson's own."""
+        evidence = by_case(self.evidence, groups)
+        cases, error = effective_size(evidence), variance(self.influence, groups)
+        if cases < (1.5 if self.bounds else 2):  # one case cannot show how cases differ
+            t = inf
+        else:  # the variance is itself uncertain where a few cases carry the weight
+            t = float(scipy.special.stdtrit(cases - 1, _UPPER_TAIL)) * sqrt(cases / (cases - 1))
+        if self.bounds is None:
+            half = t * sqrt(error) if t < inf else inf
+            return Interval(float(self.value), float(self.value - half), float(self.value + half))
+        if groups is None and not np.ptp(evidence[evidence > 0]):
+            t = float(scipy.special.ndtri(_UPPER_TAIL))
+        least, most = self.bounds
+        value, span = min(max(float(self.value), least), most), most - least
+        low, high = _wilson((value - least) / span, error / span**2, cases, t)
+        return Interval(value, min(least + span * low, value), max(least + span * high, value))
 
 
-def mean_of(values: ArrayLike, weights: Weights = None) -> Estimate | None:
-    """Of values from 0 to 1. Weights of True and False pick rows; None if they pick none."""
+def _wilson(share: float, error: float, cases: float, z: float) -> tuple[float, float]:
+    if z == inf:
+        return 0.0, 1.0
+    spread = share * (1 - share)
+    pull = z * z * (error / spread if min(error, spread) > 1e-15 else 1 / cases)
+    middle, half = share + pull / 2, sqrt(pull * spread + pull * pull / 4)
+    return max((middle - half) / (1 + pull), 0.0), min((middle + half) / (1 + pull), 1.0)
+
+
+def interval_of(figure: Estimate | float | None, groups: np.ndarray | None = None) -> Interval:
+    """With NaN for whatever it cannot give."""
+    if isinstance(figure, Estimate):
+        return figure.interval(groups)
+    return Interval(nan if figure is None else float(figure))
+
+
+def mean_of(values: ArrayLike, weights: Weights = None, bounds: Bounds = (0, 1)) -> Estimate | None:
+    """Weights of True and False pick rows; None if they pick none."""
     numbers = np.asarray(values, dtype=float)
     each = np.ones(len(numbers)) if weights is None else np.asarray(weights, dtype=float)
     if not (total := each.sum()):
         return None
     mean = (each * numbers).sum() / total
-    return Estimate(mean, each * (numbers - mean) / total, each)
-
-
-def auc_of(is_positive: np.ndarray, scores: np.ndarray, weights: Weights = None) -> Estimate | None:
-    """A row's influence follows from the share of the other class that it ranks rightly against
-    (DeLong, DeLong and Clarke-Pearson 1988)."""
-    if (area := auc(is_positive, scores, weights)) is None:
-        return None
-    positives, negatives = _class_shares(is_positive, weights)
-    rank = np.unique(scores, return_inverse=True)[1]
-
-    def below(shares: np.ndarray) -> np.ndarray:
-        at = np.bincount(rank, shares)
-        return (np.cumsum(at) - at / 2)[rank]
-
-    influence = positives * (below(negatives) - area) + negatives * (1 - below(positives) - area)
-    return Estimate(area, influence, _rarer(positives, negatives))
-
-
-def weighted_auc_of(
-    actual: np.ndarray, scores: np.ndarray, weights: Weights = None
-) -> Estimate | None:
-    """`roc.weighted_auc`: each class against the rest, weighted by its share of the rows."""
-    if scores.shape[1] == 2:
-        return auc_of(actual == 1, scores[:, 1], weights)
-    each = np.ones(len(actual)) if weights is None else weights
-    shares = np.bincount(actual, each) / each.sum()
-    areas, influence = np.zeros(len(shares)), np.zeros(len(actual))
-    for label in np.flatnonzero(shares):
-        if (own := auc_of(actual == label, scores[:, label], weights)) is None:
-            return None
-        areas[label] = own.value
-        influence += shares[label] * own.influence
-    area = (shares * areas).sum()
-    return Estimate(area, influence + each * (areas[actual] - area) / each.sum(), each)
-
-
-def ks_of(is_positive: np.ndarray, scores: np.ndarray, weights: Weights = None) -> Estimate | None:
-    """Kolmogorov and Smirnov's widest gap between the two classes' distributions of the score."""
-    if not len(curve := roc_curve(is_positive, scores, weights)):
-        return None
-    widest = 1 + np.abs(curve[1:, 1] - curve[1:, 0]).argmax()
-    (fp_rate, tp_rate), is_called = curve[widest], scores >= np.unique(scores)[-widest]
-    positives, negatives = _class_shares(is_positive, weights)
-    influence = positives * (is_called - tp_rate) - negatives * (is_called - fp_rate)
-    gap = tp_rate - fp_rate
-    return Estimate(abs(gap), np.sign(gap) * influence, _rarer(positives, negatives))
+    return Estimate(mean, each * (numbers - mean) / total, each, bounds)
 
 
 def average(estimates: Iterable[Estimate | None]) -> Estimate | None:
     """The plain mean of those that exist, all from the same rows."""
-    total, count = None, 0
-    for each in filter(None, estimates):
-        count += 1
+    total, values = None, []
+    for each in filter(None, estimates):  # one at a time, as there may be a thousand classes
+        values.append(each.value)
         if total:
-            each = Estimate(
-                total.value + each.value,
-                total.influence + each.influence,
-                np.maximum(total.evidence, each.evidence),
-            )
+            evidence = np.maximum(total.evidence, each.evidence)
+            each = replace(each, influence=total.influence + each.influence, evidence=evidence)
         total = each
-    return total and Estimate(total.value / count, total.influence / count, total.evidence)
+    return total and replace(total, value=fmean(values), influence=total.influence / len(values))
 
 
-def _class_shares(is_positive: np.ndarray, weights: Weights) -> list[np.ndarray]:
-    """Each row's share of the positives, and of the negatives."""
-    each = 1.0 if weights is None else weights
-    return [part / part.sum() for part in (each * is_positive, each * ~is_positive)]
-
-
-def _rarer(*classes: np.ndarray) -> np.ndarray:
-    return min(classes, key=np.count_nonzero)
+def pooled(parts: Sequence[Estimate | None], weights: Sequence[np.ndarray]) -> Estimate | None:
+    """The mean of estimates from different rows, by those rows' `weights`."""
+    sizes = [(part, each.sum()) for part, each in zip(parts, weights, strict=True) if part]
+    if not sizes:
+        return None
+    total = sum(size for _, size in sizes)
+    value = sum(part.value * size for part, size in sizes) / total
+    influence, evidence = [], []
+    for part, each in zip(parts, weights, strict=True):
+        part = part or Estimate(value, 0 * each, 0 * each)
+        # About the mean of all parts: one positive, or one group, is always at its own part's.
+        apart = (part.value - value) * part.evidence / (part.evidence.sum() or 1)
+        influence.append((part.influence + apart) * each.sum() / total)
+        evidence.append(each * (part.evidence > 0))
+    return Estimate(value, np.concatenate(influence), np.concatenate(evidence), sizes[0][0].bounds)

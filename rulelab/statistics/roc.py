@@ -4,39 +4,85 @@ A row counts as often as its weight. There is no dot product, as its last bits v
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-Weights = np.ndarray | None
+from rulelab.statistics.intervals import Estimate, Weights
 
 
-def auc(is_positive: ArrayLike, scores: ArrayLike, weights: Weights = None) -> float | None:
+class _Steps(NamedTuple):
+    """How many negatives and positives have each distinct score, from the highest down; and for
+    each row, which score it has and what it weighs."""
+
+    negatives: np.ndarray
+    positives: np.ndarray
+    rank: np.ndarray
+    is_positive: np.ndarray
+    weights: Weights
+
+    @classmethod
+    def of(cls, is_positive: ArrayLike, scores: ArrayLike, weights: Weights) -> "_Steps | None":
+        """None without both classes."""
+        positive = np.asarray(is_positive, dtype=bool)
+        distinct, rank = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
+        counts = np.bincount(2 * rank + positive, weights, minlength=2 * len(distinct))
+        steps = cls(counts[::2], counts[1::2], rank, positive, weights)
+        return steps if steps.negatives.any() and steps.positives.any() else None
+
+    def rates(self) -> tuple[np.ndarray, np.ndarray]:
+        """The FP rate and the TP rate down to each score."""
+        n, p = self.negatives, self.positives
+        return np.cumsum(n) / n.sum(), np.cumsum(p) / p.sum()
+
+    def estimate(
+        self, value: float, of_negatives: np.ndarray, of_positives: np.ndarray
+    ) -> Estimate:
+        """Given the pull on it of a negative and of a positive at each score. Its evidence is the
+        rarer class."""
+        each = 1.0 if self.weights is None else self.weights
+        n, p = (each * own / (each * own).sum() for own in (~self.is_positive, self.is_positive))
+        influence = p * of_positives[self.rank] + n * of_negatives[self.rank]
+        return Estimate(value, influence, min(p, n, key=np.count_nonzero))
+
+
+def auc(is_positive: ArrayLike, scores: ArrayLike, weights: Weights = None) -> Estimate | None:
     """The chance that a positive outranks a negative, a tie counting half; None without both.
 
-    >>> auc([True, True, False, False], [0.9, 0.5, 0.5, 0.1])
+    A row's influence follows from the share of the other class that it ranks rightly against
+    (DeLong, DeLong and Clarke-Pearson 1988).
+
+    >>> auc([True, True, False, False], [0.9, 0.5, 0.5, 0.1]).value
     0.875
     """
-    negatives, positives = _counts_by_falling_score(is_positive, scores, weights)
-    pairs = positives.sum().item() * negatives.sum().item()
-    if not pairs:
+    if not (steps := _Steps.of(is_positive, scores, weights)):
         return None
-    return (negatives * (2 * np.cumsum(positives) - positives)).sum().item() / (2 * pairs)
+    n, p = steps.negatives, steps.positives
+    n_above, p_above = 2 * np.cumsum(n) - n, 2 * np.cumsum(p) - p  # twice, as a tie counts half
+    all_n, all_p = n.sum().item(), p.sum().item()
+    area = (n * p_above).sum().item() / (2 * (all_p * all_n))
+    return steps.estimate(area, p_above / (2 * all_p) - area, 1 - n_above / (2 * all_n) - area)
 
 
-def weighted_auc(actual: np.ndarray, scores: np.ndarray, weights: Weights = None) -> float | None:
+def weighted_auc(
+    actual: np.ndarray, scores: np.ndarray, weights: Weights = None
+) -> Estimate | None:
     """One-vs-rest AUC, weighted by prevalence over the classes present (PRIE, section 2.1).
 
     `actual` holds each row's class as a column number of `scores`, which is rows x classes.
     """
     if scores.shape[1] == 2:
         return auc(actual == 1, scores[:, 1], weights)
-    sizes = np.bincount(actual, weights)
-    present = np.flatnonzero(sizes)
-    if len(present) < 2:
-        return None
-    areas = np.array([auc(actual == label, scores[:, label], weights) for label in present])
-    return math.fsum(areas * sizes[present]) / math.fsum(sizes)
+    sizes, each = np.bincount(actual, weights), np.ones(len(actual)) if weights is None else weights
+    areas, influence, total = np.zeros(len(sizes)), np.zeros(len(actual)), math.fsum(sizes)
+    for label in np.flatnonzero(sizes):
+        if not (own := auc(actual == label, scores[:, label], weights)):
+            return None
+        areas[label] = own.value
+        influence += sizes[label] * own.influence
+    area = math.fsum(areas * sizes) / total
+    return Estimate(area, (influence + each * (areas[actual] - area)) / total, each)
 
 
 def roc_curve(is_positive: ArrayLike, scores: ArrayLike, weights: Weights = None) -> np.ndarray:
@@ -44,17 +90,21 @@ def roc_curve(is_positive: ArrayLike, scores: ArrayLike, weights: Weights = None
 
     Tied rows make one diagonal step. There are no points unless both classes are present.
     """
-    steps = np.column_stack(_counts_by_falling_score(is_positive, scores, weights))
-    totals = steps.sum(axis=0)
-    if not totals.all():
-        return np.empty((0, 2))
-    return np.vstack([(0, 0), np.cumsum(steps, axis=0) / totals])
+    steps = _Steps.of(is_positive, scores, weights)
+    return np.vstack([(0, 0), np.column_stack(steps.rates())]) if steps else np.empty((0, 2))
 
 
-def widest_gap(is_positive: ArrayLike, scores: ArrayLike, weights: Weights = None) -> float | None:
+def widest_gap(
+    is_positive: ArrayLike, scores: ArrayLike, weights: Weights = None
+) -> Estimate | None:
     """Kolmogorov and Smirnov's distance between the two classes' distributions of the score."""
-    curve = roc_curve(is_positive, scores, weights)
-    return np.ptp(curve, axis=1).max().item() if len(curve) else None
+    if not (steps := _Steps.of(is_positive, scores, weights)):
+        return None
+    fp_rates, tp_rates = steps.rates()
+    widest = np.abs(gaps := tp_rates - fp_rates).argmax()
+    sign, is_called = np.sign(gaps[widest]), np.arange(len(gaps)) <= widest
+    pulls = sign * (fp_rates[widest] - is_called), sign * (is_called - tp_rates[widest])
+    return steps.estimate(abs(gaps[widest]), *pulls)
 
 
 def average_precision(
@@ -65,9 +115,9 @@ def average_precision(
     >>> average_precision([True, False, False, True], [0.9, 0.5, 0.4, 0.1])
     0.75
     """
-    negatives, positives = _counts_by_falling_score(is_positive, scores, weights)
-    if not (positives.any() and negatives.any()):
+    if not (steps := _Steps.of(is_positive, scores, weights)):
         return None
+    negatives, positives = steps.negatives, steps.positives
     found, called = (np.cumsum(part)[positives > 0] for part in (positives, positives + negatives))
     return math.fsum(positives[positives > 0] * found / called) / found[-1].item()
 
@@ -84,13 +134,3 @@ def upper_hull(points: ArrayLike) -> np.ndarray:
             hull.pop()
         hull.append((x, y))
     return np.array(hull)
-
-
-def _counts_by_falling_score(
-    is_positive: ArrayLike, scores: ArrayLike, weights: Weights
-) -> tuple[np.ndarray, np.ndarray]:
-    """How many negatives and how many positives have each distinct score."""
-    positive = np.asarray(is_positive, dtype=bool)
-    distinct, rank = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
-    counts = np.bincount(2 * rank + positive, weights, minlength=2 * len(distinct))
-    return counts[::2], counts[1::2]

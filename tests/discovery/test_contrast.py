@@ -6,7 +6,7 @@ from rulelab.comparison.significance import holm
 from rulelab.discovery.confirmation import weighted_holm
 from rulelab.discovery.evidence import Scores
 from rulelab.engine.rows import Rows
-from rulelab.statistics.contrast import Contrast, pulled_in
+from rulelab.statistics.contrast import Contrast, winsorised
 
 
 def test_the_variance_is_welchs_or_the_pooled_one_if_that_is_larger():
@@ -40,7 +40,7 @@ def test_the_test_holds_for_a_small_group_of_mostly_zero_money(sign, design):
     for _ in range(600):
         values = ((random.random(600) < 0.1) * random.lognormal(size=600))[groups]
         weights = random.lognormal(size=600) if design == "weights" else None
-        contrast = Contrast(sign * pulled_in(values), cells, (-1, 1), weights, groups)
+        contrast = Contrast(sign * winsorised(values), cells, (-1, 1), weights, groups)
         passes += contrast.p((0, 0), (0, 1)) <= 0.05
     assert passes <= stats.binom.ppf(0.99, 600, 0.05)
 
@@ -53,9 +53,9 @@ def test_the_interval_holds_on_skewed_values_where_students_does_not():
 
 
 def test_pulling_in_spares_a_rare_class_and_most_of_a_short_tail():
-    assert pulled_in(np.arange(100.0)).tolist() == np.arange(100).clip(5, 94).tolist()
-    assert pulled_in(np.r_[np.zeros(97), 1, 1, 1]).sum() == 3
-    assert pulled_in(np.r_[np.zeros(97), 1, 2, 900]).sum() == 5
+    assert winsorised(np.arange(100.0)).tolist() == np.arange(100).clip(5, 94).tolist()
+    assert winsorised(np.r_[np.zeros(97), 1, 1, 1]).sum() == 3
+    assert winsorised(np.r_[np.zeros(97), 1, 2, 900]).sum() == 5
 
 
 def test_holm_with_weights():

@@ -42,7 +42,7 @@ class Stump(rulelab.RuleLearner):
     has_default_class = True
 
     def learn(self, examples):
-        rule = Rule([Condition("a", ">", 0.5)], examples.labels[-1])
+        rule = Rule([Condition("a", ">", 0.5)], examples.target.labels[-1])
         return RuleModel.counted([rule], examples, "first-match")
 
 

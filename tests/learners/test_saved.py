@@ -52,7 +52,7 @@ def test_every_rule_learner_comes_back_the_same(name, tmp_path):
 
 class OneRule(RuleLearner):
     def learn(self, examples):
-        rule = Rule([rulelab.Condition("size", ">", 0.1 + 0.2)], examples.labels[1])
+        rule = Rule([rulelab.Condition("size", ">", 0.1 + 0.2)], examples.target.labels[1])
         return RuleModel.counted([rule], examples, "first-match")
 
 

@@ -10,7 +10,7 @@ from rulelab.data.dataset import Dataset
 from rulelab.data.files.cells import as_texts, cells_of, frame_of, reading, split_names
 from rulelab.data.values.columns import ColumnReader, Kind, named_once
 from rulelab.data.values.labels import known_spellings
-from rulelab.data.values.options import ReadOptions
+from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.errors import InputError, listing
 
 
@@ -44,6 +44,13 @@ def read_table(
     if copied is None:
         return X, cells.drop(columns=list(found.values()))
     return X, as_texts(cells[[*dict.fromkeys(texts)]])
+
+
+def inferred(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    """Columns that no model names, each as the kind that its cells suggest."""
+    cells = cells.loc[:, ~cells.columns.duplicated()]
+    reader = ColumnReader(cells, options, Notes(""))
+    return frame_of({name: reader.inferred(name) for name in cells}, cells.index)
 
 
 def _find_columns(wanted: list[str], columns: pd.Index) -> dict[str, str]:

@@ -10,10 +10,11 @@ import pandas as pd
 from rulelab.data.dataset import Dataset
 from rulelab.data.files.cells import Source, cells_of, frame_of, reading, split_names
 from rulelab.data.files.content import unpacked_name
+from rulelab.data.positive import class_index
 from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader, kind_of, named_once
 from rulelab.data.values.identifiers import is_prose, settled, why_identifier
-from rulelab.data.values.labels import Labels, as_text, tidy
+from rulelab.data.values.labels import Labels, tidy
 from rulelab.data.values.numbers import written_numbers
 from rulelab.data.values.options import Notes, ReadOptions, counted
 from rulelab.data.values.texts import Text
@@ -95,7 +96,8 @@ def dataset_from(
         cells, y = cells[notes.has_target], y.dropna().reset_index(drop=True)
     X = _features(ColumnReader(cells, options, notes), target)
     if y.dtype != float and positive is not None:
-        positive = _find_class(positive, tuple(sorted(y.unique())))
+        classes = sorted(y.unique())
+        positive = classes[class_index(classes, positive)]
     name = source.name if isinstance(source, Dataset) else unpacked_name(Path(source)).stem
     return Dataset(name, X, y, positive, tuple(notes))
 
@@ -199,15 +201,3 @@ def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
     written = {"units": notes.units, "marks": sorted(notes.marks), "headers": notes.headers}
     X.attrs["written"] = json.dumps(written)
     return X
-
-
-def _find_class(positive: Any, classes: tuple[str, ...]) -> str:
-    wanted = as_text(positive)
-    if wanted in classes:
-        return wanted
-    # 1 and 1.0 are one number, and a config's `true` has lost its letter case. Words must match.
-    if isinstance(positive, bool) or not wanted[:1].isalpha():
-        (wanted,) = labels.known_spellings([wanted], classes)
-    if wanted not in classes:
-        raise unknown("positive class", positive, classes)
-    return wanted

@@ -16,8 +16,8 @@ from rulelab.evaluation.rule_measures import RULE_COVERS
 from rulelab.experiments.config import sections
 from rulelab.experiments.config.sections import (
     Line,
-    Metric,
-    Validation,
+    MetricName,
+    Resampling,
     chosen,
     respelt,
     respelt_keys,
@@ -64,8 +64,8 @@ class Config(sections.Section):
     datasets: Annotated[list[sections.DatasetEntry], _OneOrMany, Field(min_length=1)]
     algorithms: Annotated[list[sections.AlgorithmEntry], _OneOrMany, Field(min_length=1)]
     discretizer: Annotated[Any, BeforeValidator(known_discretizer)] = "kononenko"
-    metrics: Annotated[tuple[Metric, ...], _OneOrMany, Field(min_length=1)] = DEFAULT_MEASURES
-    validation: Validation = Validation()
+    metrics: Annotated[tuple[MetricName, ...], _OneOrMany, Field(min_length=1)] = DEFAULT_MEASURES
+    validation: Resampling = Resampling()
     baseline: Line | None = None
     fold_test: Annotated[str, _one_of("test", FOLD_TESTS)] = "corrected-t"
     measure_on: Annotated[str, _one_of("part", ["test", "train", "both"])] = "test"
@@ -128,8 +128,8 @@ class Config(sections.Section):
         if not isinstance(given, dict):
             return given
         given = respelt_keys(given, [*cls.model_fields, *_PLURALS])
-        if stray := next((key for key in Validation.model_fields if key in given), None):
-            raise InputError(f"{stray} goes inside validation, as in {Validation.example}")
+        if stray := next((key for key in Resampling.model_fields if key in given), None):
+            raise InputError(f"{stray} goes inside validation, as in {Resampling.example}")
         if stray := next((key for key in (*COLUMN_ROLES, "test") if key in given), None):
             raise InputError(
                 f"{stray} goes in a data set's entry, as in {{path: a.csv, {stray}: b}}"

@@ -1,9 +1,10 @@
-"""From a config's data set entry to the data set."""
+"""From a config's data set entry to its task."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from rulelab.data.catalogue import SUITES, MissingDataset, dataset_names, find_dataset, locate
@@ -15,7 +16,8 @@ from rulelab.data.grouping import with_groups
 from rulelab.data.leaks import check_leaks
 from rulelab.data.openml import openml_dataset
 from rulelab.data.roles import keeping, read_with_roles, with_roles
-from rulelab.data.values.labels import as_text
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, unknown
 from rulelab.experiments.config import Config
 from rulelab.experiments.config.sections import DatasetEntry, respelt
@@ -31,7 +33,7 @@ def name_of(entry: DatasetEntry, data_dirs: Folders) -> str:
     return respelt(entry.name, dataset_names(data_dirs))
 
 
-def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> Dataset:
+def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> Task[Target]:
     path = _file(config, entry.path) if entry.path else None
     if not (path or entry.openml or name in CATALOGUE):
         path = locate(name, data_dirs)
@@ -43,20 +45,20 @@ def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> 
         raise InputError("test is the training file. To score on that, set measure_on: train")
     target, positive, columns = entry.target, entry.positive, entry.columns
     if path:
-        dataset = read_with_roles(
+        task = read_with_roles(
             path, columns, target, positive, entry.options, test, independent=entry.independent
         )
     elif entry.openml:
         dataset = openml_dataset(entry.openml, target, positive, keeping(columns, entry.options))
-        dataset = with_roles(dataset, columns, entry.options, test, independent=entry.independent)
-        dataset = with_groups(dataset, entry.keep, pd.DataFrame())
+        task = with_roles(dataset, columns, entry.options, test, independent=entry.independent)
+        task = with_groups(task, entry.keep, pd.DataFrame())
     else:
-        dataset = _from_catalogue(entry, name, data_dirs)
-    if dataset.y.nunique() < 2:
+        task = _from_catalogue(entry, name, data_dirs).task()
+    if not np.ptp(task.y):
         raise InputError(f"every row of {name} has the same class. Choose another target")
     if path or entry.openml:
-        check_leaks(dataset, entry.keep)
-    return replace(dataset, name=name)
+        check_leaks(task, entry.keep)
+    return replace(task, name=name)
 
 
 def _file(config: Config, given: str) -> Path:
@@ -75,12 +77,4 @@ def _from_catalogue(entry: DatasetEntry, name: str, data_dirs: Folders) -> Datas
             f"{listing(changes)}: the catalogue's {name} is fixed, with the target "
             f"{dataset.y.name!r}. To vary it, save it with `rulelab.load_dataset` and give a path"
         )
-    if entry.positive is None:
-        return dataset
-    return replace(dataset, positive=known_class(entry.positive, dataset))
-
-
-def known_class(positive: object, dataset: Dataset) -> str:
-    if as_text(positive) not in dataset.classes:
-        raise unknown(f"positive class of {dataset.name}:", positive, dataset.classes)
-    return as_text(positive)
+    return dataset if entry.positive is None else replace(dataset, positive=entry.positive)

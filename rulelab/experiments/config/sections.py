@@ -56,7 +56,7 @@ def _value_lists(grid: Any) -> Any:
     return {name: v if isinstance(v, list | tuple) else [v] for name, v in grid.items()}
 
 
-def _metric(given: Any) -> str:
+def spelt_metric(given: object) -> str:
     """A built-in measure or a scikit-learn scorer in its own spelling, or an import path."""
     text = str(given).strip()
     if "." in text:
@@ -65,6 +65,8 @@ def _metric(given: Any) -> str:
         return text
     names = [*MEASURES, *(name for name in get_scorer_names() if name.upper() not in MEASURES)]
     names += [TRAIN + name for name in names if name not in OF_THE_FIT]
+    if text.removeprefix(TRAIN) in ("precision", "recall"):  # scikit-learn's, from 0 to 1
+        return text
     if (name := respelt(text, names)) in names:
         return name
     nearest = get_close_matches(text.upper(), [name.upper() for name in names], n=1)
@@ -77,7 +79,7 @@ def _metric(given: Any) -> str:
 
 
 Line = Annotated[str, AfterValidator(_one_line)]
-Metric = Annotated[str, BeforeValidator(_metric)]
+MetricName = Annotated[str, BeforeValidator(spelt_metric)]
 Grid = Annotated[dict[str, list[Any]], BeforeValidator(_value_lists)]
 
 
@@ -159,7 +161,7 @@ class Tuning(Section):
     example = "{optimism: [0, 0.5, 1]}"
 
     grid: Grid = Field(min_length=1)
-    metric: Metric = "AUC"
+    metric: MetricName = "AUC"
     folds: int = Field(default=5, ge=2)
 
     @classmethod
@@ -204,7 +206,7 @@ class AlgorithmEntry(Section):
         return own | {"params": params | verbatim}
 
 
-class Validation(Section):
+class Resampling(Section):
     """Stratified `folds`, or one split with `holdout` as the test share; `repeats` times."""
 
     example = "{folds: 10, repeats: 1, seed: 0}"

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rulelab.data.dataset import Dataset
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.evaluation.folds import Fold
 from rulelab.experiments.plugins.algorithm import Algorithm, grid_points
 
@@ -32,40 +33,41 @@ def in_force(axes: Mapping[str, float]) -> dict[str, float]:
 
 
 def training_rows(
-    dataset: Dataset, fold: Fold, axes: Mapping[str, float], seed: int
-) -> tuple[np.ndarray, Dataset]:
-    """The numbers of the rows to learn from, and those rows as the learner gets them.
+    task: Task[Target], fold: Fold, axes: Mapping[str, float], seed: int
+) -> Task[Target]:
+    """The rows to learn from, as the learner gets them.
 
     The draws depend on the fold alone. So all learners get the same rows, a smaller sample lies
     within a larger one, and less noise is part of more.
     """
-    rows, train, axes = fold.train, dataset.take(fold.train), in_force(axes)
+    train, axes = task.take(fold.train), in_force(axes)
     fold_seed = zlib.crc32(fold.train.astype("<i8").tobytes()) if axes else 0
     if "train_size" in axes:
-        kept = _sample(train, axes["train_size"], np.random.default_rng([seed, fold_seed, 0]))
-        rows, train = rows[kept], train.take(kept)
+        draws = np.random.default_rng([seed, fold_seed, 0])
+        train = train.take(_sample(train, axes["train_size"], draws))
     if "label_noise" in axes:
-        y = _noisy(train.y, axes["label_noise"], np.random.default_rng([seed, fold_seed, 1]))
-        train = replace(train, y=y)
-    return dataset.placed(rows), train
+        draws = np.random.default_rng([seed, fold_seed, 1])
+        train = train.with_target(
+            replace(train.target, y=_noisy(train.y, axes["label_noise"], draws))
+        )
+    return train
 
 
-def _sample(train: Dataset, share: float, draws: np.random.Generator) -> np.ndarray:
+def _sample(train: Task[Target], share: float, draws: np.random.Generator) -> np.ndarray:
     """That share of each class; or of the groups, each whole. At least one of each."""
-    if "group" not in train.roles:
-        units, strata = np.arange(len(train.y)), pd.factorize(train.y)[0]
+    if (units := train.groups) is None:
+        units, strata = np.arange(train.n_rows), train.target.strata
     else:
-        units = pd.factorize(train.roles["group"].values)[0]
         strata = np.zeros(units.max() + 1)
     lots = pd.Series(draws.random(len(strata))).groupby(strata)
     is_kept = lots.rank(method="first") <= np.maximum(1, np.round(share * lots.transform("size")))
     return np.flatnonzero(is_kept.to_numpy()[units])
 
 
-def _noisy(y: pd.Series, share: float, draws: np.random.Generator) -> pd.Series:
+def _noisy(y: np.ndarray, share: float, draws: np.random.Generator) -> np.ndarray:
     """That share of the rows gets one of the other classes, each as likely."""
     codes, classes = pd.factorize(y)
     order, shifts = draws.permutation(len(y)), draws.integers(1, max(2, len(classes)), len(y))
     flipped = order[: round(share * len(y))]
     codes[flipped] = (codes + shifts)[flipped] % len(classes)
-    return pd.Series(classes.take(codes), name=y.name)
+    return classes[codes]

@@ -14,9 +14,9 @@ from typing import Any
 
 from rulelab.errors import InputError, warn
 from rulelab.experiments.execution.cell import Batch, Cell, Outcome
-from rulelab.experiments.execution.metric import Metric
 from rulelab.experiments.execution.workers import Worker, wait_for
 from rulelab.experiments.plugins.algorithm import Algorithm
+from rulelab.experiments.plugins.metric import Metric
 from rulelab.limits import WORKER_WAIT
 
 _CONNECT_SECONDS = 10
@@ -99,7 +99,7 @@ def _as_they_end(client: Any, tasks: list[Any]) -> Iterator[Any]:
 def _submit(
     client: Any, batches: list[Batch], run: str, time_limit: float | None
 ) -> dict[Any, Batch]:
-    datasets = dict.fromkeys(batch.dataset for batch in batches)
+    datasets = dict.fromkeys(batch.task for batch in batches)
     algorithms = {c.algorithm.label: c.algorithm for batch in batches for c in batch.cells}
     tuned_by = {cell.tuned_by for batch in batches for cell in batch.cells}
     parts: list[Algorithm | Metric] = [*algorithms.values(), *filter(None, tuned_by)]
@@ -115,7 +115,7 @@ def _submit(
         # Pickled here, so that Dask does not look inside the parameters for tasks.
         work = pickle.dumps((batch.fold, batch.cells, codes))
         key = _task_key(run, number)
-        data = datasets[batch.dataset]
+        data = datasets[batch.task]
         tasks[client.submit(_run_batch, data, work, run, number, time_limit, key=key)] = batch
     return tasks
 

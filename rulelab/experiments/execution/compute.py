@@ -1,127 +1,120 @@
-"""A cell's result, as a pure function of the data, the fold and the settings."""
+"""A cell's result, as a pure function of the task, the fold and the settings."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import cast
 
 import numpy as np
+import pandas as pd
 from pydantic import ValidationError
 
-from rulelab.data.dataset import Dataset
-from rulelab.data.memo import unshared_time
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError
 from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.measures import ALWAYS_MEASURED
-from rulelab.evaluation.splits import tuning_folds
+from rulelab.evaluation.prediction import Fitted, ModelSize, Prediction, fit_predict
+from rulelab.evaluation.tuning import best_method
 from rulelab.experiments.execution.axes import training_rows
-from rulelab.experiments.execution.cell import (
-    Cell,
-    Material,
-    Predictions,
-    Result,
-    Summary,
-    TestedRule,
-)
-from rulelab.experiments.execution.metric import Metric
-from rulelab.experiments.execution.scoring import Fit, lacking, noting_warnings, with_scores
-from rulelab.experiments.plugins.fitted import Fitted
+from rulelab.experiments.execution.cell import Cell, Result, Summary, TestedRule
+from rulelab.experiments.execution.packing import packed, rules_json, rules_of, unpacked
+from rulelab.experiments.execution.scoring import lacking, noting_warnings, score, with_scores
+from rulelab.experiments.plugins.fitted import FittedLearner
+from rulelab.experiments.plugins.metric import Metric
 from rulelab.experiments.plugins.seeds import seed_globally
+from rulelab.learners.encoding import Encoder
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import without_profiles
 
-Rows = tuple[np.ndarray, Dataset]  # their numbers, and themselves
 
-
-def run_cell(cell: Cell, dataset: Dataset, fold: Fold) -> Result:
+def run_cell(cell: Cell, task: Task[Target], fold: Fold, with_imported: bool = False) -> Result:
     """Imported measures wait until the fit is stored, so that no fault of theirs costs it."""
-    return _result(_tuned_fit(cell, dataset, fold), [m for m in cell.metrics if not m.is_imported])
-
-
-def measured_again(cell: Cell, dataset: Dataset, fold: Fold, stored: Result) -> Result:
-    """A stored cell, with the scores that it lacks."""
-    assert stored.material is not None
-    try:
-        rules = stored.material.rules
-    except ValidationError:
-        return _result(_tuned_fit(cell, dataset, fold), [*cell.metrics])
-    train = training_rows(dataset, fold, cell.algorithm.axes, cell.seed)[1]
-    model = cell, dataset.classes, stored.summary, rules
-    fit = Fit(*model, train, dataset.take(fold.test), stored.predictions, stored.material.training)
-    return stored._replace(summary=with_scores(fit, lacking(stored.summary, cell)))
-
-
-def _tuned_fit(cell: Cell, dataset: Dataset, fold: Fold) -> Fit:
     seed_globally(cell.seed)
-    classes = dataset.classes
     with without_profiles(), noting_warnings() as messages:
-        train = training_rows(dataset, fold, cell.algorithm.axes, cell.seed)
-        start = unshared_time()
-        chosen = _tune(cell, train[1], classes)
-        tuning_seconds = unshared_time() - start
-        test = dataset.placed(fold.test), dataset.take(fold.test)
-        fit = _fit(cell, chosen, train, test, classes)
-    seconds = fit.summary.fit_seconds + tuning_seconds
-    summary = fit.summary._replace(chosen=chosen, warnings=messages, fit_seconds=seconds)
-    return replace(fit, summary=summary)
+        with_training = any(metric.on_training for metric in cell.metrics)
+        said = fit_predict(partial(_tuned, cell), *_sides(cell, task, fold), with_training)
+        model = cast(FittedLearner, said.model)
+        rules, size = model.rules, model.size
+    metrics = {m.name: Metric(m.name, m.name) for m in ALWAYS_MEASURED if m.suits(task.target)}
+    metrics |= {m.name: m for m in cell.metrics if with_imported or not m.is_imported}
+    summary = Summary({}, model.chosen, messages, said.seconds or 0, size, model.rules_are_encoded)
+    summary = with_scores(cell, said, summary, metrics.values())
+    training = packed(said.training) if said.training else None
+    if rules is None:
+        return Result(summary, None, None, packed(said), None, training)
+    return Result(
+        summary, str(rules), _tested(said, rules), packed(said), rules_json(rules), training
+    )
 
 
-def _result(fit: Fit, metrics: list[Metric]) -> Result:
-    always = {name: Metric(name, name) for name in ALWAYS_MEASURED}
-    summary = with_scores(fit, (always | {metric.name: metric for metric in metrics}).values())
-    text, tested = (None, None) if fit.rules is None else (str(fit.rules), _tested(fit, fit.rules))
-    material = Material.of(fit.rules, fit.training)
-    return Result(summary, text, tested, fit.test, fit.test_rows.weights, material)
+def measured_again(cell: Cell, task: Task[Target], fold: Fold, stored: Result) -> Result:
+    """A stored cell, with the scores that it lacks."""
+    train, test = _sides(cell, task, fold)
+    try:
+        model = _Stored(stored, train)
+    except ValidationError:
+        return run_cell(cell, task, fold, with_imported=True)
+
+    def prediction(data: bytes, rows: Task[Target]) -> Prediction[Target]:
+        said = unpacked(data, rows.target, rows.weights is not None)
+        return replace(said, rows=rows, model=model, seconds=stored.summary.fit_seconds)
+
+    training = prediction(stored.training, train) if stored.training else None
+    said = replace(prediction(stored.predictions, test), training=training)
+    summary = with_scores(cell, said, stored.summary, lacking(stored.summary, cell))
+    return stored._replace(summary=summary)
 
 
-def _fit(
-    cell: Cell,
-    params: dict[str, Any],
-    train: Rows,
-    test: Rows,
-    classes: list[str],
-    only_for: Metric | None = None,
-) -> Fit:
-    """`only_for` spares tuning the work that its one metric does not need."""
-    start = unshared_time()
-    model = Fitted(cell.algorithm, params, train[1], classes)
-    seconds = unshared_time() - start
+class _Stored(Fitted):
+    """What a cell keeps of its learner."""
 
-    def predictions(numbers: np.ndarray, rows: Dataset) -> Predictions:
-        return Predictions(numbers, rows.class_numbers(classes), *model.answer(rows))
+    def __init__(self, stored: Result, train: Task[Target]) -> None:
+        self._rules, self._summary, self._train = rules_of(stored.model), stored.summary, train
 
-    summary, rules = Summary({}, {}, [], seconds), None
-    if only_for is None or only_for.needs_rules or only_for.is_imported:
-        summary = summary._replace(size=model.size, rules_are_encoded=model.rules_are_encoded)
-        rules = model.rules
-    metrics = [only_for] if only_for else cell.metrics
-    tested = predictions(*test)
-    training = predictions(*train) if any(metric.on_training for metric in metrics) else None
-    return Fit(cell, classes, summary, rules, train[1], test[1], tested, training)
+    @property
+    def rules(self) -> RuleModel | None:
+        return self._rules
+
+    @property
+    def size(self) -> ModelSize | None:
+        return self._summary.size and ModelSize(*self._summary.size)
+
+    def as_the_rules_see(self, rows: Task[Target]) -> pd.DataFrame | np.ndarray:
+        if self._summary.rules_are_encoded:
+            return Encoder().fit(self._train.X).transform(rows.X)
+        return rows.X
 
 
-def _tested(fit: Fit, rules: RuleModel) -> list[TestedRule]:
-    covers = rules.covers(fit.as_the_rules_see(fit.test_rows)).T
-    counts = (np.bincount(fit.test.actual[rows], minlength=len(fit.classes)) for rows in covers)
+def _sides(cell: Cell, task: Task[Target], fold: Fold) -> tuple[Task[Target], Task[Target]]:
+    task = task.with_target(task.target.settled())
+    return training_rows(task, fold, cell.algorithm.axes, cell.seed), task.take(fold.test)
+
+
+def _tuned(cell: Cell, train: Task[Target]) -> FittedLearner:
+    """With the candidate that does best on folds of the training rows, if there are several."""
+    algorithm, metric = cell.algorithm, cell.tuned_by
+    methods = [partial(FittedLearner, algorithm, each) for each in algorithm.candidates()]
+    if algorithm.tune is None or metric is None:
+        return methods[0](train)
+    sign = 1 if metric.measure().higher_is_better else -1
+
+    def merit(said: Prediction[Target]) -> float | None:
+        value = score(cell, metric, said.counted_by(cell.convention))
+        return value and sign * value
+
+    best = best_method(methods, train, merit, algorithm.tune.folds, cell.seed, metric.on_training)
+    if best is None:
+        raise InputError(
+            f"{algorithm.tune.metric} is undefined on every inner fold. Tune another metric"
+        )
+    return methods[best](train)
+
+
+def _tested(said: Prediction[Target], rules: RuleModel) -> list[TestedRule]:
+    covers = rules.covers(said.model.as_the_rules_see(said.rows)).T
+    counts = (np.bincount(said.actual[rows], minlength=said.scores.shape[1]) for rows in covers)
     return [
         TestedRule(rule.body, as_text(label), own.tolist())
         for rule, label, own in zip(rules, rules.favoured_labels, counts, strict=True)
     ]
-
-
-def _tune(cell: Cell, dataset: Dataset, classes: list[str]) -> dict[str, Any]:
-    """The candidate with the best mean over folds of the training rows; on a tie, the first."""
-    tuning, metric, candidates = cell.algorithm.tune, cell.tuned_by, cell.algorithm.candidates()
-    if tuning is None or metric is None:
-        return {}
-    values: list[list[float]] = [[] for _ in candidates]
-    for inner in tuning_folds(dataset, tuning.folds, cell.seed):
-        train, test = ((rows, dataset.take(rows)) for rows in (inner.train, inner.test))
-        for candidate, found in zip(candidates, values, strict=True):
-            fit = _fit(cell, candidate, train, test, classes, metric)
-            if (value := fit.score(metric)) is not None:
-                found.append(value)
-    if not any(values):
-        raise InputError(f"{tuning.metric} is undefined on every inner fold. Tune another metric")
-    sign = 1 if metric.higher_is_better else -1
-    means = [round(sign * np.mean(found), 10) if found else -np.inf for found in values]
-    return candidates[int(np.argmax(means))]

@@ -8,23 +8,25 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from rulelab.data.catalogue import MissingDataset
-from rulelab.data.dataset import Dataset
-from rulelab.data.values.labels import as_text
+from rulelab.data.positive import class_index
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.errors import InputError, warn
 from rulelab.evaluation.folds import Fold
-from rulelab.evaluation.measures import TRAIN, Convention
+from rulelab.evaluation.measures import TRAIN
+from rulelab.evaluation.rule_measures import Convention
 from rulelab.evaluation.splits import splitter_of, tuning_folds
 from rulelab.experiments.config import Config, blaming
 from rulelab.experiments.config.algorithms import expand_algorithms
-from rulelab.experiments.config.datasets import Folders, known_class, load, name_of
+from rulelab.experiments.config.datasets import Folders, load, name_of
 from rulelab.experiments.config.patterns import spelt_out
-from rulelab.experiments.config.sections import DatasetEntry, Validation, chosen, respelt
+from rulelab.experiments.config.sections import DatasetEntry, Resampling, chosen, respelt
 from rulelab.experiments.execution.axes import along_axes, in_force, labelled
 from rulelab.experiments.execution.cell import Batch, Cell
-from rulelab.experiments.execution.metric import Metric, columns_of, metric_named
 from rulelab.experiments.execution.workers import check_import
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of
 from rulelab.experiments.plugins.importing import local_sources
+from rulelab.experiments.plugins.metric import Metric, columns_of, metric_named
 from rulelab.experiments.plugins.nested import CLASS, IMPLIED, with_steps
 from rulelab.experiments.plugins.versions import digest
 from rulelab.experiments.results.manifest import SplitRecord
@@ -40,7 +42,7 @@ class Plan:
     config: Config
     algorithms: list[Algorithm]
     codes: dict[str, str]  # by label
-    datasets: list[Dataset]
+    tasks: list[Task[Target]]
     not_run: dict[str, str]
     batches: list[Batch]
     splits: dict[str, SplitRecord]  # by data set
@@ -60,24 +62,24 @@ class Plan:
 
     def keys(self) -> dict[Place, str]:
         return {
-            (dataset.name, cell.algorithm.label, fold.repeat, fold.fold): cell.key
-            for dataset, fold, cells in self.batches
+            (task.name, cell.algorithm.label, fold.repeat, fold.fold): cell.key
+            for task, fold, cells in self.batches
             for cell in cells
         }
 
     def to_do(self, stored: Iterable[str]) -> list[Batch]:
         """Each missing cell once. The largest tables go first, so that all workers end together."""
         seen, batches = set(stored), []
-        for batch in sorted(self.batches, key=lambda batch: -batch.dataset.X.size):
+        for batch in sorted(self.batches, key=lambda batch: -batch.task.X.size):
             cells = {cell.key: cell for cell in batch.cells if cell.key not in seen}
             seen.update(cells)
             if cells:
                 batches.append(batch._replace(cells=list(cells.values())))
         return batches
 
-    def folds_fingerprint(self, dataset: Dataset) -> str:
-        folds = [batch.fold for batch in self.batches if batch.dataset is dataset]
-        return digest([_fingerprint(fold, dataset) for fold in folds])[:16]
+    def folds_fingerprint(self, task: Task[Target]) -> str:
+        folds = [batch.fold for batch in self.batches if batch.task is task]
+        return digest([_fingerprint(fold, task) for fold in folds])[:16]
 
 
 def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Folders = ()) -> Plan:
@@ -107,19 +109,22 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
             if name.casefold() in loaded or name in not_run:
                 raise InputError(f"{name!r} is listed twice. Remove one, or give it its own name")
             try:
-                dataset = load(entry, name, config, data_dirs)
+                task = load(entry, name, config, data_dirs)
             except MissingDataset as error:
                 if not entry.optional:
                     raise
                 not_run[name] = str(error)
                 continue
-            loaded[name.casefold()] = dataset
-            folds, splits[name] = _split(dataset, config.validation, algorithms)
-            unplaced = [_cell(usual, a, codes[a.label], tuned_by, dataset) for a in algorithms]
-            if positives.setdefault(dataset.fingerprint, dataset.positive) != dataset.positive:
+            loaded[name.casefold()] = task
+            folds, splits[name] = _split(task, config.validation, algorithms)
+            unplaced = [_cell(usual, a, codes[a.label], tuned_by, task) for a in algorithms]
+            if (
+                positives.setdefault(task.fingerprint, task.target.chosen_label)
+                != task.target.chosen_label
+            ):
                 # A cell holds one F1, and this table is also listed with another positive class.
                 unplaced = [replace(c, key=digest(c.key, c.positive)) for c in unplaced]
-            batches += [_batch(dataset, fold, unplaced) for fold in folds]
+            batches += [_batch(task, fold, unplaced) for fold in folds]
     if not loaded:
         raise InputError(
             f"{config.file}: there is no data to run on. {'. '.join(not_run.values())}"
@@ -157,22 +162,22 @@ def _selected(
 
 
 def _split(
-    dataset: Dataset, validation: Validation, algorithms: list[Algorithm]
+    task: Task[Target], validation: Resampling, algorithms: list[Algorithm]
 ) -> tuple[list[Fold], SplitRecord]:
-    splitter = splitter_of(dataset)
+    splitter = splitter_of(task)
     folds = splitter.draw(**validation.resolved())
     description = splitter.describe(folds)
-    is_given = "fold" in dataset.roles or "test" in dataset.roles
+    is_given = "fold" in task.roles or "test" in task.roles
     if validation.holdout and is_given:
-        warn(f"holdout does not apply to {dataset.name}: {description}")
+        warn(f"holdout does not apply to {task.name}: {description}")
     if folds[-1].repeat + 1 < validation.repeats:
-        warn(f"more repeats would give {dataset.name} the same splits again. It has: {description}")
-    if weight := dataset.roles.get("weight"):
+        warn(f"more repeats would give {task.name} the same splits again. It has: {description}")
+    if weight := task.roles.get("weight"):
         description += f", weighted by {weight.source}"
-    for fold in folds if dataset.roles else ():  # these faults would otherwise show only in a cell
+    for fold in folds if task.roles else ():  # these faults would otherwise show only in a cell
         for inner in {a.tune.folds for a in algorithms if a.tune}:
             with blaming(f"tune, in the training rows of fold {fold.fold}"):
-                tuning_folds(dataset.take(fold.train), inner, validation.seed)
+                tuning_folds(task.take(fold.train), inner, validation.seed)
     tested, trained = (sum(len(getattr(f, side)) for f in folds) for side in ("test", "train"))
     return folds, SplitRecord(
         description=description,
@@ -183,15 +188,12 @@ def _split(
 
 
 def _cell(
-    usual: Cell, algorithm: Algorithm, code: str, tuned_by: dict[str, Metric], dataset: Dataset
+    usual: Cell, algorithm: Algorithm, code: str, tuned_by: dict[str, Metric], task: Task[Target]
 ) -> Cell:
     """The algorithm's cell on this data set, with a key that still lacks the fold."""
-    algorithm = _with_positive(algorithm, dataset)
-    algorithm.fit_arguments(dataset)
-    positive = None
-    if len(dataset.classes) == 2:
-        positive = as_text(dataset.rarer if dataset.positive is None else dataset.positive)
-    cell = replace(usual, algorithm=algorithm, positive=positive)
+    algorithm = _with_positive(algorithm, task)
+    algorithm.fit_arguments(task)
+    cell = replace(usual, algorithm=algorithm, positive=task.target.positive_text)
     facts = [algorithm.identity(), code, cell.seed, in_force(algorithm.axes)]
     if algorithm.tune:
         metric = tuned_by[algorithm.tune.metric]
@@ -200,43 +202,39 @@ def _cell(
     return replace(cell, key=digest(facts))
 
 
-def _batch(dataset: Dataset, fold: Fold, cells: list[Cell]) -> Batch:
-    rows = dataset.fingerprint, _fingerprint(fold, dataset)
-    return Batch(dataset, fold, [replace(cell, key=digest(cell.key, rows)) for cell in cells])
+def _batch(task: Task[Target], fold: Fold, cells: list[Cell]) -> Batch:
+    rows = task.fingerprint, _fingerprint(fold, task)
+    return Batch(task, fold, [replace(cell, key=digest(cell.key, rows)) for cell in cells])
 
 
-def _with_positive(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
-    learner = algorithm.learner_class()
-    if learner is Pipeline and dataset.positive is not None:
-        return _with_positive_steps(algorithm, dataset)
+def _with_positive(algorithm: Algorithm, task: Task[Target]) -> Algorithm:
+    learner, positive = algorithm.learner_class(), task.target.chosen_label
+    if learner is Pipeline and positive is not None:
+        return _with_positive_steps(algorithm, task)
     if not _takes_positive(learner):
         return algorithm
     settings = [algorithm.params | candidate for candidate in algorithm.candidates()]
-    positive = dataset.positive
-    directed = [each for each in settings if isinstance(each.get("monotonic"), dict)]
-    if (
-        positive is None
-        and directed
-        and hasattr(learner, "card_class")
-        and _follows(learner, dataset)
-    ):
-        with blaming(algorithm.label):
-            positive = learner(**directed[0]).card_class(dataset.X, dataset.y)
-    if "positive" not in settings[0] and positive is not None and _follows(learner, dataset):
-        return replace(algorithm, params=algorithm.params | {"positive": positive})
-    for params in settings:
-        if params.get("positive") is not None and issubclass(learner, Learner):
-            with blaming(algorithm.label):
-                known_class(params["positive"], dataset)
+    with blaming(algorithm.label):
+        if _follows(learner, task) and "positive" not in settings[0]:
+            if positive is None and algorithm.is_built_in:
+                found = (learner(**each).settled_positive(task) for each in settings)
+                positive = next(filter(None, found), None)
+            if positive is not None:
+                return replace(algorithm, params=algorithm.params | {"positive": positive})
+        for params in settings:
+            if params.get("positive") is not None and issubclass(learner, Learner):
+                class_index(
+                    task.target.texts, params["positive"], f"positive class of {task.name}:"
+                )
     return algorithm
 
 
-def _with_positive_steps(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
+def _with_positive_steps(algorithm: Algorithm, task: Task[Target]) -> Algorithm:
     def given(step: dict[str, Any]) -> dict[str, Any]:
         learner = algorithm.class_named(step[CLASS])
-        if "positive" in step or not (_takes_positive(learner) and _follows(learner, dataset)):
+        if "positive" in step or not (_takes_positive(learner) and _follows(learner, task)):
             return step
-        return step | {"positive": dataset.positive, IMPLIED: [*step[IMPLIED], "positive"]}
+        return step | {"positive": task.target.chosen_label, IMPLIED: [*step[IMPLIED], "positive"]}
 
     tune = algorithm.tune
     tune = tune and tune.model_copy(update={"grid": with_steps(tune.grid, given)})
@@ -248,16 +246,16 @@ def _takes_positive(learner: Any) -> bool:
     return not isinstance(defaults_of(learner).get("positive", False), bool)
 
 
-def _follows(learner: Any, dataset: Dataset) -> bool:
+def _follows(learner: Any, task: Task[Target]) -> bool:
     """Whether it gets the class of interest unasked, which must not cost it the other classes."""
     if not learner.__module__.startswith("rulelab.") or not issubclass(learner, Learner):
         return True
-    return learner.follows_positive and len(dataset.classes) == 2
+    return learner.follows_positive and len(task.target.texts) == 2
 
 
-def _fingerprint(fold: Fold, dataset: Dataset) -> str:
+def _fingerprint(fold: Fold, task: Task[Target]) -> str:
     """Of the test rows and the training rows. The first imply the second unless rows sit out."""
     rows = fold.test.astype("<i8").tobytes()
-    if len(fold.train) + len(fold.test) < len(dataset.y):
+    if len(fold.train) + len(fold.test) < task.n_rows:
         rows += b"train" + fold.train.astype("<i8").tobytes()
     return hashlib.sha256(rows).hexdigest()

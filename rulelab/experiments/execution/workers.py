@@ -43,7 +43,7 @@ def run_locally(
     batches: list[Batch],
     jobs: int,
     time_limit: float | None,
-    stored: Callable[[Cell, Dataset], Result] | None = None,
+    stored: Callable[[str], Result] | None = None,
 ) -> Generator[tuple[Cell, Outcome], None, None]:
     """Each cell's outcome as it ends. A worker keeps to one fold until no fresh fold is left.
 
@@ -65,7 +65,7 @@ def run_locally(
         batch, cells = shares[worker]
         if cells:
             cell = cells.popleft()
-            worker.begin(cell, batch, stored(cell, batch.dataset) if stored else None)
+            worker.begin(cell, batch, stored(cell.key) if stored else None)
 
     try:
         for worker in workers:
@@ -106,10 +106,10 @@ class Worker:
             self.stop()
             self.start()
         self.cell, self.deadline = cell, float("inf")
-        is_new = batch.dataset.fingerprint != self._fingerprint
-        self._fingerprint = batch.dataset.fingerprint
+        is_new = batch.task.fingerprint != self._fingerprint
+        self._fingerprint = batch.task.fingerprint
         with suppress(ConnectionError):  # `poll` reports the death
-            self.connection.send((cell, batch.dataset if is_new else None, batch.fold, stored))
+            self.connection.send((cell, batch.task if is_new else None, batch.fold, stored))
 
     def poll(self) -> tuple[Cell, Outcome] | None:
         """The cell and its outcome, once there is one."""
@@ -215,7 +215,7 @@ def _warm_up_once(algorithm: Algorithm) -> None:
     for setting in settings:
         cell = Cell("", replace(algorithm, params=setting, tune=None))
         with suppress(Exception):  # a real fault shows in the cells, with its cause
-            run_cell(cell, Dataset("", X, y), Fold(0, 0, rows, rows))
+            run_cell(cell, Dataset("", X, y).task(), Fold(0, 0, rows, rows))
 
 
 def _serve(connection: Connection) -> None:
@@ -225,16 +225,16 @@ def _serve(connection: Connection) -> None:
     sys.stdout = sys.stderr
     os.environ.update({f"{library}_NUM_THREADS": "1" for library in _THREAD_SETTINGS})
     threadpool_limits(1)
-    dataset: Any = None
+    task: Any = None
     with suppress(EOFError, ConnectionError):
         while True:
             cell, sent, fold, stored = connection.recv()
-            dataset = sent or dataset
+            task = sent or task
             outcome: Outcome
             try:
                 _get_ready(cell, is_fitted=stored is not None)
                 connection.send(None)
-                work = cell, dataset, fold
+                work = cell, task, fold
                 outcome = measured_again(*work, stored) if stored else run_cell(*work)
             except (Exception, SystemExit) as error:
                 outcome = cause(error, cell.algorithm.sources)

@@ -8,7 +8,8 @@ from typing import Any
 
 from sklearn import config_context
 
-from rulelab.data.dataset import Dataset
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.errors import InputError
 from rulelab.experiments.config.sections import Tuning
 from rulelab.experiments.plugins import weights
@@ -72,9 +73,9 @@ class Algorithm:
         inner = {name: params.pop(name) for name in list(params) if is_inner(name, learner)}
         return learner(**params).set_params(**inner) if inner else learner(**params)
 
-    def train(self, learner: Any, X: Any, y: Any, dataset: Dataset) -> None:
+    def train(self, learner: Any, X: Any, y: Any, task: Task[Target]) -> None:
         """Call its `fit`, with the entry's arguments and the data set's weights and groups."""
-        roles, arguments = self._roles(learner, dataset), deepcopy(self.fit)
+        roles, arguments = self._roles(learner, task), deepcopy(self.fit)
         keywords = {name: weights.keywords(learner, name) or [] for name in roles}
         if all(keywords.values()):
             arguments |= {key: roles[name] for name, keys in keywords.items() for key in keys}
@@ -86,14 +87,14 @@ class Algorithm:
                 weights.request(learner, name)
             learner.fit(X, y, **roles | arguments)
 
-    def fit_arguments(self, dataset: Dataset) -> dict[str, Any]:
+    def fit_arguments(self, task: Task[Target]) -> dict[str, Any]:
         """The weights and groups that it takes. Weights that it would not use are refused."""
-        if not dataset.roles:
+        if not task.roles:
             return {}
-        return [self._roles(self.build(**each), dataset) for each in self.candidates()][-1]
+        return [self._roles(self.build(**each), task) for each in self.candidates()][-1]
 
-    def _roles(self, learner: Any, dataset: Dataset) -> dict[str, Any]:
-        roles = {"sample_weight": dataset.weights, "groups": dataset.groups}
+    def _roles(self, learner: Any, task: Task[Target]) -> dict[str, Any]:
+        roles = {"sample_weight": task.weights, "groups": task.stated_cases}
         given = {name: values for name, values in roles.items() if values is not None}
         lacking = {name: weights.without(learner, name) for name in given}
         if (deaf := lacking.get("sample_weight")) is not None:

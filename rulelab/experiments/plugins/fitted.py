@@ -1,18 +1,18 @@
 """Anyone's classifier, fitted, with its answers in the data set's own classes."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
-from rulelab.data.dataset import Dataset
+from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, warn
-from rulelab.evaluation.measures import ModelSize
+from rulelab.evaluation.prediction import Fitted, ModelSize
 from rulelab.experiments.plugins.algorithm import Algorithm
 from rulelab.experiments.plugins.failures import cause
-from rulelab.experiments.plugins.forms import class_indices
 from rulelab.experiments.plugins.peers import one_vs_rest
 from rulelab.experiments.plugins.sizes import size_of
 from rulelab.experiments.plugins.trials import Trials, scored_classes, scores_of
@@ -22,31 +22,23 @@ from rulelab.rules.model import RuleModel
 _MOST_LEAVES_BY_ROWS = 200_000_000  # measuring rules takes a few bytes for each pair
 
 
-class Answers(NamedTuple):
-    """In the order of the data set's classes."""
-
-    predicted: np.ndarray  # the index of a class
-    scores: np.ndarray  # rows x classes
-
-
-class Fitted:
-    """A learner fitted on training rows, behind an encoder if it needs one.
+class FittedLearner(Fitted):
+    """A learner fitted on training rows, behind an encoder if it needs one. `chosen` are the
+    parameters that tuning gave it.
 
     `rules` and `size` are worked out when first read, which is no part of the time of a fit.
     """
 
-    def __init__(
-        self, algorithm: Algorithm, params: dict[str, Any], train: Dataset, classes: list[str]
-    ) -> None:
-        self._algorithm, self._train, self._classes = algorithm, train, classes
-        self._learner, self._inputs = Trials(algorithm, params, train).fitted()
+    def __init__(self, algorithm: Algorithm, chosen: dict[str, Any], train: Task[Target]) -> None:
+        self._algorithm, self._train, self.chosen = algorithm, train, chosen
+        self._learner, self._inputs = Trials(algorithm, chosen, train.compact()).fitted()
         if hasattr(self._learner, "classes_"):
             known = self._inputs.labels(self._learner.classes_)
         elif self._own_rules is not None:
-            known = self._own_rules.classes
+            known = np.array(self._own_rules.classes, dtype=object)
         else:
-            known = scored_classes(self._learner, self._inputs)
-        self._columns = class_indices(known, classes)
+            known = np.array(scored_classes(self._learner, self._inputs), dtype=object)
+        self._columns = train.target.coded(known)
 
     @cached_property
     def rules(self) -> RuleModel | None:
@@ -75,15 +67,19 @@ class Fitted:
 
     @property
     def size(self) -> ModelSize | None:
-        """How large it is, without a default rule, if it has no `rules` to count."""
-        return self._counted if self.rules is None else None
+        return self._counted if self.rules is None else super().size
 
-    def answer(self, rows: Dataset) -> Answers:
+    def as_the_rules_see(self, rows: Task[Target]) -> pd.DataFrame | np.ndarray:
+        encoder = self._inputs.encoder
+        return encoder.transform(rows.X) if encoder and self.rules_are_encoded else rows.X
+
+    def answer(self, rows: Task[Target]) -> tuple[np.ndarray, np.ndarray]:
         X = self._inputs.X(rows)
-        predicted = self._inputs.labels(np.ravel(self._learner.predict(X)))
-        if len(predicted) != len(rows.y):
-            raise InputError(f"predict gave {len(predicted)} values for {len(rows.y)} rows")
-        return Answers(class_indices(predicted, self._classes), self._scores(X, predicted))
+        said = self._inputs.labels(np.ravel(self._learner.predict(X)))
+        if len(said) != rows.n_rows:
+            raise InputError(f"predict gave {len(said)} values for {rows.n_rows} rows")
+        predicted = rows.target.coded(said)
+        return predicted, self._scores(X, predicted)
 
     @property
     def _own_rules(self) -> RuleModel | None:
@@ -103,23 +99,22 @@ class Fitted:
 
     def _leaves(self) -> RuleModel:
         tree, train, inputs = self._learner, self._train, self._inputs
-        if tree.get_n_leaves() * len(train.y) > _MOST_LEAVES_BY_ROWS:
+        if tree.get_n_leaves() * train.n_rows > _MOST_LEAVES_BY_ROWS:
             raise InputError("it has too many leaves for so many rows. Set max_leaf_nodes")
-        task = Task.of(train.X, train.y, train.weights)
+        task = Task.of(train.X, train.target.series, train.weights)
         rules = tree_rules(tree, inputs.encoder, task, numbered=bool(inputs.form.numbered_classes))
         if not type(tree).__module__.startswith("sklearn."):  # a subclass may change its columns
-            ours = class_indices([rule.label for rule in rules], self._classes)
+            ours = train.target.coded([rule.label for rule in rules])
             said = ours[rules.deciders(train.X).argmax(axis=1)]
-            if (said != self.answer(train).predicted).any():
+            if (said != self.answer(train)[0]).any():
                 raise InputError("it does not predict as its leaves do")
         return rules
 
-    def _scores(self, X: Any, predicted: np.ndarray) -> np.ndarray:
-        scores = np.zeros((len(predicted), len(self._classes)))
+    def _scores(self, X: pd.DataFrame | np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        classes = np.arange(len(self._train.target.texts))
         method, values = scores_of(self._learner, X)
         if method is None:  # as margins, which give an AUC and claim no certainty
-            scores[np.arange(len(predicted)), class_indices(predicted, self._classes)] = 2
-            return scores - 1
+            return np.where(predicted[:, None] == classes, 1.0, -1.0)
         shape = len(predicted), len(self._columns)
         if shape[1] == 1 and values.shape == (shape[0], 2) and method == "predict_proba":
             values = np.ones(shape)  # boosters give two columns even if they saw one class
@@ -129,6 +124,7 @@ class Fitted:
             raise InputError(
                 f"{method} gave the shape {values.shape}, not rows x classes, {shape}{advice}"
             )
+        scores = np.zeros((len(predicted), len(classes)))
         scores[:, self._columns] = values
         return scores
 

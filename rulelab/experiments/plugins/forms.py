@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulelab.data.dataset import Dataset
+from rulelab.data.target import Classes, Target
+from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
-from rulelab.errors import InputError
 from rulelab.learners.encoding import Encoder
 
 _REFUSED_IN_NAMES = re.compile(r'[\[\]<>{}":,\x00-\x1f]')  # by XGBoost or LightGBM
@@ -34,17 +34,17 @@ class Inputs:
     """Turns rows into what a learner is given. All that it knows comes from the training rows."""
 
     def __init__(
-        self, train: Dataset, encoder: Encoder | None, form: Form, ascii_labels: bool = False
+        self, train: Task[Target], encoder: Encoder | None, form: Form, ascii_labels: bool = False
     ) -> None:
         self.encoder, self.form, self.train = encoder, form, train
         self._ascii_labels = ascii_labels
-        self._labels = np.array(train.classes if form.numbered_classes else [], dtype=object)
+        self._labels = np.array(train.target.texts, dtype=object)
         self._odd: list[str] = []
         if form.named_columns and not encoder:
             self._odd = [name for name, column in train.X.items() if not _is_plain(column)]
         self._odd_encoder = Encoder().fit(train.X[self._odd]) if self._odd else None
 
-    def X(self, rows: Dataset) -> Any:
+    def X(self, rows: Task[Target]) -> pd.DataFrame | np.ndarray:
         if self.encoder and not self.form.named_columns:
             return self.encoder.transform(rows.X)
         if self.encoder:
@@ -66,11 +66,11 @@ class Inputs:
                 frame[name] = column.mask(is_infinite, stand_ins[:, 0].astype(column.dtype.type))
         return frame
 
-    def y(self) -> Any:
-        y = self.train.y
+    def y(self) -> pd.Series | np.ndarray:
         if self.form.numbered_classes:
-            return class_indices(y, [*self._labels])
-        return y.to_numpy(copy=True) if self.encoder else y.copy(deep=False)
+            return self.train.y.astype(np.intp)
+        y = self.train.target.series
+        return y.to_numpy(copy=True) if self.encoder else y
 
     def numbered(self, params: dict[str, Any]) -> dict[str, Any]:
         """With the number of each class that `positive` or `class_weight` names."""
@@ -87,17 +87,17 @@ class Inputs:
 
         return {name: numbered(name, value) for name, value in params.items()}
 
-    def labels(self, answers: Any) -> Any:
+    def labels(self, answers: np.ndarray) -> np.ndarray:
         """The data's own labels for the classes that the learner names."""
         if not self.form.numbered_classes:
             return answers
-        numbers = [str(number) for number in range(len(self._labels))]
-        answers = np.asarray(answers)
-        is_truth = answers.dtype == bool
-        return self._labels[class_indices(answers.astype(int) if is_truth else answers, numbers)]
+        numbers, answers = Classes(self.train.y, np.arange(len(self._labels))), np.asarray(answers)
+        return self._labels[
+            numbers.coded(answers.astype(int) if answers.dtype == bool else answers)
+        ]
 
 
-def plain_names(names: Iterable[Any]) -> list[str]:
+def plain_names(names: Iterable[object]) -> list[str]:
     """Distinct names without the signs that some packages refuse. Most stay as they are."""
     plain: dict[str, str] = {}
     for given in names:
@@ -108,14 +108,6 @@ def plain_names(names: Iterable[Any]) -> list[str]:
             name = f"{stem}_{copies}"
         plain[key] = name
     return list(plain.values())
-
-
-def class_indices(labels: Any, classes: list[str]) -> np.ndarray:
-    codes, distinct = pd.factorize(np.asarray(labels, dtype=object), use_na_sentinel=False)
-    names = [as_text(label) for label in distinct]
-    if strays := [name for name in names if name not in classes]:
-        raise InputError(f"the learner answered {strays[0]!r}, which is not a class of the data")
-    return np.array([classes.index(name) for name in names], dtype=np.intp)[codes]
 
 
 def _is_plain(column: pd.Series) -> bool:

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
+from rulelab.data.positive import class_places, rarest
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
 
@@ -117,16 +118,13 @@ class Wittgenstein(ClassifierMixin, BaseEstimator):
         return self
 
     def _place_of(self, positive: Any, counts: np.ndarray) -> int:
-        labels = [as_text(label) for label in self.classes_]
         if positive is None:  # OneVsRestClassifier numbers its one class 1
-            is_numbered = self.classes_.dtype.kind in "iu"
-            return len(counts) - 1 - (0 if is_numbered else int(counts[::-1].argmin()))
-        for spell in (str, str.lower):  # YAML reads `true` and `TRUE` alike
-            if spell(as_text(positive)) in (spelt := [*map(spell, labels)]):
-                return spelt.index(spell(as_text(positive)))
+            return len(counts) - 1 if self.classes_.dtype.kind in "iu" else rarest(counts)
+        if (place := int(class_places(self.classes_, [positive])[0])) >= 0:
+            return place
         raise InputError(
             f"the positive class {as_text(positive)!r} is not in the training rows, which have: "
-            f"{listing(labels)}"
+            f"{listing(self.classes_)}"
         )
 
     def predict(self, X: Any) -> np.ndarray:

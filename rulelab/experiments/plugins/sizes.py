@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rulelab.evaluation.measures import ModelSize
+from rulelab.evaluation.prediction import ModelSize
 from rulelab.rules.model import RuleModel
 
 # The table's column behind each column that the model was given; empty if they are the same.

@@ -8,14 +8,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from rulelab.data.dataset import Dataset
 from rulelab.data.memo import leave_out_since, unshared_time
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.errors import InputError, warn
 from rulelab.experiments.plugins.algorithm import Algorithm
 from rulelab.experiments.plugins.failures import cause, progress
-from rulelab.experiments.plugins.forms import Form, Inputs, class_indices
+from rulelab.experiments.plugins.forms import Form, Inputs
 from rulelab.experiments.plugins.nested import with_steps
 from rulelab.experiments.plugins.peers import needs_ascii_labels, one_vs_rest
 from rulelab.experiments.plugins.seeds import bookmark, drawing_apart, without_seed_0
@@ -30,7 +32,7 @@ _SAMPLE_ROWS = 300
 class Trials:
     """The model and its TIME are as if the entry had said what the trials find."""
 
-    def __init__(self, algorithm: Algorithm, params: dict[str, Any], train: Dataset) -> None:
+    def __init__(self, algorithm: Algorithm, params: dict[str, Any], train: Task[Target]) -> None:
         self._algorithm, self._params, self._train = algorithm, algorithm.params | params, train
         self._encoder = Encoder().fit(train.X) if algorithm.encode else None
         self._classes = [algorithm.class_named(name) for name in algorithm.class_names()]
@@ -91,7 +93,7 @@ class Trials:
         renamed = self._try(inputs.form, _renamed(self._train))
         return not (renamed and _has_learnt(*renamed))
 
-    def _fit(self, form: Form, train: Dataset) -> tuple[Any, Inputs]:
+    def _fit(self, form: Form, train: Task[Target]) -> tuple[Any, Inputs]:
         ascii_labels = needs_ascii_labels(self._classes)
         inputs, params = Inputs(train, self._encoder, form, ascii_labels), self._params
         if form.numbered_classes:
@@ -101,7 +103,7 @@ class Trials:
         self._algorithm.train(learner, inputs.X(train), inputs.y(), train)
         return learner, inputs
 
-    def _try(self, form: Form, train: Dataset) -> tuple[Any, Inputs] | None:
+    def _try(self, form: Form, train: Task[Target]) -> tuple[Any, Inputs] | None:
         with _aside(), suppress(Exception):
             return self._fit(form, train)
         return None
@@ -116,37 +118,37 @@ def scored_classes(learner: Any, inputs: Inputs) -> list[str]:
 
     They are sorted, or in the order of their first rows: whichever its predictions bear out.
     """
-    usual = inputs.train.classes
-    as_met = [usual[at] for at in dict.fromkeys(class_indices(inputs.train.y, usual))]
-    if as_met == usual or not (answers := _sample_answers(learner, inputs)):
-        return usual
-    labels, scores = answers
-    if scores.shape != (len(labels), len(usual)):
-        return usual
+    texts = inputs.train.target.texts
+    usual, as_met = [*range(len(texts))], pd.unique(inputs.train.y).tolist()
+    if not texts or as_met == usual or not (answers := _sample_answers(learner, inputs)):
+        return texts
+    predicted, scores = answers
+    if scores.shape != (len(predicted), len(usual)):
+        return texts
 
-    def agreement(order: list[str]) -> tuple[float, float]:
-        is_said = np.eye(len(order))[class_indices(labels, order)]
+    def agreement(order: list[int]) -> tuple[float, float]:
+        is_said = 1.0 * (predicted[:, None] == order)
         # The covariance holds at any cut-off. It is 0 if one class is always predicted.
         return ((is_said - is_said.mean(axis=0)) * scores).sum(), (is_said * scores).sum()
 
-    return max(usual, as_met, key=agreement)
+    return [texts[at] for at in max(usual, as_met, key=agreement)]
 
 
 def _has_learnt(learner: Any, inputs: Inputs) -> bool:
     """Whether it answers with classes, and tells some training rows from others."""
     if not (answers := _sample_answers(learner, inputs)):
         return False
-    labels, scores = answers
-    return len(set(labels)) > 1 or len(np.unique(np.nan_to_num(scores), axis=0)) > 1
+    predicted, scores = answers
+    return len(set(predicted)) > 1 or len(np.unique(np.nan_to_num(scores), axis=0)) > 1
 
 
 def _sample_answers(learner: Any, inputs: Inputs) -> tuple[np.ndarray, np.ndarray] | None:
     """Its classes and any scores for some training rows. A fault is left for the test rows."""
     train = inputs.train
     with _aside(), suppress(Exception):
-        X = inputs.X(train.take(np.random.permutation(len(train.y))[:_SAMPLE_ROWS]))
-        codes = class_indices(inputs.labels(np.ravel(learner.predict(X))), train.classes)
-        return np.array(train.classes)[codes], scores_of(learner, X)[1]
+        X = inputs.X(train.take(np.random.permutation(train.n_rows)[:_SAMPLE_ROWS]))
+        predicted = train.target.coded(inputs.labels(np.ravel(learner.predict(X))))
+        return predicted, scores_of(learner, X)[1]
     return None
 
 
@@ -170,16 +172,20 @@ def _aside() -> Iterator[None]:
         leave_out_since(start)
 
 
-def _renamed(train: Dataset) -> Dataset:
+def _renamed(train: Task[Target]) -> Task[Target]:
     """With labels that, like numbers, match none that a learner's code looks for."""
-    return replace(train, y=train.y.astype(object).map(lambda label: f"class {label}"))
+    target = train.of_classes().target
+    classes = np.array([f"class {label}" for label in target.texts], dtype=object)
+    return train.with_target(replace(target, classes=classes))
 
 
-def _most_telling(errors: dict[Form, Exception], algorithm: Algorithm, train: Dataset) -> Exception:
+def _most_telling(
+    errors: dict[Form, Exception], algorithm: Algorithm, train: Task[Target]
+) -> Exception:
     """The error of the form on which `fit` got furthest: the others only refuse their forms."""
     form = max(errors, key=lambda form: progress(errors[form]))
     error, first = errors[form], next(iter(errors.values()))
-    if len(train.classes) > 2 and _ONLY_TWO_CLASSES.search(str(error)):
+    if len(train.target.texts) > 2 and _ONLY_TWO_CLASSES.search(str(error)):
         error.add_note(one_vs_rest(algorithm.name))
     if "'dict' object has no attribute" in str(error) and algorithm.params:
         error.add_note("If a parameter is an estimator, list it in the entry: nested: [estimator]")

@@ -21,8 +21,8 @@ from rulelab.experiments.plugins.peers import PEERS
 
 _LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 # Everything between a loaded table and a cell's scores.
-_PARTS = ("text", "data", "rules", "engine", "learners", "evaluation", "discovery", "experiments")
-_ENGINE = tuple(f"{part}/**/*.py" for part in _PARTS)
+_PARTS = "text statistics data rules engine learners evaluation discovery experiments"
+_ENGINE = tuple(f"{part}/**/*.py" for part in _PARTS.split())
 
 
 def digest(*parts: Any) -> str:

@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
+from rulelab.data.target import Classes
 from rulelab.errors import InputError
 
 FORMAT = 3
@@ -26,6 +28,10 @@ class DatasetRecord(BaseModel):
     positive: str | None = None
     roles: dict[str, str] = {}  # the column or file of each
     split: SplitRecord | None = None  # if absent, as `validation` says
+
+    def target(self) -> Classes:
+        """Of no rows."""
+        return Classes(np.empty(0, np.intp), np.array(self.classes, object)).about(self.positive)
 
 
 class AlgorithmRecord(BaseModel):

@@ -6,13 +6,12 @@ from itertools import product
 from typing import Any
 
 from rulelab.comparison.scores import scores_csv, scores_frame
-from rulelab.data.values.labels import as_text
 from rulelab.evaluation.measures import TRAIN
 from rulelab.experiments.config.algorithms import described, shown
 from rulelab.experiments.execution.cell import Summary
-from rulelab.experiments.execution.metric import Metric
 from rulelab.experiments.execution.plan import Plan
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of
+from rulelab.experiments.plugins.metric import Metric
 from rulelab.experiments.plugins.versions import digest
 from rulelab.experiments.results import manifest
 from rulelab.experiments.results.manifest import Failure, Manifest, Timings
@@ -33,7 +32,7 @@ def file_names(plan: Plan) -> list[str]:
         MANIFEST,
         *repeat_files(plan),
         *[TUNING] * any(algorithm.tune for algorithm in plan.algorithms),
-        *(_rules_file(dataset.name) for dataset in plan.datasets),
+        *(_rules_file(task.name) for task in plan.tasks),
         *(f"{TABLES}{name}.{suffix}" for name, suffix in tables),
     ]
 
@@ -102,17 +101,17 @@ def _manifest(
         metrics=[metric.name for metric in plan.metrics],
         measures=dict(_described(metric) for metric in plan.metrics if not metric.is_built_in),
         datasets={
-            dataset.name: manifest.DatasetRecord(
-                fingerprint=dataset.fingerprint,
-                folds_fingerprint=plan.folds_fingerprint(dataset),
-                rows=len(dataset.X),
-                columns=dataset.X.shape[1],
-                classes=dataset.classes,
-                positive=None if dataset.positive is None else as_text(dataset.positive),
-                roles={name: role.source for name, role in dataset.roles.items()},
-                split=plan.splits[dataset.name],
+            task.name: manifest.DatasetRecord(
+                fingerprint=task.fingerprint,
+                folds_fingerprint=plan.folds_fingerprint(task),
+                rows=task.n_rows,
+                columns=task.X.shape[1],
+                classes=task.target.texts,
+                positive=None if (named := task.target.chosen_label) is None else str(named),
+                roles={name: role.source for name, role in task.roles.items()},
+                split=plan.splits[task.name],
             )
-            for dataset in plan.datasets
+            for task in plan.tasks
         },
         algorithms={
             algorithm.label: manifest.AlgorithmRecord(
@@ -135,10 +134,10 @@ def _manifest(
 
 
 def _described(metric: Metric) -> tuple[str, manifest.MeasureRecord]:
-    own = metric.function()
+    own = metric.measure()
     return metric.name.removeprefix(TRAIN), manifest.MeasureRecord(
         source=metric.source,
-        title=own.title or metric.source,
+        title=own.title,
         higher_is_better=own.higher_is_better,
         digits=own.digits,
     )

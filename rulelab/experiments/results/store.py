@@ -6,12 +6,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from rulelab.errors import InputError
-from rulelab.experiments.execution.cell import Material, Predictions, Result, Summary, TestedRule
+from rulelab.experiments.execution.cell import Result, Summary, TestedRule
 
 STORE = "cells.sqlite"
 Place = tuple[str, str, int, int]  # data set, algorithm, repeat, fold
@@ -50,26 +47,22 @@ class Store:
         return {key for (key,) in self._sql.execute(query)}
 
     def put(self, key: str, result: Result) -> None:
-        weights = [] if result.weights is None else [result.weights]
-        tested = json.dumps(result.rules), _packed([*result.predictions, *weights])
-        row = key, _json(result.summary), result.text, *tested
-        model, training = result.material or (None, None)
-        material = key, model and zlib.compress(model.encode(), 1), training and _packed(training)
+        row = key, _json(result.summary), result.text, json.dumps(result.rules), result.predictions
+        model = result.model and zlib.compress(result.model.encode(), 1)
         with self._sql:
             self._sql.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?)", row)
-            if model or training:
+            if model or result.training:
+                material = key, model, result.training
                 self._sql.execute("INSERT OR REPLACE INTO material VALUES (?, ?, ?)", material)
 
-    def get(self, key: str, classes: int, is_weighted: bool) -> Result:
+    def get(self, key: str) -> Result:
         query = """
             SELECT summary, text, rules, predictions, model, training
             FROM cells LEFT JOIN material USING (key) WHERE key = ?
         """
         *stored, model, training = self._sql.execute(query, (key,)).fetchone()
-        material = Material(
-            model and zlib.decompress(model).decode(), training and _unpacked(training, classes)[0]
-        )
-        return _result(classes, is_weighted, *stored)._replace(material=material)
+        model = model and zlib.decompress(model).decode()
+        return _result(*stored)._replace(model=model, training=training)
 
     def discard(self, keys: Iterable[str]) -> None:
         rows = [(key,) for key in keys]
@@ -89,43 +82,23 @@ class Store:
             self._sql.execute("DELETE FROM places")
             self._sql.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", rows)
 
-    def results(
-        self, run: str, dataset: str, algorithm: str, classes: int, is_weighted: bool
-    ) -> dict[tuple[int, int], Result]:
+    def results(self, run: str, dataset: str, algorithm: str) -> dict[tuple[int, int], Result]:
         query = """
             SELECT repeat, fold, summary, text, rules, predictions
             FROM places JOIN cells USING (key)
             WHERE dataset = ? AND algorithm = ? AND run = ? ORDER BY repeat, fold
         """
         rows = self._sql.execute(query, (dataset, algorithm, run))
-        return {
-            (repeat, fold): _result(classes, is_weighted, *stored) for repeat, fold, *stored in rows
-        }
+        return {(repeat, fold): _result(*stored) for repeat, fold, *stored in rows}
 
 
-def _result(
-    classes: int, is_weighted: bool, summary: str, text: str | None, rules: str, packed: Any
-) -> Result:
+def _result(summary: str, text: str | None, rules: str, predictions: bytes) -> Result:
     tested = None if text is None else [TestedRule(*rule) for rule in json.loads(rules)]
-    predictions, weights = _unpacked(packed, classes, is_weighted)
-    return Result(Summary(**json.loads(summary)), text, tested, predictions, weights)
+    return Result(Summary(**json.loads(summary)), text, tested, predictions)
 
 
 def _json(summary: Summary) -> str:
     return json.dumps(summary._asdict(), default=repr)
-
-
-def _packed(columns: Iterable[np.ndarray]) -> bytes:
-    return zlib.compress(np.column_stack(list(columns)).astype("<f8").tobytes(), 1)
-
-
-def _unpacked(
-    packed: bytes, classes: int, is_weighted: bool = False
-) -> tuple[Predictions, np.ndarray | None]:
-    table = np.frombuffer(zlib.decompress(packed), "<f8").reshape(-1, 3 + classes + is_weighted)
-    rows, actual, predicted = table[:, :3].astype(np.intp).T
-    predictions = Predictions(rows, actual, predicted, table[:, 3 : 3 + classes])
-    return predictions, table[:, -1] if is_weighted else None
 
 
 @contextmanager

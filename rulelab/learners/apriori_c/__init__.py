@@ -43,7 +43,7 @@ class AprioriC(FormerDefaults, AssociationLearner):
     max_features: Count = 20
 
     def learn(self, examples: Task) -> RuleModel:
-        classes = examples.targets(None)
+        classes = examples.target.to_learn(None)
         items = self._items(examples)
         if self.feature_selection:
             items = items.only(filters.best_items(items, self.feature_selection, self.max_features))

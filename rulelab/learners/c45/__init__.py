@@ -52,7 +52,7 @@ def tree_rules(
             groups += [sorted(group, key=lambda path: path.error)] if group else []
     paths = _without_harmful(binned.rows, *_ordered(binned.rows, groups))
     kept = set(sorted(paths, key=lambda path: -path.hits)[:max_rules])
-    return [Rule(binned.body(p.tests), task.labels[p.label]) for p in paths if p in kept]
+    return [Rule(binned.body(p.tests), task.target.labels[p.label]) for p in paths if p in kept]
 
 
 def pessimistic_error(errors: int, rows: int) -> float:
@@ -72,11 +72,11 @@ def _simplified_paths(binned: BinnedTable, task: Task, max_length: int | None) -
     limits.SEARCH_MB.check(
         len(found) * binned.rows.words * 16 / 1e6, "The table of rows x leaves", "Set max_length"
     )
-    by_cover: list[dict[bytes, _Path]] = [{} for _ in task.classes]
+    by_cover: list[dict[bytes, _Path]] = [{} for _ in task.target.classes]
     for leaf in tracked(found, "path"):
         covers = np.array([binned.cover(test) for test in [(), *zip(leaf.tests), ()]])
         path = _simplify(binned.rows, list(leaf.tests), covers, leaf.label)
-        guessing = 1 - (task.class_counts[leaf.label] + 1) / (task.n_rows + 2)
+        guessing = 1 - (task.target.counts[leaf.label] + 1) / (task.n_rows + 2)
         if path.tests and path.error < guessing:
             by_cover[leaf.label].setdefault(path.cover.tobytes(), path)
     return [list(paths.values()) for paths in by_cover]

@@ -54,7 +54,7 @@ class PRIE(RuleLearner):
         min_coverage = root if self.min_coverage == "sqrt" else int(self.min_coverage)
         spaces = RocSpaces(binned, self.optimism, min_coverage, self.max_length)
         covering = Covering(binned.rows.everything)
-        targets, rules = examples.targets(self.positive), []
+        targets, rules = examples.target.to_learn(self.positive), []
         for _ in covering.steps(self.max_rules):
             slots = self._sample(np.flatnonzero(unpack(covering.remaining)), min_coverage)
             leftmost = [spaces.leftmost_rule(slots, target) for target in targets]
@@ -62,7 +62,7 @@ class PRIE(RuleLearner):
                 break
             best = max(filter(None, leftmost), key=lambda rule: (rule.precision, rule.tp_rate))
             tests = binned.essential(sorted(best.tests), covering.remaining)
-            rules.append(Rule(binned.body(tests), examples.labels[best.target]))
+            rules.append(Rule(binned.body(tests), examples.target.labels[best.target]))
             covering.mark(binned.cover(tests, covering.remaining))
         model = RuleModel.counted(rules, examples, "first-match", smoothing=2)
         rescore = {"cumulative": with_cumulative_scores, "position": with_position_scores}

@@ -56,14 +56,14 @@ class ROCCER(FormerDefaults, RuleLearner):
     fallback_cuts: Cap = 10
 
     def learn(self, examples: Task) -> RuleModel:
-        constraints = [self._constraints(examples, share) for share in examples.prior]
+        constraints = [self._constraints(examples, share) for share in examples.target.prior]
         fewest = min(each.min_correct for each in constraints)
         items = items_between(examples, self._cuts(examples), fewest)
         if isinstance(most := self.max_candidates, str):
             most = None if examples.n_rows <= EXACT_ROWS else _AUTO_CANDIDATES
-        lists = [ConvexList(items, target) for target in range(len(examples.classes))]
+        lists = [ConvexList(items, target) for target in range(len(examples.target.classes))]
         for target, (own, positives) in enumerate(
-            zip(tracked(lists, "class"), examples.class_counts, strict=True)
+            zip(tracked(lists, "class"), examples.target.counts, strict=True)
         ):
             if negatives := examples.n_rows - positives:
                 found = mine(items, constraints[target], [target])
@@ -73,7 +73,7 @@ class ROCCER(FormerDefaults, RuleLearner):
                 if most and len(found.bodies) > most:
                     warn(
                         f"ROCCER tried {most:,} of the {len(found.bodies):,} rules for the class "
-                        f"{examples.labels[target]}; raise max_candidates to try more"
+                        f"{examples.target.labels[target]}; raise max_candidates to try more"
                     )
         while self.max_rules and sum(map(len, lists)) > self.max_rules:
             max(lists, key=len).drop_last_rule()
@@ -82,11 +82,13 @@ class ROCCER(FormerDefaults, RuleLearner):
         for target, own in enumerate(lists):
             *scores, otherwise = own.curve.segments[:, 0] / own.curve.segments.sum(axis=1)
             # Above 0, so that a row that no list covers still has odds.
-            default.append(otherwise or examples.prior[target] / examples.n_rows)
+            default.append(otherwise or examples.target.prior[target] / examples.n_rows)
             for entry, score in zip(own.entries, scores, strict=True):
-                says = _one_against_rest(examples.prior, target, score)
+                says = _one_against_rest(examples.target.prior, target, score)
                 bodies = (items.body(items.essential(body)) for body in entry)
-                rules += [Rule(b, examples.labels[target], probabilities=says) for b in bodies]
+                rules += [
+                    Rule(b, examples.target.labels[target], probabilities=says) for b in bodies
+                ]
         return RuleModel.counted(rules, examples, "first-match-per-class", default=default)
 
     def _cuts(self, task: Task) -> dict[str, list[float]]:
@@ -95,7 +97,7 @@ class ROCCER(FormerDefaults, RuleLearner):
         if (
             any(map(len, cuts.values()))
             or not self.fallback_cuts
-            or min(task.class_counts) >= _FEW_ROWS
+            or min(task.target.counts) >= _FEW_ROWS
         ):
             return cuts
         numeric = {n: c for n, c in task.table.columns.items() if isinstance(c, Numeric)}

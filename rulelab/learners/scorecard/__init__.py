@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from rulelab.data.renumbering import renumbered
+from rulelab.data.positive import renumbered
+from rulelab.data.target import Label
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, warn
 from rulelab.learners.base import RuleLearner
@@ -23,7 +24,8 @@ from rulelab.learners.scorecard.wording import conditions, in_order
 from rulelab.progress import tracked
 from rulelab.rules.combiners import PointsTable
 from rulelab.rules.model import RuleModel
-from rulelab.rules.rule import Label, Rule
+from rulelab.rules.rule import Rule
+from rulelab.rules.tally import Tally
 
 _THREADS = ThreadpoolController()
 
@@ -66,14 +68,14 @@ class Scorecard(RuleLearner):
     def learn(self, examples: Task) -> RuleModel:
         targets = self._targets(examples)
         named = named_directions(self.monotonic, examples)
-        if len(examples.classes) == 1:
-            certain = PointsTable(examples.labels[0], 0, (1.0,))
+        if len(examples.target.classes) == 1:
+            certain = PointsTable(examples.target.labels[0], 0, (1.0,))
             return RuleModel.counted([], examples, "points", tables=[certain])
         chooser = self._chooser(examples, len(targets))
         with _THREADS.limit(limits=1):  # more gain no time here, and round their sums differently
             cards = [self._card(examples, t, chooser, named) for t in tracked(targets, "card")]
         rules, curves = [rule for own, _ in cards for rule in own], [curve for _, curve in cards]
-        prior = examples.class_weights / examples.class_weights.sum()
+        prior = Tally(examples).prior
         mass = chooser.sample.weights * chooser.sample.stands_for
         tables = points_tables(curves, prior[targets], mass)
         weights, evidence = examples.weights, chooser.sample.weights.mean()
@@ -84,26 +86,27 @@ class Scorecard(RuleLearner):
             )
         return RuleModel.counted(rules, examples, "points", default=prior, tables=tables)
 
-    def card_class(self, X: Any, y: Any) -> Label:
-        """Of two classes, the one that the directions are about, checked as `fit` checks it. Each
-        fold must be told, as its own rarer class may be the other."""
-        task = Task.of(X, y)
+    def settled_positive(self, task: Task) -> Label | None:
+        """The class that the directions are about, if any are given, checked as `fit` checks it."""
+        if not isinstance(self.monotonic, dict):
+            return None
+        task = Task.of(task.X, task.target.series)
         (target,), sample = self._targets(task), self._chooser(task, 1).sample
-        is_own, label = (sample.task.y == target).astype(np.float32), task.labels[target]
+        is_own, label = (sample.task.y == target).astype(np.float32), task.target.labels[target]
         self._directions(sample, is_own, label, named_directions(self.monotonic, task), task)
         return label
 
     def _targets(self, task: Task) -> list[int]:
-        """The classes that get a card. Of two that are equally rare, the later."""
-        named = task.targets(self.positive)
-        if len(task.classes) == 2:
-            return named if len(named) == 1 else [1 - int(np.argmax(task.class_counts))]
-        if len(named) < len(task.classes):
+        """The classes that get a card."""
+        named = task.target.to_learn(self.positive)
+        if len(task.target.classes) == 2:
+            return named if len(named) == 1 else task.target.heads
+        if len(named) < (classes := len(task.target.classes)):
             warn(
-                f"each of the {len(task.classes)} classes gets a card. For one against the rest, "
+                f"each of the {classes} classes gets a card. For one against the rest, "
                 f"fit on y == {self.positive!r}, or pass --positive"
             )
-        return task.targets(None)
+        return task.target.to_learn(None)
 
     def _chooser(self, examples: Task, cards: int) -> Chooser:
         rng = np.random.default_rng(self.random_state)
@@ -116,7 +119,7 @@ class Scorecard(RuleLearner):
     def _card(
         self, examples: Task, target: int, chooser: Chooser, named: dict[str, int]
     ) -> tuple[list[Rule], Curve]:
-        sample, label = chooser.sample, examples.labels[target]
+        sample, label = chooser.sample, examples.target.labels[target]
         y = (sample.task.y == target).astype(np.float32)
         card, targets = chooser.rules(y, self._directions(sample, y, label, named, examples))
         card = polished(card, sample.task, examples, target)
@@ -156,5 +159,5 @@ class Scorecard(RuleLearner):
     def _knows_its_class(self, task: Task) -> bool:
         """Not if it is hidden, or is the rarer by no more than another sample would turn round."""
         if self.positive is None:
-            return np.ptp(task.class_counts) > task.n_rows**0.5
-        return renumbered(self.positive, task.classes)[1]
+            return np.ptp(task.target.counts) > task.n_rows**0.5
+        return renumbered(self.positive, task.target.classes)[1]

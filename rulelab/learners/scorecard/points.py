@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit, rel_entr
 
+from rulelab.data.target import Label
 from rulelab.learners.scorecard.logistic import Fit, Logistic
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.rules.combiners import PointsTable
-from rulelab.rules.rule import Label
 
 # The curves are raised in steps too short to swing, until each mean is within half a per cent.
 _MOST_STEPS, _STEP, _CLOSE = 100, 2 / 3, 0.005

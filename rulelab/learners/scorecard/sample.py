@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.data.grouping import with_cases
 from rulelab.data.order import row_order, with_canonical_columns
 from rulelab.data.task import Task
 from rulelab.engine.binned import BinnedTable
 from rulelab.engine.binning import MaxCuts, by_round_numbers
 from rulelab.learners.scorecard.logistic import Logistic
 from rulelab.learners.scorecard.settings import SETTINGS
+from rulelab.statistics.variance import variance
 
 
 class Sample(NamedTuple):
@@ -24,7 +26,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, task: Task, most: int | None, cuts: MaxCuts, rng: np.random.Generator) -> "Sample":
         """About `most` rows, shared as evenly as the classes allow."""
-        task = with_canonical_columns(task).with_cases()
+        task = with_cases(with_canonical_columns(task))
         order = row_order(task)
         y, weights = task.y[order], np.ones(task.n_rows, dtype=np.float32)
         if task.weights is not None:
@@ -69,8 +71,8 @@ def _design_effect(task: Task, binned: BinnedTable) -> float:
 
     def likeness(values: np.ndarray) -> float:
         centred = values - values.mean()
-        within = np.square(np.bincount(groups, centred)).sum() - centred @ centred
-        return float(np.clip(within / max(mates * (centred @ centred), 1e-9), 0, 1))
+        alone = variance(centred)
+        return float(np.clip((variance(centred, groups) - alone) / max(mates * alone, 1e-9), 0, 1))
 
     of_columns = np.median([likeness(column.codes) for column in binned.columns])
     of_classes = np.mean([likeness(task.y == label) for label in np.unique(task.y)])

@@ -63,10 +63,10 @@ def named_directions(monotonic: Directions, task: Task) -> dict[str, int]:
                 f"{name!r} is {task.schema[name]}, so it cannot rise or fall. "
                 "Give a direction only to numbers and dates"
             )
-    if any(named.values()) and len(task.classes) > 2:
+    if any(named.values()) and len(task.target.classes) > 2:
         raise InputError(
             f"a direction is about one class against another, and the target has "
-            f"{len(task.classes)}. Make it two classes, or leave the directions out"
+            f"{len(task.target.classes)}. Make it two classes, or leave the directions out"
         )
     return named
 

@@ -18,8 +18,8 @@ def evaluation_report(found: Evaluation, target: str, facts: dict[str, str]) -> 
     """`facts` say which model and which data."""
     positive = found.classes[found.focus]
     roc = Plot.roc(f"ROC curve for {positive}", _SIDE)
-    is_positive = found.actual == found.focus
-    if len(curve := roc_curve(is_positive, found.scores[:, found.focus], found.weights)):
+    is_positive = found.said.actual == found.focus
+    if len(curve := roc_curve(is_positive, found.said.scores[:, found.focus], found.said.weights)):
         roc.line(100 * curve)
     moved = sorted(found.spreads, key=lambda spread: (spread.column is not None, -spread.psi))
     return page(
@@ -27,7 +27,7 @@ def evaluation_report(found: Evaluation, target: str, facts: dict[str, str]) -> 
         found=found,
         target=target,
         positive=positive,
-        figures=found.metrics.dropna().to_dict("index"),
+        figures={name: each for name, each in found.usual.items() if each.value == each.value},
         tables=found.tables(_MOST_RULES),
         roc=roc,
         gains=_gains(found),

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from rulelab.data.dataset import Dataset
 from rulelab.data.leaks import Leak
 from rulelab.data.task import Task
 from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleLearner
 from rulelab.reports.html.page import data_facts, page
-from rulelab.reports.html.rules import Classes, RuleRow, growth_plot, overlap, roc_panels
+from rulelab.reports.html.rules import ClassCounts, RuleRow, growth_plot, overlap, roc_panels
 from rulelab.rules.card import Card
 from rulelab.rules.model import RuleModel
+from rulelab.statistics.intervals import Estimate
 from rulelab.statistics.roc import auc, roc_curve, weighted_auc
 
 _GROWTH_ROWS = 50_000
@@ -46,21 +46,21 @@ class _Rows:
 
 def model_report(
     learner: RuleLearner,
-    dataset: Dataset,
+    task: Task,
     notes: Sequence[str] = (),
     validation: Validation | None = None,
     leaks: Sequence[Leak] = (),
 ) -> str:
-    """`dataset` is what the learner was fitted on."""
+    """`task` is what the learner was fitted on."""
     model: RuleModel = learner.rules_
     combiner = model.combination
-    covers, actual = model.covers(dataset.X), Task.of(dataset.X[[]], dataset.y).y
-    weights = None if dataset.weights is None else dataset.weights / dataset.weights.mean()
+    covers, actual = model.covers(task.X), task.y
+    weights = None if task.weights is None else task.weights / task.weights.mean()
     training = _Rows(model, covers, actual, weights)
     probabilities = combiner.probabilities(covers)
     predicted = model.predicted(probabilities)
     card = model.tables[0].label if model.tables else None
-    classes = Classes.of(model.classes, training.counts(), dataset.positive or card)
+    classes = ClassCounts.of(model.classes, training.counts(), task.target.chosen_label or card)
     listed = [
         training.counted(RuleRow(number, rule.phrases, head, np.empty(0)), covers[:, number - 1])
         for number, (rule, head) in enumerate(zip(model, model.heads.tolist(), strict=True), 1)
@@ -72,7 +72,7 @@ def model_report(
         for rule, shown, taken in zip(model, listed, reached.T, strict=True)
     ]
     if validation:
-        times, folds = validation.recurrence(model, dataset.X), len(validation.models)
+        times, folds = validation.recurrence(model, task.X), len(validation.models)
         rows = [row._replace(recurred=f"{times[row.number - 1]} of {folds}") for row in rows]
     (usual,) = model.predicted(np.array([combiner.fallback])).tolist()
     otherwise = f"{model.default[usual]:.3f}" if combiner.unit == "probability" else ""
@@ -84,7 +84,7 @@ def model_report(
         "model",
         name=type(learner).__name__,
         model=model,
-        dataset=dataset,
+        task=task,
         notes=notes,
         validation=validation,
         leaks=leaks,
@@ -92,7 +92,7 @@ def model_report(
         classes=classes,
         combiner=combiner,
         accuracy=np.average(predicted == actual, weights=weights),
-        auc=weighted_auc(actual, probabilities, weights),
+        auc=getattr(weighted_auc(actual, probabilities, weights), "value", None),
         by_class=list(_by_class(training, classes, predicted)),
         rows=rows,
         cards=[(each, _lines(each, rows), _called(model, each)) for each in combiner.cards],
@@ -102,7 +102,7 @@ def model_report(
         growth=growth_plot("rules", partial(_area, training.sample(_GROWTH_ROWS)), len(model)),
         sampled=_GROWTH_ROWS if len(actual) > _GROWTH_ROWS else None,
         overlap=overlap(covers, weights),
-        facts=data_facts(dataset) | {"Settings": settings},
+        facts=data_facts(task) | {"Settings": settings},
     )
 
 
@@ -123,7 +123,7 @@ def _called(model: RuleModel, card: Card) -> list[int]:
     return np.array([*card.chances])[model.predicted(both) == head].tolist()
 
 
-def _by_class(training: _Rows, classes: Classes, predicted: np.ndarray) -> Iterator[tuple]:
+def _by_class(training: _Rows, classes: ClassCounts, predicted: np.ndarray) -> Iterator[tuple]:
     """Each class's name, rows, recall, times predicted and precision."""
     right = training.counts(predicted == training.actual)
     for at, name in enumerate(classes.names):
@@ -134,7 +134,7 @@ def _by_class(training: _Rows, classes: Classes, predicted: np.ndarray) -> Itera
         yield name, *parts[0], *parts[1]
 
 
-def _area(training: _Rows, size: int) -> float | None:
+def _area(training: _Rows, size: int) -> Estimate | None:
     """The AUC of the model cut short after `size` rules."""
     model, actual, weights = training.model, training.actual, training.weights
     if len(model.tables) > 1:  # part of one card cannot be weighed against another

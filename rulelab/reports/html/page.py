@@ -5,7 +5,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rulelab import __version__
-from rulelab.data.dataset import Dataset
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.data.values.options import counted
 from rulelab.reports.labels import parsed
 from rulelab.text.controls import harmless
@@ -60,15 +61,14 @@ def page(template: str, **content: Any) -> str:
     return harmless(filled)
 
 
-def data_facts(dataset: Dataset) -> dict[str, str]:
+def data_facts(task: Task[Target]) -> dict[str, str]:
     """What a reader needs to tell which data a report is about."""
-    classes = dataset.y.value_counts().items()
     facts = {
-        "Data": f"{dataset.name}: {counted(len(dataset.y), 'row')}, "
-        f"{counted(dataset.X.shape[1], 'column')} and the target",
-        "Target": f"{dataset.y.name}: " + ", ".join(f"{c} ({rows:,})" for c, rows in classes),
-        **{role.capitalize(): column.source for role, column in dataset.roles.items()},
-        "Reading": "; ".join(dataset.notes),
-        "Fingerprint": dataset.fingerprint,
+        "Data": f"{task.name}: {counted(task.n_rows, 'row')}, "
+        f"{counted(task.X.shape[1], 'column')} and the target",
+        "Target": f"{task.target.name}: {task.target.describe()}",
+        **{role.capitalize(): column.source for role, column in task.roles.items()},
+        "Reading": "; ".join(task.notes),
+        "Fingerprint": task.fingerprint,
     }
     return {name: text for name, text in facts.items() if text}

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulelab.data.positive import class_index, rarest
 from rulelab.data.values.labels import as_text
 from rulelab.reports.figures import COLOURS
 from rulelab.reports.html.plots import Axis, Plot, Point
+from rulelab.statistics.intervals import Estimate
 from rulelab.text.shares import percent
 
 _REST = "#C9CED6"
@@ -34,7 +36,7 @@ class RuleRow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Classes:
+class ClassCounts:
     """The classes and their rows. Of two, `focus` is the one that ROC curves call positive."""
 
     names: Sequence[str]
@@ -42,10 +44,10 @@ class Classes:
     focus: int | None
 
     @classmethod
-    def of(cls, labels: Sequence[Any], counts: Any, positive: Any = None) -> "Classes":
+    def of(cls, labels: Sequence[Any], counts: Any, positive: Any = None) -> "ClassCounts":
         names = [as_text(label) for label in labels]
-        focus = names.index(as_text(positive)) if as_text(positive) in names else np.argmin(counts)
-        return cls(names, np.asarray(counts), int(focus) if len(names) == 2 else None)
+        focus = rarest(counts) if positive is None else class_index(names, positive)
+        return cls(names, np.asarray(counts), focus if len(names) == 2 else None)
 
     @property
     def legend(self) -> list[tuple[str, str]]:
@@ -82,7 +84,7 @@ class Classes:
 
 
 def roc_panels(
-    classes: Classes, rules: Sequence[RuleRow], curves: dict[int, np.ndarray]
+    classes: ClassCounts, rules: Sequence[RuleRow], curves: dict[int, np.ndarray]
 ) -> list[Plot]:
     """For each class in `curves`, or the largest of very many, its curve and its rules."""
     largest = sorted(curves, key=lambda target: -classes.counts[target])[:_MOST_PANELS]
@@ -108,11 +110,11 @@ def overlap(covers: np.ndarray, weights: np.ndarray | None = None) -> list[list[
     return (both / np.where(both.diagonal(), both.diagonal(), 1)[:, None]).tolist()
 
 
-def growth_plot(what: str, area: Callable[[int], float | None], most: int) -> Plot | None:
+def growth_plot(what: str, area: Callable[[int], Estimate | None], most: int) -> Plot | None:
     """The AUC of the first so many rules, from none to `most`."""
     steps = range(1, most + 1) if most <= _MOST_SIZES else np.geomspace(1, most, _MOST_SIZES)
     areas = {size: area(size) for size in sorted({round(step) for step in steps})}
-    known = [(0, 50.0), *((size, 100 * auc) for size, auc in areas.items() if auc is not None)]
+    known = [(0, 50.0), *((size, 100 * auc.value) for size, auc in areas.items() if auc)]
     if len(known) < 3:
         return None
     sizes, percentages = zip(*known, strict=True)

@@ -1,23 +1,24 @@
 """The report of a cross-validated run."""
 
 from collections import Counter
-from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rulelab.comparison.ranking import rank
 from rulelab.comparison.study import Study
-from rulelab.data.task import REST
+from rulelab.data.positive import REST
 from rulelab.errors import listing
 from rulelab.evaluation.measures import TRAIN, Measure
-from rulelab.experiments.execution.cell import Result, TestedRule
+from rulelab.evaluation.prediction import Prediction
+from rulelab.experiments.execution.cell import TestedRule
 from rulelab.experiments.folder import ResultFolder
 from rulelab.reports.critical_difference import diagram
 from rulelab.reports.html.curves import curve_views, embedded
 from rulelab.reports.html.page import page
 from rulelab.reports.html.plots import Pen, Plot
-from rulelab.reports.html.rules import Classes, RuleRow
+from rulelab.reports.html.rules import ClassCounts, RuleRow
 from rulelab.reports.run_tables import measure_table, summary_table
 from rulelab.reports.sources import run_study
 from rulelab.reports.training import gap_table, paired
@@ -34,7 +35,7 @@ class FoldModel(NamedTuple):
     """One algorithm's rules in its first fold, counted on that fold's test rows."""
 
     algorithm: str
-    classes: Classes
+    classes: ClassCounts
     rules: list[RuleRow]
     plot: Plot
 
@@ -125,18 +126,19 @@ def _dataset(
         if not results:
             continue
 
-        def counts(some: Iterable[Result]) -> np.ndarray:
-            actual = np.concatenate([result.predictions.actual for result in some])
-            return np.bincount(actual, minlength=len(record.classes))
-
-        focus = Classes.of(record.classes, counts(results), record.positive).focus
-        if len(curve := _mean_curve(results, focus)):
+        said = [folder.prediction(name, result) for result in results]
+        counts = sum(each.target.counts for each in said)
+        focus = ClassCounts.of(record.classes, counts, record.positive).focus
+        if len(curve := _mean_curve(said, focus)):
             plot.line(curve, pens[label], label)
         if results[0].rules:
-            classes = Classes(record.classes, counts(results[:1]), focus)
+            classes = ClassCounts(record.classes, said[0].target.counts, focus)
             rules = [_row(n, rule, record.classes) for n, rule in enumerate(results[0].rules, 1)]
             own = Plot.roc(f"{label} on {name}", 160)
-            own.line(_mean_curve([results[0]._replace(weights=None)], focus))  # as its points
+            unweighted = replace(
+                said[0], rows=said[0].rows.with_roles(weight=None)
+            )  # as its points
+            own.line(_mean_curve([unweighted], focus))
             own.scatter(classes.points(rules[:_MOST_POINTS]))
             models.append(FoldModel(label, classes, rules, own))
     return plot, models
@@ -150,17 +152,17 @@ def _row(number: int, rule: TestedRule, classes: list[str]) -> RuleRow:
     return row if rule.label in classes else row._replace(aside="against this class")
 
 
-def _mean_curve(results: list[Result], focus: int | None) -> np.ndarray:
+def _mean_curve(predictions: list[Prediction], focus: int | None) -> np.ndarray:
     """In percent. The curves are averaged, as scores from different folds do not rank together.
 
     With no class in focus, each class's curve counts by its rows, as in the AUC.
     """
     curves: list[tuple[Any, int]] = []
-    for result in results:
-        _, actual, _, scores = result.predictions
-        sizes = np.bincount(actual, result.weights)
+    for said in predictions:
+        actual, scores, weights = said.actual, said.scores, said.rows.weights
+        sizes = np.bincount(actual, weights)
         for target in np.flatnonzero(sizes) if focus is None else [focus]:
-            curve = roc_curve(actual == target, scores[:, target], result.weights)
+            curve = roc_curve(actual == target, scores[:, target], weights)
             if len(curve) and np.isfinite(scores).all():
                 curves.append((curve, sizes[target] if focus is None else 1))
     if len(curves) < 2:

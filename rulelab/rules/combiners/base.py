@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from rulelab.data.target import Label
 from rulelab.rules.card import Card
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.rule import Label, Rule, shares_of
+from rulelab.rules.rule import Rule, shares_of
 from rulelab.rules.tally import Tally
 from rulelab.text.tables import aligned
 

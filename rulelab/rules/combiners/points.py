@@ -32,9 +32,9 @@ class Points(WeightedVote):
                 "on a card, each rule's weight is its points: "
                 f"a whole number from -{_MOST_POINTS} to {_MOST_POINTS}"
             )
-        for head, label in enumerate(task.labels):
+        for head, label in enumerate(task.target.labels):
             own = [(rule, int(rule.weight or 0)) for rule in rules if rule.label == label]
-            if own or not rules or len(task.labels) != 2:
+            if own or not rules or len(task.target.labels) != 2:
                 totals = np.zeros(task.n_rows, dtype=int)
                 for rule, points in own:
                     totals[rule.covers(task.table)] += points

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from rulelab.rules.rule import Label, Rule
+from rulelab.data.target import Label
+from rulelab.rules.rule import Rule
 from rulelab.text.tables import one_line
 
 if TYPE_CHECKING:  # `predict` imports this module, and has no use for sqlglot

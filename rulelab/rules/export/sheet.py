@@ -10,11 +10,12 @@ import numpy as np
 from openpyxl.styles import DEFAULT_FONT, Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
+from rulelab.data.target import Label
 from rulelab.rules.card import MISSING_VALUES, Card
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
 from rulelab.rules.model_file import SavedModel
-from rulelab.rules.rule import Label, Rule
+from rulelab.rules.rule import Rule
 from rulelab.text.controls import harmless
 
 _LINE_HEIGHT = 15

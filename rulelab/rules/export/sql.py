@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rulelab import __version__
+from rulelab.data.target import Label
 from rulelab.errors import InputError
 from rulelab.rules.combiners.lists import FirstMatch
 from rulelab.rules.export.cells import cells_of
@@ -14,7 +15,7 @@ from rulelab.rules.export.query import Query, Step
 from rulelab.rules.export.sql_cells import BLANKS, SqlCell, constants, reading_steps
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
-from rulelab.rules.rule import Label, Rule
+from rulelab.rules.rule import Rule
 from rulelab.text.tables import one_line
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.copies import first_alike
-from rulelab.data.task import Task
-from rulelab.evaluation.folds import draw_folds
+from rulelab.data.target import Target
+from rulelab.data.task import Role, Task
+from rulelab.evaluation.splits import splitter_of
 
 # Finding a subgroup takes more evidence than confirming it, so from here the search gets 2/3.
 _MANY_CASES = 2_000
@@ -15,7 +16,7 @@ _MOST_SEARCHED = 250_000  # rows: more would cost time and sharpen little
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Holdout:
     """Masks of the rows to search, those held out, and those held out that count as evidence.
 
     `weights` are the user's. In `evidence` a group's rows share theirs, so that it counts once.
@@ -38,10 +39,8 @@ def at(values: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
     return None if values is None else values[rows]
 
 
-def split_rows(
-    task: Task, levels: np.ndarray, answers: np.ndarray, seed: int, notes: list[str]
-) -> Split:
-    """Stratified by `levels`. `answers` number the rows' outcomes, on which copies agree.
+def held_out_rows(task: Task[Target], seed: int, notes: list[str]) -> Holdout:
+    """Stratified by the target, and by the role `arm` if the task has it.
 
     A copy goes to the side of its original, and is neither searched nor counted as evidence,
     unless its outcome differs. A group stays on one side.
@@ -50,7 +49,9 @@ def split_rows(
     if weights is not None:
         weights = weights / weights.max()
         weights = None if (weights == 1).all() else weights / weights.mean()
-    evidence, counts = weights, np.ones(len(rows), bool)
+    evidence, counts, answers = weights, np.ones(len(rows), bool), task.target.codes
+    if arms := task.roles.get("arm"):  # copies agree on this too
+        answers = answers.astype(np.int64) * (arms.values.max() + 1) + arms.values
     if groups is None:
         first, is_copy = _copies(task, answers, notes)
         units = np.where(is_copy, first, rows)
@@ -62,19 +63,18 @@ def split_rows(
             evidence = (1 if weights is None else weights) / sizes[groups]
         else:
             groups = None
-    heads, is_held = np.flatnonzero(units == rows), np.zeros(len(rows), dtype=bool)
-    if len(heads) > 1:
-        # Stratified by how many rows a unit has too, so that the sides stay alike.
-        bulk = np.log2(np.bincount(units)[heads]).astype(int)
-        share = 1 / 2 if len(heads) < _MANY_CASES else 1 / 3
-        share = max(share, min(1 - _MOST_SEARCHED / counts.sum(), 1 - _MANY_CASES / len(heads)))
-        fold = draw_folds(levels[heads] + (levels.max() + 1) * bulk, seed=seed, holdout=share)[0]
-        is_held[heads[fold.test]] = True
-    held_out = is_held[units]
-    return Split(~held_out & counts, held_out, held_out & counts, weights, evidence, groups)
+    cases, held_out = np.count_nonzero(units == rows), np.zeros(len(rows), dtype=bool)
+    if cases > 1:
+        share = 1 / 2 if cases < _MANY_CASES else 1 / 3
+        share = max(share, min(1 - _MOST_SEARCHED / counts.sum(), 1 - _MANY_CASES / cases))
+        splitter = splitter_of(task.with_roles(case=Role("case", units)))
+        held_out[splitter.draw(seed=seed, holdout=share)[0].test] = True
+    return Holdout(~held_out & counts, held_out, held_out & counts, weights, evidence, groups)
 
 
-def _copies(task: Task, answers: np.ndarray, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def _copies(
+    task: Task[Target], answers: np.ndarray, notes: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
     first, is_copy = first_alike(task.table, pd.factorize(answers)[0])
     if is_copy.any():
         notes.append(

@@ -1,12 +1,21 @@
 """One column of a run's scores: a measure, and the rows that it is taken on."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Real
 from pathlib import Path
 
-from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN
-from rulelab.evaluation.own_measures import OwnMeasure
+import numpy as np
+
+from rulelab.data.target import Target
+from rulelab.errors import InputError, warn
+from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN, Measure
+from rulelab.evaluation.own_measures import FoldView, OwnMeasure
+from rulelab.evaluation.prediction import Prediction
+from rulelab.experiments.plugins.failures import cause
 from rulelab.experiments.plugins.importing import Source, import_class, local_sources
 from rulelab.experiments.plugins.versions import digest, plugin_versions
 
@@ -41,9 +50,19 @@ class Metric:
         """Whether it is one of those that the convention for counting rules bears on."""
         return self.is_built_in and MEASURES[self.source].needs_rules
 
-    @property
-    def higher_is_better(self) -> bool:
-        return (MEASURES.get(self.source) or self.function()).higher_is_better
+    def measure(self) -> Measure:
+        if self.is_built_in:
+            return MEASURES[self.source]
+        own = self.function()
+        compute = partial(self._own_value, own)
+        return Measure(
+            self.name, own.title or self.source, compute, own.digits, own.higher_is_better
+        )
+
+    def value(self, prediction: Prediction[Target]) -> float | None:
+        side = prediction.training if self.on_training else prediction
+        assert side is not None
+        return self.measure().value(side)
 
     def function(self) -> OwnMeasure:
         if not self.is_imported:
@@ -56,6 +75,20 @@ class Metric:
 
     def packages(self) -> dict[str, str]:
         return plugin_versions(self.source, self.sources) if self.is_imported else {}
+
+    def _own_value(self, own: OwnMeasure, prediction: Prediction) -> float | None:
+        try:
+            value = own(FoldView(prediction))
+        except (Exception, SystemExit) as error:
+            if self.is_imported or not isinstance(error, ValueError | TypeError):
+                raise InputError(f"{self.source}: {cause(error, self.sources)}") from None
+            warn(f"{self.source} is undefined: {error}")  # as is `jaccard` on three classes
+            return None
+        if not isinstance(value, Real | np.bool_ | None):
+            raise InputError(f"{self.source} gave a {type(value).__name__}, not a number or None")
+        if value is not None and math.isinf(value):
+            warn(f"{self.source} is infinite, which counts as undefined")
+        return float(value) if value is not None and math.isfinite(value) else None
 
 
 def metric_named(given: str, folder: Path) -> Metric:
@@ -70,12 +103,14 @@ def metric_named(given: str, folder: Path) -> Metric:
 
 
 def columns_of(metrics: Iterable[Metric], measure_on: str) -> list[Metric]:
-    """An imported measure goes by its whole path where its own name is taken."""
+    """Where its own name is taken, an imported measure goes by its whole path."""
     metrics, columns = list(metrics), {}
     uses = Counter([*MEASURES, "SUMMARY", *{m.source: m.name for m in metrics}.values()])
     for metric in metrics:
         if metric.is_imported and (uses[metric.name] > 1 or metric.name.startswith(TRAIN)):
             metric = replace(metric, name=metric.source.upper())
+        elif metric.source != metric.name and any(m.source == metric.name for m in metrics):
+            metric = replace(metric, name=f"SKLEARN_{metric.name}")
         has_sides = metric.source not in OF_THE_FIT
         on_training = replace(metric, on_training=True)
         if not metric.on_training:
