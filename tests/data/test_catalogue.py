@@ -27,7 +27,7 @@ def folder_with(folder, name, text):
 def test_bundled_data_is_what_the_catalogue_says(name):
     entry, dataset = CATALOGUE[name], find_dataset(name)
     kinds = [str(dtype) for dtype in dataset.X.dtypes]
-    assert dataset.fingerprint == entry.fingerprint
+    assert dataset.task().fingerprint == entry.fingerprint
     assert kinds.count("category") == entry.counts.nominal
     assert kinds.count("float64") == entry.counts.numeric == len(kinds) - entry.counts.nominal
     assert dataset.y.value_counts(dropna=False).to_dict() == entry.counts.classes

@@ -28,7 +28,7 @@ X = pd.DataFrame(
     }
 )
 y = pd.Series(["yes", "no", "no"], name="y")
-FINGERPRINT = Dataset("expected", X, y).fingerprint
+FINGERPRINT = Dataset("expected", X, y).task().fingerprint
 SEMICOLONS = CLEAN.replace(",", ";")
 
 
@@ -81,7 +81,7 @@ SAME = {
 @pytest.mark.parametrize("form", SAME)
 def test_every_form_gives_the_clean_table(read, form):
     dataset = read(SAME[form])
-    assert dataset.fingerprint == FINGERPRINT, dataset.X
+    assert dataset.task().fingerprint == FINGERPRINT, dataset.X
 
 
 def test_rows_that_only_look_like_titles_totals_or_data(read):
@@ -96,7 +96,7 @@ def test_a_survey_with_its_questions_under_the_header(read):
     questions = 'Start,How many?,Again?\n"{""Id"":""s""}","{""Id"":""q1""}","{""Id"":""q2""}"\n'
     with pytest.warns(RulelabWarning, match="belongs to the header.*--header-row [23]"):
         dataset = read("day,Q1,Q2\n" + questions + body)
-    assert dataset.fingerprint == read("day,Q1,Q2\n" + body).fingerprint
+    assert dataset.task().fingerprint == read("day,Q1,Q2\n" + body).task().fingerprint
     assert len(read("day,Q1,Q2\nunknown,none,r\n" + body).y) == 21
 
 
@@ -104,14 +104,14 @@ def test_packed_files(read):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
         packed.writestr("inner.csv", CLEAN)
-    assert read(archive.getvalue(), "a.zip").fingerprint == FINGERPRINT
-    assert read(bz2.compress(CLEAN.encode()), "a.csv.bz2").fingerprint == FINGERPRINT
+    assert read(archive.getvalue(), "a.zip").task().fingerprint == FINGERPRINT
+    assert read(bz2.compress(CLEAN.encode()), "a.csv.bz2").task().fingerprint == FINGERPRINT
     dataset = read(gzip.compress(CLEAN.encode()), "a.CSV.gz")
-    assert (dataset.name, dataset.fingerprint) == ("a", FINGERPRINT)
+    assert (dataset.name, dataset.task().fingerprint) == ("a", FINGERPRINT)
 
 
 def test_parquet(read):
-    assert read(X.assign(y=y).to_parquet(), "a.parquet").fingerprint == FINGERPRINT
+    assert read(X.assign(y=y).to_parquet(), "a.parquet").task().fingerprint == FINGERPRINT
     frame = pd.DataFrame({"tags": [["a", "b"], []], "on": [True, None], "y": [3, 7]}, index=[4, 9])
     dataset = read(frame.to_parquet(), "a.parquet", positive=7)
     assert dataset.X.columns.tolist() == ["tags", "on"]
@@ -128,7 +128,7 @@ def test_other_formats(read):
         "a.jsonl": frame.to_json(orient="records", date_format="iso", lines=True),
         "a.sas7bdat.gz": Path(__file__).with_name("clean.sas7bdat.gz").read_bytes(),  # by ReadStat
     }.items():
-        assert read(content, name).fingerprint == FINGERPRINT, name
+        assert read(content, name).task().fingerprint == FINGERPRINT, name
 
 
 def test_json_records_keep_their_digits_and_may_lack_a_key(read, tmp_path):
@@ -156,8 +156,8 @@ def test_excel(read):
                 writer.sheets[sheet]["A1"] = "A title"
         return content.getvalue()
 
-    assert read(workbook("one"), "a.xlsx").fingerprint == FINGERPRINT
-    assert read(workbook("one", "two"), "a.xlsx", sheet="two").fingerprint == FINGERPRINT
+    assert read(workbook("one"), "a.xlsx").task().fingerprint == FINGERPRINT
+    assert read(workbook("one", "two"), "a.xlsx", sheet="two").task().fingerprint == FINGERPRINT
     with pytest.raises(InputError, match=r"one, two.*--sheet"):
         read(workbook("one", "two"), "a.xlsx")
 
@@ -196,7 +196,7 @@ def test_arff(read):
         -3\tLeeds\t01/02/2024\tno
         {0 ?, 2 ?, 3 no}
     """
-    assert read(text, "a.arff").fingerprint == FINGERPRINT
+    assert read(text, "a.arff").task().fingerprint == FINGERPRINT
 
 
 def test_arff_quotes_and_sparse_rows(read):
@@ -253,7 +253,7 @@ def test_options_settle_how_a_file_is_written(read):
     with pytest.raises(InputError, match=r"line 2 is not utf-8.*--encoding"):
         read(CLEAN.encode("cp1252"), encoding="utf-8")
     assert read("5.1  3.5 p\n4.9 3.0 p\n", header_row=0, separator="space").X.shape == (2, 2)
-    assert read("g,g,g,g\n" + CLEAN, header_row=2).fingerprint == FINGERPRINT
+    assert read("g,g,g,g\n" + CLEAN, header_row=2).task().fingerprint == FINGERPRINT
     assert list(read("0,1,y\n0,1,p\n1,0,q\n").X) == ["0", "1"]
 
 
@@ -323,10 +323,10 @@ def test_a_footer_leaves_the_rows_above_it_to_the_fast_parser(footer, monkeypatc
 
 def test_the_fingerprint_follows_content():
     same = X.astype({"price": "Float64", "city": "category", "day": "datetime64[ns]"})
-    assert Dataset("other", same, y.astype("category")).fingerprint == FINGERPRINT
+    assert Dataset("other", same, y.astype("category")).task().fingerprint == FINGERPRINT
     changed = [(X.assign(price=1), y), (X.assign(city="Köln"), y), (X.add_prefix("_"), y)]
     for columns, classes in [*changed, (X, y[::-1])]:
-        assert Dataset("expected", columns, classes).fingerprint != FINGERPRINT
+        assert Dataset("expected", columns, classes).task().fingerprint != FINGERPRINT
 
 
 def test_full_width_letters_are_another_spelling(read):

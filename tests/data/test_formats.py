@@ -389,9 +389,11 @@ def test_a_random_table_reads_back_the_same(tmp_path_factory, name, frame):
     WRITERS[name](frame, path := tmp_path_factory.mktemp("table") / name)
     X, y = frame.drop(columns="y"), frame["y"]
     dataset = read_dataset(path)
-    assert dataset.fingerprint == Dataset("", X, y).fingerprint, dataset.X
+    assert dataset.task().fingerprint == Dataset("", X, y).task().fingerprint, dataset.X
     kinds = {n: {"f": "numeric", "M": "date"}.get(c.dtype.kind, "nominal") for n, c in X.items()}
-    assert Dataset("", read_table(path, kinds)[0], y).fingerprint == dataset.fingerprint
+    assert (
+        Dataset("", read_table(path, kinds)[0], y).task().fingerprint == dataset.task().fingerprint
+    )
 
 
 @pytest.mark.parametrize(("mark", "cell"), [("-999", "-999.000"), ("-9.9", "-9.90")])

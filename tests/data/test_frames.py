@@ -216,7 +216,7 @@ def test_a_rule_that_names_the_empty_text_finds_it():
 def test_padding_makes_no_other_class_and_a_blank_is_none():
     with pytest.warns(RulelabWarning, match="1 row"):
         task = Task.of(np.eye(4), ["a", " a", " ", "b "])
-    assert (task.labels, task.y.tolist()) == (("a", "b"), [0, 0, 1])
+    assert (task.target.labels, task.y.tolist()) == (("a", "b"), [0, 0, 1])
 
 
 @pytest.mark.parametrize("written", [FLAG * 1, FLAG * 1.0, np.where(FLAG, "TRUE", "FALSE")])
@@ -271,7 +271,10 @@ def test_no_fold_judges_a_files_column_otherwise(tmp_path):
 def test_no_bundled_column_looks_like_an_identifier():
     for name in (name for name, entry in CATALOGUE.items() if entry.bundled):
         dataset = find_dataset(name)
-        assert dataset_of(dataset, None, None, ReadOptions()).fingerprint == dataset.fingerprint
+        assert (
+            dataset_of(dataset, None, None, ReadOptions()).task().fingerprint
+            == dataset.task().fingerprint
+        )
 
 
 def test_an_identifier_added_to_a_data_set_is_still_judged():

@@ -56,12 +56,12 @@ def test_values_and_labels_arrive_intact_from_the_arff_file(server, caplog):
 
 def test_the_cache_serves_without_a_request_and_survives_failures(server):
     server.add_openml(5, ARFF, **MARKS)
-    fingerprint, files = openml_dataset(5).fingerprint, cached_files()
-    assert (openml_dataset(5).fingerprint, len(server.asked)) == (fingerprint, 2)
+    fingerprint, files = openml_dataset(5).task().fingerprint, cached_files()
+    assert (openml_dataset(5).task().fingerprint, len(server.asked)) == (fingerprint, 2)
     server.stop()
     with pytest.raises(InputError, match=r"data set 6 from .*: no connection"):
         openml_dataset(6)
-    assert (openml_dataset(5).fingerprint, cached_files()) == (fingerprint, files)
+    assert (openml_dataset(5).task().fingerprint, cached_files()) == (fingerprint, files)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "default"])

@@ -76,7 +76,7 @@ def test_files_saved_again_by_a_spreadsheet_give_the_same_table(tmp_path):
     tables = [table.rename(columns=lambda c: c.title().replace("_", " ")) for table in made_up()]
     tables[0]["Time"] = ["12:05:00 AM", "3:30:00 PM"]
     saved(tmp_path, tables, sep=";", encoding="utf-8-sig")
-    assert find_dataset("stats19", tmp_path).fingerprint == clean.fingerprint
+    assert find_dataset("stats19", tmp_path).task().fingerprint == clean.task().fingerprint
 
 
 def test_years_are_put_end_to_end(tmp_path):

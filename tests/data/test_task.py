@@ -17,9 +17,9 @@ def test_weights_and_groups_leave_with_the_rows_that_have_no_class():
     with pytest.warns(RulelabWarning, match="1 row"):
         task = Task.of(X, y, [1, None, 0.5, 2], pd.Series(["z", None, "k", "z"]))
     assert task.weights.tolist() == [1, 0.5, 2]
-    assert task.groups.tolist() == [1, 0, 1]
-    assert task.class_counts.tolist() == [2, 1]
-    assert task.class_weights.tolist() == [1.5, 2]
+    assert task.groups.tolist() == [0, 1, 0]
+    assert task.target.counts.tolist() == [2, 1]
+    assert task.target.sizes(task.weights).tolist() == [1.5, 2]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_subset_is_the_task_of_those_rows():
     weights, groups, keep = np.arange(1.0, 301), np.arange(300) // 7, np.arange(300) % 3 > 0
     part = Task.of(X, y, weights, groups).subset(keep)
     assert part.content_key == Task.of(X[keep], y[keep], weights[keep], groups[keep]).content_key
-    assert Task.of(X, y).subset((y == "leave").to_numpy()).class_counts.tolist() == [150, 0]
+    assert Task.of(X, y).subset((y == "leave").to_numpy()).target.counts.tolist() == [150, 0]
 
 
 def test_the_key_tells_weights_groups_and_classes_apart():

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rulelab.comparison.significance import holm
-from rulelab.discovery.confirmation import weighted_holm
 from rulelab.discovery.evidence import Scores
 from rulelab.engine.rows import Rows
 from rulelab.statistics.contrast import Contrast, winsorised
+from rulelab.statistics.holm import holm
 
 
 def test_the_variance_is_welchs_or_the_pooled_one_if_that_is_larger():
@@ -59,9 +58,7 @@ def test_pulling_in_spares_a_rare_class_and_most_of_a_short_tail():
 
 
 def test_holm_with_weights():
-    p = np.random.default_rng(4).random(9) ** 4
-    assert weighted_holm(p, np.ones(9)) == pytest.approx(holm(list(p)))
-    corrected = weighted_holm(np.array([0.01, 0.005, 0.2]), np.array([1, 0.25, 0.25]))
+    corrected = holm([0.01, 0.005, 0.2], [1, 0.25, 0.25])
     assert corrected == pytest.approx([0.01 * 1.5, 0.005 * 4, 0.2 * 4])
 
 

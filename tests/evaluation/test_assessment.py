@@ -13,9 +13,9 @@ from sklearn import metrics
 import rulelab
 from rulelab import Condition, InputError, Rule, RulelabWarning, RuleLearner, RuleModel
 from rulelab.cli import main
-from rulelab.evaluation.measures import measure
 from rulelab.evaluation.operating_point import Costs, best_operating_point
 from rulelab.rules.combiners import COMBINERS
+from tests.predictions import measure
 
 RULES = [
     Rule([Condition("debt", ">", 0.8)], "1", weight=3),

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from rulelab.statistics.intervals import auc_of, average, ks_of, mean_of, weighted_auc_of
+from rulelab.statistics.intervals import average, mean_of
+from rulelab.statistics.roc import auc, weighted_auc, widest_gap
 
 
 def sample(random, rows, copies=1):
@@ -23,7 +24,7 @@ def test_the_aucs_variance_is_delongs_from_all_pairs():
     actual, scores, _ = sample(np.random.default_rng(0), 80)
     wins = (np.sign(scores[actual][:, None] - scores[~actual]) + 1) / 2
     wanted = sum(wins.mean(axis).var() / len(wins.mean(axis)) for axis in (0, 1))
-    found = auc_of(actual, scores)
+    found = auc(actual, scores)
     assert (found.value, np.square(found.influence).sum()) == pytest.approx((wins.mean(), wanted))
 
 
@@ -31,7 +32,7 @@ def test_the_aucs_variance_is_delongs_from_all_pairs():
 def test_ks_is_scipys(sign):
     actual, scores, _ = sample(np.random.default_rng(1), 200)
     wanted = stats.ks_2samp(scores[actual], scores[~actual]).statistic
-    assert ks_of(actual, sign * scores).value == pytest.approx(wanted)
+    assert widest_gap(actual, sign * scores).value == pytest.approx(wanted)
 
 
 def test_a_rows_influence_is_what_more_weight_on_it_changes():
@@ -41,10 +42,10 @@ def test_a_rows_influence_is_what_more_weight_on_it_changes():
     wanted = roc_auc_score(
         actual, scores / 1.25, multi_class="ovr", average="weighted", sample_weight=weights
     )
-    assert weighted_auc_of(actual, scores, weights).value == pytest.approx(wanted)
+    assert weighted_auc(actual, scores, weights).value == pytest.approx(wanted)
     for figure in (
-        lambda w: weighted_auc_of(actual, scores, w),
-        lambda w: average(ks_of(actual == k, scores[:, k], w) for k in range(3)),
+        lambda w: weighted_auc(actual, scores, w),
+        lambda w: average(widest_gap(actual == k, scores[:, k], w) for k in range(3)),
     ):
         more = weights * (1 + 1e-6 * np.eye(60))
         slopes = [(figure(w).value - figure(weights).value) / 1e-6 for w in more]
@@ -53,7 +54,7 @@ def test_a_rows_influence_is_what_more_weight_on_it_changes():
 
 @pytest.mark.parametrize("copies", [1, 4])
 @pytest.mark.parametrize("is_weighted", [False, True])
-@pytest.mark.parametrize("figure", [auc_of, ks_of, lambda y, s, w: mean_of(y == (s > 0), w)])
+@pytest.mark.parametrize("figure", [auc, widest_gap, lambda y, s, w: mean_of(y == (s > 0), w)])
 def test_about_95_in_100_intervals_hold_the_truth(figure, is_weighted, copies):
     random = np.random.default_rng(3)
     truth, held = figure(*sample(random, 400_000)[:2], None).value, []
@@ -67,7 +68,7 @@ def test_about_95_in_100_intervals_hold_the_truth(figure, is_weighted, copies):
 
 def test_what_the_rows_cannot_show_is_not_claimed():
     actual, scores = np.array([False, False, True, True]), np.arange(4.0)
-    assert auc_of(actual, scores).interval().low < 0.5
+    assert auc(actual, scores).interval().low < 0.5
     assert mean_of(actual).interval(np.zeros(4, int)) == (0.5, 0, 1)
-    assert auc_of(actual[:2], scores[:2]) is ks_of(actual[:2], scores[:2]) is None
+    assert auc(actual[:2], scores[:2]) is widest_gap(actual[:2], scores[:2]) is None
     assert mean_of(actual, np.zeros(4)) is average([None]) is None

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from rulelab import Condition, InputError, Rule, RuleModel
-from rulelab.evaluation.measures import DEFAULT_MEASURES, MEASURES, measure
+from rulelab import Condition, Rule, RuleModel
+from rulelab.evaluation.measures import DEFAULT_MEASURES, MEASURES
+from tests.predictions import measure
 
 
 def table(rng, rows, classes):
@@ -125,10 +126,8 @@ def test_scores_that_are_no_probabilities_have_no_losses(scores, area):
     assert found == {"ACC": 100, "AUC": area, "BRIER": None, "LOGLOSS": None}
 
 
-def test_the_default_measures_are_the_papers_seven_and_other_names_are_refused():
+def test_the_default_measures_are_the_papers_seven():
     assert DEFAULT_MEASURES == ("COV", "SUP", "SIZE", "SIG", "WRACC", "ACC", "AUC")
-    with pytest.raises(InputError, match="Did you mean 'WRACC'"):
-        measure(["WRAC"], None, None, [0], [0], None, [0])
 
 
 def weighted_case(classes, seed):

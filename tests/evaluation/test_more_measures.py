@@ -5,7 +5,8 @@ from scipy.stats import ks_2samp
 from sklearn import metrics
 
 from rulelab import Condition, Rule, RuleModel
-from rulelab.evaluation.measures import measure
+from rulelab.evaluation.rule_measures import Convention
+from tests.predictions import measure
 
 
 @pytest.mark.parametrize("is_weighted", [False, True])
@@ -18,8 +19,9 @@ def test_measures_of_predictions_equal_scikit_learns_and_scipys(classes, is_weig
     said = classes[scores.argmax(axis=1)]
     times = draws.integers(0, 4, 120) if is_weighted else np.ones(120, int)
     names = ["BACC", "F1", "MCC", "PRAUC", "KS"]
+    named = "a" if len(classes) == 2 else None
     weights = times if is_weighted else None
-    found = measure(names, None, None, y, classes, scores, said, weights=weights, positive="a")
+    found = measure(names, None, None, y, classes, scores, said, weights=weights, positive=named)
     y, said, scores = (np.repeat(part, times, axis=0) for part in (y, said, scores))
     judged = list(zip(classes, scores.T, strict=True))[: 1 if len(classes) == 2 else None]
     expected = [
@@ -52,5 +54,7 @@ def test_confidence_and_overlap(convention, confidences, overlap):
     X, y = pd.DataFrame({"x": range(6)}), list("abaabb")
     rules = [Rule([Condition("x", "<=", cut)], label) for cut, label in [(3, "a"), (1, "b")]]
     model = RuleModel.from_rules(rules, X, y)
-    found = measure(["CONF", "OVERLAP"], model, X, y, ["a", "b"], None, y, *convention)
+    found = measure(
+        ["CONF", "OVERLAP"], model, X, y, ["a", "b"], None, y, **Convention(*convention)._asdict()
+    )
     assert found == pytest.approx({"CONF": np.mean(confidences), "OVERLAP": overlap})

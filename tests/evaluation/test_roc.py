@@ -16,7 +16,7 @@ ranked_rows = st.lists(st.tuples(st.booleans(), st.integers(0, 6)), min_size=2).
 
 def test_ties_count_half_in_any_row_order():
     rows = [(True, 0.9), (True, 0.5), (False, 0.5), (False, 0.1)]
-    assert {auc(*zip(*order, strict=True)) for order in permutations(rows)} == {0.875}
+    assert {auc(*zip(*order, strict=True)).value for order in permutations(rows)} == {0.875}
 
 
 def test_one_class_has_no_area_and_no_curve():
@@ -27,7 +27,7 @@ def test_one_class_has_no_area_and_no_curve():
 @given(ranked_rows)
 def test_area_and_curve_agree_with_scikit_learn(rows):
     y, scores = zip(*rows, strict=True)
-    assert auc(y, scores) == pytest.approx(metrics.roc_auc_score(y, scores))
+    assert auc(y, scores).value == pytest.approx(metrics.roc_auc_score(y, scores))
     theirs = metrics.roc_curve(y, scores, drop_intermediate=False)[:2]
     assert roc_curve(y, scores) == pytest.approx(np.column_stack(theirs))
 

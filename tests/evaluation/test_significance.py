@@ -11,6 +11,7 @@ from rulelab.comparison import significance
 from rulelab.comparison.ranking import rank
 from rulelab.comparison.significance import differences
 from rulelab.comparison.study import Study
+from rulelab.statistics.holm import holm
 
 REFERENCE = Path(__file__).parent / "reference"
 
@@ -67,7 +68,7 @@ def test_post_hoc_tests():
 
 
 def test_holm_never_falls_or_passes_one_and_skips_what_was_not_tested():
-    adjusted = significance.holm([0.04, None, 0.01, 0.03, 0.6, 0.7])
+    adjusted = holm([0.04, None, 0.01, 0.03, 0.6, 0.7])
     assert adjusted == pytest.approx([0.12, None, 0.05, 0.12, 1, 1])
 
 

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import PredefinedSplit, TimeSeriesSplit
 
-from rulelab.data.dataset import Dataset, Role
+from rulelab.data.dataset import Dataset
+from rulelab.data.task import Role
 from rulelab.errors import InputError
 from rulelab.evaluation.splits import splitter_of, tuning_folds
 
@@ -16,7 +17,7 @@ def data(y=None, **roles):
     rows = len(next(iter(roles.values())))
     y = np.random.default_rng(0).choice(list("ab"), rows) if y is None else y
     roles = {name: Role(name, np.asarray(values)) for name, values in roles.items()}
-    return Dataset("d", pd.DataFrame({"x": range(rows)}), pd.Series(y), roles=roles)
+    return Dataset("d", pd.DataFrame({"x": range(rows)}), pd.Series(y)).task().with_roles(**roles)
 
 
 def shuffled(sizes):

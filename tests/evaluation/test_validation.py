@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold, TimeSeriesSplit
 import rulelab
 from rulelab import Condition, Rule, RuleModel
 from rulelab.data.task import Task
-from rulelab.evaluation.boosting import boosted
+from rulelab.evaluation.boosting import Boosting
 from rulelab.evaluation.operating_point import Costs, best_operating_point
 from rulelab.evaluation.recurrence import recurrence
 from tests.tables import in_canonical_order
@@ -119,13 +119,20 @@ def test_time_trains_on_the_past(written):
     assert found.accuracy.value == pytest.approx(100 * np.mean(right))
 
 
+def boosted(task, train, test):
+    return Boosting(task.take(train)).answer(task.take(test))[1]
+
+
 @pytest.fixture
 def known_yardstick(monkeypatch):
     """It scores by column `a`, so that its true AUC can be had from a large sample."""
-    monkeypatch.setattr(
-        "rulelab.evaluation.validation.boosted",
-        lambda task, train, test: task.table.columns["a"].numbers[test, None] * [-1, 1],
-    )
+
+    def answer(self, rows):
+        scores = rows.table.columns["a"].numbers[:, None] * [-1, 1]
+        return scores.argmax(axis=1), scores
+
+    monkeypatch.setattr(Boosting, "__init__", lambda self, train, costs: None)
+    monkeypatch.setattr(Boosting, "answer", answer)
 
 
 def test_the_intervals_cover_the_truth(known_yardstick):

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rulelab.data.dataset import Dataset, Role
+from rulelab.data.dataset import Dataset
+from rulelab.data.task import Role
 from rulelab.experiments.config import Config
 from rulelab.experiments.config.algorithms import expand_algorithms
-from rulelab.experiments.plugins.fitted import Fitted
+from rulelab.experiments.plugins.fitted import FittedLearner
 
 ONE_VS_REST = "sklearn.multiclass.OneVsRestClassifier"
 PIPELINE = "sklearn.pipeline.Pipeline"
@@ -17,10 +18,10 @@ def expanded(entry, folder=None, seed=0):
     return expand_algorithms(Config.of(settings, folder / "exp.yaml" if folder else "exp.yaml"))
 
 
-def fitted(entry, train, folder=None, classes=None):
+def fitted(entry, train, folder=None):
     (algorithm,) = expanded(entry, folder)
     np.random.seed(0)  # as a run does: FIGS breaks ties by it
-    return Fitted(algorithm, {}, train, classes or train.classes)
+    return FittedLearner(algorithm, {}, train)
 
 
 def awkward(classes=("bad", "good"), rows=240, seed=0, **roles):
@@ -42,4 +43,8 @@ def awkward(classes=("bad", "good"), rows=240, seed=0, **roles):
         }
     )
     y = pd.Series(np.array(classes)[np.searchsorted(cuts, signal)])
-    return Dataset("awkward", X, y, roles={k: Role(k, np.asarray(v)) for k, v in roles.items()})
+    return (
+        Dataset("awkward", X, y)
+        .task()
+        .with_roles(**{k: Role(k, np.asarray(v)) for k, v in roles.items()})
+    )

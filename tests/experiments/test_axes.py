@@ -1,24 +1,22 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from rulelab.data.catalogue import find_dataset
-from rulelab.data.dataset import Role
+from rulelab.data.task import Role
 from rulelab.evaluation.folds import Fold
 from rulelab.experiments.execution.axes import training_rows
 from rulelab.experiments.folder import ResultFolder
 from rulelab.reports.html.run import run_report
 from tests.experiments.lab import TREE
 
-IRIS = find_dataset("iris")
+IRIS = find_dataset("iris").task()
 FOLD = Fold(0, 0, train=np.arange(150)[np.arange(150) % 5 > 0], test=np.arange(0, 150, 5))
 
 
 def test_noise_changes_exactly_its_share_and_less_is_part_of_more():
     clean = IRIS.take(FOLD.train).y
-    less, more = (training_rows(IRIS, FOLD, {"label_noise": n}, 0)[1].y for n in (0.1, 0.5))
+    less, more = (training_rows(IRIS, FOLD, {"label_noise": n}, 0).y for n in (0.1, 0.5))
     assert [(less != clean).sum(), (more != clean).sum()] == [12, 60]
     assert (less == more)[less != clean].all()
     assert len(set(zip(clean, more, strict=True))) == 9
@@ -26,15 +24,15 @@ def test_noise_changes_exactly_its_share_and_less_is_part_of_more():
 
 def test_samples_are_stratified_and_nested():
     samples = [training_rows(IRIS, FOLD, {"train_size": s}, 0) for s in (0.001, 0.25, 0.5, 1)]
-    assert [set(train.y.value_counts()) for _, train in samples] == [{1}, {10}, {20}, {40}]
-    rows = [set(rows) for rows, _ in samples]
+    assert [set(train.target.counts) for train in samples] == [{1}, {10}, {20}, {40}]
+    rows = [set(train.places) for train in samples]
     assert rows[0] < rows[1] < rows[2] < rows[3] == set(FOLD.train)
-    pd.testing.assert_frame_equal(samples[1][1].X, IRIS.take(samples[1][0]).X)
+    pd.testing.assert_frame_equal(samples[1].X, IRIS.take(samples[1].places).X)
 
 
 def test_a_sample_takes_whole_groups():
-    grouped = replace(IRIS, roles={"group": Role("g", np.arange(150) // 5)})
-    sizes = pd.Series(training_rows(grouped, FOLD, {"train_size": 0.2}, 0)[1].groups).value_counts()
+    grouped = IRIS.with_roles(group=Role("g", np.arange(150) // 5))
+    sizes = pd.Series(training_rows(grouped, FOLD, {"train_size": 0.2}, 0).groups).value_counts()
     assert sizes.tolist() == [4] * 6
 
 

@@ -206,7 +206,7 @@ def test_the_uci_config(monkeypatch):
     monkeypatch.delenv("RULELAB_DATA", raising=False)
     with pytest.warns(RulelabWarning, match="mutagen.* is not run"):
         plan = plan_experiment(load_config("uci"))
-    assert (len(plan.datasets), list(plan.not_run)) == (21, ["mutagen", "mutagen-f"])
+    assert (len(plan.tasks), list(plan.not_run)) == (21, ["mutagen", "mutagen-f"])
     labels = {algorithm.label for algorithm in plan.algorithms}
     assert labels >= {"apriori-sd", "apriori-c", "prie", "cn2", "ripper"}
     assert plan.config.baseline == "apriori-sd"

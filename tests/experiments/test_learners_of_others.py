@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, RulelabWarning
+from rulelab.evaluation.prediction import predict
 from rulelab.experiments.config import load_config
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.plugins.failures import cause, progress
@@ -195,13 +196,13 @@ def tree(**params):
 
 def directly(learner, train=TRAIN, test=TEST, **arguments):
     encoder = Encoder().fit(train.X)
-    learner.fit(encoder.transform(train.X), train.y.to_numpy(), **arguments)
+    learner.fit(encoder.transform(train.X), train.target.series.to_numpy(), **arguments)
     return pytest.approx(learner.predict_proba(encoder.transform(test.X)))
 
 
 def test_a_plugin_first_gets_an_array_and_the_labels(folder):
     model = fitted(plain(needs="array labels"), TRAIN, folder)
-    assert model.answer(TEST).scores == directly(tree(class_weight={"bad": 5}))
+    assert predict(model, TEST).scores == directly(tree(class_weight={"bad": 5}))
 
 
 @pytest.mark.parametrize(
@@ -219,7 +220,7 @@ def test_one_that_refuses_them_gets_the_form_that_it_takes(folder, needs, keys):
         found = fitted(plain(needs=needs), TRAIN, folder)
     told = fitted(plain(needs=needs, **dict.fromkeys(keys, True)), TRAIN, folder)
     expected = directly(tree(class_weight={"bad": 5} if "labels" in needs else None))
-    for predicted, scores in found.answer(TEST), told.answer(TEST):
+    for predicted, scores in predict(found, TEST), predict(told, TEST):
         assert scores == expected
         assert (predicted == scores.argmax(axis=1)).all()
 
@@ -234,20 +235,20 @@ def test_numbers_do_not_lead_a_fit_past_its_own_fault(folder):
 def test_one_that_is_silent_on_labels_gets_numbers(folder, classes, needs):
     with pytest.warns(RulelabWarning, match="numbered_classes: true.*learns nothing"):
         model = fitted({"name": "others.Silent", "needs": needs}, awkward(classes), folder)
-    assert model.answer(TEST).scores == directly(tree())
+    assert predict(model, TEST).scores == directly(tree())
 
 
 def test_one_that_means_to_give_one_answer_keeps_its_labels(folder):
     model = fitted({"name": "others.Wary", "depth": 1}, TRAIN, folder)
-    assert not model.answer(TEST).predicted.any()
+    assert not predict(model, TEST).predicted.any()
 
 
 @pytest.mark.parametrize("cut", [0.5, 0.001, 2])
 @pytest.mark.parametrize("is_sorted", [False, True])
 def test_without_classes_the_scores_are_matched_to_the_predictions(folder, is_sorted, cut):
-    train = TRAIN.take(np.argsort(TRAIN.y == "bad", kind="stable").to_numpy())
+    train = TRAIN.take(np.argsort(TRAIN.target.series == "bad", kind="stable").to_numpy())
     model = fitted({"name": "others.AsMet", "is_sorted": is_sorted, "cut": cut}, train, folder)
-    assert model.answer(TEST).scores == directly(tree(), train)
+    assert predict(model, TEST).scores == directly(tree(), train)
 
 
 @pytest.mark.parametrize("is_piped", [False, True])
@@ -267,7 +268,7 @@ def test_a_plain_frame_has_finite_numbers_and_on_request_ascii_labels():
     train = train.assign(flag=[True, False] * 2).astype(
         dict.fromkeys(["a", "é", "flag"], "category")
     )
-    train = Dataset("", train, pd.Series([*"ppqq"]))
+    train = Dataset("", train, pd.Series([*"ppqq"])).task()
     inputs = Inputs(train, None, Form(True, False), ascii_labels=True)
     given = inputs.X(replace(train, X=train.X.assign(x=[-np.inf, 2, np.nan, np.inf])))
     assert given["x"].fillna(0).tolist() == [-1, 2, 0, 5]
@@ -287,7 +288,7 @@ def test_a_class_that_a_parameter_names_is_numbered_too(folder, is_piped):
     train = awkward(("1", "2"))
     entry = {"name": "others.Aimed", "positive": "1", "class_weight": {1: 2}}
     entry = {"name": PIPELINE, "steps": [entry]} if is_piped else entry
-    ones = (train.y == "1").sum()
+    ones = (train.target.series == "1").sum()
     assert fitted(entry | {"numbered_classes": True}, train, folder).size == (ones, 2 * ones)
 
 
@@ -316,8 +317,8 @@ def test_false_forbids_a_form(folder):
 
 def test_the_classes_of_a_fold_are_numbered_without_a_gap(folder):
     whole = awkward(THREE)
-    train = whole.take(np.flatnonzero(whole.y != "fair"))
-    model = fitted(plain(needs="numbers", numbered_classes=True), train, folder, whole.classes)
+    train = whole.take(np.flatnonzero(whole.target.series != "fair"))
+    model = fitted(plain(needs="numbers", numbered_classes=True), train, folder)
     predicted, scores = model.answer(TEST)
     assert set(predicted) == {0, 2}
     assert scores[:, [0, 2]] == directly(tree(), train)
@@ -340,7 +341,7 @@ def test_a_learner_of_two_classes_is_sent_to_one_vs_rest(folder):
         fitted(plain(needs="two"), train, folder)
     assert f"{{name: {ONE_VS_REST}, estimator: {{name: others.Plain}}}}" in cause(raised.value)
     model = fitted({"name": ONE_VS_REST, "estimator": plain(needs="two")}, train, folder)
-    assert (np.array(THREE)[model.answer(train).predicted] == train.y).mean() > 0.8
+    assert (np.array(THREE)[predict(model, train).predicted] == train.target.series).mean() > 0.8
 
 
 def test_names_stay_apart_and_most_stay_as_they_are():
@@ -351,8 +352,8 @@ def test_names_stay_apart_and_most_stay_as_they_are():
 def test_arguments_reach_fit_and_change_the_cells_key(folder):
     entries = plain(), plain(fit={"flip": True})
     assert len({repr(expanded(entry, folder)[0].identity()) for entry in entries}) == 2
-    flipped = replace(TRAIN, y=TRAIN.y[::-1])
-    assert fitted(entries[1], TRAIN, folder).answer(TEST).scores == directly(tree(), flipped)
+    flipped = replace(TRAIN, y=TRAIN.target.series[::-1])
+    assert predict(fitted(entries[1], TRAIN, folder), TEST).scores == directly(tree(), flipped)
 
 
 def test_a_class_keeps_a_parameter_that_looks_like_one_of_ours(folder):
@@ -378,7 +379,7 @@ def test_a_class_keeps_a_parameter_that_looks_like_one_of_ours(folder):
 def test_a_pipeline_is_scikit_learns(steps):
     model = fitted({"name": PIPELINE, "steps": steps, "last__C": 0.01}, TRAIN)
     pipeline = make_pipeline(StandardScaler(), LogisticRegression(C=0.01))
-    assert model.answer(TEST).scores == directly(pipeline)
+    assert predict(model, TEST).scores == directly(pipeline)
 
 
 def test_inner_estimators_have_grids_seeds_labels_and_sources(folder):
@@ -440,14 +441,14 @@ def test_a_mistake_is_refused_before_any_work(folder, entry, message):
     ids=["pipeline", "one-vs-rest", "pipeline inside", "pipeline outside"],
 )
 def test_weights_reach_the_innermost_learner(folder, entry):
-    scores = fitted(entry, WEIGHTED, folder).answer(TEST).scores
+    scores = predict(fitted(entry, WEIGHTED, folder), TEST).scores
     assert scores == directly(tree(), sample_weight=WEIGHTS)
     assert scores != directly(tree())
 
 
 def test_weights_reach_a_step_that_knows_no_routing():
     boost = {"name": "sklearn.ensemble.AdaBoostClassifier", "n_estimators": 3}
-    scores = fitted({"name": PIPELINE, "steps": [boost]}, WEIGHTED).answer(TEST).scores
+    scores = predict(fitted({"name": PIPELINE, "steps": [boost]}, WEIGHTED), TEST).scores
     direct = AdaBoostClassifier(n_estimators=3, random_state=0)
     assert scores == directly(direct, sample_weight=WEIGHTS)
 
@@ -465,7 +466,7 @@ def test_a_tree_has_rules_in_the_tables_own_columns(folder, name, numbered):
     model = fitted({"name": name, "max_depth": 4, "numbered_classes": numbered}, TRAIN, folder)
     assert (model.rules_are_encoded, model.size) == (False, None)
     assert {test.column for rule in model.rules for test in rule.conditions} <= set(TRAIN.X)
-    assert model.rules.probabilities(TRAIN.X) == pytest.approx(model.answer(TRAIN).scores)
+    assert model.rules.probabilities(TRAIN.X) == pytest.approx(predict(model, TRAIN).scores)
 
 
 def test_a_subclass_whose_leaves_would_mislead_has_only_a_size(folder):

@@ -273,8 +273,8 @@ def test_a_test_file_is_read_as_the_training_file_was(lab):
     use(lab, train, test=str(lab.path / "t.csv"))
     (batch,) = planned(lab).batches
     for rows, frame in ((batch.fold.train, train), (batch.fold.test, test)):
-        part = batch.dataset.take(rows)
-        assert part.X.assign(y=part.y).to_dict("list") == frame.to_dict("list")
+        part = batch.task.take(rows)
+        assert part.X.assign(y=part.target.series).to_dict("list") == frame.to_dict("list")
     lab.run()
     assert lab.manifest()["config"]["datasets"][0]["test"] == "t.csv"
 
@@ -320,7 +320,7 @@ def test_a_target_that_the_file_declares_stays_the_target(lab):
     (lab.path / "d.tab").write_text("y\tx\tg\nd\tc\td\nclass\t\t\n" + rows)
     lab.configure(datasets=[{"path": "d.tab", "group": "g"}])
     (dataset,) = planned(lab).datasets
-    assert (dataset.y.name, list(dataset.X)) == ("y", ["x"])
+    assert (dataset.target.name, list(dataset.X)) == ("y", ["x"])
 
 
 def test_an_openml_set_takes_roles(lab, monkeypatch):
@@ -329,7 +329,7 @@ def test_an_openml_set_takes_roles(lab, monkeypatch):
     monkeypatch.setattr(download, lambda _, *how: read_dataset(lab.path / "d.csv", *how))
     lab.configure(datasets=[{"openml": 1, "time": "id"}])
     plan = planned(lab)
-    assert list(plan.datasets[0].X) == ["x"]
+    assert list(plan.tasks[0].X) == ["x"]
     assert list(plan.batches[0].fold.test) == list(range(8, 16))
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from rulelab import Condition, Rule, RuleModel
 from rulelab.comparison.study import Study
-from rulelab.evaluation.measures import MEASURES, measure
+from rulelab.evaluation.measures import MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS
 from rulelab.papers import errata, verdicts
 from rulelab.papers.beside import Pair
@@ -23,6 +23,7 @@ from rulelab.papers.published import published_study, published_table
 from rulelab.papers.report import judge_all
 from rulelab.papers.verdicts import Check, Claim, Finding, find
 from rulelab.text.tables import TextTable
+from tests.predictions import measure
 
 RIVAL = np.array([70.0, 75, 80, 85, 90, 95])
 WOBBLE = np.array([0.1, -0.1, 0.2, -0.2, 0.3, -0.3])

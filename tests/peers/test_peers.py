@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 
 from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError, RulelabWarning
+from rulelab.evaluation.prediction import predict
 from rulelab.experiments.config import load_config
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.plugins.failures import cause
@@ -45,7 +46,9 @@ TRAIN, TEST = awkward(), awkward(seed=1)
 
 
 def auc(model, rows, place=0):
-    return roc_auc_score(rows.y == rows.classes[place], model.answer(rows).scores[:, place])
+    return roc_auc_score(
+        rows.target.series == rows.target.texts[place], predict(model, rows).scores[:, place]
+    )
 
 
 def numbers_only(rows):
@@ -59,7 +62,9 @@ def test_each_learns_an_awkward_table_whichever_class_is_rare(peer, classes):
     test = awkward(classes, seed=1)
     model = fitted(ENTRIES[peer], awkward(classes))
     assert auc(model, test) > 0.75
-    assert (np.array(test.classes)[model.answer(test).predicted] == test.y).mean() > 0.78
+    assert (
+        np.array(test.target.texts)[predict(model, test).predicted] == test.target.series
+    ).mean() > 0.78
     assert model.rules is None
     assert (model.size is None) == (peer in ("xgboost", "lightgbm", "ebm"))
 
@@ -75,8 +80,11 @@ def test_wittgenstein_answers_on_an_awkward_table_as_if_called_directly(name, cl
         return plain.fillna({"b": "?"}).assign(day=X["day"].astype("int64") / 1e6, **tags)
 
     theirs = getattr(wittgenstein, name)(random_state=0)
-    theirs.fit(by_hand(train.X), train.y.rename("y"), pos_class=classes[0])
-    model, place = fitted({"name": f"wittgenstein.{name}"}, train), train.classes.index(classes[0])
+    theirs.fit(by_hand(train.X), train.target.series.rename("y"), pos_class=classes[0])
+    model, place = (
+        fitted({"name": f"wittgenstein.{name}"}, train),
+        train.target.texts.index(classes[0]),
+    )
     predicted, scores = model.answer(test)
     assert (predicted == place).tolist() == theirs.predict(by_hand(test.X))
     assert scores[:, place] == pytest.approx(theirs.predict_proba(by_hand(test.X))[:, 1])
@@ -89,7 +97,9 @@ def test_imodels_is_pinned_with_what_it_imports_undeclared():
 
 
 def told_by(column, is_bad):
-    return Dataset("", pd.DataFrame({"x": column}), pd.Series(np.where(is_bad, "bad", "good")))
+    return Dataset(
+        "", pd.DataFrame({"x": column}), pd.Series(np.where(is_bad, "bad", "good"))
+    ).task()
 
 
 KINDS = np.arange(210) % 7
@@ -119,9 +129,9 @@ def test_imodels_boosters_score_text_classes_as_they_do_numbers(name):
     train, test = numbers_only(TRAIN), numbers_only(TEST)
     np.random.seed(0)
     theirs = getattr(imodels, name)(n_estimators=2, random_state=0)
-    theirs.fit(train.X.to_numpy(), (train.y == "good").to_numpy(int))
+    theirs.fit(train.X.to_numpy(), (train.target.series == "good").to_numpy(int))
     model = fitted({"name": f"imodels.{name}", "n_estimators": 2, "random_state": 0}, train)
-    assert model.answer(test).scores == pytest.approx(theirs.predict_proba(test.X.to_numpy()))
+    assert predict(model, test).scores == pytest.approx(theirs.predict_proba(test.X.to_numpy()))
     assert auc(model, test) > 0.7
 
 
@@ -142,8 +152,8 @@ def test_the_probabilities_are_the_packages_own(peer, direct):
     roles = {"weight": weights["sample_weight"]} if weights else {}
     train, test = numbers_only(awkward(group=np.arange(240) // 4, **roles)), numbers_only(TEST)
     np.random.seed(0)
-    theirs = direct().fit(train.X, (train.y == "good").to_numpy(int), **weights)
-    ours = fitted(ENTRIES[peer], train).answer(test).scores
+    theirs = direct().fit(train.X, (train.target.series == "good").to_numpy(int), **weights)
+    ours = predict(fitted(ENTRIES[peer], train), test).scores
     assert ours == pytest.approx(theirs.predict_proba(test.X), abs=1e-6)
 
 
@@ -155,8 +165,8 @@ def test_the_probabilities_are_the_packages_own(peer, direct):
 def test_wittgenstein_learns_the_positive_class(more, positive):
     train, test = numbers_only(TRAIN), numbers_only(TEST)
     theirs = wittgenstein.RIPPER(random_state=0)
-    theirs.fit(train.X, train.y.rename("y"), pos_class=positive)
-    model, place = fitted(ENTRIES["ripper"] | more, train), train.classes.index(positive)
+    theirs.fit(train.X, train.target.series.rename("y"), pos_class=positive)
+    model, place = fitted(ENTRIES["ripper"] | more, train), train.target.texts.index(positive)
     predicted, scores = model.answer(test)
     assert (predicted == place).tolist() == theirs.predict(test.X)
     assert scores[:, place] == pytest.approx(theirs.predict_proba(test.X)[:, 1])
@@ -171,9 +181,9 @@ def test_a_positive_class_that_is_not_there_is_refused():
 @pytest.mark.parametrize("peer", ENTRIES)
 def test_a_class_may_be_missing_from_the_training_rows(peer):
     whole, test = awkward(THREE), awkward(THREE, seed=1)
-    train = whole.take(np.flatnonzero(whole.y != "fair"))
-    model = fitted(ENTRIES[peer], train, classes=whole.classes)
-    assert not model.answer(test).scores[:, 1].any()
+    train = whole.take(np.flatnonzero(whole.target.series != "fair"))
+    model = fitted(ENTRIES[peer], train)
+    assert not predict(model, test).scores[:, 1].any()
     assert min(auc(model, test, 0), auc(model, test, 2)) > 0.65
 
 
@@ -207,8 +217,8 @@ def test_lightgbm_is_given_labels_and_gaps_as_they_are_and_the_classes_by_name()
     )
     params = {"class_weight": {"bad": 5}, "min_data_per_group": 50}
     theirs = lightgbm.LGBMClassifier(**params, random_state=0, n_jobs=1, verbose=-1)
-    expected = theirs.fit(train.X, train.y).predict_proba(test.X)
-    assert fitted(ENTRIES["lightgbm"] | params, train).answer(test).scores == pytest.approx(
+    expected = theirs.fit(train.X, train.target.series).predict_proba(test.X)
+    assert predict(fitted(ENTRIES["lightgbm"] | params, train), test).scores == pytest.approx(
         expected
     )
 
@@ -222,14 +232,14 @@ def test_xgboost_gives_the_same_in_a_pipeline_and_in_a_wrapper(tmp_path):
         "        self.predict_proba = self.model.predict_proba\n"
         "    def predict(self, X): return self.model.predict(X)\n"
     )
-    expected = fitted(ENTRIES["xgboost"] | {"encode": True}, TRAIN).answer(TEST)
+    expected = predict(fitted(ENTRIES["xgboost"] | {"encode": True}, TRAIN), TEST)
     piped = fitted({"name": PIPELINE, "steps": [ENTRIES["xgboost"]]}, TRAIN)
     bare = fitted(ENTRIES["xgboost"], TRAIN)
-    assert piped.answer(TEST).scores == pytest.approx(bare.answer(TEST).scores)
+    assert predict(piped, TEST).scores == pytest.approx(predict(bare, TEST).scores)
     with pytest.warns(RulelabWarning, match="named_columns: true, numbered_classes: true"):
         wrapped = fitted("wrapped.Wrapped", TRAIN, tmp_path)
-    assert wrapped.answer(TEST).scores == pytest.approx(expected.scores)
-    assert (wrapped.answer(TEST).predicted == expected.predicted).all()
+    assert predict(wrapped, TEST).scores == pytest.approx(expected.scores)
+    assert (predict(wrapped, TEST).predicted == expected.predicted).all()
 
 
 def test_xgboost_is_given_labels_and_gaps_as_they_are():
@@ -237,8 +247,8 @@ def test_xgboost_is_given_labels_and_gaps_as_they_are():
         replace(d, X=d.X.iloc[:, :2].set_axis(["a", "b"], axis=1)) for d in (TRAIN, TEST)
     )
     theirs = xgboost.XGBClassifier(n_jobs=1, enable_categorical=True)
-    expected = theirs.fit(train.X, train.y == "good").predict_proba(test.X)
-    assert fitted(ENTRIES["xgboost"], train).answer(test).scores == pytest.approx(expected)
+    expected = theirs.fit(train.X, train.target.series == "good").predict_proba(test.X)
+    assert predict(fitted(ENTRIES["xgboost"], train), test).scores == pytest.approx(expected)
 
 
 def test_xgboost_gets_the_runs_seed():
@@ -255,7 +265,9 @@ def test_figs_with_one_tree_is_counted_as_that_tree_is():
 
 def test_rulefit_is_counted_from_the_terms_that_it_lists():
     train = numbers_only(TRAIN)
-    theirs = imodels.RuleFitClassifier(10, cv=False, random_state=0).fit(train.X, train.y)
+    theirs = imodels.RuleFitClassifier(10, cv=False, random_state=0).fit(
+        train.X, train.target.series
+    )
     terms = theirs._get_rules(exclude_zero_coef=True)["rule"]
     columns = [set(re.findall(r"\b[abc]\b", term)) for term in terms]
     assert fitted(ENTRIES["rulefit"], train).size == (len(terms), sum(map(len, columns)))
@@ -263,7 +275,7 @@ def test_rulefit_is_counted_from_the_terms_that_it_lists():
 
 def test_rulefit_needs_no_inner_cross_validation_as_the_field_config_says():
     entry = ENTRIES["rulefit"] | {"max_rules": 8}
-    without, default = (fitted(entry | {"cv": cv}, TRAIN).answer(TEST) for cv in (False, True))
+    without, default = (predict(fitted(entry | {"cv": cv}, TRAIN), TEST) for cv in (False, True))
     assert (without.scores == default.scores).all()
 
 

@@ -19,7 +19,7 @@ from rulelab.data.dataset import Dataset
 from rulelab.data.task import Task
 from rulelab.reports.html.model import model_report
 from rulelab.reports.html.plots import Axis, Plot, Point
-from rulelab.reports.html.rules import Classes, RuleRow, overlap
+from rulelab.reports.html.rules import ClassCounts, RuleRow, overlap
 from rulelab.rules.combiners import PointsTable
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -169,7 +169,7 @@ def test_the_users_files_are_safe(folder, tmp_path):
 def test_a_models_figures_are_right_and_called_training_figures():
     X, y = rulelab.load_dataset("heart")
     learner = rulelab.CN2().fit(X, y)
-    shown = words(model_report(learner, Dataset("heart", X, y)))
+    shown = words(model_report(learner, Dataset("heart", X, y).task()))
     assert f"{learner.score(X, y):.1%} training accuracy" in shown
     assert f"{roc_auc_score(y, learner.predict_proba(X)[:, 1]):.1%} training AUC" in shown
     assert all(rule.wording in shown for rule in learner.rules_)
@@ -186,7 +186,7 @@ def fitted(X, y, rules, combiner, **more):
     learner = rulelab.CN2()
     examples = Task.of(X, y)
     learner.rules_ = rulelab.RuleModel.counted(rules, examples, combiner, **more)
-    return words(model_report(learner, Dataset("made up", X, y)))
+    return words(model_report(learner, Dataset("made up", X, y).task()))
 
 
 def test_no_rules_300_rules_and_a_scorecard():
@@ -217,7 +217,7 @@ def test_missing_values_and_lists_show_in_a_report_and_a_frame():
 
 
 def test_a_rule_is_drawn_at_its_rates():
-    classes = Classes.of(["no", "yes"], [80, 20])
+    classes = ClassCounts.of(["no", "yes"], [80, 20])
     rules = [RuleRow(1, ["a"], 1, np.array([8, 15])), RuleRow(2, ["b"], 0, np.array([40, 2]))]
     plot = Plot.roc("yes", 200)
     plot.scatter(classes.points(rules))
