@@ -254,7 +254,7 @@ def test_names_are_checked(write):
     path = write({"a": [1, 2], "b,c": [1, 2], "y": ["yes", "no"]})
     for arguments, message in [
         ({"target": "Y"}, "Did you mean 'y'"),
-        ({"positive": "Yes"}, "Choose from: no, yes"),
+        ({"positive": "yess"}, "Choose from: no, yes"),
         ({"options": ReadOptions(drop="A")}, "--drop column 'A'"),
         ({"options": ReadOptions(sets="a", nominal="a")}, "Choose one"),
         ({"target": "y", "options": ReadOptions(drop="y")}, "cannot be dropped"),

@@ -264,7 +264,7 @@ def test_one_policy_for_identifiers(tmp_path, name, cells, advice):
 def test_no_fold_judges_a_files_column_otherwise(tmp_path):
     X = pd.DataFrame({"shop_id": ROWS % 100, "town": [f"t{n % 100}" for n in ROWS], "y": Y})
     X.to_csv(tmp_path / "a.csv", index=False)
-    half = read_dataset(tmp_path / "a.csv").take(ROWS[:100])
+    half = read_dataset(tmp_path / "a.csv").task().take(ROWS[:100])
     assert list(Task.of(half.X, half.y).table.columns) == ["shop_id", "town"]
 
 

@@ -178,7 +178,7 @@ def test_limits_and_seeds():
         ({"top": 0}, "top must be"),
         ({"max_length": 1.5}, "max_length must be"),
         ({"random_state": -1}, "random_state must be"),
-        ({"positive": "Yes"}, "Did you mean 'yes'"),
+        ({"positive": "yess"}, "Did you mean 'yes'"),
         ({"y": ["no"] * 50}, "every row has the class no"),
     ],
 )

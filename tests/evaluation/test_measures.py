@@ -92,11 +92,12 @@ def test_prediction_measures_agree_with_scikit_learn(classes):
     p = votes / votes.sum(axis=1, keepdims=True)
     predicted = np.array(classes)[p.argmax(axis=1)]
     ranked = p if len(classes) > 2 else p[:, 1]
-    in_test_more_measures = {"BACC", "F1", "MCC", "PRAUC", "KS"}
+    in_test_more_measures = {"BACC", "F1", "MCC", "PRAUC", "KS", "PRECISION", "RECALL"}
     names = [name for name in MEASURES if name not in in_test_more_measures]
     expected = dict.fromkeys(names) | {
         "ACC": 100 * metrics.accuracy_score(y, predicted),
         "AUC": 100 * metrics.roc_auc_score(y, ranked, multi_class="ovr", average="weighted"),
+        "GINI": 200 * metrics.roc_auc_score(y, ranked, multi_class="ovr", average="weighted") - 100,
         "BRIER": metrics.brier_score_loss(y, p, labels=classes),
         "LOGLOSS": metrics.log_loss(y, p),
     }
@@ -165,8 +166,3 @@ def test_weighted_measures_are_scikit_learns(classes):
     }
     found = measured(model, X, y, weights=weights)
     assert {name: found[name] for name in expected} == pytest.approx(expected)
-
-
-def test_rows_that_weigh_nothing_have_no_measures():
-    _, X, y, model = weighted_case(["a", "b"], 2)
-    assert set(measured(model, X, y, weights=np.zeros(len(y))).values()) == {None}

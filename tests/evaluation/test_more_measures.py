@@ -18,7 +18,7 @@ def test_measures_of_predictions_equal_scikit_learns_and_scipys(classes, is_weig
     scores /= scores.sum(axis=1, keepdims=True)
     said = classes[scores.argmax(axis=1)]
     times = draws.integers(0, 4, 120) if is_weighted else np.ones(120, int)
-    names = ["BACC", "F1", "MCC", "PRAUC", "KS"]
+    names = ["BACC", "PRECISION", "RECALL", "F1", "MCC", "PRAUC", "KS"]
     named = "a" if len(classes) == 2 else None
     weights = times if is_weighted else None
     found = measure(names, None, None, y, classes, scores, said, weights=weights, positive=named)
@@ -26,7 +26,9 @@ def test_measures_of_predictions_equal_scikit_learns_and_scipys(classes, is_weig
     judged = list(zip(classes, scores.T, strict=True))[: 1 if len(classes) == 2 else None]
     expected = [
         metrics.balanced_accuracy_score(y, said),
-        metrics.f1_score(y, said, labels=[c for c, _ in judged], average="macro"),
+        *metrics.precision_recall_fscore_support(
+            y, said, labels=[c for c, _ in judged], average="macro"
+        )[:3],
         metrics.matthews_corrcoef(y, said),
         np.mean([metrics.average_precision_score(y == c, own) for c, own in judged]),
         np.mean([ks_2samp(own[y == c], own[y != c]).statistic for c, own in judged]),

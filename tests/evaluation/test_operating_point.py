@@ -70,7 +70,7 @@ def test_refusals():
     with pytest.raises(InputError, match="need a rule list"):
         best_operating_point(replace(model, combiner="summed-counts"), "p", Costs())
     with pytest.raises(InputError, match="Did you mean 'p'"):
-        best_operating_point(model, "P", Costs())
+        best_operating_point(model, "pp", Costs())
     for bad in [{"cost_fp": 0}, {"cost_fn": float("nan")}, {"prior": 1}]:
         with pytest.raises(InputError, match="must be"):
             Costs(**bad)

@@ -49,7 +49,7 @@ def test_axes_label_the_algorithms_and_spare_the_test_rows(lab):
     assert results.manifest.timings.cells_computed == 8  # the neutral point is the plain run
     assert results.manifest.baseline == "probe[label_noise=0,train_size=1]"
     answers = results.predictions("iris", noisy)
-    assert answers["actual"].tolist() == IRIS.y[answers["row"]].tolist()
+    assert answers["actual"].tolist() == IRIS.target.series[answers["row"]].tolist()
     means = results.scores.groupby(["algorithm", "metric"])["value"].mean()[noisy]
     assert means["TRAIN_ACC"] > 95 > 75 > means["ACC"]  # it learned the noise by heart
 

@@ -187,8 +187,8 @@ def test_a_file_found_by_name_is_read_as_its_entry_says(read, tmp_path):
     (tmp_path / "mine.csv").write_text("y,a,b\n" + "p,1,5\nq,2,6\n" * 10)
     entries = "[{name: mine, target: y, drop: a, nominal: b, keep: b}, {name: iris, target: class}]"
     config = read(f"algorithm: prie\ndatasets: {entries}")
-    mine, iris = plan_experiment(config, data_dirs=[tmp_path]).datasets
-    assert (set(mine.y), mine.X.dtypes.to_dict()) == ({"p", "q"}, {"b": "category"})
+    mine, iris = plan_experiment(config, data_dirs=[tmp_path]).tasks
+    assert (set(mine.target.series), mine.X.dtypes.to_dict()) == ({"p", "q"}, {"b": "category"})
     assert iris.X.shape == (150, 4)
 
 

@@ -220,7 +220,7 @@ def test_one_that_refuses_them_gets_the_form_that_it_takes(folder, needs, keys):
         found = fitted(plain(needs=needs), TRAIN, folder)
     told = fitted(plain(needs=needs, **dict.fromkeys(keys, True)), TRAIN, folder)
     expected = directly(tree(class_weight={"bad": 5} if "labels" in needs else None))
-    for predicted, scores in predict(found, TEST), predict(told, TEST):
+    for predicted, scores in found.answer(TEST), told.answer(TEST):
         assert scores == expected
         assert (predicted == scores.argmax(axis=1)).all()
 
@@ -270,7 +270,7 @@ def test_a_plain_frame_has_finite_numbers_and_on_request_ascii_labels():
     )
     train = Dataset("", train, pd.Series([*"ppqq"])).task()
     inputs = Inputs(train, None, Form(True, False), ascii_labels=True)
-    given = inputs.X(replace(train, X=train.X.assign(x=[-np.inf, 2, np.nan, np.inf])))
+    given = inputs.X(replace(train, features=train.X.assign(x=[-np.inf, 2, np.nan, np.inf])))
     assert given["x"].fillna(0).tolist() == [-1, 2, 0, 5]
     assert given.iloc[:2, 1:].to_numpy().tolist() == [["a", 0, 1], ["b", 1, 0]]
     assert train.X["é"][0] == "é"
@@ -352,7 +352,7 @@ def test_names_stay_apart_and_most_stay_as_they_are():
 def test_arguments_reach_fit_and_change_the_cells_key(folder):
     entries = plain(), plain(fit={"flip": True})
     assert len({repr(expanded(entry, folder)[0].identity()) for entry in entries}) == 2
-    flipped = replace(TRAIN, y=TRAIN.target.series[::-1])
+    flipped = TRAIN.with_target(replace(TRAIN.target, y=TRAIN.y[::-1]))
     assert predict(fitted(entries[1], TRAIN, folder), TEST).scores == directly(tree(), flipped)
 
 
@@ -464,7 +464,7 @@ def test_weights_that_an_inner_learner_would_not_get_are_refused(outer):
 @pytest.mark.parametrize("numbered", [False, True])
 def test_a_tree_has_rules_in_the_tables_own_columns(folder, name, numbered):
     model = fitted({"name": name, "max_depth": 4, "numbered_classes": numbered}, TRAIN, folder)
-    assert (model.rules_are_encoded, model.size) == (False, None)
+    assert (model.rules_are_encoded, model.size.rules) == (False, len(model.rules))
     assert {test.column for rule in model.rules for test in rule.conditions} <= set(TRAIN.X)
     assert model.rules.probabilities(TRAIN.X) == pytest.approx(predict(model, TRAIN).scores)
 
@@ -476,7 +476,7 @@ def test_a_subclass_whose_leaves_would_mislead_has_only_a_size(folder):
 
 
 def test_a_tree_is_counted_alike_on_its_own_and_inside_others():
-    train = replace(TRAIN, X=TRAIN.X.iloc[:, :5].ffill().bfill())
+    train = replace(TRAIN, features=TRAIN.X.iloc[:, :5].ffill().bfill())
     entry = {"name": TREE, "max_leaf_nodes": 12}
     rules = fitted(entry, train).rules
     size = len(rules), sum(len(rule.conditions) for rule in rules)

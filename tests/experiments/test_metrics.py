@@ -85,7 +85,7 @@ def test_the_manual_has_every_measure():
 
 
 def test_scorers_and_own_measures_equal_scikit_learns_on_both_sides(lab, data):
-    asked = ["Recall", "neg-brier-score", "average_precision", "f1", "mine.cost", "mine.f2", "TIME"]
+    asked = ["recall", "neg-brier-score", "average_precision", "f1", "mine.cost", "mine.f2", "TIME"]
     lab.configure(**data, algorithms=[TREE | {"max_depth": 3}], metrics=asked, measure_on="both")
     lab.run()
     X, y = diabetes()

@@ -228,7 +228,7 @@ def test_dates_that_pass_for_numbers_in_another_order_are_refused(lab, times):
 )
 def test_a_group_column_may_look_like_an_identifier(lab, ids, groups):
     use(lab, plain(Patient_ID=ids), group="patient_id", drop="Patient_ID")
-    (dataset,) = planned(lab).datasets
+    (dataset,) = planned(lab).tasks
     assert (list(dataset.X), len(set(dataset.roles["group"].values))) == (["x"], groups)
 
 
@@ -237,7 +237,7 @@ def test_rows_without_a_class_take_their_roles_with_them(lab):
     frame.loc[[0, 7], ["y", "w"]] = None
     use(lab, frame, weight="w")
     with pytest.warns(RulelabWarning, match="2 rows"):
-        assert list(planned(lab).datasets[0].weights) == list(frame["w"].dropna())
+        assert list(planned(lab).tasks[0].weights) == list(frame["w"].dropna())
 
 
 @pytest.mark.parametrize(
@@ -319,7 +319,7 @@ def test_a_target_that_the_file_declares_stays_the_target(lab):
     rows = plain(g=np.arange(40) // 4)[["y", "x", "g"]].to_csv(sep="\t", index=False, header=False)
     (lab.path / "d.tab").write_text("y\tx\tg\nd\tc\td\nclass\t\t\n" + rows)
     lab.configure(datasets=[{"path": "d.tab", "group": "g"}])
-    (dataset,) = planned(lab).datasets
+    (dataset,) = planned(lab).tasks
     assert (dataset.target.name, list(dataset.X)) == ("y", ["x"])
 
 

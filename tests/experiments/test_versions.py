@@ -6,7 +6,7 @@ from rulelab.experiments.plugins import versions
 
 PACKAGE = Path(rulelab.__file__).parent
 # These refuse or name things.
-NO_BEARING = {"drafts.py", "errors.py", "progress.py", "limits.py", "resources.py"}
+NO_BEARING = {"drafts.py", "errors.py", "progress.py", "limits.py", "moved.py", "resources.py"}
 
 
 def imported_by(path):
@@ -19,6 +19,9 @@ def imported_by(path):
 
 def test_the_engines_version_covers_all_that_a_cell_imports():
     hashed = {path for pattern in versions._ENGINE for path in PACKAGE.glob(pattern)}
-    assert {PACKAGE / "experiments/compute.py", PACKAGE / "learners/prie/hull.py"} <= hashed
+    assert {
+        PACKAGE / "experiments/execution/compute.py",
+        PACKAGE / "learners/prie/hull.py",
+    } <= hashed
     needed = {module for path in hashed for module in imported_by(path)}
     assert {path.relative_to(PACKAGE).as_posix() for path in needed - hashed} <= NO_BEARING

@@ -118,10 +118,8 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
             loaded[name.casefold()] = task
             folds, splits[name] = _split(task, config.validation, algorithms)
             unplaced = [_cell(usual, a, codes[a.label], tuned_by, task) for a in algorithms]
-            if (
-                positives.setdefault(task.fingerprint, task.target.chosen_label)
-                != task.target.chosen_label
-            ):
+            positive = task.target.positive_text
+            if positives.setdefault(task.fingerprint, positive) != positive:
                 # A cell holds one F1, and this table is also listed with another positive class.
                 unplaced = [replace(c, key=digest(c.key, c.positive)) for c in unplaced]
             batches += [_batch(task, fold, unplaced) for fold in folds]

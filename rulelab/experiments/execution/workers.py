@@ -99,15 +99,15 @@ class Worker:
         process.start()
         theirs.close()
         self._process = process
-        self._fingerprint: str | None = None
+        self._content: object = None  # of the task that it has
 
     def begin(self, cell: Cell, batch: Batch, stored: Result | None = None) -> None:
         if self._process is None or not self._process.is_alive():
             self.stop()
             self.start()
         self.cell, self.deadline = cell, float("inf")
-        is_new = batch.task.fingerprint != self._fingerprint
-        self._fingerprint = batch.task.fingerprint
+        content = batch.task.fingerprint, batch.task.target.positive_text
+        is_new, self._content = content != self._content, content
         with suppress(ConnectionError):  # `poll` reports the death
             self.connection.send((cell, batch.task if is_new else None, batch.fold, stored))
 

@@ -78,7 +78,7 @@ class FittedLearner(Fitted):
         said = self._inputs.labels(np.ravel(self._learner.predict(X)))
         if len(said) != rows.n_rows:
             raise InputError(f"predict gave {len(said)} values for {rows.n_rows} rows")
-        predicted = rows.target.coded(said)
+        predicted = self._train.target.coded(said)
         return predicted, self._scores(X, predicted)
 
     @property
