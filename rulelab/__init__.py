@@ -14,7 +14,7 @@ _HOMES = {
     "LimitError": "errors",
     "RulelabWarning": "errors",
     "load_dataset": "data.catalogue",
-    "Discretizer": "data.discretizer",
+    "Discretizer": "data.cuts.discretizer",
     "Condition": "rules.condition",
     "Rule": "rules.rule",
     "RuleModel": "rules.model",

@@ -7,13 +7,32 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _drafts: set[Path] = set()
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[None]:
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".rulelab-{os.urandom(16).hex()}")
+    try:
+        with _drafting(draft):
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):  # name the file that was meant
+            error.filename = str(path)
+        raise
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[None]:
     """Remove `path` after the block, or before a signal ends the process within it.
 
     Signals are heard no longer than that, since a handler must wait for a compiled kernel to

@@ -7,17 +7,21 @@ from types import ModuleType
 
 #: A module that still exists ends with `__getattr__ = moved_from(__name__)`.
 MOVED = {
+    "rulelab.data.discretizer.Discretizer": "rulelab.data.cuts.discretizer.Discretizer",
     "rulelab.discovery.results.Estimate": "rulelab.discovery.results.Measurement",
     "rulelab.evaluation.confirmation.Subgroup": "rulelab.discovery.results.Subgroup",
     "rulelab.evaluation.discovery.Discovery": "rulelab.discovery.Discovery",
     "rulelab.evaluation.intervals.Interval": "rulelab.statistics.intervals.Interval",
+    "rulelab.learners.encoding.Encoder": "rulelab.learners.common.encoding.Encoder",
     "rulelab.learners.saved.Reading": "rulelab.data.reading.Reading",
     "rulelab.learners.saved.SavedModel": "rulelab.rules.model_file.SavedModel",
 }
 GONE = (
+    "rulelab.data.discretizer",
     "rulelab.evaluation.confirmation",
     "rulelab.evaluation.discovery",
     "rulelab.evaluation.intervals",
+    "rulelab.learners.encoding",
 )
 
 

@@ -1,5 +1,6 @@
-"""Where the bundled configs and data sets are."""
+"""Where the bundled configs and data sets are, and the cache."""
 
+import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -8,3 +9,8 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 CONFIGS = _ROOT / "configs"
 DATASETS = _ROOT / "datasets"
+
+
+def cache_folder() -> Path:
+    shared = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+    return Path(os.environ.get("RULELAB_CACHE") or shared / "rulelab").expanduser()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from originals import draw_waveform, read_original
 
-from rulelab.data.entries import CATALOGUE, CATALOGUE_FILE, Entry
+from rulelab.data.catalogue.entries import CATALOGUE, CATALOGUE_FILE, Entry
 from rulelab.resources import DATASETS
 
 PIP = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary", ":all:"]

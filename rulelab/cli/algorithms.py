@@ -13,7 +13,7 @@ def algorithms(names: tuple[str, ...]) -> None:
     import inspect
     import textwrap
 
-    from rulelab.data.discretizer import METHODS
+    from rulelab.data.cuts.discretizer import METHODS
     from rulelab.experiments.config.algorithms import shown
     from rulelab.experiments.config.sections import chosen
     from rulelab.experiments.plugins.algorithm import defaults_of

@@ -70,7 +70,7 @@ def load_data(
     from pyarrow import default_memory_pool
 
     from rulelab.data.files import dataset_of
-    from rulelab.data.roles import (
+    from rulelab.data.files.roles import (
         COLUMN_ROLES,
         QUESTION_ROLES,
         keeping,

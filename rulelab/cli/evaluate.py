@@ -100,8 +100,8 @@ def _measured(
 ) -> "Evaluation":
     from rulelab.data.dataset import Dataset
     from rulelab.data.files.new_rows import inferred
+    from rulelab.data.files.roles import with_roles
     from rulelab.data.grouping import named_cases
-    from rulelab.data.roles import with_roles
     from rulelab.data.values.options import counted
     from rulelab.evaluation.measures import MEASURES
     from rulelab.reports.assessment import Evaluation

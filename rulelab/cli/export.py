@@ -62,7 +62,7 @@ def export(
 
 
 def _sql(saved: "SavedModel", output: Path | None, options: dict[str, Any]) -> None:
-    from rulelab.data.output import writing
+    from rulelab.output import writing
     from rulelab.rules.export.sql import sql_of
 
     sql = sql_of(saved, **options)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from rulelab.data.output import writing
 from rulelab.errors import InputError
+from rulelab.output import writing
 
 _STARTER = """\
 # An experiment for `rulelab run`: every algorithm on every data set, on the same folds.

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from rulelab.data.output import set_aside, writing
 from rulelab.errors import warn
+from rulelab.output import set_aside, writing
 
 _NAME = "report.html"
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulelab.data.copies import disagreements, first_alike
 from rulelab.data.table import Nominal, Numeric, Table
 from rulelab.data.values.identifiers import names_cases
 from rulelab.data.values.labels import Labels
@@ -21,6 +20,8 @@ _FEWEST_COPIES, _LEAST_COPIED = 5, 0.02
 # A column that has no telling name must have many values, none of them common, whose rows disagree
 # half as often as chance has it, where that is often enough to count.
 _FEWEST_VALUES, _MOST_SHARED, _PURE, _FEWEST_BY_CHANCE = 20, 0.25, 0.5, 20
+# Values that independent columns would bring together this often may well recur by chance.
+_COMMON = 5
 _GLANCE = 20_000  # rows
 _APART = 0.2  # more disagreement, as a share of chance's, once neighbouring numbers are pooled
 
@@ -97,6 +98,42 @@ def by_likeness(
     # A twentieth fewer, since a few cases share all those numbers by chance.
     sizes = [len(pd.unique(groups)) * (0.95 if by == COPIES else 1) for by, groups in found]
     return found[np.argmin(sizes)] if found else None
+
+
+def first_alike(table: Table, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row: the first row with the same values, and whether it seems a copy of that.
+
+    Separate cases coincide too, where columns have few values. Repeats are taken for copies
+    when their values are rare, when there are over twice as many as chance gives, and when they
+    disagree on the outcome, which `answers` number, less than a quarter as often as any two
+    rows do.
+    """
+    rows = np.arange(table.n_rows)
+    pattern, expected = np.zeros(len(rows), dtype=np.int64), np.full(len(rows), float(len(rows)))
+    for name in reversed(table.columns):  # in canonical order, the finest first
+        codes = pd.factorize(table.keys(name), use_na_sentinel=False)[0]
+        expected *= np.bincount(codes)[codes] / len(rows)
+        pattern = pd.factorize(pattern * len(rows) + codes)[0]
+        if pattern.max() == rows[-1]:
+            return rows, np.zeros(len(rows), dtype=bool)
+    first = np.unique(pattern, return_index=True)[1][pattern]
+    is_rare = expected < _COMMON
+    twins = (np.bincount(pattern)[pattern] - 1)[is_rare].sum()
+    seen, by_chance = disagreements(pattern, answers, is_rare)
+    are_copies = twins > 2 * expected[is_rare].sum() and seen < by_chance / 4
+    return first, is_rare & (first != rows) & are_copies
+
+
+def disagreements(
+    groups: np.ndarray, answers: np.ndarray, among: np.ndarray
+) -> tuple[float, float]:
+    """How many rows of `among` differ in their answer from one drawn from their group, and how
+    many would if groups said nothing of answers."""
+    groups, shares = groups[among], np.bincount(answers) / len(answers)
+    alike = pd.factorize(groups * len(shares) + answers[among])[0]
+    sizes = np.bincount(groups)
+    seen = (1 - np.bincount(alike)[alike] / sizes[groups]).sum()
+    return seen, (len(groups) - np.count_nonzero(sizes)) * float(1 - shares @ shares)
 
 
 def share_their_outcome(groups: np.ndarray, answers: np.ndarray) -> bool:

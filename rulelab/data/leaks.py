@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from rulelab.data.copies import disagreements
+from rulelab.data.cases import disagreements
 from rulelab.data.files.cells import split_names
 from rulelab.data.table import Column, Nominal, Numeric, Table
 from rulelab.data.target import Number, Target

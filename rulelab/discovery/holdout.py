@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rulelab.data.copies import first_alike
+from rulelab.data.cases import first_alike
 from rulelab.data.target import Target
 from rulelab.data.task import Role, Task
 from rulelab.evaluation.splits import splitter_of

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rulelab.data.rounding import round_dates, round_neighbours
+from rulelab.data.cuts.rounding import round_dates, round_neighbours
 from rulelab.data.table import Numeric
 from rulelab.discovery.evidence import Scores
 from rulelab.engine.rows import Rows

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rulelab.data.cuts import quantile_gaps, round_cuts
-from rulelab.data.rounding import Thresholds, bound_in_gap, tidy
+from rulelab.data.cuts.methods import quantile_gaps, round_cuts
+from rulelab.data.cuts.rounding import Thresholds, bound_in_gap, tidy
 from rulelab.data.table import Nominal, Numeric, SetValued, Table
 from rulelab.data.target import Classes, Target
 from rulelab.data.task import Task

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rulelab.data.files.roles import times_of
 from rulelab.data.grouping import grouped
 from rulelab.data.leaks import check_leaks
 from rulelab.data.order import canonical
-from rulelab.data.roles import times_of
 from rulelab.data.table import Frame, as_frame
 from rulelab.data.target import Classes, Label
 from rulelab.data.task import Role, Task

@@ -9,7 +9,7 @@ import numpy as np
 from rulelab.data.task import Task
 from rulelab.engine.covering import Covering
 from rulelab.engine.ruleset import Found, Quality, Ruleset, Weighed
-from rulelab.learners.association import AssociationLearner, as_rules
+from rulelab.learners.common.association import AssociationLearner, as_rules
 from rulelab.learners.parameters import Cap, Class
 from rulelab.rules.model import RuleModel
 

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rulelab.data.discretizer import Discretizer
+from rulelab.data.cuts.discretizer import Discretizer
 from rulelab.data.positive import class_places
 from rulelab.data.target import Label
 from rulelab.data.task import Task

@@ -10,8 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 from rulelab.data.task import Task
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.parameters import Seed, Share
-from rulelab.learners.tree_numbers import tree_encoder, tree_matrix
 from rulelab.learners.trees import tree_rules
+from rulelab.learners.trees.numbers import tree_encoder, tree_matrix
 from rulelab.rules.model import RuleModel
 
 _READABLE_LEAVES = 16  # about a screen of rules

@@ -13,9 +13,9 @@ from rulelab.engine.items import Items
 from rulelab.engine.itemsets import Constraints
 from rulelab.engine.kernel import kernel, step
 from rulelab.engine.listing import Candidates, TooManyRules, mine
-from rulelab.learners.association import items_of
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.c45 import pessimistic_error
+from rulelab.learners.common.association import items_of
+from rulelab.learners.common.c45 import pessimistic_error
 from rulelab.learners.parameters import Cap, Share, Support
 from rulelab.rules.model import RuleModel, distinct_rows
 from rulelab.rules.rule import Rule

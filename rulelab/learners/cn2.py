@@ -16,8 +16,8 @@ from rulelab.engine.covering import Covering, in_turns
 from rulelab.engine.rows import pack
 from rulelab.engine.tally import class_stats
 from rulelab.learners.base import RuleLearner
+from rulelab.learners.common.sampling import cuts_for, sampled
 from rulelab.learners.parameters import Cap, Cuts, Share
-from rulelab.learners.sampling import cuts_for, sampled
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 

@@ -13,7 +13,7 @@ from rulelab.engine.best_rule import Goal, best_rules
 from rulelab.engine.items import Items
 from rulelab.engine.itemsets import Constraints
 from rulelab.engine.listing import Candidates, mine
-from rulelab.learners.association import items_of
+from rulelab.learners.common.association import items_of
 from rulelab.learners.parameters import Cap, Count, Share, Support, check
 from rulelab.rules.model import rule_frame
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulelab.data.discretizer import Discretizer
+from rulelab.data.cuts.discretizer import Discretizer
 from rulelab.errors import InputError
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.registry import LEARNERS, learner_class

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from rulelab.data.discretizer import Discretizer
+from rulelab.data.cuts.discretizer import Discretizer
 from rulelab.data.task import Task
 from rulelab.engine import heuristics
 from rulelab.engine.beam import Beam

@@ -19,9 +19,9 @@ from rulelab.data.grouping import with_cases
 from rulelab.data.table import as_frame
 from rulelab.data.task import Task
 from rulelab.learners.base import Learner
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
+from rulelab.learners.common.sampling import sampled
 from rulelab.learners.parameters import Cap, Positive, Seed
-from rulelab.learners.sampling import sampled
 
 _CALIBRATION_FOLDS = 3
 # From this many encoded columns for each real one, a sparse matrix is several times quicker.

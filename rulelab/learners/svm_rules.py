@@ -5,7 +5,7 @@ from typing import Literal
 
 from rulelab.data.task import Task
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.c45 import tree_rules
+from rulelab.learners.common.c45 import tree_rules
 from rulelab.learners.parameters import Cap, Cuts, Positive, Seed
 from rulelab.learners.svm import SVM
 from rulelab.rules.model import RuleModel

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from rulelab.data.task import Task
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.c45 import tree_rules
+from rulelab.learners.common.c45 import tree_rules
+from rulelab.learners.common.sampling import cuts_for, sampled
 from rulelab.learners.parameters import Cap, Cuts, Seed
-from rulelab.learners.sampling import cuts_for, sampled
 from rulelab.rules.model import RuleModel
 
 

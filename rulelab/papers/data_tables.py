@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from rulelab.data.catalogue import load_dataset
-from rulelab.data.entries import CATALOGUE, Counts
+from rulelab.data.catalogue.entries import CATALOGUE, Shape
 from rulelab.papers.published import published_table
 from rulelab.text.tables import Shown, TextTable
 
@@ -15,13 +15,13 @@ _NOTE = (
 
 
 @cache
-def counts_of(name: str) -> Counts | None:
+def counts_of(name: str) -> Shape | None:
     """None if not bundled, so that the report is the same with and without --data-dir."""
-    return Counts.of(*load_dataset(name)) if CATALOGUE[name].bundled else None
+    return Shape.of(*load_dataset(name)) if CATALOGUE[name].bundled else None
 
 
 def table_3() -> TextTable:
-    def counted(counts: Counts) -> list:
+    def counted(counts: Shape) -> list:
         share = max(counts.classes.values()) / counts.rows
         columns = counts.nominal + counts.numeric, counts.nominal, counts.numeric
         best = share * (1 - share)  # the WRAcc of a rule that covers exactly the largest class
@@ -34,7 +34,7 @@ def table_3() -> TextTable:
 
 
 def table_i() -> TextTable:
-    def counted(counts: Counts) -> list:
+    def counted(counts: Shape) -> list:
         sizes = sorted(counts.classes.values(), reverse=True)
         shares = "/".join(str(100 * size // counts.rows) for size in sizes)
         columns = counts.nominal + counts.numeric, f"{counts.nominal}-{counts.numeric}"
@@ -46,7 +46,7 @@ def table_i() -> TextTable:
 
 
 def _beside(
-    title: str, header: list[str], printed: Sequence[list[str]], counted: Callable[[Counts], list]
+    title: str, header: list[str], printed: Sequence[list[str]], counted: Callable[[Shape], list]
 ) -> TextTable:
     rows = []
     for printed_as, name, *theirs in printed:

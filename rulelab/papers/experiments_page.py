@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rulelab.data.catalogue import how_to_add
-from rulelab.data.entries import CATALOGUE
+from rulelab.data.catalogue.entries import CATALOGUE
 from rulelab.papers.evidence import Evidence
 from rulelab.papers.pages import page
 from rulelab.papers.subgroups import FEWEST_ROWS

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from rulelab.data import stats19
+from rulelab.data.catalogue import stats19
 from rulelab.errors import RulelabWarning
 from rulelab.experiments.config import Config, load_config
 from rulelab.experiments.config.algorithms import expand_algorithms

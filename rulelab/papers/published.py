@@ -6,7 +6,7 @@ import pandas as pd
 
 from rulelab.comparison.scores import read_scores
 from rulelab.comparison.study import Study
-from rulelab.data import stats19
+from rulelab.data.catalogue import stats19
 from rulelab.resources import DATASETS
 
 

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulelab.data import stats19
-from rulelab.data.catalogue import find_dataset
+from rulelab.data.catalogue import find_dataset, stats19
 from rulelab.evaluation.folds import draw_folds
 from rulelab.experiments.config import Config
 from rulelab.experiments.execution.plan import Folders

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rulelab.data.entries import CATALOGUE
-from rulelab.data.stats19 import CLASSES, NAME
+from rulelab.data.catalogue.entries import CATALOGUE
+from rulelab.data.catalogue.stats19 import CLASSES, NAME
 from rulelab.papers.claims import TRAFFIC
 from rulelab.papers.evidence import Evidence
 from rulelab.papers.isometrics import WEIGHTS

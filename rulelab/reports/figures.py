@@ -10,8 +10,8 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from rulelab.data.output import writing
 from rulelab.errors import unknown
+from rulelab.output import writing
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

@@ -11,11 +11,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from rulelab import __version__
 from rulelab.data.files.content import check_size
-from rulelab.data.output import writing
 from rulelab.data.reading import Reading
 from rulelab.data.table import Table
 from rulelab.data.values.options import ReadOptions
 from rulelab.errors import InputError
+from rulelab.output import writing
 from rulelab.rules.model import RuleModel
 from rulelab.text.controls import harmless
 

@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from rulelab.data.output import writing
 from rulelab.data.table import Table
 from rulelab.errors import InputError, listing
+from rulelab.output import writing
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel, distinct_rows
 from rulelab.text.spreadsheet import csv_text, write_workbook

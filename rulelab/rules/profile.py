@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
-from rulelab.data.rounding import roundest
+from rulelab.data.cuts.rounding import roundest
 from rulelab.data.table import Column, Nominal, Numeric, SetValued, Table
 from rulelab.data.values.labels import meaning
 

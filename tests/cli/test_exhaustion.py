@@ -15,7 +15,7 @@ LIMITED = """
 import mmap, os, resource, sys
 from rulelab.__main__ import program
 from rulelab.cli import main
-from rulelab.data.output import writing
+from rulelab.output import writing
 
 @main.result_callback()
 def then(_):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from rulelab.data.cache import replacing
+from rulelab.drafts import replacing
 
 SCRIPT = """
 import ctypes, os, signal, sys, time
@@ -46,7 +46,7 @@ def test_ctrl_c_ends_a_command_whatever_a_library_makes_of_it(command, how):
 
 
 def test_a_forced_end_leaves_no_half_written_file(tmp_path):
-    writing = "from rulelab.data.cache import Path, replacing\nwith replacing(Path('out')): main()"
+    writing = "from rulelab.drafts import Path, replacing\nwith replacing(Path('out')): main()"
     script = SCRIPT.replace("\nmain()\n", f"\n{writing}\n")
     arguments = [sys.executable, "-c", script, "fit", "iris", "swallow"]
     assert subprocess.run(arguments, cwd=tmp_path, timeout=120).returncode == 130
@@ -55,7 +55,7 @@ def test_a_forced_end_leaves_no_half_written_file(tmp_path):
 
 ENDED = """
 import os, signal, sys
-from rulelab.data.output import writing
+from rulelab.output import writing
 from rulelab.text.spreadsheet import write_workbook
 
 def rows():

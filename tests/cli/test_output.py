@@ -11,7 +11,7 @@ import pytest
 from openpyxl import load_workbook
 
 import rulelab
-from rulelab.data.output import digest, writing
+from rulelab.output import digest, writing
 from rulelab.text import spreadsheet
 from tests.cli.test_fit_predict import FIXTURE, run
 
@@ -108,7 +108,7 @@ def test_without_a_cache_only_the_same_content_is_replaced(monkeypatch):
 
 def test_the_cache_forgets_the_oldest_outputs(monkeypatch):
     monkeypatch.setenv("RULELAB_CACHE", "cache")
-    monkeypatch.setattr("rulelab.data.output._MOST_RECEIPTS", 4)
+    monkeypatch.setattr("rulelab.output._MOST_RECEIPTS", 4)
     for name in "abcde":
         for receipt in Path("cache").glob("*/*"):
             os.utime(receipt, (0, receipt.stat().st_mtime - 10))

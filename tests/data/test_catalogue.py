@@ -7,11 +7,10 @@ import pytest
 import yaml
 
 import rulelab
-from rulelab.data.cache import cache_folder
 from rulelab.data.catalogue import CATALOGUE, MissingDataset, find_dataset
-from rulelab.data.recipe import Recipe
+from rulelab.data.catalogue.recipe import Recipe
 from rulelab.errors import InputError, RulelabWarning
-from rulelab.resources import DATASETS
+from rulelab.resources import DATASETS, cache_folder
 from tests.data.downloads import datasets_command, loopback_server  # noqa: F401
 
 BUNDLED = [name for name, entry in CATALOGUE.items() if entry.bundled]

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulelab.data.cuts import round_cuts
+from rulelab.data.cuts.methods import round_cuts
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import rulelab
 from rulelab import Discretizer
 from rulelab.data import memo
-from rulelab.data.rounding import shortest_between
+from rulelab.data.cuts.rounding import shortest_between
 
 # Weka 3.9.7's supervised Discretize on the whole of each data set.
 WEKA = json.loads(Path(__file__).with_name("weka-cuts.json").read_text())

@@ -11,7 +11,7 @@ import pytest
 
 import rulelab
 from rulelab.data.files import ReadOptions, read_dataset, read_table
-from rulelab.data.roles import read_with_roles
+from rulelab.data.files.roles import read_with_roles
 from rulelab.errors import InputError, RulelabWarning
 from tests.shell import run, table
 

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 import rulelab
-from rulelab.data.cache import cache_folder
 from rulelab.data.catalogue import CATALOGUE, MissingDataset
-from rulelab.data.openml import openml_dataset
+from rulelab.data.catalogue.openml import openml_dataset
 from rulelab.errors import InputError
+from rulelab.resources import cache_folder
 from tests.data.downloads import Server, datasets_command, loopback_server  # noqa: F401
 
 ARFF = """@relation made-up
@@ -143,7 +143,7 @@ def test_a_damaged_cached_file_is_downloaded_again(server):
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("rulelab.data.openml._PAUSES", (0, 0, 0))
+    monkeypatch.setattr("rulelab.data.catalogue.openml._PAUSES", (0, 0, 0))
 
 
 def error_page(code, message):
@@ -171,7 +171,7 @@ def test_a_slow_or_failing_server_is_asked_again(server, monkeypatch):
 
 
 def test_a_refusal_or_no_connection_is_not_tried_again(server, monkeypatch):
-    monkeypatch.setattr("rulelab.data.openml._PAUSES", ["would fail, if slept"])
+    monkeypatch.setattr("rulelab.data.catalogue.openml._PAUSES", ["would fail, if slept"])
     server.faults = [error_page(111, "Unknown dataset")]
     with pytest.raises(InputError, match="error 111, Unknown dataset"):
         openml_dataset(5)

@@ -3,7 +3,7 @@ import pytest
 import yaml
 
 from rulelab.data.catalogue import MissingDataset, find_dataset
-from rulelab.data.stats19 import CLASSES, TARGET
+from rulelab.data.catalogue.stats19 import CLASSES, TARGET
 from rulelab.errors import InputError, RulelabWarning
 from rulelab.resources import DATASETS
 from tests.data.downloads import datasets_command, loopback_server  # noqa: F401

@@ -21,7 +21,7 @@ from rulelab.experiments.config import load_config
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.plugins.failures import cause, progress
 from rulelab.experiments.plugins.forms import Form, Inputs, plain_names
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
 from tests.experiments.fits import ONE_VS_REST, PIPELINE, awkward, expanded, fitted
 
 pytestmark = pytest.mark.filterwarnings("error::rulelab.errors.RulelabWarning")

@@ -112,7 +112,7 @@ def test_a_scorer_is_about_the_positive_class_and_takes_margins(lab):
     )
     lab.run()
     X, y = rulelab.load_dataset("heart")
-    X = rulelab.learners.encoding.Encoder().fit_transform(X)
+    X = rulelab.learners.common.encoding.Encoder().fit_transform(X)
     folds = list(FOLDS.split(X, y))
     svm = LinearSVC(random_state=0)
     expected = cross_validate(svm, X, 1 * (y == "absent"), cv=folds, scoring=asked[:2])

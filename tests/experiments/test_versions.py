@@ -5,8 +5,11 @@ import rulelab
 from rulelab.experiments.plugins import versions
 
 PACKAGE = Path(rulelab.__file__).parent
-# These refuse or name things.
-NO_BEARING = {"drafts.py", "errors.py", "progress.py", "limits.py", "moved.py", "resources.py"}
+# These refuse, name or write things.
+NO_BEARING = {
+    f"{name}.py"
+    for name in ["drafts", "errors", "limits", "moved", "output", "progress", "resources"]
+}
 
 
 def imported_by(path):

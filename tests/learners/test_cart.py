@@ -6,7 +6,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from rulelab import CART
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
 
 
 def table(rows=500):

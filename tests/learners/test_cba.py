@@ -9,7 +9,7 @@ import pytest
 from rulelab import CBA, RuleModel
 from rulelab.data.task import Task
 from rulelab.learners import cba
-from rulelab.learners.c45 import pessimistic_error
+from rulelab.learners.common.c45 import pessimistic_error
 from tests.tables import all_bodies, nominal_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.RulelabWarning")

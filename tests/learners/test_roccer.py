@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score
 
 from rulelab import ROCCER, RulelabWarning, load_dataset
 from rulelab.data.task import Task
-from rulelab.learners.association import items_of
+from rulelab.learners.common.association import items_of
 from rulelab.learners.roccer.convex_list import ConvexList
 from tests.learners.planted import planted_table
 from tests.tables import nominal_table, recount, seeds

@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTre
 
 from rulelab import InputError, RuleModel
 from rulelab.data.task import Task
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
 from rulelab.learners.trees import tree_rules
 from tests.tables import mixed_table
 

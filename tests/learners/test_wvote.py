@@ -13,10 +13,10 @@ from rulelab.engine.binned import offered_by
 from rulelab.engine.binning import by_gaps
 from rulelab.engine.description_length import exception_bits
 from rulelab.engine.rows import Rows
-from rulelab.learners.c45 import pessimistic_error
-from rulelab.learners.c45.gain_ratio import Splitter
-from rulelab.learners.c45.rule_subset import shortest_subset
-from rulelab.learners.c45.tree import leaves
+from rulelab.learners.common.c45 import pessimistic_error
+from rulelab.learners.common.c45.gain_ratio import Splitter
+from rulelab.learners.common.c45.rule_subset import shortest_subset
+from rulelab.learners.common.c45.tree import leaves
 from tests.learners.planted import planted_table
 from tests.tables import numeric_table, recount, seeds
 

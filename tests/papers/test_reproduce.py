@@ -11,7 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from rulelab.cli import main
-from rulelab.data import catalogue, stats19
+from rulelab.data import catalogue
+from rulelab.data.catalogue import stats19
 from rulelab.data.dataset import Dataset
 from rulelab.evaluation.folds import draw_folds
 from rulelab.experiments.config.algorithms import expand_algorithms

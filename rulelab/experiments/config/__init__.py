@@ -8,8 +8,8 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PrivateAttr, ValidationError, field_validator
 
 from rulelab.comparison.significance import FOLD_TESTS
-from rulelab.data.discretizer import METHODS, Discretizer
-from rulelab.data.roles import COLUMN_ROLES
+from rulelab.data.cuts.discretizer import METHODS, Discretizer
+from rulelab.data.files.roles import COLUMN_ROLES
 from rulelab.errors import InputError, listing
 from rulelab.evaluation.measures import DEFAULT_MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS

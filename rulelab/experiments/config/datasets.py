@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.catalogue import SUITES, MissingDataset, dataset_names, find_dataset, locate
+from rulelab.data.catalogue.entries import CATALOGUE
+from rulelab.data.catalogue.openml import openml_dataset
 from rulelab.data.dataset import Dataset
-from rulelab.data.entries import CATALOGUE
 from rulelab.data.files import ReadOptions
 from rulelab.data.files.content import unpacked_name
+from rulelab.data.files.roles import keeping, read_with_roles, with_roles
 from rulelab.data.grouping import with_groups
 from rulelab.data.leaks import check_leaks
-from rulelab.data.openml import openml_dataset
-from rulelab.data.roles import keeping, read_with_roles, with_roles
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, unknown

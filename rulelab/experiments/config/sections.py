@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from sklearn.metrics import get_scorer_names
 
 from rulelab.data.files import ReadOptions
-from rulelab.data.roles import COLUMN_ROLES
+from rulelab.data.files.roles import COLUMN_ROLES
 from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN
 

@@ -23,7 +23,7 @@ from rulelab.experiments.execution.scoring import lacking, noting_warnings, scor
 from rulelab.experiments.plugins.fitted import FittedLearner
 from rulelab.experiments.plugins.metric import Metric
 from rulelab.experiments.plugins.seeds import seed_globally
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import without_profiles
 

@@ -10,7 +10,7 @@ import pandas as pd
 from rulelab.data.target import Classes, Target
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
 
 _REFUSED_IN_NAMES = re.compile(r'[\[\]<>{}":,\x00-\x1f]')  # by XGBoost or LightGBM
 

@@ -21,7 +21,7 @@ from rulelab.experiments.plugins.forms import Form, Inputs
 from rulelab.experiments.plugins.nested import with_steps
 from rulelab.experiments.plugins.peers import needs_ascii_labels, one_vs_rest
 from rulelab.experiments.plugins.seeds import bookmark, drawing_apart, without_seed_0
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
 
 _SCORERS = ("predict_proba", "decision_function")
 _ONLY_TWO_CLASSES = re.compile(r"binary|(two|2)[ -]class|multi-?class", re.I)

@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from rulelab.data.cache import replacing as atomically
-from rulelab.data.output import digest
+from rulelab.drafts import replacing as atomically
 from rulelab.errors import InputError, listing
+from rulelab.output import digest
 
 LEDGER = "rulelab-files.json"
 

@@ -8,7 +8,7 @@ from rulelab.data.task import Task
 from rulelab.engine.covering import Covering
 from rulelab.engine.ruleset import Found, Quality, Ruleset, Weighed
 from rulelab.learners.apriori_c import filters
-from rulelab.learners.association import AssociationLearner, as_rules
+from rulelab.learners.common.association import AssociationLearner, as_rules
 from rulelab.learners.parameters import Cap, Count, FormerDefaults
 from rulelab.rules.model import RuleModel
 

@@ -6,16 +6,16 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy.stats import contingency
 
-from rulelab.data.cuts import mdl
-from rulelab.data.discretizer import Discretizer
+from rulelab.data.cuts.discretizer import Discretizer
+from rulelab.data.cuts.methods import mdl
 from rulelab.data.table import Numeric
 from rulelab.data.task import Task
 from rulelab.engine.binning import EXACT_ROWS
 from rulelab.engine.itemsets import Constraints
 from rulelab.engine.listing import mine
 from rulelab.errors import warn
-from rulelab.learners.association import items_between
 from rulelab.learners.base import RuleLearner
+from rulelab.learners.common.association import items_between
 from rulelab.learners.parameters import Cap, Count, FormerDefaults, Share, Support
 from rulelab.learners.roccer.convex_list import ConvexList
 from rulelab.progress import tracked

@@ -9,9 +9,9 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
-from rulelab.data.output import writing
 from rulelab.data.values import labels
 from rulelab.errors import InputError
+from rulelab.output import writing
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
 from rulelab.rules.export import formulas

@@ -7,15 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from rulelab.data import stats19
-from rulelab.data.cache import cache_folder
+from rulelab.data.catalogue import stats19
+from rulelab.data.catalogue.entries import CATALOGUE, Entry
+from rulelab.data.catalogue.openml import openml_dataset
 from rulelab.data.dataset import Dataset
-from rulelab.data.entries import CATALOGUE, Entry
 from rulelab.data.files import read_cells, read_dataset
-from rulelab.data.openml import openml_dataset
 from rulelab.data.values.identifiers import settled
 from rulelab.errors import InputError, unknown, warn
-from rulelab.resources import DATASETS
+from rulelab.resources import DATASETS, cache_folder
 
 Folders = str | Path | Iterable[str | Path]
 _SUFFIXES = (".arff", ".csv")

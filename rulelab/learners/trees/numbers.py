@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from rulelab.data.rounding import roundest
+from rulelab.data.cuts.rounding import roundest
 from rulelab.data.table import Table
 from rulelab.data.task import Task
-from rulelab.learners.encoding import Encoder
+from rulelab.learners.common.encoding import Encoder
 
 _DAY = 86_400
 _MOST_DECIMALS = 6  # float32 holds no more

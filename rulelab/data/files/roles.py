@@ -11,8 +11,8 @@ from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_cells
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
 from rulelab.data.files.read import dataset_from
+from rulelab.data.files.second_file import rows_to_test, stacked
 from rulelab.data.grouping import named_cases, with_groups
-from rulelab.data.second_file import rows_to_test, stacked
 from rulelab.data.table import Numeric, Table, as_labels
 from rulelab.data.target import Target
 from rulelab.data.task import Role, Task

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from rulelab.data.cache import replacing
+from rulelab.data.catalogue.recipe import Recipe
 from rulelab.data.dataset import Dataset
-from rulelab.data.recipe import Recipe
 from rulelab.data.values.identifiers import settled
+from rulelab.drafts import replacing
 from rulelab.errors import listing
 from rulelab.resources import DATASETS
 
@@ -20,7 +20,7 @@ CATALOGUE_FILE = DATASETS / "catalogue.yaml"
 
 
 @dataclass(frozen=True)
-class Counts:
+class Shape:
     """The columns of each kind besides the class, and the rows of each class."""
 
     nominal: int
@@ -28,7 +28,7 @@ class Counts:
     classes: dict[str, int]
 
     @classmethod
-    def of(cls, X: pd.DataFrame, y: pd.Series) -> "Counts":
+    def of(cls, X: pd.DataFrame, y: pd.Series) -> "Shape":
         numeric = X.select_dtypes("number").shape[1]
         return cls(X.shape[1] - numeric, numeric, y.value_counts().sort_index().to_dict())
 
@@ -55,7 +55,7 @@ class Entry:
     openml: int | None = None
     target: str | None = None
     recipe: Recipe = field(default_factory=Recipe)
-    counts: Counts | None = None
+    counts: Shape | None = None
     fingerprint: str | None = None
     note: str = ""
 
@@ -65,7 +65,7 @@ class Entry:
 
     def difference(self, X: pd.DataFrame, y: pd.Series) -> str | None:
         """How a table differs from the catalogue's counts, if it does."""
-        found = Counts.of(X, y)
+        found = Shape.of(X, y)
         if self.counts in (None, found):
             return None
         return f"{found}, but the paper's has {self.counts}"
@@ -101,7 +101,7 @@ class Entry:
 
 
 def _entry(name: str, fields: dict[str, Any]) -> Entry:
-    parts = {"recipe": Recipe, "counts": Counts}
+    parts = {"recipe": Recipe, "counts": Shape}
     return Entry(name, **{k: parts[k](**v) if k in parts else v for k, v in fields.items()})
 
 

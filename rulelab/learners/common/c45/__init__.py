@@ -11,8 +11,8 @@ from rulelab.data.task import Task
 from rulelab.engine.binned import NOMINAL, BinnedTable
 from rulelab.engine.binning import MaxCuts, by_gaps
 from rulelab.engine.rows import Rows, size
-from rulelab.learners.c45.rule_subset import shortest_subset
-from rulelab.learners.c45.tree import leaves
+from rulelab.learners.common.c45.rule_subset import shortest_subset
+from rulelab.learners.common.c45.tree import leaves
 from rulelab.progress import tracked
 from rulelab.rules.rule import Rule
 

@@ -11,15 +11,16 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rulelab.data import cuts, memo
-from rulelab.data.rounding import tidy
+from rulelab.data import memo
+from rulelab.data.cuts import methods
+from rulelab.data.cuts.rounding import tidy
 from rulelab.data.table import Numeric, Table, as_frame
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
 
-_SUPERVISED = {"kononenko": cuts.kononenko, "fayyad-irani": cuts.fayyad_irani}
-_UNSUPERVISED = {"equal-frequency": cuts.equal_frequency, "equal-width": cuts.equal_width}
+_SUPERVISED = {"kononenko": methods.kononenko, "fayyad-irani": methods.fayyad_irani}
+_UNSUPERVISED = {"equal-frequency": methods.equal_frequency, "equal-width": methods.equal_width}
 METHODS = (*_SUPERVISED, *_UNSUPERVISED)
 _MOST_BINS = 10_000
 
@@ -63,7 +64,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def find_cuts(self, examples: Task) -> dict[str, list[float]]:
         return {
             name: (
-                cuts.mdl(column.numbers, examples.y, _SUPERVISED[self.method])
+                methods.mdl(column.numbers, examples.y, _SUPERVISED[self.method])
                 if self.method in _SUPERVISED
                 else _UNSUPERVISED[self.method](column.numbers, int(self.bins))
             ).tolist()

@@ -10,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from rulelab.data.cache import SILENCE, download_error, replacing
+from rulelab.data.catalogue.downloads import SILENCE, download_error
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import read_cells
+from rulelab.drafts import replacing
 from rulelab.errors import InputError, listing, warn
 from rulelab.limits import FILE_MB
 from rulelab.resources import DATASETS

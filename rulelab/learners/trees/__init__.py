@@ -17,8 +17,8 @@ from rulelab.data.table import MISSING, Nominal, Numeric, SetValued, Table
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
-from rulelab.learners.encoding import Encoder
-from rulelab.learners.tree_numbers import as_float32, readable_cuts, tree_matrix
+from rulelab.learners.common.encoding import Encoder
+from rulelab.learners.trees.numbers import as_float32, readable_cuts, tree_matrix
 from rulelab.rules.condition import Condition
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from rulelab.data import memo
-from rulelab.data.discretizer import Discretizer
+from rulelab.data.cuts.discretizer import Discretizer
 from rulelab.data.task import Task
 from rulelab.engine.binning import by_intervals
 from rulelab.engine.items import Items

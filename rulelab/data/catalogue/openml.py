@@ -15,10 +15,12 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
-from rulelab.data.cache import SILENCE, cache_folder, download_error, replacing
+from rulelab.data.catalogue.downloads import SILENCE, download_error
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_dataset
+from rulelab.drafts import replacing
 from rulelab.errors import InputError, listing, warn
+from rulelab.resources import cache_folder
 
 if TYPE_CHECKING:
     import requests

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulelab.engine.binned import NUMERIC, SET, BinnedTable, offered_by
-from rulelab.learners.c45.gain_ratio import EPSILON, MIN_ROWS, Splitter
+from rulelab.learners.common.c45.gain_ratio import EPSILON, MIN_ROWS, Splitter
 
 
 @dataclass(eq=False)

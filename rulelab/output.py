@@ -15,8 +15,9 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from rulelab.data.cache import cache_folder, replacing
+from rulelab.drafts import replacing
 from rulelab.errors import InputError, warn
+from rulelab.resources import cache_folder
 
 _MOST_RECEIPTS = 2_000
 _NO_CACHE = (OSError, RuntimeError)  # the second, for want of a home folder

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from rulelab import limits
-from rulelab.data.rounding import midpoints, roundest, tidy
+from rulelab.data.cuts.rounding import midpoints, roundest, tidy
 
 _LN2 = math.log(2)
 # Entropies that differ by less than this are one entropy, summed in two orders.
