@@ -41,12 +41,12 @@ class AprioriSD(AssociationLearner):
     max_rules: Cap = None
     positive: Class = None
 
-    def learn(self, examples: Task) -> RuleModel:
-        items, targets = self._items(examples), examples.target.to_learn(self.positive)
-        ruleset = self._ruleset(examples, items, targets, self.search)
-        min_fresh = self._constraints(examples).min_correct if self.stop == "support" else 0
-        rules = as_rules(self._weighted_covering(ruleset, targets, min_fresh), items, examples)
-        return RuleModel.counted(rules, examples, "averaged-probabilities", smoothing=1)
+    def learn(self, task: Task) -> RuleModel:
+        items, targets = self._items(task), task.target.to_learn(self.positive)
+        ruleset = self._ruleset(task, items, targets, self.search)
+        min_fresh = self._constraints(task).min_correct if self.stop == "support" else 0
+        rules = as_rules(self._weighted_covering(ruleset, targets, min_fresh), items, task)
+        return RuleModel.counted(rules, task, "averaged-probabilities", smoothing=1)
 
     def _weighted_covering(
         self, ruleset: Ruleset, targets: list[int], min_fresh: int

@@ -87,7 +87,7 @@ class RuleLearner(Learner):
     #: True where one class is left to the default rule by design, as in a rule list.
     has_default_class: ClassVar[bool] = False
 
-    def learn(self, examples: Task) -> RuleModel:
+    def learn(self, task: Task) -> RuleModel:
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any, **refused: Any) -> Self:

@@ -46,15 +46,15 @@ class CART(RuleLearner):
         """Weights are relative: their unit does not matter. Rules still count rows."""
         return self._fit(self._task(X, y, sample_weight))
 
-    def learn(self, examples: Task) -> RuleModel:
-        encoder, tree = tree_encoder(examples), self._tree(examples)
-        matrix = tree_matrix(encoder, examples.table)
-        weights = None if examples.weights is None else examples.weights / examples.weights.max()
+    def learn(self, task: Task) -> RuleModel:
+        encoder, tree = tree_encoder(task), self._tree(task)
+        matrix = tree_matrix(encoder, task.table)
+        weights = None if task.weights is None else task.weights / task.weights.max()
         with np.errstate(over="ignore", invalid="ignore"):  # it looks for gaps by summing
-            tree.fit(matrix, examples.y, weights)
+            tree.fit(matrix, task.y, weights)
         if tree.get_n_leaves() == 1:
-            return RuleModel.counted([], examples, "first-match")
-        return tree_rules(tree, encoder, examples, numbered=True)
+            return RuleModel.counted([], task, "first-match")
+        return tree_rules(tree, encoder, task, numbered=True)
 
     def _tree(self, task: Task) -> DecisionTreeClassifier:
         leaves = self.max_leaf_nodes

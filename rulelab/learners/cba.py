@@ -47,31 +47,29 @@ class CBA(RuleLearner):
     max_rules: Cap = None
     discretizer: Any = "fayyad-irani"
 
-    def learn(self, examples: Task) -> RuleModel:
-        if len(examples.target.classes) == 1:
-            return RuleModel.counted([], examples, "first-match")
+    def learn(self, task: Task) -> RuleModel:
+        if len(task.target.classes) == 1:
+            return RuleModel.counted([], task, "first-match")
         limits = Constraints.of(
-            examples.n_rows,
+            task.n_rows,
             self.min_support,
             self.min_confidence,
             self.max_length,
             minimal=False,
             twins=True,
         )
-        items = items_of(examples, self.discretizer, limits.min_correct)
+        items = items_of(task, self.discretizer, limits.min_correct)
         items = items.only(np.flatnonzero((items.bits != items.rows.everything).any(axis=1)))
         ruleitems = frequent_ruleitems(items, limits, self.max_candidates)
         ranked = possible_rules(ruleitems, limits)
         if self.prune:
             ranked = pruned(ranked, ruleitems, items.rows.counts)
         chosen = build_classifier(ranked, ruleitems, items, self.max_rules)
-        rules = tuple(_as_rule(each, items, examples) for each in chosen)
+        rules = tuple(_as_rule(each, items, task) for each in chosen)
         # The default class is the commonest of the rows left. A row of the prior breaks a tie.
-        left = examples.target.counts - sum(each.taken for each in chosen) + examples.target.prior
-        counts, default = tuple(examples.target.counts), tuple(left / left.sum())
-        return RuleModel(
-            rules, "first-match", examples.target.labels, counts, default, examples.schema
-        )
+        left = task.target.counts - sum(each.taken for each in chosen) + task.target.prior
+        counts, default = tuple(task.target.counts), tuple(left / left.sum())
+        return RuleModel(rules, "first-match", task.target.labels, counts, default, task.schema)
 
 
 class _Chosen(NamedTuple):

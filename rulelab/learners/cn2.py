@@ -56,21 +56,21 @@ class CN2(RuleLearner):
     def has_default_class(self) -> bool:  # type: ignore[override]
         return self.ordered
 
-    def learn(self, examples: Task) -> RuleModel:
-        sample = sampled(examples, self.search_rows, 0, "CN2", "search_rows")
-        binned = by_gaps(sample, cuts_for(examples, self.max_cuts))
+    def learn(self, task: Task) -> RuleModel:
+        sample = sampled(task, self.search_rows, 0, "CN2", "search_rows")
+        binned = by_gaps(sample, cuts_for(task, self.max_cuts))
         if self.missing == "fractional":
             _share_missing_values(binned)
         beam = Beam(binned, self.beam_width)
         if self.ordered:
-            rules = distinct_rules(list(self._rule_list(beam)), binned, examples)
-            return RuleModel.counted(rules, examples, "first-match")
+            rules = distinct_rules(list(self._rule_list(beam)), binned, task)
+            return RuleModel.counted(rules, task, "first-match")
         per_class = [
             self._rules_for(target, beam, sample.target.prior)
-            for target in examples.target.to_learn(None)
+            for target in task.target.to_learn(None)
         ]
-        rules = distinct_rules(in_turns(per_class, self.max_rules), binned, examples)
-        return RuleModel.counted(rules, examples, "summed-counts", default=examples.target.prior)
+        rules = distinct_rules(in_turns(per_class, self.max_rules), binned, task)
+        return RuleModel.counted(rules, task, "summed-counts", default=task.target.prior)
 
     def _rules_for(self, target: int, beam: Beam, prior: np.ndarray) -> Iterator[Learned]:
         """Only the covered positives leave, and the prior stays as it was."""

@@ -46,14 +46,12 @@ class CN2SD(RuleLearner):
     positive: Class = None
     max_cuts: Cuts = "auto"
 
-    def learn(self, examples: Task) -> RuleModel:
-        binned = by_gaps(examples, self.max_cuts)
+    def learn(self, task: Task) -> RuleModel:
+        binned = by_gaps(task, self.max_cuts)
         beam = Beam(binned, self.beam_width)
-        per_class = [
-            self._rules_for(c, beam, examples) for c in examples.target.to_learn(self.positive)
-        ]
-        rules = distinct_rules(in_turns(per_class, self.max_rules), binned, examples)
-        return RuleModel.counted(rules, examples, "averaged-probabilities", smoothing=1)
+        per_class = [self._rules_for(c, beam, task) for c in task.target.to_learn(self.positive)]
+        rules = distinct_rules(in_turns(per_class, self.max_rules), binned, task)
+        return RuleModel.counted(rules, task, "averaged-probabilities", smoothing=1)
 
     def _rules_for(self, target: int, beam: Beam, task: Task) -> Iterator[Learned]:
         decay = additive if self.weighting == "additive" else lambda times: self.gamma**times

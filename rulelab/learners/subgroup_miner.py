@@ -43,15 +43,13 @@ class SubgroupMiner(RuleLearner):
     positive: Class = None
     discretizer: Any = "kononenko"
 
-    def learn(self, examples: Task) -> RuleModel:
+    def learn(self, task: Task) -> RuleModel:
         binned = by_intervals(
-            examples, Discretizer.of(self.discretizer).shared_cuts(examples), sets_last=True
+            task, Discretizer.of(self.discretizer).shared_cuts(task), sets_last=True
         )
-        per_class = [
-            self._subgroups(c, binned, examples) for c in examples.target.to_learn(self.positive)
-        ]
+        per_class = [self._subgroups(c, binned, task) for c in task.target.to_learn(self.positive)]
         rules = in_turns(per_class, self.max_rules)
-        return RuleModel.counted(rules, examples, "averaged-probabilities", smoothing=1)
+        return RuleModel.counted(rules, task, "averaged-probabilities", smoothing=1)
 
     def _subgroups(self, target: int, binned: BinnedTable, task: Task) -> Iterator[Rule]:
         if len(task.target.classes) < 2:

@@ -39,12 +39,12 @@ class SVMRules(RuleLearner):
     max_cuts: Cuts = "auto"
     random_state: Seed | None = 0
 
-    def learn(self, examples: Task) -> RuleModel:
+    def learn(self, task: Task) -> RuleModel:
         machine = SVM(**{name: getattr(self, name) for name in SVM().get_params()})
         settings = (self.max_length, self.max_rules, self.max_cuts, self.random_state)
         # A wide margin can rest on too few vectors to grow a tree; then all rows serve.
-        tried = (tree_rules(rows, *settings) for rows in machine.relabelled(examples))
+        tried = (tree_rules(rows, *settings) for rows in machine.relabelled(task))
         rules: list[Rule] = next(filter(None, tried), [])
         # The scores come from all training rows and their true classes.
-        model = RuleModel.counted(rules, examples, "first-match", smoothing=1)
+        model = RuleModel.counted(rules, task, "first-match", smoothing=1)
         return replace(model, rules=tuple(rule for rule in model if any(rule.taken or ())))

@@ -30,12 +30,12 @@ class WVote(RuleLearner):
     search_rows: Cap = 20_000
     random_state: Seed | None = 0
 
-    def learn(self, examples: Task) -> RuleModel:
-        sample = sampled(examples, self.search_rows, self.random_state, "WVote", "search_rows")
-        cuts = cuts_for(examples, self.max_cuts)
+    def learn(self, task: Task) -> RuleModel:
+        sample = sampled(task, self.search_rows, self.random_state, "WVote", "search_rows")
+        cuts = cuts_for(task, self.max_cuts)
         rules = []
         for rule in tree_rules(sample, self.max_length, self.max_rules, cuts, self.random_state):
-            y = examples.y[rule.covers(examples.table)]
-            hits = int((y == examples.target.labels.index(rule.label)).sum())
-            rules.append(replace(rule, weight=(hits + 1) / (len(y) + len(examples.target.classes))))
-        return RuleModel.counted(rules, examples, "weighted-vote", default=examples.target.prior)
+            y = task.y[rule.covers(task.table)]
+            hits = int((y == task.target.labels.index(rule.label)).sum())
+            rules.append(replace(rule, weight=(hits + 1) / (len(y) + len(task.target.classes))))
+        return RuleModel.counted(rules, task, "weighted-vote", default=task.target.prior)

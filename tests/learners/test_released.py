@@ -75,11 +75,11 @@ def test_a_pickled_discretizer_and_discovery_open():
     assert list(found.to_frame()["rows"]) == list(found.rules.covers(X).sum(axis=0)) == [45, 19, 39]
 
 
-def test_a_subclass_may_pass_the_examples_on_by_their_released_name():
+def test_a_subclass_may_keep_the_released_name_of_its_argument():
     class Mine(rulelab.CN2):
         def learn(self, examples):
-            rules = super().learn(examples=examples)
-            assert rulelab.Discretizer().find_cuts(examples=examples).keys() == {"size", "day"}
-            return rulelab.RuleModel.counted(rules, examples=examples, combiner="first-match")
+            rules = super().learn(examples)
+            assert rulelab.Discretizer().find_cuts(examples).keys() == {"size", "day"}
+            return rulelab.RuleModel.counted(rules, examples, "first-match")
 
     assert len(Mine().fit(*rows()).rules_) == len(unpickled("cn2").rules_)

@@ -61,14 +61,14 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 f"bins must be a whole number from 2 to {_MOST_BINS}, not {self.bins!r}"
             )
 
-    def find_cuts(self, examples: Task) -> dict[str, list[float]]:
+    def find_cuts(self, task: Task) -> dict[str, list[float]]:
         return {
             name: (
-                methods.mdl(column.numbers, examples.y, _SUPERVISED[self.method])
+                methods.mdl(column.numbers, task.y, _SUPERVISED[self.method])
                 if self.method in _SUPERVISED
                 else _UNSUPERVISED[self.method](column.numbers, int(self.bins))
             ).tolist()
-            for name, column in examples.table.columns.items()
+            for name, column in task.table.columns.items()
             if isinstance(column, Numeric)
         }
 

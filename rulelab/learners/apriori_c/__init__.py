@@ -42,13 +42,13 @@ class AprioriC(FormerDefaults, AssociationLearner):
     feature_selection: Literal["correlation", "odds-ratio", "relief"] | None = None
     max_features: Count = 20
 
-    def learn(self, examples: Task) -> RuleModel:
-        classes = examples.target.to_learn(None)
-        items = self._items(examples)
+    def learn(self, task: Task) -> RuleModel:
+        classes = task.target.to_learn(None)
+        items = self._items(task)
         if self.feature_selection:
             items = items.only(filters.best_items(items, self.feature_selection, self.max_features))
         search = "list" if self.selection == "none" else self.search
-        ruleset = self._ruleset(examples, items, classes, search)
+        ruleset = self._ruleset(task, items, classes, search)
         if len(classes) == 1:
             chosen = []  # any body would do, and the default rule says as much
         elif self.selection == "none":
@@ -58,14 +58,14 @@ class AprioriC(FormerDefaults, AssociationLearner):
         else:
             chosen = list(self._best(ruleset, classes))
 
-        rules = as_rules(chosen, items, examples)
+        rules = as_rules(chosen, items, task)
         if self.rule_score == "own":  # so a rule predicts its own class wherever it stands
             counts = (items.rows.class_counts(items.cover(f.body)) for f in chosen)
             shares = (each / each.sum() for each in counts)
             rules = [replace(r, probabilities=p) for r, p in zip(rules, shares, strict=True)]
         is_list = self.rule_score != "averaged"
         combiner = "first-match" if is_list else "averaged-probabilities"
-        return RuleModel.counted(rules, examples, combiner, smoothing=1)
+        return RuleModel.counted(rules, task, combiner, smoothing=1)
 
     def _best(self, ruleset: Ruleset, targets: list[int]) -> Iterator[Found]:
         """Again and again, the rule with the most support among the rows as they weigh."""

@@ -48,13 +48,13 @@ class PRIE(RuleLearner):
     max_cuts: Cuts = "auto"
     search_rows: Cap = 50_000
 
-    def learn(self, examples: Task) -> RuleModel:
-        binned = by_gaps(examples, self.max_cuts, thresholds="upper")
-        root = math.isqrt(examples.n_rows - 1) + 1
+    def learn(self, task: Task) -> RuleModel:
+        binned = by_gaps(task, self.max_cuts, thresholds="upper")
+        root = math.isqrt(task.n_rows - 1) + 1
         min_coverage = root if self.min_coverage == "sqrt" else int(self.min_coverage)
         spaces = RocSpaces(binned, self.optimism, min_coverage, self.max_length)
         covering = Covering(binned.rows.everything)
-        targets, rules = examples.target.to_learn(self.positive), []
+        targets, rules = task.target.to_learn(self.positive), []
         for _ in covering.steps(self.max_rules):
             slots = self._sample(np.flatnonzero(unpack(covering.remaining)), min_coverage)
             leftmost = [spaces.leftmost_rule(slots, target) for target in targets]
@@ -62,9 +62,9 @@ class PRIE(RuleLearner):
                 break
             best = max(filter(None, leftmost), key=lambda rule: (rule.precision, rule.tp_rate))
             tests = binned.essential(sorted(best.tests), covering.remaining)
-            rules.append(Rule(binned.body(tests), examples.target.labels[best.target]))
+            rules.append(Rule(binned.body(tests), task.target.labels[best.target]))
             covering.mark(binned.cover(tests, covering.remaining))
-        model = RuleModel.counted(rules, examples, "first-match", smoothing=2)
+        model = RuleModel.counted(rules, task, "first-match", smoothing=2)
         rescore = {"cumulative": with_cumulative_scores, "position": with_position_scores}
         return rescore[self.rule_score](model) if self.rule_score in rescore else model
 

@@ -50,11 +50,11 @@ class RIPPER(RuleLearner):
     max_cuts: Cuts = "auto"
     random_state: Seed | None = 0
 
-    def learn(self, examples: Task) -> RuleModel:
-        binned = by_gaps(with_canonical_rows(examples), self.max_cuts, thresholds="observed")
+    def learn(self, task: Task) -> RuleModel:
+        binned = by_gaps(with_canonical_rows(task), self.max_cuts, thresholds="observed")
         random = np.random.default_rng(self.random_state)
-        rarest_first = np.argsort(examples.target.counts, kind="stable")
-        counts = examples.target.counts[rarest_first]
+        rarest_first = np.argsort(task.target.counts, kind="stable")
+        counts = task.target.counts[rarest_first]
         left = binned.rows.everything
         rules, hits = [], []
         for place, target in enumerate(rarest_first[:-1]):
@@ -66,10 +66,10 @@ class RIPPER(RuleLearner):
                 # A rule with no test leaves this class as the default.
                 if taken and body.tests:
                     conditions = binned.body(binned.essential(body.tests))
-                    rules.append(Rule(conditions, examples.target.labels[target]))
+                    rules.append(Rule(conditions, task.target.labels[target]))
                     hits.append(taken)
         kept = np.sort(np.argsort(np.negative(hits), kind="stable")[: self.max_rules])
-        return RuleModel.counted([rules[index] for index in kept], examples, "first-match")
+        return RuleModel.counted([rules[index] for index in kept], task, "first-match")
 
 
 @dataclass(frozen=True, eq=False)

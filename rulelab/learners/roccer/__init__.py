@@ -55,17 +55,17 @@ class ROCCER(FormerDefaults, RuleLearner):
     max_candidates: Count | Literal["auto"] | None = "auto"
     fallback_cuts: Cap = 10
 
-    def learn(self, examples: Task) -> RuleModel:
-        constraints = [self._constraints(examples, share) for share in examples.target.prior]
+    def learn(self, task: Task) -> RuleModel:
+        constraints = [self._constraints(task, share) for share in task.target.prior]
         fewest = min(each.min_correct for each in constraints)
-        items = items_between(examples, self._cuts(examples), fewest)
+        items = items_between(task, self._cuts(task), fewest)
         if isinstance(most := self.max_candidates, str):
-            most = None if examples.n_rows <= EXACT_ROWS else _AUTO_CANDIDATES
-        lists = [ConvexList(items, target) for target in range(len(examples.target.classes))]
+            most = None if task.n_rows <= EXACT_ROWS else _AUTO_CANDIDATES
+        lists = [ConvexList(items, target) for target in range(len(task.target.classes))]
         for target, (own, positives) in enumerate(
-            zip(tracked(lists, "class"), examples.target.counts, strict=True)
+            zip(tracked(lists, "class"), task.target.counts, strict=True)
         ):
-            if negatives := examples.n_rows - positives:
+            if negatives := task.n_rows - positives:
                 found = mine(items, constraints[target], [target])
                 missed, wrong = positives - found.correct, found.rows - found.correct
                 from_ideal = (missed / positives) ** 2 + (wrong / negatives) ** 2
@@ -73,7 +73,7 @@ class ROCCER(FormerDefaults, RuleLearner):
                 if most and len(found.bodies) > most:
                     warn(
                         f"ROCCER tried {most:,} of the {len(found.bodies):,} rules for the class "
-                        f"{examples.target.labels[target]}; raise max_candidates to try more"
+                        f"{task.target.labels[target]}; raise max_candidates to try more"
                     )
         while self.max_rules and sum(map(len, lists)) > self.max_rules:
             max(lists, key=len).drop_last_rule()
@@ -82,14 +82,12 @@ class ROCCER(FormerDefaults, RuleLearner):
         for target, own in enumerate(lists):
             *scores, otherwise = own.curve.segments[:, 0] / own.curve.segments.sum(axis=1)
             # Above 0, so that a row that no list covers still has odds.
-            default.append(otherwise or examples.target.prior[target] / examples.n_rows)
+            default.append(otherwise or task.target.prior[target] / task.n_rows)
             for entry, score in zip(own.entries, scores, strict=True):
-                says = _one_against_rest(examples.target.prior, target, score)
+                says = _one_against_rest(task.target.prior, target, score)
                 bodies = (items.body(items.essential(body)) for body in entry)
-                rules += [
-                    Rule(b, examples.target.labels[target], probabilities=says) for b in bodies
-                ]
-        return RuleModel.counted(rules, examples, "first-match-per-class", default=default)
+                rules += [Rule(b, task.target.labels[target], probabilities=says) for b in bodies]
+        return RuleModel.counted(rules, task, "first-match-per-class", default=default)
 
     def _cuts(self, task: Task) -> dict[str, list[float]]:
         """A class of a few rows cannot pay MDL's price for any cut, however telling."""

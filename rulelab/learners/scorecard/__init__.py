@@ -65,26 +65,26 @@ class Scorecard(RuleLearner):
         same value in `groups` are less evidence the more they are alike."""
         return self._fit(self._task(X, y, sample_weight, groups))
 
-    def learn(self, examples: Task) -> RuleModel:
-        targets = self._targets(examples)
-        named = named_directions(self.monotonic, examples)
-        if len(examples.target.classes) == 1:
-            certain = PointsTable(examples.target.labels[0], 0, (1.0,))
-            return RuleModel.counted([], examples, "points", tables=[certain])
-        chooser = self._chooser(examples, len(targets))
+    def learn(self, task: Task) -> RuleModel:
+        targets = self._targets(task)
+        named = named_directions(self.monotonic, task)
+        if len(task.target.classes) == 1:
+            certain = PointsTable(task.target.labels[0], 0, (1.0,))
+            return RuleModel.counted([], task, "points", tables=[certain])
+        chooser = self._chooser(task, len(targets))
         with _THREADS.limit(limits=1):  # more gain no time here, and round their sums differently
-            cards = [self._card(examples, t, chooser, named) for t in tracked(targets, "card")]
+            cards = [self._card(task, t, chooser, named) for t in tracked(targets, "card")]
         rules, curves = [rule for own, _ in cards for rule in own], [curve for _, curve in cards]
-        prior = Tally(examples).prior
+        prior = Tally(task).prior
         mass = chooser.sample.weights * chooser.sample.stands_for
         tables = points_tables(curves, prior[targets], mass)
-        weights, evidence = examples.weights, chooser.sample.weights.mean()
+        weights, evidence = task.weights, chooser.sample.weights.mean()
         if not rules and weights is not None and (weights.mean() >= 2 or evidence < 1 / 2):
             warn(
                 "Scorecard takes weights as relative, so a heavy row is no more evidence. If they "
                 "count cases, pass --count in place of --weight, or in Python repeat the rows"
             )
-        return RuleModel.counted(rules, examples, "points", default=prior, tables=tables)
+        return RuleModel.counted(rules, task, "points", default=prior, tables=tables)
 
     def settled_positive(self, task: Task) -> Label | None:
         """The class that the directions are about, if any are given, checked as `fit` checks it."""
@@ -108,26 +108,24 @@ class Scorecard(RuleLearner):
             )
         return task.target.to_learn(None)
 
-    def _chooser(self, examples: Task, cards: int) -> Chooser:
+    def _chooser(self, task: Task, cards: int) -> Chooser:
         rng = np.random.default_rng(self.random_state)
         length = min(filter(None, [self.max_length, self.max_conditions, SETTINGS.longest]))
         budget = Budget(self.max_rules or np.inf, self.max_conditions or np.inf, length)
-        return Chooser(
-            Sample.of(examples, self.search_rows, self.max_cuts, rng), cards, budget, rng
-        )
+        return Chooser(Sample.of(task, self.search_rows, self.max_cuts, rng), cards, budget, rng)
 
     def _card(
-        self, examples: Task, target: int, chooser: Chooser, named: dict[str, int]
+        self, task: Task, target: int, chooser: Chooser, named: dict[str, int]
     ) -> tuple[list[Rule], Curve]:
-        sample, label = chooser.sample, examples.target.labels[target]
+        sample, label = chooser.sample, task.target.labels[target]
         y = (sample.task.y == target).astype(np.float32)
-        card, targets = chooser.rules(y, self._directions(sample, y, label, named, examples))
-        card = polished(card, sample.task, examples, target)
+        card, targets = chooser.rules(y, self._directions(sample, y, label, named, task))
+        card = polished(card, sample.task, task, target)
         points = whole_points(card.fit, card.logistic)
         worths = {body: int(p) for body, p in zip(card.bodies, points, strict=True) if p}
         directed = [name for name, direction in named.items() if direction]
         rules = [
-            Rule(conditions(card.binned, b, examples.table, directed), label, weight=worths[b])
+            Rule(conditions(card.binned, b, task.table, directed), label, weight=worths[b])
             for b in in_order(card.binned, worths)
         ]
         totals = (points @ card.fit.design[1:]).astype(int)[card.patterns.of_row[: len(y)]]
