@@ -17,7 +17,7 @@ from rulelab.discovery.confirmation import Tested, confirmed, held_out_tests
 from rulelab.discovery.evidence import Scores
 from rulelab.discovery.holdout import Holdout, at
 from rulelab.discovery.outcomes import SEARCH_TAIL, Effect, Mean
-from rulelab.discovery.posing import Poser
+from rulelab.discovery.problem import Arguments
 from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup, EffectSubgroup, MeanSubgroup, Subgroup
 from rulelab.discovery.search import SubgroupSearch
@@ -133,9 +133,11 @@ def discover(
         raise InputError("--control names an arm, so it needs --treatment")
     given = {"treatment": treatment, "prediction": prediction, "sample_weight": sample_weight}
     X, columns = complete_rows(X, model, y=y, groups=groups, **given)
-    poser = Poser(X, columns, positive, numeric, lower, control, keep_duplicates, random_state)
-    question, task, heads, split, outcomes = poser.posed()
-    notes, top = poser.notes, top or max(_TOP, len(outcomes))
+    arguments = Arguments(
+        X, columns, positive, numeric, lower, control, keep_duplicates, random_state
+    )
+    question, task, heads, split, outcomes = arguments.problem()
+    notes, top = arguments.notes, top or max(_TOP, len(outcomes))
 
     search = SubgroupSearch(task.subset(split.searched), max_length, max_cuts, len(outcomes))
     each = min(top, math.ceil(top / len(outcomes)) + 1)

@@ -16,7 +16,7 @@ _TRIES_IN_A_NUMBER = 40
 
 
 class Penalty:
-    """A G statistic that useless conditions seldom reach."""
+    """The price of conditions: a G statistic that useless ones seldom reach."""
 
     def __init__(self, binned: BinnedTable) -> None:
         sides = np.minimum(2 * binned.sizes - 2, _TRIES_IN_A_NUMBER)
@@ -36,7 +36,7 @@ class Penalty:
         return penalty
 
 
-class Editor:
+class Pruner:
     """Improves a subgroup's conditions on the rows `within`."""
 
     def __init__(
@@ -45,15 +45,15 @@ class Editor:
         scores: Scores,
         penalty: Penalty,
         within: np.ndarray,
-        bar: float = 1,
+        times: float = 1,
     ) -> None:
         self._binned, self._scores, self._penalty = binned, scores, penalty
-        self.within, self._bar = within, bar
+        self.within, self._times = within, times
         self._pruned: dict[Tests, Tests] = {}  # proposals share many of their parts
 
     def pruned(self, tests: Tests) -> Tests:
-        """Without conditions that shut out few rows, or rows that differ by less than `bar` times
-        what luck would give."""
+        """Without conditions that shut out few rows, or rows that differ by less than `times` the
+        penalty."""
         if len(tests := tuple(sorted(tests))) == 1:
             return tests
         if tests not in self._pruned:
@@ -68,7 +68,9 @@ class Editor:
     def gain(self, test: int, kept: np.ndarray, wider: np.ndarray) -> float:
         """Of a condition that narrows the rows `wider` to those `kept`; below 0 if too little."""
         matters = size(kept) <= MOST_KEPT * size(wider)
-        return (matters and self._scores.evidence(kept, wider)) - self._bar * self._penalty((test,))
+        return (matters and self._scores.evidence(kept, wider)) - self._times * self._penalty(
+            (test,)
+        )
 
     def with_lists(self, tests: Tests) -> Tests:
         """With each nominal condition naming the values that fit best."""
@@ -79,7 +81,7 @@ class Editor:
         return tests
 
     def _best_list(self, test: int, passing: np.ndarray, among: np.ndarray) -> int:
-        """Let in, or shut out, one value after another. Keep the list that gains most on luck."""
+        """Let in, or shut out, one value after another. Keep the list that gains most."""
         binned, scores, slots = self._binned, self._scores, np.flatnonzero(unpack(among))
         column, whole, weights = binned.column_of(test), scores.sums(among), scores.weights[slots]
         places = binned.cells[column][slots] - binned.spans["first"][column]

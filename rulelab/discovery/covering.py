@@ -9,7 +9,7 @@ import numpy as np
 
 from rulelab.data.table import Numeric, Table
 from rulelab.discovery.bodies import Body
-from rulelab.discovery.conditions import MARGIN, Editor, Penalty
+from rulelab.discovery.conditions import MARGIN, Penalty, Pruner
 from rulelab.discovery.evidence import Scores
 from rulelab.discovery.thresholds import rounded
 from rulelab.engine import heuristics
@@ -30,7 +30,7 @@ _LEAST_RING = 0.25  # of a part's excess, in the rows round it, for those to bel
 class _Bar(NamedTuple):
     """What is worth a test. Weaker proposals would only raise the bar for the rest."""
 
-    evidence: float  # times what luck would give
+    evidence: float  # times the penalty
     most_rows: float  # as a share of those searched
 
 
@@ -44,7 +44,7 @@ class Found(NamedTuple):
     strength: float
 
 
-class Tools(NamedTuple):
+class Context(NamedTuple):
     """What the runs for one outcome share."""
 
     table: Table
@@ -57,19 +57,15 @@ class Tools(NamedTuple):
     min_rows: int
 
 
-class Run:
+class CoveringRun:
     """A covering of the rows `within`: all, or those of a `parent`. Its subgroups have `room` for
     so many conditions. Evidence is weighed on the uncovered rows."""
 
-    def __init__(self, tools: Tools, within: np.ndarray, room: int, parent: int | None) -> None:
-        self.tools, self.binned, self.scores, self.penalty = (
-            tools,
-            tools.binned,
-            tools.scores,
-            tools.penalty,
-        )
+    def __init__(self, context: Context, within: np.ndarray, room: int, parent: int | None) -> None:
+        self.context, self.binned = context, context.binned
+        self.scores, self.penalty = context.scores, context.penalty
         self.within, self.room, self.parent = within, room, parent
-        self._editor = partial(Editor, tools.binned, tools.scores, tools.penalty)
+        self._pruner = partial(Pruner, context.binned, context.scores, context.penalty)
         self._covering = Covering(within, k=None)
         self._found: list[Found] = []
         self._sharp: list[Tests] = []  # what the broad beam last saw
@@ -89,7 +85,7 @@ class Run:
         """The best of what `take_next` last found too weak. A small subgroup often shows no more
         in the searched rows than the luckiest noise, and the held-out rows can tell them apart."""
         left = self._covering.uncovered
-        proposed = map(self._editor(left, _SUBGROUP.evidence).pruned, self._sharp)
+        proposed = map(self._pruner(left, _SUBGROUP.evidence).pruned, self._sharp)
         for tests in _ranked(proposed, lambda tests: self._gain(tests, left)):
             if self._passes(tests, _LONG_SHOT) and (found := self._finished(tests, _LONG_SHOT)):
                 self._found.append(found)
@@ -105,40 +101,40 @@ class Run:
             part = self.scores.sums(self.binned.cover(tests, left))
             return whole.fit(part.total, part.weight) - self.penalty(tests) / 2
 
-        editor = self._editor(left)
-        proposed = _ranked(map(editor.pruned, self._proposed(left, length)), merit)
-        listed = cache(lambda tests: editor.pruned(editor.with_lists(tests)))
+        pruner = self._pruner(left)
+        proposed = _ranked(map(pruner.pruned, self._proposed(left, length)), merit)
+        listed = cache(lambda tests: pruner.pruned(pruner.with_lists(tests)))
         for tests in _ranked([*proposed, *map(listed, proposed[:_LISTS_TRIED])], merit):
             # Listed again, or `a != y` would stand in for an `a = x` that is a near-copy.
             if self._passes(tests, bar) and (found := self._finished(tests := listed(tests), bar)):
-                best = self._at_best_level(tests, found.fresh, editor) if length > 1 else tests
+                best = self._at_best_level(tests, found.fresh, pruner) if length > 1 else tests
                 return (best != tests and self._finished(best, bar)) or found
         return None
 
     def _proposed(self, left: np.ndarray, length: int) -> Iterator[Tests]:
         """Weighted WRAcc proposes broad subgroups, and the z-score small, sharp ones."""
-        stats, beam, is_within = self.tools.stats, self.tools.beam, unpack(self.within)
+        stats, beam, is_within = self.context.stats, self.context.beam, unpack(self.within)
         if self._found:
             stats = self.scores.stats(self._covering.weights(lambda times: _DECAY**times))
         wracc = heuristics.linear(*(1 / (stats[f] @ is_within) for f in ("positive", "negative")))
         yield from _best_of(beam.search(self.within, stats, wracc, length))
         yield from _best_of(self._sharpest(beam, left, length))
-        if self.tools.broad_beam and self.parent is None:
-            yield from _best_of(searched := self._sharpest(self.tools.broad_beam, left, length))
+        if self.context.broad_beam and self.parent is None:
+            yield from _best_of(searched := self._sharpest(self.context.broad_beam, left, length))
             self._sharp = [tests for tests, _ in searched.visited()]
 
     def _sharpest(self, beam: Beam, within: np.ndarray, length: int) -> Searched:
         if not 0 < (sums := self.scores.sums(within)).mean < 1:
             return Searched((), 0, [])
         z_score = heuristics.binomial(sums.total, sums.weight)
-        return beam.search(within, self.tools.stats, z_score, length)
+        return beam.search(within, self.context.stats, z_score, length)
 
-    def _at_best_level(self, tests: Tests, cover: np.ndarray, editor: Editor) -> Tests:
+    def _at_best_level(self, tests: Tests, cover: np.ndarray, pruner: Pruner) -> Tests:
         """The widest subgroup of which this one, with its `cover`, is a core; else its best part.
 
         Otherwise a core would hide its parent, and `a and b` and `a and c` would be just `a`.
         """
-        left = editor.within
+        left = pruner.within
         for length in range(1, min(len(tests), _LONGEST_PARENT + 1)):
             for some in _ranked(combinations(tests, length), lambda some: self._gain(some, left)):
                 wider = self.binned.cover(some, left)
@@ -146,11 +142,11 @@ class Run:
                 if (
                     self._excess(ring, outside) >= _LEAST_RING * self._excess(cover, outside)
                     and self.scores.evidence(ring, ring | outside) >= self.penalty(some)
-                    and editor.pruned(some) == some
+                    and pruner.pruned(some) == some
                     and not self._explaining_part(some, left)
                 ):
                     return some
-        return editor.pruned(tests + self._explaining_part(tests, left))
+        return pruner.pruned(tests + self._explaining_part(tests, left))
 
     def _explaining_part(self, tests: Tests, left: np.ndarray) -> Tests:
         """The best of a few sharper parts, if nothing stands out in the subgroup without them.
@@ -159,16 +155,16 @@ class Run:
         outside, room = left & ~whole, self.room - len(tests)
         parts: list[Tests] = []
         while room and len(parts) < _MOST_PARTS:
-            editor, gain = self._editor(rest), partial(self._gain, within=rest)
-            proposed = _best_of(self._sharpest(self.tools.beam, rest, room))
+            pruner, gain = self._pruner(rest), partial(self._gain, within=rest)
+            proposed = _best_of(self._sharpest(self.context.beam, rest, room))
             if (
                 not proposed
-                or gain(best := _ranked(map(editor.pruned, proposed), gain)[0]) <= MARGIN
+                or gain(best := _ranked(map(pruner.pruned, proposed), gain)[0]) <= MARGIN
             ):
                 break
             if _shape(self.binned.body(best)) in (_shape(self.binned.body(p)) for p in parts):
                 break
-            parts.append(editor.with_lists(best))
+            parts.append(pruner.with_lists(best))
             rest = rest & ~self.binned.cover(parts[-1])
             if (
                 size(rest) >= size(whole) / 10
@@ -190,7 +186,7 @@ class Run:
 
     def _finished(self, tests: Tests, bar: _Bar) -> Found | None:
         """With round bounds, in the order of the columns, if it still passes then."""
-        binned, table, rows = self.binned, self.tools.table, self.binned.rows
+        binned, table, rows = self.binned, self.context.table, self.binned.rows
         needed = sorted(
             binned.essential(tests, self.within), key=lambda t: (binned.column_of(t), t)
         )
@@ -203,13 +199,15 @@ class Run:
         for at, condition in enumerate(body):
             if isinstance(column := table.columns[condition.column], Numeric) and condition.values:
                 among = without(at)
-                body[at] = rounded(condition, column, among, rows, self.scores, self.tools.min_rows)
+                body[at] = rounded(
+                    condition, column, among, rows, self.scores, self.context.min_rows
+                )
                 holds[at] = body[at].holds(table)
         # A bound that became `is known`, or whose neighbours moved, may no longer earn its place.
         for at, condition in enumerate(body):
             if condition.op == "is known" and len(body) > 1:
                 kept, wider = rows.where(without(at) & holds[at]), rows.where(without(at))
-                if self._editor(left).gain(needed[at], kept, wider) < 0:
+                if self._pruner(left).gain(needed[at], kept, wider) < 0:
                     return self._finished((*needed[:at], *needed[at + 1 :]), bar)
         return self._judged(tests, tuple(body), self.within & rows.where(np.all(holds, 0)), bar)
 

@@ -2,8 +2,11 @@
 
 import warnings
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Self
 
+from numpy.typing import ArrayLike
+
+from rulelab.data.table import Frame
 from rulelab.discovery import discover
 from rulelab.errors import RulelabWarning, listing, warn
 from rulelab.learners.base import RuleLearner
@@ -38,7 +41,11 @@ class SubgroupClassifier(RuleLearner):
     random_state: Seed = 0
 
     def fit(  # type: ignore[override]
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+        self,
+        X: Frame,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Weights are relative. Rows with the same value in `groups` count as one case."""
         task = self._task(X, y, sample_weight, groups)

@@ -11,7 +11,7 @@ from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.discovery.bodies import Body
 from rulelab.discovery.conditions import MOST_KEPT, Penalty
-from rulelab.discovery.covering import WIDTH, Found, Run, Tools
+from rulelab.discovery.covering import WIDTH, Context, CoveringRun, Found
 from rulelab.discovery.evidence import Scores
 from rulelab.engine.beam import Beam
 from rulelab.engine.binning import by_gaps
@@ -51,10 +51,10 @@ class SubgroupSearch:
         within = self.binned.rows.where(among)
         if not self.task.table.columns or not scores.sums(within).scatter:
             return []
-        tools = self._tools(scores, size(within), min_rows)
+        context = self._context(scores, size(within), min_rows)
         taken: list[Proposal] = []
-        waiting: list[tuple[float, int, Found, Run]] = []
-        runs = [top := Run(tools, within, self.max_length, None)]
+        waiting: list[tuple[float, int, Found, CoveringRun]] = []
+        runs = [top := CoveringRun(context, within, self.max_length, None)]
         for _ in tracked(range(most), "subgroup"):
             for run in runs:
                 if run.room > 0 and (found := run.take_next()):
@@ -65,15 +65,15 @@ class SubgroupSearch:
                 return taken + [Proposal(b, None, _LONG_SHOTS_WEIGHT / len(shots)) for b in shots]
             *_, found, run = heapq.heappop(waiting)
             above = () if run.parent is None else taken[run.parent].body
-            runs = [run, Run(tools, found.fresh, run.room - len(found.body), len(taken))]
+            runs = [run, CoveringRun(context, found.fresh, run.room - len(found.body), len(taken))]
             taken.append(Proposal(above + found.body, run.parent))
         return taken
 
-    def _tools(self, scores: Scores, rows: int, min_rows: int) -> Tools:
+    def _context(self, scores: Scores, rows: int, min_rows: int) -> Context:
         # Neighbouring peaks of a column are near twins, and bounds are moved to their best later.
         beam = partial(Beam, self.binned, prune=False, most_kept=MOST_KEPT, peaks=1, is_wide=True)
         broad, width = None, min(self._beam_rows // rows, _BROADEST)
         if width > WIDTH:
             broad = beam(width, max(min_rows, min(_BROAD_ROWS, rows // 100)))
         searching = scores, scores.stats(), beam(WIDTH, min_rows), broad, min_rows
-        return Tools(self.task.table, self.binned, Penalty(self.binned), *searching)
+        return Context(self.task.table, self.binned, Penalty(self.binned), *searching)

@@ -16,7 +16,7 @@ def test_a_bound_that_becomes_is_known_must_earn_its_place(if_missing, body):
     y = X.pop("draw") < 10 * np.where(X.a, np.where(X.n.isna(), if_missing, 6), 1)
     search = SubgroupSearch(Task.of(X, y), max_length=3, max_cuts=255, outcomes=1)
     binned = search.binned
-    tools = search._tools(Scores(binned.rows, y.to_numpy(float), None, None), len(X), 5)
+    context = search._context(Scores(binned.rows, y.to_numpy(float), None, None), len(X), 5)
     bounds = (X.a == 1, X.n <= 2)
     tests = tuple(
         next(
@@ -24,7 +24,7 @@ def test_a_bound_that_becomes_is_known_must_earn_its_place(if_missing, body):
         )
         for b in bounds
     )
-    found = Run(tools, binned.rows.everything, 3, None)._finished(tests, _SUBGROUP)
+    found = Run(context, binned.rows.everything, 3, None)._finished(tests, _SUBGROUP)
     assert Rule(found.body, True).body == body
 
 
@@ -33,5 +33,5 @@ def test_many_outcomes_do_not_each_pay_for_a_broad_beam(outcomes, is_broad):
     X = pd.DataFrame({"a": np.arange(6_000) % 7})
     y = X.a == 0
     search = SubgroupSearch(Task.of(X, y), 3, 255, outcomes)
-    tools = search._tools(Scores(search.binned.rows, y.to_numpy(float), None, None), len(X), 5)
-    assert (tools.broad_beam is not None) == is_broad
+    context = search._context(Scores(search.binned.rows, y.to_numpy(float), None, None), len(X), 5)
+    assert (context.broad_beam is not None) == is_broad

@@ -88,7 +88,7 @@ def import_class(name: str, sources: tuple[Source, ...]) -> Any:
     return getattr(module, class_name)
 
 
-class _Loader(SourceLoader):
+class _SourceLoader(SourceLoader):
     def __init__(self, source: Source) -> None:
         self._source = source
 
@@ -123,7 +123,7 @@ class _Finder(MetaPathFinder):
         source = self._sources.get(fullname)
         if source is None:
             return None
-        return spec_from_file_location(fullname, source.path, loader=_Loader(source))
+        return spec_from_file_location(fullname, source.path, loader=_SourceLoader(source))
 
 
 def _is_taken(source: Source) -> bool:

@@ -11,6 +11,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
 from rulelab.data.positive import class_places, rarest
+from rulelab.data.table import Frame
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
 
@@ -84,7 +85,7 @@ def adapted(cls: type) -> Any:
     if package_of(cls) != "wittgenstein":
         return cls
 
-    def __init__(self: Any, *, positive: Any = None, **params: Any) -> None:
+    def __init__(self: Any, *, positive: object = None, **params: Any) -> None:
         self.positive = positive
         vars(self).update(defaults | params)
 
@@ -103,9 +104,11 @@ class Wittgenstein(ClassifierMixin, BaseEstimator):
     """Its learners find rules for one class, and answer True or False for it."""
 
     original: Any
-    positive: Any
+    positive: object
 
-    def fit(self, X: Any, y: Any, pos_class: Any = None, **arguments: Any) -> "Wittgenstein":
+    def fit(
+        self, X: Frame, y: np.ndarray, pos_class: object = None, **arguments: Any
+    ) -> "Wittgenstein":
         self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
         if len(counts) > 2:
             name = f"wittgenstein.{self.original.__name__}"
@@ -117,7 +120,7 @@ class Wittgenstein(ClassifierMixin, BaseEstimator):
         self.model_.fit(_by_place(X), codes == self._place, pos_class=True, **arguments)
         return self
 
-    def _place_of(self, positive: Any, counts: np.ndarray) -> int:
+    def _place_of(self, positive: object, counts: np.ndarray) -> int:
         if positive is None:  # OneVsRestClassifier numbers its one class 1
             return len(counts) - 1 if self.classes_.dtype.kind in "iu" else rarest(counts)
         if (place := int(class_places(self.classes_, [positive])[0])) >= 0:
@@ -127,11 +130,11 @@ class Wittgenstein(ClassifierMixin, BaseEstimator):
             f"{listing(self.classes_)}"
         )
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Frame) -> np.ndarray:
         holds = np.asarray(self.model_.predict(_by_place(X)), dtype=bool)
         return self.classes_[np.where(holds, self._place, len(self.classes_) - 1 - self._place)]
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Frame) -> np.ndarray:
         if len(self.classes_) == 1:
             return np.ones((len(X), 1))
         shares = self.model_.predict_proba(_by_place(X))  # the positive class last
@@ -149,7 +152,7 @@ class Wittgenstein(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _by_place(X: Any) -> pd.DataFrame:
+def _by_place(X: Frame) -> pd.DataFrame:
     """No name can then clash with the class's. A missing label is a value, as in its manual."""
     columns = {}
     for place, (_, column) in enumerate(pd.DataFrame(X).items()):

@@ -21,7 +21,7 @@ from rulelab.discovery.question import Question, QuestionKind
 from rulelab.errors import InputError, listing, warn
 
 
-class Posed(NamedTuple):
+class Problem(NamedTuple):
     """`heads` are what its rules speak for: the classes, the arms, or just a number's name."""
 
     question: Question
@@ -32,7 +32,7 @@ class Posed(NamedTuple):
 
 
 @dataclass
-class Poser:
+class Arguments:
     """The arguments of `discover`, for the rows that have all that the question needs."""
 
     X: pd.DataFrame
@@ -45,7 +45,7 @@ class Poser:
     seed: int
     notes: list[str] = field(default_factory=list)
 
-    def posed(self) -> Posed:
+    def problem(self) -> Problem:
         task = self._task(target_of(self.columns["y"], self.numeric, self.positive))
         target, predictions = task.target, self.columns.get("prediction")
         if not isinstance(target, Classes):
@@ -63,7 +63,7 @@ class Poser:
         if "treatment" not in self.columns:
             split = held_out_rows(task, self.seed, self.notes)
             shares = [Share(target.labels[h], target.y == h, self._sign, split) for h in heads]
-            return Posed(self._question(split, "class", "", True), task, target, split, [*shares])
+            return Problem(self._question(split, "class", "", True), task, target, split, [*shares])
         if len(heads) > 1:
             raise InputError(
                 f"name the class that the treatment should move, by --positive, or pass "
@@ -72,19 +72,21 @@ class Poser:
         measure = f"the share with {target.name} = {target.labels[heads[0]]}"
         return self._of_arms(task.with_target(Number(1.0 * (target.y == heads[0]))), measure)
 
-    def _of_loss(self, task: Task[Target], loss: losses.RowLosses) -> Posed:
+    def _of_loss(self, task: Task[Target], loss: losses.RowLosses) -> Problem:
         self.notes.append(f"{loss.note} A model looks too good on rows that it learned from.")
         if not np.ptp(values := loss.target.y):
             self.notes.append(f"Every row's loss is {values[0]:g}, so no subgroup can differ.")
         return self._of_number(task.with_target(loss.target), "loss", str(loss.target.name))
 
-    def _of_number(self, task: Task[Target], kind: QuestionKind, measure: str) -> Posed:
+    def _of_number(self, task: Task[Target], kind: QuestionKind, measure: str) -> Problem:
         split, is_share = held_out_rows(task, self.seed, self.notes), _is_share(task.y)
         outcome = (Rate if is_share else Mean)(measure, task.y, self._sign, split)
         heads = Classes(np.zeros(task.n_rows, np.int32), np.array([measure], dtype=object))
-        return Posed(self._question(split, kind, measure, is_share), task, heads, split, [outcome])
+        return Problem(
+            self._question(split, kind, measure, is_share), task, heads, split, [outcome]
+        )
 
-    def _of_arms(self, task: Task[Target], measure: str) -> Posed:
+    def _of_arms(self, task: Task[Target], measure: str) -> Problem:
         given, control = arms.arms_of(self.columns["treatment"], self.control)
         name = str(given.name or "arm")
         split = held_out_rows(task.with_roles(arm=Role(name, given.y)), self.seed, self.notes)
@@ -112,7 +114,7 @@ class Poser:
         self.notes.append(
             f"An effect is against the control, {question.arm(question.control)}{caution}."
         )
-        return Posed(question, task, given, split, outcomes)
+        return Problem(question, task, given, split, outcomes)
 
     def _heads(self, target: Classes) -> list[int]:
         """The classes to search for."""
