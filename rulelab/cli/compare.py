@@ -111,9 +111,10 @@ def compare(
     from functools import partial
 
     from rulelab.cli.data_options import read_options
-    from rulelab.reports import views
-    from rulelab.reports.curves import against_named
-    from rulelab.reports.sources import load_study, narrowed, with_measures_set
+    from rulelab.comparison.curves import against_named
+    from rulelab.comparison.selection import narrowed, with_measures_set
+    from rulelab.experiments.results.sources import load_study
+    from rulelab.reports.tables import views
     from rulelab.text.tables import render
 
     flat = format in ("csv", "json")
@@ -141,11 +142,11 @@ def compare(
     tables = [shown for view in show for shown in shows[view](study, flat)]
     tables = list({shown.key: shown for shown in tables}.values())  # the summary has the gap too
     if curve:
-        from rulelab.reports.curve_figure import save_curve
+        from rulelab.reports.figures.curves import save_curve
 
         save_curve(study, across, curve)
     if diagram:
-        from rulelab.reports.critical_difference import save_diagram
+        from rulelab.reports.figures.critical_difference import save_diagram
 
         save_diagram(study, diagram)
     emit("\n".join(render(shown, format) for shown in tables))

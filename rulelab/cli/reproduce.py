@@ -34,9 +34,9 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     from rulelab.data.catalogue import data_folders, locate
     from rulelab.experiments.results.writer import FolderWriter
     from rulelab.papers import parts, report
-    from rulelab.papers.claim_tables import READINGS
     from rulelab.papers.evidence import Evidence
-    from rulelab.reports.run_tables import run_tables
+    from rulelab.papers.pages.claims import READINGS
+    from rulelab.reports.tables.scores import run_tables
     from rulelab.text.tables import TextTable, render
 
     folders, writer = data_folders(data_dir), FolderWriter(output)

@@ -187,8 +187,8 @@ def showing_progress(work: str = "run") -> Iterator[Progress]:
 
 def _write_tables(results: ResultFolder) -> str:
     """Fill tables/, and give the text to print."""
-    from rulelab.reports.run_tables import run_tables
-    from rulelab.reports.sources import run_study
+    from rulelab.experiments.results.sources import run_study
+    from rulelab.reports.tables.scores import run_tables
     from rulelab.text.tables import TextTable, render
 
     text, files = run_tables(run_study(results.manifest, results.scores))

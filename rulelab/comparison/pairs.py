@@ -30,7 +30,7 @@ class PairedFolds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     """One algorithm against another across the data sets on which their scores are alike.
 
     `marks` has, for each data set, "better" or "worse" if significantly so, "" if not, or else
@@ -87,16 +87,16 @@ def paired_folds(
     return PairedFolds(significance.differences(*values.T), ratio)
 
 
-def contest(study: Study, measure: Measure, algorithm: str, other: str) -> Contest:
+def compare(study: Study, measure: Measure, algorithm: str, other: str) -> Comparison:
     """Wins, losses, draws and the study's test across data sets, without the marks."""
     ours, theirs = study.means(measure, algorithm), study.means(measure, other)
     shared = study.comparable_datasets(measure, [algorithm, other])
     if algorithm == other or not shared:
-        return Contest(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
+        return Comparison(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
     own, others = ([means[name] for name in shared] for means in (ours, theirs))
     gaps = advantage(measure, significance.differences(own, others))
     test = significance.wilcoxon if study.dataset_test == "wilcoxon" else significance.t_test
-    return Contest(
+    return Comparison(
         measure,
         algorithm,
         other,
@@ -109,32 +109,34 @@ def contest(study: Study, measure: Measure, algorithm: str, other: str) -> Conte
 
 
 @lru_cache(maxsize=len(MEASURES))  # each of a run's tables and formats asks again
-def against_baseline(study: Study, measure: Measure) -> Sequence[Contest]:
-    """A contest for each algorithm that has the measure, starting with the baseline's own row."""
-    contests = [contest(study, measure, label, study.baseline) for label in study.measured(measure)]
+def against_baseline(study: Study, measure: Measure) -> Sequence[Comparison]:
+    """One for each algorithm that has the measure, starting with the baseline's own row."""
+    comparisons = [
+        compare(study, measure, label, study.baseline) for label in study.measured(measure)
+    ]
     return [
         replace(c, marks={name: _mark(study, c, name) for name in c.datasets}) if c.record else c
-        for c in adjusted(study, contests)
+        for c in adjusted(study, comparisons)
     ]
 
 
-def adjusted(study: Study, family: Iterable[Contest]) -> list[Contest]:
-    """The contests, with Holm's correction over all of them if the study asks for it."""
-    contests = list(family)
+def adjusted(study: Study, family: Iterable[Comparison]) -> list[Comparison]:
+    """The comparisons, with Holm's correction over all of them if the study asks for it."""
+    comparisons = list(family)
     if not study.holm:
-        return contests
-    p_values = holm([c.p for c in contests])
-    return [replace(c, p=p) for c, p in zip(contests, p_values, strict=True)]
+        return comparisons
+    p_values = holm([c.p for c in comparisons])
+    return [replace(c, p=p) for c, p in zip(comparisons, p_values, strict=True)]
 
 
-def verdict(measure: Measure, outcome: significance.Outcome, alpha: float) -> str:
+def verdict(measure: Measure, outcome: significance.Significance, alpha: float) -> str:
     """Whether a t-test finds the algorithm "better", "worse" or neither."""
     if outcome.p >= alpha:
         return ""
     return "better" if (outcome.statistic > 0) == measure.higher_is_better else "worse"
 
 
-def _mark(study: Study, pair: Contest, dataset: str) -> str | Refusal:
+def _mark(study: Study, pair: Comparison, dataset: str) -> str | Refusal:
     measure, labels = pair.measure, (pair.algorithm, pair.baseline)
     ours, theirs = (study.results[measure.name, label, dataset] for label in labels)
     if pair.baseline in ours.marked_against:

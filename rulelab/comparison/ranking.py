@@ -13,7 +13,7 @@ from rulelab.statistics.holm import holm
 
 
 @dataclass(frozen=True)
-class Ranking:
+class MeanRanks:
     """`ranks` holds each algorithm's mean rank, best first, and equal ranks by label."""
 
     measure: Measure
@@ -48,7 +48,7 @@ class Ranking:
         return groups
 
 
-def rank(study: Study, measure: Measure) -> Ranking:
+def rank(study: Study, measure: Measure) -> MeanRanks:
     """Rank the algorithms that have the measure, on the data sets that all of them have."""
     labels = sorted(study.measured(measure))
     datasets = study.comparable_datasets(measure, labels)
@@ -63,4 +63,4 @@ def rank(study: Study, measure: Measure) -> Ranking:
     friedman = significance.friedman(advantage(measure, scores))
     ranks = sorted(zip(friedman.mean_ranks.tolist(), labels, strict=True))
     gap = significance.critical_difference(len(labels), len(datasets), study.alpha)
-    return Ranking(measure, datasets, {a: mean for mean, a in ranks}, friedman, gap, study.alpha)
+    return MeanRanks(measure, datasets, {a: mean for mean, a in ranks}, friedman, gap, study.alpha)

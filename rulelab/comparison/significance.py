@@ -12,7 +12,7 @@ DATASET_TESTS = {"paired-t": "paired t-test", "wilcoxon": "Wilcoxon signed-rank 
 _SIGNIFICANT_DIGITS = 10
 
 
-class Outcome(NamedTuple):
+class Significance(NamedTuple):
     statistic: float
     p: float
 
@@ -27,9 +27,9 @@ class Posterior(NamedTuple):
 
 class Friedman(NamedTuple):
     mean_ranks: np.ndarray
-    chi_square: Outcome  # as Demšar (2006) gives it
-    tie_corrected: Outcome
-    iman_davenport: Outcome
+    chi_square: Significance  # as Demšar (2006) gives it
+    tie_corrected: Significance
+    iman_davenport: Significance
 
 
 def differences(ours: ArrayLike, theirs: ArrayLike) -> np.ndarray:
@@ -38,11 +38,11 @@ def differences(ours: ArrayLike, theirs: ArrayLike) -> np.ndarray:
     return _rounded(both[0] - both[1], np.abs(both).max(initial=0))
 
 
-def t_test(gaps: np.ndarray, test_train_ratio: float = 0) -> Outcome:
+def t_test(gaps: np.ndarray, test_train_ratio: float = 0) -> Significance:
     """The paired t-test; with a ratio, Nadeau and Bengio's correction for shared training rows."""
     mean, error = _mean_and_error(gaps, test_train_ratio)
     t = mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
-    return Outcome(t, float(2 * scipy.stats.t.sf(abs(t), len(gaps) - 1)))
+    return Significance(t, float(2 * scipy.stats.t.sf(abs(t), len(gaps) - 1)))
 
 
 def bayesian_t_test(gaps: np.ndarray, test_train_ratio: float, rope: float) -> Posterior:
@@ -54,10 +54,10 @@ def bayesian_t_test(gaps: np.ndarray, test_train_ratio: float, rope: float) -> P
     return Posterior(1 - not_above, not_above - below, below)
 
 
-def wilcoxon(gaps: np.ndarray) -> Outcome:
+def wilcoxon(gaps: np.ndarray) -> Significance:
     """The signed-rank test, with the ranks of zeros split. The statistic is min(R+, R-)."""
     result = scipy.stats.wilcoxon(gaps, zero_method="zsplit")
-    return Outcome(float(result.statistic), float(result.pvalue))
+    return Significance(float(result.statistic), float(result.pvalue))
 
 
 def friedman(scores: np.ndarray) -> Friedman:
@@ -73,9 +73,9 @@ def friedman(scores: np.ndarray) -> Friedman:
     f = (n - 1) * plain / left if left > 1e-9 else math.inf
     return Friedman(
         ranks.mean(axis=0),
-        Outcome(plain, float(scipy.stats.chi2.sf(plain, k - 1))),
-        Outcome(corrected, float(scipy.stats.chi2.sf(corrected, k - 1))),
-        Outcome(f, float(scipy.stats.f.sf(f, k - 1, (k - 1) * (n - 1)))),
+        Significance(plain, float(scipy.stats.chi2.sf(plain, k - 1))),
+        Significance(corrected, float(scipy.stats.chi2.sf(corrected, k - 1))),
+        Significance(f, float(scipy.stats.f.sf(f, k - 1, (k - 1) * (n - 1)))),
     )
 
 
@@ -85,10 +85,10 @@ def critical_difference(algorithms: int, datasets: int, alpha: float) -> float:
     return float(q * _rank_error(algorithms, datasets))
 
 
-def rank_test(gap: float, algorithms: int, datasets: int) -> Outcome:
+def rank_test(gap: float, algorithms: int, datasets: int) -> Significance:
     """The z-test of a gap between two mean ranks, before any adjustment."""
     z = gap / _rank_error(algorithms, datasets)
-    return Outcome(z, float(2 * scipy.stats.norm.sf(abs(z))))
+    return Significance(z, float(2 * scipy.stats.norm.sf(abs(z))))
 
 
 def _rank_error(algorithms: int, datasets: int) -> float:

@@ -7,8 +7,8 @@ from rulelab.errors import listing
 from rulelab.papers import verdicts
 from rulelab.papers.claims import ACCURACY_GAPS
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages import named, p_text, rounded
-from rulelab.papers.subgroups import SYSTEMS, WEIGHTINGS
+from rulelab.papers.pages.blocks import named, p_text, rounded
+from rulelab.papers.traffic import SYSTEMS, WEIGHTINGS
 from rulelab.papers.verdicts import REPRODUCED, UNSUPPORTED, UNTESTABLE, Judgement
 
 _WEAKER = 0.5  # points of AUC by which a rival may trail its published self without a note

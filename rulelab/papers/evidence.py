@@ -11,10 +11,10 @@ import pandas as pd
 from rulelab.comparison.study import Score, Study, mean_and_sd
 from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.experiments.folder import ResultFolder
+from rulelab.experiments.results.sources import run_study
 from rulelab.papers.parts import SEEDS, Part, seeded
 from rulelab.papers.published import published_study, table_6
-from rulelab.papers.subgroups import Traffic
-from rulelab.reports.sources import run_study
+from rulelab.papers.traffic import Traffic
 
 NOTHING = Study({}, [], [], [], "")
 _FOLDERS = {

@@ -16,10 +16,10 @@ from rulelab.experiments.folder import ResultFolder
 from rulelab.experiments.plugins.algorithm import defaults_of
 from rulelab.experiments.results.manifest import Manifest
 from rulelab.experiments.results.record import MANIFEST
+from rulelab.experiments.results.sources import run_study
 from rulelab.experiments.runner import run_experiment
-from rulelab.papers import subgroups
-from rulelab.reports.run_tables import run_tables
-from rulelab.reports.sources import run_study
+from rulelab.papers import traffic
+from rulelab.reports.tables.scores import run_tables
 
 SEEDS = (0, 1, 2, 3, 4)  # the first is the configs' own
 PAPER_LEARNERS = ("apriori-sd", "apriori-c", "ripper", "cn2")
@@ -115,7 +115,7 @@ PARTS = (
         "traffic-no-aftermath",
         "traffic",
         "The traffic study without the aftermath",
-        without=subgroups.AFTERMATH,
+        without=traffic.AFTERMATH,
         needs=stats19.NAME,
     ),
     Part("uci-literal", "uci-literal", "APRIORI-SD run to exhaustion", is_long=True),
@@ -138,11 +138,11 @@ def run_part(part: Part, root: Path, data_dirs: Folders, **options: Any) -> Resu
         noise = r".*(\(in \d+ cell|run\.json has| is not run: )"
         warnings.filterwarnings("ignore", noise, RulelabWarning)
         if is_traffic:
-            ResultFolder(root / part.folder).check(subgroups.FILES)
-            config, sizes = subgroups.fitted_to_data(config, data_dirs, Path(scratch), part.without)
+            ResultFolder(root / part.folder).check(traffic.FILES)
+            config, sizes = traffic.fitted_to_data(config, data_dirs, Path(scratch), part.without)
         results = run_experiment(config, root / part.folder, data_dirs=data_dirs, **options)
     if is_traffic:
-        results.write(subgroups.traffic_files(results, sizes))
+        results.write(traffic.traffic_files(results, sizes))
     elif not part.is_long:
         results.write(run_tables(run_study(results.manifest, results.scores))[1])
     return results

@@ -1,17 +1,17 @@
 """From the result folders to the report's files. It reads no cells and no unbundled data."""
 
-from rulelab.papers import beside
-from rulelab.papers.claim_tables import Judgements, claims_files
 from rulelab.papers.claims import CLAIMS
-from rulelab.papers.errata import errata
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.experiments_page import experiments_page
-from rulelab.papers.pages import Files, page
-from rulelab.papers.prie_page import TABLES, prie_files
-from rulelab.papers.readings import readings_files
-from rulelab.papers.summary import summary_files
-from rulelab.papers.traffic_page import traffic_files
-from rulelab.papers.uci_page import uci_files
+from rulelab.papers.pages import beside
+from rulelab.papers.pages.blocks import Files, page
+from rulelab.papers.pages.claims import Judgements, claims_files
+from rulelab.papers.pages.errata import errata
+from rulelab.papers.pages.experiments import experiments_page
+from rulelab.papers.pages.prie import TABLES, prie_files
+from rulelab.papers.pages.readings import readings_files
+from rulelab.papers.pages.summary import summary_files
+from rulelab.papers.pages.traffic import traffic_files
+from rulelab.papers.pages.uci import uci_files
 from rulelab.papers.verdicts import judge
 from rulelab.text.spreadsheet import csv_text
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from rulelab.cli import main
 
-REFERENCE = Path(__file__).parents[1] / "evaluation" / "reference"
+REFERENCE = Path(__file__).parents[1] / "comparison" / "reference"
 DEMSAR, MOONS = REFERENCE / "demsar-2006.csv", REFERENCE / "corrected-t.csv"
 PAPER = "published:apriori-sd"
 RECORD = ["wins", "losses", "draws"]

@@ -8,7 +8,7 @@ from rulelab.drafts import replacing
 
 SCRIPT = """
 import ctypes, os, signal, sys, time
-import rulelab.data.files, rulelab.experiments.config, rulelab.reports.sources
+import rulelab.data.files, rulelab.experiments.config, rulelab.experiments.results.sources
 from rulelab.cli import main
 
 def press():
@@ -27,7 +27,8 @@ def disguise():
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 work = globals()[sys.argv.pop()]
-rulelab.experiments.config.load_config = rulelab.reports.sources.load_study = lambda *_: work()
+rulelab.experiments.config.load_config = lambda *_: work()
+rulelab.experiments.results.sources.load_study = lambda *_: work()
 rulelab.data.files.dataset_of = lambda *_: work()
 main()
 """

@@ -40,5 +40,5 @@ def test_compare_needs_neither_scikit_learn_nor_numba(arguments):
     loaded = loaded_by(
         f"from rulelab.cli import main\nmain({['compare', *arguments]}, standalone_mode=False)"
     )
-    assert "rulelab.reports.views" in loaded
+    assert "rulelab.reports.tables.views" in loaded
     assert not loaded & {"sklearn", "numba"}

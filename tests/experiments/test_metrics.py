@@ -17,7 +17,7 @@ import rulelab
 from rulelab.data import memo
 from rulelab.data.task import Task
 from rulelab.evaluation.measures import MEASURES
-from rulelab.reports.sources import load_study
+from rulelab.experiments.results.sources import load_study
 from tests.experiments.fits import awkward
 from tests.experiments.lab import TREE, is_gone, until
 

@@ -19,16 +19,16 @@ from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.execution.plan import plan_experiment
 from rulelab.experiments.folder import ResultFolder
 from rulelab.learners.apriori_sd import AprioriSD
-from rulelab.papers import parts, subgroups
+from rulelab.papers import parts, traffic
 from rulelab.papers.claims import CLAIMS
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.experiments_page import experiments_page
+from rulelab.papers.pages.experiments import experiments_page
+from rulelab.papers.pages.readings import choices
+from rulelab.papers.pages.summary import summary_files
+from rulelab.papers.pages.traffic import traffic_files
 from rulelab.papers.published import published_study, published_table
-from rulelab.papers.readings import choices
 from rulelab.papers.report import judge_all
-from rulelab.papers.subgroups import Traffic
-from rulelab.papers.summary import summary_files
-from rulelab.papers.traffic_page import traffic_files
+from rulelab.papers.traffic import Traffic
 
 PARTS = {part.folder: part for part in parts.PARTS}
 SMALL = {name: ["echo", "iris-binary"] for name in ("uci", "uci-variants")}
@@ -183,8 +183,8 @@ def test_rules_from_a_search_cut_short_are_marked(tmp_path):
 def test_national_files_are_sampled_down_to_the_papers_size(tmp_path, monkeypatch):
     X = vehicles(20_000)
     y = X.pop(stats19.TARGET)
-    monkeypatch.setattr(subgroups, "find_dataset", lambda *_: Dataset("stats19", X, y))
-    config, sizes = subgroups.fitted_to_data(PARTS["traffic"].settings(), [], tmp_path)
+    monkeypatch.setattr(traffic, "find_dataset", lambda *_: Dataset("stats19", X, y))
+    config, sizes = traffic.fitted_to_data(PARTS["traffic"].settings(), [], tmp_path)
     fold = plan_experiment(config).batches[0].fold
     assert (len(fold.train), len(fold.test), sizes.sum()) == (5940, 1585, 7525)
 

@@ -11,14 +11,15 @@ from rulelab import Condition, Rule, RuleModel
 from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS
-from rulelab.papers import errata, verdicts
-from rulelab.papers.beside import Pair
+from rulelab.papers import verdicts
 from rulelab.papers.caveats import caveats, turning_sets
-from rulelab.papers.claim_tables import tally
 from rulelab.papers.claims import PRIE, TRAFFIC, UCI
 from rulelab.papers.evidence import Evidence, Sides, pooled
-from rulelab.papers.isometrics import weighted_quality
-from rulelab.papers.pages import markdown
+from rulelab.papers.figures.isometrics import weighted_quality
+from rulelab.papers.pages import errata
+from rulelab.papers.pages.beside import Pair
+from rulelab.papers.pages.blocks import markdown
+from rulelab.papers.pages.claims import tally
 from rulelab.papers.published import published_study, published_table
 from rulelab.papers.report import judge_all
 from rulelab.papers.verdicts import Check, Claim, Finding, find

@@ -6,8 +6,8 @@ import pytest
 
 from rulelab.comparison.ranking import rank
 from rulelab.comparison.study import Study
-from rulelab.reports.critical_difference import diagram
-from rulelab.reports.views import ranks
+from rulelab.reports.figures.critical_difference import diagram
+from rulelab.reports.tables.views import ranks
 
 
 @pytest.fixture(scope="module")

@@ -9,14 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from rulelab.comparison.curves import against_named, curve
+from rulelab.comparison.labels import AlgorithmLabel, parsed
 from rulelab.comparison.scores import scores_frame
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
-from rulelab.reports.curve_figure import COLUMN, PAGE, curve_figure
-from rulelab.reports.curves import against_named, curve
 from rulelab.reports.figures import figure_bytes
-from rulelab.reports.labels import Label, parsed
-from rulelab.reports.scale import Scale
+from rulelab.reports.figures.curves import COLUMN, PAGE, curve_figure
+from rulelab.reports.figures.scale import Scale
 
 
 def study_of(sizes, datasets="xyz", levels=(0, 0, 0), **facts):
@@ -37,14 +37,14 @@ def drawn(study, against="SIZE"):
 
 
 def lines(study, against="SIZE"):
-    return {line.name: [mark.x for mark in line.marks] for line in drawn(study, against).lines}
+    return {line.name: [point.x for point in line.points] for line in drawn(study, against).lines}
 
 
 @pytest.mark.parametrize(
     "value", ["0.5", "No skidding", "a,b", "[1, [2]]", json.dumps({"a": "],b=1", "c": [1, 2]})]
 )
 def test_a_label_is_read_back_whatever_its_values(value):
-    label = Label("old:prie", {"first": value, "tree__depth": "3", "last": value})
+    label = AlgorithmLabel("old:prie", {"first": value, "tree__depth": "3", "last": value})
     assert parsed(str(label)) == label
 
 
@@ -74,7 +74,7 @@ def test_noise_is_joined_only_when_asked_for():
     sizes = {f"a[k={k},label_noise={z}]": k + 100 * z for k in (1, 2) for z in (0, 0.5)}
     study = study_of(sizes | {"b[label_noise=0]": 7, "b[label_noise=0.5]": 8, "c": 9})
     panels = {
-        title: [[mark.x for mark in line.marks] for line in own]
+        title: [[point.x for point in line.points] for line in own]
         for title, own in drawn(study).panels.items()
     }
     assert panels == {"label noise 0": [[1, 2], [7], [9]], "label noise 0.5": [[51, 52], [8]]}
@@ -84,7 +84,7 @@ def test_noise_is_joined_only_when_asked_for():
 
 def test_means_are_over_the_data_sets_that_all_share():
     study = study_of({"a": 1, "b": 2}, levels=(0, 0, 30), failed=[("z", "b")])
-    assert all(line.marks[0].mean < 62 for line in drawn(study).lines)
+    assert all(line.points[0].mean < 62 for line in drawn(study).lines)
     assert "Means over the 2 of 3 data sets that all share." in drawn(study).caption
     with pytest.raises(InputError, match="no data set has AUC and SIZE for every"):
         drawn(study_of({"a": 1, "b": 2}, "xy", failed=[("x", "a"), ("y", "b")]))
@@ -102,14 +102,14 @@ def test_within_a_data_set_the_variance_is_corrected():
     folds = list(study.results["AUC", "a", "x"].folds.values())
     low, high = stats.ttest_1samp(folds, 0).confidence_interval()
     widening = math.sqrt((1 / 5 + 1 / 4) / (1 / 5))
-    assert drawn(study).lines[0].marks[0].margin == pytest.approx((high - low) / 2 * widening)
+    assert drawn(study).lines[0].points[0].margin == pytest.approx((high - low) / 2 * widening)
 
 
 def test_across_data_sets_two_intervals_amount_to_the_paired_t_interval():
     study = study_of({"a": 1, "b": 2}, levels=(-20, 0, 30))
     means = [list(study.means(study.measure_called("AUC"), a).values()) for a in "ab"]
     low, high = stats.ttest_rel(*means).confidence_interval()
-    margins = [line.marks[0].margin for line in drawn(study).lines]
+    margins = [line.points[0].margin for line in drawn(study).lines]
     assert math.hypot(*margins) == pytest.approx((high - low) / 2)
 
 
@@ -118,7 +118,7 @@ def test_many_intervals_pool_to_that_of_a_two_way_analysis_of_variance():
     means = [study.means(study.measure_called("AUC"), label).values() for label in "abcd"]
     effects = np.hstack([np.repeat(np.eye(4), 5, axis=0), np.tile(np.eye(5), (4, 1))])[:, 1:]
     residual = np.linalg.lstsq(effects, [mean for own in means for mean in own])[1][0] / (3 * 4)
-    margins = np.array([line.marks[0].margin for line in drawn(study).lines])
+    margins = np.array([line.points[0].margin for line in drawn(study).lines])
     assert np.mean(margins**2) == pytest.approx(stats.t.ppf(0.975, 4) ** 2 * residual / 5)
 
 
@@ -126,7 +126,7 @@ def test_a_crowd_takes_the_page_with_a_colour_each_and_a_legend_in_order_of_heig
     found = drawn(study_of({f"{name}[k={k}]": k for name in "abcdefghijkl" for k in (1, 2)}))
     figure = curve_figure(found)
     legend = figure.axes[0].get_legend()
-    ends = {line.name: line.marks[-1].mean for line in found.lines}
+    ends = {line.name: line.points[-1].mean for line in found.lines}
     assert [text.get_text() for text in legend.get_texts()] == sorted(ends, key=ends.get)[::-1]
     assert len({line.get_color() for line in legend.get_lines()}) == 12
     width = ElementTree.fromstring(figure_bytes(figure, "svg")).get("width")
@@ -137,7 +137,7 @@ def test_a_published_mean_gets_no_interval():
     rows = [("x", "a", metric, 70, 2) for metric in ("AUC", "SIZE")]
     frame = pd.DataFrame(rows, columns=["dataset", "algorithm", "metric", "value", "sd"])
     found = drawn(Study.of(frame))
-    assert found.lines[0].marks[0].margin is None
+    assert found.lines[0].points[0].margin is None
     assert found.caption == ["On x.", "No interval without scores on two folds or more."]
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from rulelab.comparison.ranking import rank
 from rulelab.comparison.study import Study
-from rulelab.reports.critical_difference import diagram
 from rulelab.reports.figures import FORMATS, figure_bytes
+from rulelab.reports.figures.critical_difference import diagram
 
 LABELS = ["$x^$ <script>", "b", "c", "d"]
 

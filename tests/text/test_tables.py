@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from rulelab.comparison.scores import read_scores, scores_frame
 from rulelab.comparison.study import Study
-from rulelab.reports.views import VIEWS
+from rulelab.reports.tables.views import VIEWS
 from rulelab.resources import DATASETS
 from rulelab.text.spreadsheet import csv_text
 from rulelab.text.tables import Shown, TextTable, number, p_value, render

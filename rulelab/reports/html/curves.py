@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from rulelab.comparison.curves import AXES, Against, curve
+from rulelab.comparison.labels import parsed
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
-from rulelab.reports.curve_figure import COLUMN, PAGE, curve_figure
-from rulelab.reports.curves import AXES, Against, curve, curve_table
 from rulelab.reports.figures import figure_bytes
-from rulelab.reports.labels import parsed
+from rulelab.reports.figures.curves import COLUMN, PAGE, curve_figure
+from rulelab.reports.tables.curves import curve_table
 from rulelab.text.tables import TextTable
 
 

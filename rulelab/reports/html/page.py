@@ -5,10 +5,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rulelab import __version__
+from rulelab.comparison.labels import parsed
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.data.values.options import counted
-from rulelab.reports.labels import parsed
 from rulelab.text.controls import harmless
 from rulelab.text.shares import percent
 from rulelab.text.tables import Shown, TextTable

@@ -14,14 +14,14 @@ from rulelab.evaluation.measures import TRAIN, Measure
 from rulelab.evaluation.prediction import Prediction
 from rulelab.experiments.execution.cell import TestedRule
 from rulelab.experiments.folder import ResultFolder
-from rulelab.reports.critical_difference import diagram
+from rulelab.experiments.results.sources import run_study
+from rulelab.reports.figures.critical_difference import diagram
 from rulelab.reports.html.curves import curve_views, embedded
 from rulelab.reports.html.page import page
 from rulelab.reports.html.plots import Pen, Plot
 from rulelab.reports.html.rules import ClassCounts, RuleRow
-from rulelab.reports.run_tables import measure_table, summary_table
-from rulelab.reports.sources import run_study
-from rulelab.reports.training import gap_table, paired
+from rulelab.reports.tables.scores import measure_table, summary_table
+from rulelab.reports.tables.training import gap_table, paired
 from rulelab.statistics.roc import roc_curve
 from rulelab.text.tables import Shown, TextTable
 

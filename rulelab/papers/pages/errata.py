@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from rulelab.papers.data_tables import counts_of
 from rulelab.papers.evidence import Evidence, means, measure_of
-from rulelab.papers.pages import named
+from rulelab.papers.pages.blocks import named
+from rulelab.papers.pages.data_tables import counts_of
 from rulelab.papers.published import published_scores, published_table
 
 _FOLDS = 10

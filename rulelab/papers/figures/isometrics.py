@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rulelab.engine import heuristics
-from rulelab.papers.pages import Files, panels, picture, roc_space
+from rulelab.papers.pages.blocks import Files, panels, picture, roc_space
 from rulelab.papers.published import published_table
 from rulelab.rules.quality import wracc
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from rulelab.comparison.ranking import Ranking, rank
+from rulelab.comparison.notes import count
+from rulelab.comparison.ranking import MeanRanks, rank
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.reports.figures import COLOURS, INK, drawing, save_figure
-from rulelab.reports.notes import count
 
 _INCHES_PER_LINE = 0.2
 _CLIQUE_SPACING = 0.45  # in lines
@@ -21,7 +21,7 @@ def save_diagram(study: Study, path: Path) -> None:
     save_figure(diagram(rank(study, study.measures[0])), path)
 
 
-def diagram(ranking: Ranking) -> Figure:
+def diagram(ranking: MeanRanks) -> Figure:
     """Mean ranks on an axis, best on the left. A bar joins those not significantly different."""
     size, cliques, difference = len(ranking.ranks), ranking.cliques(), ranking.critical_difference
     left = (size + 1) // 2
@@ -62,7 +62,7 @@ def diagram(ranking: Ranking) -> Figure:
     return figure
 
 
-def _bar(ranking: Ranking, clique: list[str], overhang: float) -> tuple[float, float]:
+def _bar(ranking: MeanRanks, clique: list[str], overhang: float) -> tuple[float, float]:
     """Its ends, which stop short of any algorithm outside the clique."""
     low, high = ranking.ranks[clique[0]], ranking.ranks[clique[-1]]
     ranks = ranking.ranks.values()

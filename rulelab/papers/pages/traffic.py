@@ -7,8 +7,8 @@ from rulelab.data.catalogue.entries import CATALOGUE
 from rulelab.data.catalogue.stats19 import CLASSES, NAME
 from rulelab.papers.claims import TRAFFIC
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.isometrics import WEIGHTS
-from rulelab.papers.pages import (
+from rulelab.papers.figures.isometrics import WEIGHTS
+from rulelab.papers.pages.blocks import (
     GREY,
     Block,
     Files,
@@ -19,7 +19,7 @@ from rulelab.papers.pages import (
     roc_space,
 )
 from rulelab.papers.published import published_table, table_5_shares, table_6
-from rulelab.papers.subgroups import (
+from rulelab.papers.traffic import (
     AFTERMATH,
     FEWEST_ROWS,
     SYSTEMS,

@@ -1,12 +1,12 @@
 """prie.md: the paper's tables and figures, and the gap by data set and fold seed."""
 
 from rulelab.comparison.study import mean_and_sd
-from rulelab.papers import beside
-from rulelab.papers.data_tables import counts_of, table_i
 from rulelab.papers.evidence import Evidence, Sides, average, means
-from rulelab.papers.pages import Files, page, panels, picture
-from rulelab.papers.prie_figures import car_list, geometry
-from rulelab.papers.uci_page import PLOT_KEY
+from rulelab.papers.figures.prie import car_list, geometry
+from rulelab.papers.pages import beside
+from rulelab.papers.pages.blocks import Files, page, panels, picture
+from rulelab.papers.pages.data_tables import counts_of, table_i
+from rulelab.papers.pages.uci import PLOT_KEY
 from rulelab.text.tables import Shown, TextTable, number
 
 TABLES = {"II": "weighted voting", "III": "ROCCER", "IV": "an SVM and its rules"}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rulelab.data.catalogue import how_to_add
 from rulelab.data.catalogue.entries import CATALOGUE
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages import page
-from rulelab.papers.subgroups import FEWEST_ROWS
+from rulelab.papers.pages.blocks import page
+from rulelab.papers.traffic import FEWEST_ROWS
 from rulelab.text.tables import markdown_text
 
 

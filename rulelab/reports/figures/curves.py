@@ -12,12 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from rulelab.comparison.curves import AXES, Against, CurveLine, ScoreCurve, curves, name_of
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
-from rulelab.reports.curves import AXES, Against, Curve, Line, curves, name_of
 from rulelab.reports.figures import COLOURS, INK, drawing, save_figure
-from rulelab.reports.scale import Scale
+from rulelab.reports.figures.scale import Scale
 from rulelab.text.tables import one_line
 
 COLUMN, PAGE = 3.3, 6.8  # widths in inches
@@ -33,7 +33,7 @@ _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (3, 1, 1, 1, 1, 1),
 _SPELT_OUT = {"label_noise": "Label noise (share of training labels)"}
 _SPELT_OUT["train_size"] = "Training size (share of training rows)"
 
-Pen = dict[str, Any]
+Style = dict[str, Any]
 
 
 def save_curve(study: Study, against: Against, path: Path) -> None:
@@ -43,17 +43,17 @@ def save_curve(study: Study, against: Against, path: Path) -> None:
     save_figure(curve_figure(curves(study, against)[0]), path)
 
 
-def curve_figure(curve: Curve, width: float | None = None, captioned: bool = True) -> Figure:
+def curve_figure(curve: ScoreCurve, width: float | None = None, captioned: bool = True) -> Figure:
     """A panel of few lines fills a paper's column, and all else its page, unless given `width`."""
-    count, pens = len(curve.panels), _pens(curve.lines)
-    is_crowded = len(pens) > _CROWD
+    count, styles = len(curve.panels), _styles(curve.lines)
+    is_crowded = len(styles) > _CROWD
     width = width or (COLUMN if count == 1 and not is_crowded else PAGE)
-    aside = _legend_width(pens) if is_crowded and count == 1 and width > COLUMN else 0
+    aside = _legend_width(styles) if is_crowded and count == 1 and width > COLUMN else 0
     columns = 1 if width <= COLUMN else 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     across = (width - _LEFT - _BETWEEN * (columns - 1) - 0.05 - aside) / columns
     down = 4.0 if aside else min(max(0.75 * across, 1.7), 2.9)
-    xs = [mark.x for line in curve.lines for mark in line.marks if mark.x is not None]
+    xs = [point.x for line in curve.lines for point in line.points if point.x is not None]
     scale = Scale.of(xs, isinstance(curve.against, str))
     x_title = _wrapped(_title(curve.against) + ", log scale" * scale.is_log, across)
     below = _BELOW + _LINE * x_title.count("\n")
@@ -74,31 +74,31 @@ def curve_figure(curve: Curve, width: float | None = None, captioned: bool = Tru
             levels = [line for line in lines if line.is_level]
             for line in lines:
                 if line.is_level:
-                    _level(axes, line, pens[line.name], banded, levels.index(line))
+                    _level(axes, line, styles[line.name], banded, levels.index(line))
                 else:
-                    _line(axes, line, pens[line.name], banded, scale)
-        foot = _legend_beside(axes, curve, pens) if aside else _legend(figure, pens, width)
+                    _line(axes, line, styles[line.name], banded, scale)
+        foot = _legend_beside(axes, curve, styles) if aside else _legend(figure, styles, width)
         if captioned:
             caption = textwrap.fill(one_line(" ".join(curve.caption)), int(21 * width))
             figure.text(0.01, foot - 0.03 / height, caption, va="top", fontsize=6.5)
     return figure
 
 
-def _pens(lines: Sequence[Line]) -> dict[str, Pen]:
+def _styles(lines: Sequence[CurveLine]) -> dict[str, Style]:
     """By line's name. A learner's lines share a colour, unless it is the only learner."""
     named = {line.name: line for line in lines}
-    joined = {line.name for line in lines if len(line.marks) > 1}
+    joined = {line.name for line in lines if len(line.points) > 1}
     levels = [name for name, line in named.items() if line.is_level]
     marked = [name for name in named if name not in levels]
     learners = list(dict.fromkeys(named[name].learner for name in marked))
-    pens: dict[str, Pen] = {}
+    styles: dict[str, Style] = {}
     colours = [*COLOURS, *_MORE_COLOURS]
     for at, name in enumerate(marked):
         hue = learners.index(named[name].learner) if len(learners) > 1 else at
         colour, marker = colours[hue % len(colours)], _MARKERS[at % len(_MARKERS)]
         is_hollow = (at + at // len(_MARKERS)) % 2
         dashes = _DASHES[sum(other in joined for other in marked[:at]) % len(_DASHES)]
-        pens[name] = {
+        styles[name] = {
             "color": colour,
             "linestyle": (0, dashes) if name in joined else "none",
             "linewidth": 1.1,
@@ -109,15 +109,15 @@ def _pens(lines: Sequence[Line]) -> dict[str, Pen]:
         }
     for at, name in enumerate(levels):
         lap, place = divmod(at, len(_DASHES) - 1)
-        pens[name] = {
+        styles[name] = {
             "color": ("#444444", *COLOURS)[lap % len(COLOURS)],
             "linestyle": (0, _DASHES[1 + place]),
             "linewidth": 0.9,
         }
-    return pens
+    return styles
 
 
-def _frame(axes: Axes, curve: Curve, scale: Scale, inches: float) -> None:
+def _frame(axes: Axes, curve: ScoreCurve, scale: Scale, inches: float) -> None:
     ticks = _spaced(scale.ticks, inches)
     axes.set_xlim(0, 1)
     axes.set_xticks([place for place, _ in ticks], [text for _, text in ticks])
@@ -126,7 +126,7 @@ def _frame(axes: Axes, curve: Curve, scale: Scale, inches: float) -> None:
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.grid(axis="y", color="#e6e6e6", linewidth=0.5)
     axes.set_axisbelow(True)
-    on_axis: Pen = {"transform": axes.transAxes, "clip_on": False, "zorder": 5}
+    on_axis: Style = {"transform": axes.transAxes, "clip_on": False, "zorder": 5}
     for place in scale.breaks:
         sides = [place - 0.025 / inches, place + 0.025 / inches]
         axes.plot(sides, [0, 0], color="white", linewidth=2, solid_capstyle="butt", **on_axis)
@@ -145,63 +145,65 @@ def _spaced(ticks: Sequence[tuple[float, str]], inches: float) -> list[tuple[flo
     return kept
 
 
-def _limits(curve: Curve) -> tuple[float, float]:
-    marks = [mark for line in curve.lines for mark in line.marks]
-    low = min(mark.mean - (mark.margin or 0) for mark in marks)
-    high = max(mark.mean + (mark.margin or 0) for mark in marks)
+def _limits(curve: ScoreCurve) -> tuple[float, float]:
+    points = [point for line in curve.lines for point in line.points]
+    low = min(point.mean - (point.margin or 0) for point in points)
+    high = max(point.mean + (point.margin or 0) for point in points)
     if curve.measure.percent:  # an interval may reach past what is possible
-        high = min(high, max(100, *(mark.mean for mark in marks)))
+        high = min(high, max(100, *(point.mean for point in points)))
     room = (high - low) / 25 or abs(high) / 25 or 1
     return low - room, high + room
 
 
-def _has_room(lines: Sequence[Line], limits: tuple[float, float]) -> bool:
+def _has_room(lines: Sequence[CurveLine], limits: tuple[float, float]) -> bool:
     """Whether the lines' bands are few, and together would not fill the panel over and over."""
-    long = [line.marks for line in lines if line.is_level or len(line.marks) > 1]
-    height = sum(2 * (mark.margin or 0) / len(marks) for marks in long for mark in marks)
+    long = [line.points for line in lines if line.is_level or len(line.points) > 1]
+    height = sum(2 * (point.margin or 0) / len(points) for points in long for point in points)
     return len(long) <= _MOST_BANDS and height <= _MOST_LAYERS * (limits[1] - limits[0])
 
 
-def _line(axes: Axes, line: Line, pen: Pen, banded: bool, scale: Scale) -> None:
-    xs = np.array([scale.place(mark.x or 0) for mark in line.marks])
-    means, margins = np.array([(mark.mean, mark.margin) for mark in line.marks], float).T
+def _line(axes: Axes, line: CurveLine, style: Style, banded: bool, scale: Scale) -> None:
+    xs = np.array([scale.place(point.x or 0) for point in line.points])
+    means, margins = np.array([(point.mean, point.margin) for point in line.points], float).T
     ends = means - margins, means + margins
     if banded and np.ptp(xs) > 0.02 and np.isfinite(margins).all():
-        axes.fill_between(xs, *ends, color=pen["color"], alpha=0.14, linewidth=0)
+        axes.fill_between(xs, *ends, color=style["color"], alpha=0.14, linewidth=0)
     else:
-        axes.vlines(xs, *ends, color=pen["color"], alpha=0.45, linewidth=0.6, zorder=1.9)
-    axes.plot(xs, means, **pen, zorder=2 if len(xs) > 1 else 3)
+        axes.vlines(xs, *ends, color=style["color"], alpha=0.45, linewidth=0.6, zorder=1.9)
+    axes.plot(xs, means, **style, zorder=2 if len(xs) > 1 else 3)
 
 
-def _level(axes: Axes, line: Line, pen: Pen, banded: bool, number: int) -> None:
-    for _, _, mean, margin in line.marks:
-        axes.axhline(mean, **pen, zorder=1.8)
+def _level(axes: Axes, line: CurveLine, style: Style, banded: bool, number: int) -> None:
+    for _, _, mean, margin in line.points:
+        axes.axhline(mean, **style, zorder=1.8)
         if margin is not None and banded:
-            axes.axhspan(mean - margin, mean + margin, color=pen["color"], alpha=0.07, linewidth=0)
+            axes.axhspan(
+                mean - margin, mean + margin, color=style["color"], alpha=0.07, linewidth=0
+            )
         elif margin is not None:  # with caps, and away from the axis, for which it would be taken
             place, ends = 0.99 - 0.015 * number, [mean - margin, mean + margin]
-            axes.plot([place] * 2, ends, **pen, marker="_", markersize=3, markeredgewidth=0.7)
+            axes.plot([place] * 2, ends, **style, marker="_", markersize=3, markeredgewidth=0.7)
 
 
-def _legend_width(pens: dict[str, Pen]) -> float:
+def _legend_width(styles: dict[str, Style]) -> float:
     """In inches; 0 if it is too large to stand beside a panel."""
-    inches = 0.45 + max(map(len, pens)) / _LETTERS_PER_INCH
-    return inches if inches <= PAGE / 3 and len(pens) <= _MOST_BESIDE else 0
+    inches = 0.45 + max(map(len, styles)) / _LETTERS_PER_INCH
+    return inches if inches <= PAGE / 3 and len(styles) <= _MOST_BESIDE else 0
 
 
-def _legend_beside(axes: Axes, curve: Curve, pens: dict[str, Pen]) -> float:
+def _legend_beside(axes: Axes, curve: ScoreCurve, styles: dict[str, Style]) -> float:
     """In the order of the lines' right ends, from the top down. Returns where the figure ends."""
-    names = [line.name for line in sorted(curve.lines, key=lambda line: -line.marks[-1].mean)]
-    handles = [Line2D([], [], **pens[name]) for name in names]
-    place: Pen = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "labelspacing": 0.6}
+    names = [line.name for line in sorted(curve.lines, key=lambda line: -line.points[-1].mean)]
+    handles = [Line2D([], [], **styles[name]) for name in names]
+    place: Style = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "labelspacing": 0.6}
     axes.legend(handles, [*map(one_line, names)], **place)
     return 0
 
 
-def _legend(figure: Figure, pens: dict[str, Pen], width: float) -> float:
+def _legend(figure: Figure, styles: dict[str, Style], width: float) -> float:
     """Below the panels, in as many columns as fit. Returns where it ends."""
-    names = [_wrapped(name, width - 0.4) for name in pens]
-    handles = [Line2D([], [], **pen) for pen in pens.values()]
+    names = [_wrapped(name, width - 0.4) for name in styles]
+    handles = [Line2D([], [], **style) for style in styles.values()]
     for columns in range(min(len(names), 6), 0, -1):
         legend = figure.legend(
             handles, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns

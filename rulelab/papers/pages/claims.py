@@ -8,7 +8,7 @@ from typing import Any
 from rulelab.papers import verdicts
 from rulelab.papers.caveats import caveats
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages import Block, Files, named, page, rounded
+from rulelab.papers.pages.blocks import Block, Files, named, page, rounded
 from rulelab.papers.verdicts import ALPHA, COUNTED, MARGIN, Check, Finding, Judgement
 from rulelab.text.spreadsheet import csv_text
 from rulelab.text.tables import TextTable, p_value

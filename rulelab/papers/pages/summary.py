@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from rulelab.papers import additions, beside, verdicts
+from rulelab.papers import verdicts
 from rulelab.papers.caveats import turning_sets
-from rulelab.papers.claim_tables import Judgements, tally
 from rulelab.papers.claims import ACCURACY_GAPS
 from rulelab.papers.evidence import Evidence, average
-from rulelab.papers.headline import headline
-from rulelab.papers.pages import Files, markdown, named, rounded
+from rulelab.papers.figures.headline import headline
+from rulelab.papers.figures.prie import shared_with_figure_2
+from rulelab.papers.pages import additions, beside
+from rulelab.papers.pages.blocks import Files, markdown, named, rounded
+from rulelab.papers.pages.claims import Judgements, tally
+from rulelab.papers.pages.prie import AT_ZERO, TABLES, distance
+from rulelab.papers.pages.readings import SCORINGS, under_each_convention
 from rulelab.papers.parts import SEEDS
-from rulelab.papers.prie_figures import shared_with_figure_2
-from rulelab.papers.prie_page import AT_ZERO, TABLES, distance
-from rulelab.papers.readings import SCORINGS, under_each_convention
 from rulelab.papers.verdicts import (
     CONTRADICTED,
     COUNTED,

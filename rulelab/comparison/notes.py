@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 
-from rulelab.comparison.pairs import Contest, Refusal
+from rulelab.comparison.pairs import Comparison, Refusal
 from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS
 from rulelab.comparison.study import Study
 from rulelab.data.values.options import counted
@@ -22,9 +22,9 @@ def heading(measure: Measure) -> str:
 count = partial(counted, noun="data set")
 
 
-def dataset_test_note(study: Study, contests: Sequence[Contest]) -> list[str]:
-    sizes = sorted({len(c.datasets) for c in contests if c.p is not None})
-    if not any(c.record for c in contests):
+def dataset_test_note(study: Study, comparisons: Sequence[Comparison]) -> list[str]:
+    sizes = sorted({len(c.datasets) for c in comparisons if c.p is not None})
+    if not any(c.record for c in comparisons):
         return []
     if not sizes:
         return ["p is empty: a test across data sets needs at least two of them."]
@@ -33,15 +33,15 @@ def dataset_test_note(study: Study, contests: Sequence[Contest]) -> list[str]:
     return [f"p: two-sided {DATASET_TESTS[study.dataset_test]} over the means of {span}{holm}."]
 
 
-def mark_notes(study: Study, contests: Sequence[Contest], subject: str) -> list[str]:
+def mark_notes(study: Study, comparisons: Sequence[Comparison], subject: str) -> list[str]:
     """Where the significant wins and losses come from, and where none could be found."""
     origins = set()
     refused = defaultdict(list)
-    for contest in contests:
-        for dataset, mark in (contest.marks or {}).items():
+    for comparison in comparisons:
+        for dataset, mark in (comparison.marks or {}).items():
             if isinstance(mark, Refusal):
-                refused[mark].append((dataset, contest.algorithm))
-            elif study.results[contest.measure.name, contest.algorithm, dataset].folds:
+                refused[mark].append((dataset, comparison.algorithm))
+            elif study.results[comparison.measure.name, comparison.algorithm, dataset].folds:
                 test = FOLD_TESTS[study.fold_test]
                 origins.add(f"by the two-sided {test} over folds at {study.alpha:g}")
             else:

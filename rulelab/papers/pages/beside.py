@@ -10,8 +10,8 @@ from scipy import stats
 from rulelab.comparison.pairs import against_baseline
 from rulelab.comparison.study import Score
 from rulelab.papers.evidence import Sides, average, means, measure_of
-from rulelab.papers.pages import GREY, figure, named
-from rulelab.reports.run_tables import ARROWS
+from rulelab.papers.pages.blocks import GREY, figure, named
+from rulelab.reports.tables.scores import ARROWS
 from rulelab.text.tables import Shown, TextTable
 
 NOISE = (
@@ -59,8 +59,8 @@ def beside_table(sides: Sides, metric: str, title: str, extra: Sequence[str] = (
     labels = published.algorithms
     differing = {(pair.algorithm, pair.dataset) for pair in pairs(sides, metric) if pair.differs}
     has_marks = any(result.mark for result in published.results.values())
-    contests = against_baseline(measured, measure_of(metric)) if has_marks else []
-    marks = {contest.algorithm: contest.marks or {} for contest in contests}
+    comparisons = against_baseline(measured, measure_of(metric)) if has_marks else []
+    marks = {comparison.algorithm: comparison.marks or {} for comparison in comparisons}
 
     def theirs(label: str, dataset: str) -> Shown:
         result = published.results[metric, label, dataset]

@@ -1,7 +1,7 @@
 """rulelab's two additions to the papers, on data sets that did not shape them."""
 
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages import Block, figure
+from rulelab.papers.pages.blocks import Block, figure
 from rulelab.papers.verdicts import CONTRADICTED, REPRODUCED, UNTESTABLE, Check, Finding, find
 from rulelab.papers.verdicts import samples as paired
 from rulelab.text.tables import Shown, TextTable, p_value

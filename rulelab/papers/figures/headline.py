@@ -2,11 +2,11 @@
 
 from matplotlib.axes import Axes
 
-from rulelab.papers import beside
 from rulelab.papers.evidence import Evidence, Sides, average, means
-from rulelab.papers.pages import GREY, Files, named, panels, picture, rounded
+from rulelab.papers.pages import beside
+from rulelab.papers.pages.blocks import GREY, Files, named, panels, picture, rounded
+from rulelab.papers.pages.prie import AT_ZERO
 from rulelab.papers.parts import PAPER_LEARNERS
-from rulelab.papers.prie_page import AT_ZERO
 
 
 def headline(evidence: Evidence, files: Files) -> str:

@@ -6,18 +6,25 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from rulelab.comparison import pairs as comparison
-from rulelab.comparison import significance
-from rulelab.comparison.pairs import PairedFolds, Refusal
-from rulelab.comparison.ranking import Ranking, rank
+from rulelab.comparison import notes, significance
+from rulelab.comparison.curves import Against, curves
+from rulelab.comparison.labels import heads
+from rulelab.comparison.pairs import (
+    PairedFolds,
+    Refusal,
+    adjusted,
+    advantage,
+    compare,
+    paired_folds,
+    verdict,
+)
+from rulelab.comparison.ranking import MeanRanks, rank
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
-from rulelab.reports import notes
-from rulelab.reports.curves import Against, curve_table, curves
-from rulelab.reports.labels import heads
-from rulelab.reports.run_tables import measure_table, summary_table
-from rulelab.reports.training import gap_table, paired
+from rulelab.reports.tables.curves import curve_table
+from rulelab.reports.tables.scores import measure_table, summary_table
+from rulelab.reports.tables.training import gap_table, paired
 from rulelab.text.tables import Shown, TextTable, number, p_value
 
 _PAIR = ["metric", "dataset", "algorithm", "baseline", "folds", "difference"]
@@ -49,8 +56,11 @@ def folds(study: Study, flat: bool) -> list[TextTable]:
 
     def columns(measure: Measure, pair: PairedFolds) -> list[Any]:
         outcome = significance.t_test(*pair)
-        verdict = comparison.verdict(measure, outcome, study.alpha)
-        return [number(outcome.statistic), p_value(outcome.p), verdict]
+        return [
+            number(outcome.statistic),
+            p_value(outcome.p),
+            verdict(measure, outcome, study.alpha),
+        ]
 
     test = significance.FOLD_TESTS[study.fold_test]
     title = f"Two-sided {test} over folds, against {study.baseline}"
@@ -66,7 +76,7 @@ def bayes(study: Study, flat: bool) -> list[TextTable]:
     def columns(measure: Measure, pair: PairedFolds) -> list[Any]:
         if measure.rope is None:
             raise InputError(f"give --rope: the difference in {measure.name} too small to matter")
-        gaps = comparison.advantage(measure, pair.gaps)
+        gaps = advantage(measure, pair.gaps)
         posterior = significance.bayesian_t_test(gaps, pair.test_train_ratio, measure.rope)
         return [measure.rope, *map(number, posterior)]
 
@@ -106,11 +116,11 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
     tables, records, everything = [], [], []
     for measure in study.measures:
         labels = study.measured(measure)
-        family = (comparison.contest(study, measure, *pair) for pair in combinations(labels, 2))
-        contests = comparison.adjusted(study, family)
-        everything += contests
+        family = (compare(study, measure, *pair) for pair in combinations(labels, 2))
+        comparisons = adjusted(study, family)
+        everything += comparisons
         found: dict[tuple[str, str], tuple[int, float | None, int, int, int]] = {}
-        for c in contests:
+        for c in comparisons:
             if c.record:
                 wins, losses, draws = c.record
                 found[c.algorithm, c.baseline] = len(c.datasets), c.p, wins, losses, draws
@@ -121,7 +131,7 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
         rows = [[a, *(_pair_cell(study, found.get((a, b))) for b in labels)] for a in labels]
         small_print = [
             f"Wins/losses/draws of the row against the column, then p; * if below {study.alpha:g}.",
-            *notes.dataset_test_note(study, contests),
+            *notes.dataset_test_note(study, comparisons),
             *notes.data_notes(study, [measure]),
         ]
         title = f"All pairs by {notes.heading(measure)}"
@@ -162,7 +172,7 @@ def _tail(labels: list[str]) -> str:
     return f"{labels[0]} and all below" if len(labels) > 2 and len(named) > _MOST_LETTERS else named
 
 
-def _rank_table(study: Study, ranking: Ranking) -> TextTable:
+def _rank_table(study: Study, ranking: MeanRanks) -> TextTable:
     p_values = ranking.against(study.baseline)
     rows = [
         [label, number(mean), p_value(p_values.get(label)), _tail(ranking.beaten_by(label))]
@@ -197,8 +207,8 @@ def _by_dataset(
 ) -> TextTable:
     rows: list[list[Any]] = []
     refused = defaultdict(list)
-    for measure, dataset, label in _contested(study):
-        pair = comparison.paired_folds(study, measure, dataset, label, study.baseline, corrected)
+    for measure, dataset, label in _testable(study):
+        pair = paired_folds(study, measure, dataset, label, study.baseline, corrected)
         if isinstance(pair, Refusal):
             refused[pair].append((dataset, label))
             continue
@@ -228,7 +238,7 @@ def _by_dataset(
     return TextTable(header, rows, title, small_print, breaks)
 
 
-def _contested(study: Study) -> Iterator[tuple[Measure, str, str]]:
+def _testable(study: Study) -> Iterator[tuple[Measure, str, str]]:
     """Each measure, data set and algorithm that has a value, where the baseline has one too."""
     for measure in study.measures:
         others = {a: study.means(measure, a) for a in study.algorithms if a != study.baseline}

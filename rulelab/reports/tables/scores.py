@@ -7,12 +7,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from rulelab.comparison.pairs import Contest, against_baseline
+from rulelab.comparison import notes
+from rulelab.comparison.labels import heads
+from rulelab.comparison.pairs import Comparison, against_baseline
 from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.evaluation.measures import Measure
-from rulelab.reports import notes
-from rulelab.reports.labels import heads
-from rulelab.reports.training import gap_table, paired
+from rulelab.reports.tables.training import gap_table, paired
 from rulelab.text.tables import Shown, TextTable, number, p_value, render
 
 ARROWS = {"better": "↑", "worse": "↓"}
@@ -44,22 +44,24 @@ def run_tables(study: Study) -> tuple[str, dict[str, str]]:
 
 def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTable:
     """A row a data set and a column an algorithm; then averages, tests and counts."""
-    contests = {contest.algorithm: contest for contest in against_baseline(study, measure)}
+    comparisons = {
+        comparison.algorithm: comparison for comparison in against_baseline(study, measure)
+    }
     failing = {label for _, label in study.failed}
     labels = sorted(
-        (label for label in study.algorithms if label in contests or label in failing),
+        (label for label in study.algorithms if label in comparisons or label in failing),
         key=lambda label: label != study.baseline,
     )
     figures = [
-        (name, [_figure(study, measure, name, label, contests.get(label)) for label in labels])
+        (name, [_figure(study, measure, name, label, comparisons.get(label)) for label in labels])
         for name in study.datasets
     ]
     figures = [(name, row) for name, row in figures if any(f != (None, None, "") for f in row)]
     figures += [(name, [(None, None, "not run")] * len(labels)) for name in study.not_run]
     body = len(figures)
-    shared = study.shared_datasets(measure, contests)
+    shared = study.shared_datasets(measure, comparisons)
     small_print = []
-    if contests and len(shared) < body - len(study.not_run):
+    if comparisons and len(shared) < body - len(study.not_run):
         small_print.append(f"The average is over {notes.count(len(shared))}: those with no gaps.")
     figures.append(("average", _averages(study, measure, labels, shared)))
     two_class = [name for name in shared if name in study.two_class]
@@ -69,7 +71,7 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
             f"The two-class average is over {notes.count(len(two_class))}. "
             "With more classes, AUC is one-vs-rest, weighted by class size."
         )
-    columns = [contests.get(label) for label in labels]
+    columns = [comparisons.get(label) for label in labels]
     rows: list[list[Any]]
     if flat:
         header = [f"{label}{part}" for label in labels for part in ("", " sd", " mark")]
@@ -82,7 +84,7 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
         header = labels
         bold = _are_alike(study, measure)
         rows = [[name, *_cells(measure, row, bold)] for name, row in figures] + _footer(columns)
-    compared = list(contests.values())
+    compared = list(comparisons.values())
     arrows = f"↑ ↓: significantly better, worse than {study.baseline}"
     return TextTable(
         ["dataset", *header],
@@ -101,7 +103,7 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
 def summary_table(study: Study, flat: bool = False) -> TextTable:
     """Each algorithm against the baseline, by each measure, on the data sets that both have."""
     groups = [group for m in study.measures if (group := against_baseline(study, m))]
-    contests = [contest for group in groups for contest in group]
+    comparisons = [comparison for group in groups for comparison in group]
     smaller = [g[0].measure.name for g in groups if not g[0].measure.higher_is_better]
     small_print = [
         f"A win is the algorithm beating {study.baseline} on a data set"
@@ -111,15 +113,15 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
             for m in study.measures
             if m.higher_is_better and not study.is_known(m)
         ),
-        *notes.dataset_test_note(study, contests),
-        *notes.mark_notes(study, contests, "sig.: significant wins and losses, each"),
+        *notes.dataset_test_note(study, comparisons),
+        *notes.mark_notes(study, comparisons, "sig.: significant wins and losses, each"),
         *notes.data_notes(study, study.measures),
     ]
     if flat:
         header = ["metric", "algorithm", "baseline", "datasets", "mean", "sd", *_TALLIES]
         rows = [
             [c.measure.name, c.algorithm, c.baseline, len(c.datasets), c.mean, c.sd, *_tallies(c)]
-            for c in contests
+            for c in comparisons
         ]
         return TextTable(header, rows, notes=small_print)
     uneven = any(c.datasets != group[0].datasets for group in groups for c in group)
@@ -132,10 +134,10 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
         measure = group[0].measure
         bold = not uneven and _are_alike(study, measure)
         means = _cells(measure, [(c.mean, c.sd, "") for c in group], bold)
-        for contest, mean in zip(group, means, strict=True):
-            beside = [number(contest.baseline_mean, measure.digits)] * uneven
-            row = [measure.name, contest.algorithm, len(contest.datasets), mean, *beside]
-            rows.append([*row, *_verdicts(contest)])
+        for comparison, mean in zip(group, means, strict=True):
+            beside = [number(comparison.baseline_mean, measure.digits)] * uneven
+            row = [measure.name, comparison.algorithm, len(comparison.datasets), mean, *beside]
+            rows.append([*row, *_verdicts(comparison)])
     header += ["p", "win/loss/draw", "sig. win/loss"]
     title = f"Comparison with {study.baseline}"
     return TextTable(header, rows, title, small_print, breaks[1:], key=study.key("summary"))
@@ -146,16 +148,16 @@ def _are_alike(study: Study, measure: Measure) -> bool:
 
 
 def _figure(
-    study: Study, measure: Measure, dataset: str, label: str, contest: Contest | None
+    study: Study, measure: Measure, dataset: str, label: str, comparison: Comparison | None
 ) -> _Figure:
     if (dataset, label) in study.failed:
         return None, None, "failed"
     result = study.results.get((measure.name, label, dataset))
-    if result is None or contest is None:
+    if result is None or comparison is None:
         return None, None, ""
     if result.mean is None:
         return None, None, "undefined"
-    mark = (contest.marks or {}).get(dataset)
+    mark = (comparison.marks or {}).get(dataset)
     return result.mean, result.sd, mark if isinstance(mark, str) else ""
 
 
@@ -182,22 +184,22 @@ def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool) -> list[Sho
     return cells
 
 
-def _tallies(contest: Contest | None) -> list[Any]:
-    if contest is None or contest.record is None:
+def _tallies(comparison: Comparison | None) -> list[Any]:
+    if comparison is None or comparison.record is None:
         return [None] * len(_TALLIES)
-    p = contest.p and float(f"{contest.p:.8g}")  # its last digits vary by processor
-    return [p, *contest.record, *(contest.significant or (None, None))]
+    p = comparison.p and float(f"{comparison.p:.8g}")  # its last digits vary by processor
+    return [p, *comparison.record, *(comparison.significant or (None, None))]
 
 
-def _verdicts(contest: Contest | None) -> list[Shown | None]:
-    if contest is None:
+def _verdicts(comparison: Comparison | None) -> list[Shown | None]:
+    if comparison is None:
         return [None] * 3
-    tallies = contest.record, contest.significant
-    return [p_value(contest.p), *(Shown("/".join(map(str, t))) if t else None for t in tallies)]
+    tallies = comparison.record, comparison.significant
+    return [p_value(comparison.p), *(Shown("/".join(map(str, t))) if t else None for t in tallies)]
 
 
-def _footer(columns: Sequence[Contest | None]) -> list[list[Any]]:
-    verdicts = [_verdicts(contest) for contest in columns]
+def _footer(columns: Sequence[Comparison | None]) -> list[list[Any]]:
+    verdicts = [_verdicts(comparison) for comparison in columns]
     rows = [
         [name, *(column[at] for column in verdicts)]
         for at, name in enumerate(["p", "win/loss/draw", "sig. win/loss"])

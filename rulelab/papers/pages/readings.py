@@ -7,11 +7,11 @@ import pandas as pd
 
 from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import DEFAULT_MEASURES
-from rulelab.papers import beside
-from rulelab.papers.additions import additions
 from rulelab.papers.claims import UCI
 from rulelab.papers.evidence import Evidence, Sides, average, merged
-from rulelab.papers.pages import Files, figure, named, page
+from rulelab.papers.pages import beside
+from rulelab.papers.pages.additions import additions
+from rulelab.papers.pages.blocks import Files, figure, named, page
 from rulelab.papers.parts import PAPER_LEARNERS, SEEDS
 from rulelab.papers.verdicts import Check, Claim, Finding, find
 from rulelab.text.tables import Shown, TextTable, number, p_value

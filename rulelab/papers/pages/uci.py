@@ -5,11 +5,11 @@ from typing import Any
 from rulelab.comparison.pairs import against_baseline
 from rulelab.evaluation.measures import DEFAULT_MEASURES, MEASURES
 from rulelab.evaluation.rule_measures import Convention
-from rulelab.papers import beside
-from rulelab.papers.data_tables import table_3
 from rulelab.papers.evidence import Evidence, Sides, average
-from rulelab.papers.isometrics import isometrics
-from rulelab.papers.pages import Files, figure, named, page, panels, picture
+from rulelab.papers.figures.isometrics import isometrics
+from rulelab.papers.pages import beside
+from rulelab.papers.pages.blocks import Files, figure, named, page, panels, picture
+from rulelab.papers.pages.data_tables import table_3
 from rulelab.papers.published import published_table
 from rulelab.text.tables import Shown, TextTable, p_value
 
@@ -58,8 +58,8 @@ def _table_4(sides: Sides) -> TextTable:
         names = beside.shared(sides, metric)
         both = [figure(metric, average(study, metric, label, names)) for study in sides[::-1]]
         row: list[Any] = [metric, named(label), Shown(printed.mean), len(names), *both]
-        contests = {c.algorithm: c for c in against_baseline(sides.measured, MEASURES[metric])}
-        if printed.p and (ours := contests.get(label)):
+        comparisons = {c.algorithm: c for c in against_baseline(sides.measured, MEASURES[metric])}
+        if printed.p and (ours := comparisons.get(label)):
             record = printed.wins, printed.losses, printed.draws
             marked = printed.sig_wins, printed.sig_losses
             counts = record, ours.record, marked, ours.significant

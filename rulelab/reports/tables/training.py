@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rulelab.comparison import notes
+from rulelab.comparison.labels import parsed
 from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.evaluation.measures import TRAIN, Measure
-from rulelab.reports import notes
-from rulelab.reports.labels import parsed
 from rulelab.text.tables import Shown, TextTable, number
 
 _COLUMNS = ("train", "test", "gap")

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.comparison import notes
+from rulelab.comparison.labels import AlgorithmLabel, as_number, parsed
+from rulelab.comparison.margins import margins
 from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, Measure
-from rulelab.reports import notes
-from rulelab.reports.bands import margins
-from rulelab.reports.labels import Label, as_number, parsed
-from rulelab.text.tables import Shown, TextTable, number
 
 
 class ConfigAxis(NamedTuple):
@@ -31,7 +30,7 @@ AXES = {
 Against = Measure | str  # or the name of a setting in the labels
 
 
-class Mark(NamedTuple):
+class CurvePoint(NamedTuple):
     """One algorithm's mean, give or take `margin`. Without an `x`, it is a level line."""
 
     algorithm: str
@@ -40,30 +39,30 @@ class Mark(NamedTuple):
     margin: float | None
 
 
-class Line(NamedTuple):
+class CurveLine(NamedTuple):
     name: str
     learner: str
-    marks: list[Mark]  # from left to right
+    points: list[CurvePoint]  # from left to right
 
     @property
     def is_level(self) -> bool:
-        return self.marks[0].x is None
+        return self.points[0].x is None
 
 
 @dataclass(frozen=True)
-class Curve:
+class ScoreCurve:
     """`panels` has the lines for each setting of the config's other axes, under its title."""
 
     measure: Measure
     against: Against
-    panels: dict[str, list[Line]]
+    panels: dict[str, list[CurveLine]]
     datasets: list[str]
     caption: list[str]  # what a reader of the figure alone must know
     notes: list[str]  # the rest of the small print
     key: str
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[CurveLine]:
         return [line for lines in self.panels.values() for line in lines]
 
 
@@ -99,7 +98,7 @@ def against_named(study: Study, name: str) -> Against:
     raise unknown("--against", name, [*(m.name for m in study.measures), *settings])
 
 
-def curve(study: Study, measure: Measure, against: Against) -> Curve:
+def curve(study: Study, measure: Measure, against: Against) -> ScoreCurve:
     """Each mean is over the same data sets: those on which all that is drawn has its values."""
     measured = set(study.measured(measure))
     labels = _labels(study, [label for label in study.algorithms if label in measured])
@@ -117,13 +116,15 @@ def curve(study: Study, measure: Measure, against: Against) -> Curve:
         widths, meaning = margins(study, measure, list(members), datasets)
         said |= dict.fromkeys(meaning)
         panels[title] = {
-            label: Mark(label, xs[label], _mean(study, measure, label, datasets), widths[label])
+            label: CurvePoint(
+                label, xs[label], _mean(study, measure, label, datasets), widths[label]
+            )
             for label in members
         }
     plain = {label: own.without(*other_axes) for label, own in labels.items()}
     joined = _joined(plain, xs, against)
     names = _line_names(plain, joined)
-    lines = {title: _lines(marks.values(), names, plain) for title, marks in panels.items()}
+    lines = {title: _lines(points.values(), names, plain) for title, points in panels.items()}
     measures = [measure, against] if isinstance(against, Measure) else [measure]
     caption = [_scope(study, datasets), *notes.training_notes(study, measures), *said]
     caption += _cautions(study, measure, against, xs)
@@ -135,10 +136,10 @@ def curve(study: Study, measure: Measure, against: Against) -> Curve:
     small_print += notes.data_notes(study, [measure]) + notes.source_notes(study, measures[1:])
     small_print = [note for note in dict.fromkeys(small_print) if note not in caption]
     key = study.key("curve", measure.name, name_of(against))
-    return Curve(measure, against, lines, datasets, caption, small_print, key)
+    return ScoreCurve(measure, against, lines, datasets, caption, small_print, key)
 
 
-def curves(study: Study, against: Against) -> list[Curve]:
+def curves(study: Study, against: Against) -> list[ScoreCurve]:
     """One for each of the study's measures."""
     measures = [m for m in study.measures if m.name != name_of(against)]
     if not measures:
@@ -149,37 +150,7 @@ def curves(study: Study, against: Against) -> list[Curve]:
     return [curve(study, measure, against) for measure in measured or measures]
 
 
-def curve_table(drawn: Curve, flat: bool = False) -> TextTable:
-    """The figure's numbers, a row for each point or level line."""
-    measure, against = drawn.measure, drawn.against
-    rows: list[list] = []
-    breaks = []
-    for line in drawn.lines:
-        breaks += [len(rows)] if len(line.marks) > 1 else []
-        for label, x, mean, margin in line.marks:
-            ends = (None, None) if margin is None else (mean - margin, mean + margin)
-            figures = [number(value, measure.digits) for value in (mean, *ends)]
-            across = number(x, against.digits) if isinstance(against, Measure) else x
-            if flat:
-                names = [measure.name, name_of(against), line.name, label, len(drawn.datasets)]
-                rows.append([*names, across, *figures])
-            else:
-                rows.append([label, Shown("–") if x is None else across, *figures])
-        breaks += [len(rows)] if len(line.marks) > 1 else []
-    header = ["algorithm", name_of(against), measure.name]
-    if flat:
-        header = ["metric", "against", "line", "algorithm", "datasets", "x", "mean"]
-    return TextTable(
-        [*header, "low", "high"],
-        rows,
-        f"{measure.name} against {name_of(against)}",
-        drawn.caption + drawn.notes,
-        sorted(set(breaks) - {0, len(rows)}),
-        key=drawn.key,
-    )
-
-
-def _labels(study: Study, algorithms: Sequence[str]) -> dict[str, Label]:
+def _labels(study: Study, algorithms: Sequence[str]) -> dict[str, AlgorithmLabel]:
     """Once sources share one point of a grid, all of its points are named by their source."""
     bare = {label: parsed(study.bare(label)) for label in algorithms}
     disputed = {own.name for label, own in bare.items() if study.bare(label) != label}
@@ -262,10 +233,10 @@ def _left_out(study: Study, measures: Sequence[Measure], datasets: Sequence[str]
     ]
 
 
-def _panels(labels: Mapping[str, Label], axes: Sequence[str]) -> dict[str, list[str]]:
+def _panels(labels: Mapping[str, AlgorithmLabel], axes: Sequence[str]) -> dict[str, list[str]]:
     named = [axis for axis in axes if any(axis in own.settings for own in labels.values())]
 
-    def value(own: Label, axis: str) -> str:
+    def value(own: AlgorithmLabel, axis: str) -> str:
         text = own.settings.get(axis, str(AXES[axis].untouched))
         return text if (amount := as_number(text)) is None else f"{amount:.12g}"
 
@@ -276,7 +247,7 @@ def _panels(labels: Mapping[str, Label], axes: Sequence[str]) -> dict[str, list[
 
 
 def _joined(
-    labels: Mapping[str, Label], xs: Mapping[str, float | None], against: Against
+    labels: Mapping[str, AlgorithmLabel], xs: Mapping[str, float | None], against: Against
 ) -> dict[str, str | None]:
     """The setting along which each algorithm is joined to others, if any."""
     if isinstance(against, str):
@@ -291,7 +262,7 @@ def _joined(
     return joined
 
 
-def _size_setting(grid: Sequence[tuple[Label, float]]) -> str | None:
+def _size_setting(grid: Sequence[tuple[AlgorithmLabel, float]]) -> str | None:
     """Of the settings that vary, a numeric one before others; then that which moves x most."""
 
     def merit(setting: str) -> tuple[bool, float, int]:
@@ -306,7 +277,9 @@ def _size_setting(grid: Sequence[tuple[Label, float]]) -> str | None:
     return max(varying, key=merit, default=None)
 
 
-def _line_names(labels: Mapping[str, Label], joined: Mapping[str, str | None]) -> dict[str, str]:
+def _line_names(
+    labels: Mapping[str, AlgorithmLabel], joined: Mapping[str, str | None]
+) -> dict[str, str]:
     """The label less the joined setting, which stays as `setting=…` where names would clash."""
     lines = {a: (str(own.without(joined[a] or "")), joined[a]) for a, own in labels.items()}
     uses = Counter(name for name, _ in set(lines.values()))
@@ -315,17 +288,17 @@ def _line_names(labels: Mapping[str, Label], joined: Mapping[str, str | None]) -
         own = labels[label]
         names[label] = name
         if setting and uses[name] > 1:
-            names[label] = str(Label(own.name, {**own.settings, setting: "…"}))
+            names[label] = str(AlgorithmLabel(own.name, {**own.settings, setting: "…"}))
     return names
 
 
 def _lines(
-    marks: Iterable[Mark], names: Mapping[str, str], labels: Mapping[str, Label]
-) -> list[Line]:
+    points: Iterable[CurvePoint], names: Mapping[str, str], labels: Mapping[str, AlgorithmLabel]
+) -> list[CurveLine]:
     lines = defaultdict(list)
-    for mark in marks:
-        lines[names[mark.algorithm], labels[mark.algorithm].name, mark.x is None].append(mark)
+    for point in points:
+        lines[names[point.algorithm], labels[point.algorithm].name, point.x is None].append(point)
     return [
-        Line(name, learner, sorted(own, key=lambda mark: mark.x or 0))
+        CurveLine(name, learner, sorted(own, key=lambda point: point.x or 0))
         for (name, learner, _), own in lines.items()
     ]

@@ -11,7 +11,7 @@ _OPENING = re.compile(r"\[([\w.-]+)=")
 _NEXT = re.compile(r"(?:, ?|\]\[)([\w.-]+)=|\]\Z")
 
 
-class Label(NamedTuple):
+class AlgorithmLabel(NamedTuple):
     name: str
     settings: Mapping[str, str]
 
@@ -21,11 +21,11 @@ class Label(NamedTuple):
     def pairs(self) -> list[str]:
         return [f"{name}={value}" for name, value in self.settings.items()]
 
-    def without(self, *names: str) -> "Label":
-        return Label(self.name, {k: v for k, v in self.settings.items() if k not in names})
+    def without(self, *names: str) -> "AlgorithmLabel":
+        return AlgorithmLabel(self.name, {k: v for k, v in self.settings.items() if k not in names})
 
 
-def parsed(label: str) -> Label:
+def parsed(label: str) -> AlgorithmLabel:
     """A value is JSON, which may hold commas and brackets, or else text up to the next setting."""
     found = _OPENING.search(label, 1) if label.endswith("]") else None
     name, settings = label[: found.start()] if found else label, {}
@@ -34,9 +34,9 @@ def parsed(label: str) -> Label:
         with suppress(ValueError, RecursionError):
             end = json.JSONDecoder().raw_decode(label, start)[1]
         if not (found := _NEXT.search(label, end)) or parameter in settings:
-            return Label(label, {})
+            return AlgorithmLabel(label, {})
         settings[parameter] = label[start : found.start()]
-    return Label(name, settings)
+    return AlgorithmLabel(name, settings)
 
 
 def heads(labels: Sequence[str]) -> list[list[str]]:

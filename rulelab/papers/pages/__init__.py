@@ -1,0 +1,1 @@
+"""A module for each page of the report, and the blocks that they share."""
