@@ -64,18 +64,15 @@ def _warn_of_absent_labels(model: "RuleModel", X: "pd.DataFrame", said: Collecti
     """A common label that the file never has is likely spelt another way: 1 for TRUE, 7 for 007.
     Of the columns `said`, there is no more to say."""
     from rulelab.data.values.labels import as_text
-    from rulelab.rules.condition import AMONG, NOT_AMONG
     from rulelab.rules.drift import FEWEST_EXPECTED
 
     trained = sum(model.class_counts)
     expected = FEWEST_EXPECTED * trained / len(X)
     # A rule's rows had one of the labels that it asks for. A lone condition shows, too, how many
     # rows had one that it rules out, or none.
-    common = [
-        (t, False) for r in model if r.rows >= expected for t in r.conditions if t.op in AMONG
-    ]
+    common = [(t, False) for r in model if r.rows >= expected for t in r.conditions if t.wanted]
     lone = (r for r in model if len(r.conditions) == 1 and trained - r.rows >= expected)
-    common += [(r.conditions[0], True) for r in lone if r.conditions[0].op in NOT_AMONG]
+    common += [(r.conditions[0], True) for r in lone if r.conditions[0].barred]
     for test, could_be_missing in dict.fromkeys(common):
         cells = X[test.column]
         if model.schema[test.column] != "nominal" or (could_be_missing and cells.hasnans):

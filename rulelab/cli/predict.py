@@ -50,7 +50,7 @@ def predict(
     """
     from rulelab.data.values.options import counted
     from rulelab.rules.model_file import SavedModel
-    from rulelab.rules.predictions import Predictions, check_format
+    from rulelab.rules.predictions import PredictionFile, check_format
 
     check_output(output, [model, data])
     if output:
@@ -63,7 +63,7 @@ def predict(
         reasons = Reasons(saved.model, adverse)
     with working("Reading"):
         X, copied = read_rows(saved, data, flags, copy=copy, accepted=accept)
-    predictions = Predictions(saved.model, X, copied, reasons.distinct if reasons else None)
+    predictions = PredictionFile(saved.model, X, copied, reasons.distinct if reasons else None)
     if reasons and adverse is None:
         say(f"{reasons} --adverse names another class as the bad outcome.")
     if output:

@@ -15,7 +15,7 @@ def plainest(body: Body, table: Table) -> Body:
     for condition in body:
         name, value = condition.column, condition.value
         column, holds = table.columns[name], condition.holds(table)
-        if isinstance(column, Numeric) and condition.op in ("<", "<=", ">", ">="):
+        if isinstance(column, Numeric) and condition.operator.side:
             if (code := _one_of_two(column, holds)) is not None:
                 condition = Condition(name, "=", column.from_number(code))
             elif Condition(name, "<=", value) in body and Condition(name, ">=", value) in body:

@@ -1,7 +1,5 @@
 """Where a subgroup's numeric bound falls: on the roundest number that fits as well as any."""
 
-from typing import Any
-
 import numpy as np
 
 from rulelab.data.cuts.rounding import round_dates, round_neighbours
@@ -21,7 +19,7 @@ def rounded(
 ) -> Condition:
     """The bound moved to where it best divides the rows `among`, and then to a round number.
     One that does no better than to shut out missing values becomes `is known`."""
-    sign = 1 if bound.op in ("<", "<=") else -1  # so that the rows kept always come first
+    sign = -bound.operator.side  # so that the rows kept always come first
     known = among & ~np.isnan(column.numbers)
     numbers = sign * column.numbers[known]
     order = np.argsort(numbers)
@@ -29,7 +27,7 @@ def rounded(
     weights, whole = scores.weights[slots], scores.sums(rows.where(among))
     total, weight = (np.r_[0, np.cumsum(v)] for v in (weights * scores.scores[slots], weights))
 
-    def fit(kept: Any) -> Any:
+    def fit(kept: np.ndarray) -> np.ndarray:
         return whole.fit(total[kept], weight[kept]) * (kept >= min_rows)
 
     ends = np.r_[np.flatnonzero(numbers[1:] > numbers[:-1]) + 1, len(numbers)]
@@ -43,7 +41,7 @@ def rounded(
     if len(ends) > _FEW_VALUES:
         is_date = column.kind == "date"
         # "Before 1 March" takes in all of February's last day; "up to 28 February" would not.
-        op: Any = ">=" if sign < 0 else "<" if is_date else "<="
+        op = ">=" if sign < 0 else "<" if is_date else "<="
         spread = np.abs(numbers[np.isfinite(numbers)]).max()
         for pair in round_dates(best) if is_date else round_neighbours(best, spread):
             kept = np.searchsorted(numbers, sign * np.array(pair), "left" if op == "<" else "right")

@@ -16,7 +16,7 @@ from rulelab import limits
 from rulelab.engine.bitset import ONE, lowest_bit
 from rulelab.engine.kernel import record, step
 from rulelab.engine.rows import Rows, pack, unpack, without_implied
-from rulelab.rules.condition import Condition, Op
+from rulelab.rules.condition import Condition
 
 # Kinds of column. A MEMBER column has one bin, for the rows whose set holds one member.
 NOMINAL, NUMERIC, SET, INTERVALS, MEMBER = range(5)
@@ -51,7 +51,7 @@ class BinnedColumn:
     codes: np.ndarray
     size: int
     #: The operator and value of a place's first test or, given True, its second.
-    reading: Callable[[int, bool], tuple[Op, Any]]
+    reading: Callable[[int, bool], tuple[str, Any]]
     #: The rows and codes of the further members of sets.
     further: tuple[np.ndarray, np.ndarray] = (np.empty(0, int), np.empty(0, int))
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import chdtri
 
 from rulelab.data.table import Column, Numeric, Table
-from rulelab.rules.condition import digits
 from rulelab.rules.model import RuleModel
+from rulelab.rules.operators import digits
 from rulelab.rules.profile import ColumnProfile
 
 _SOME, _LARGE = 0.1, 0.25  # the lenders' rule of thumb

@@ -11,7 +11,6 @@ import numpy as np
 
 from rulelab.data.target import Label
 from rulelab.errors import InputError
-from rulelab.rules.condition import NOT_AMONG
 from rulelab.rules.rule import Rule
 from rulelab.rules.totals import by_cell, cases, possible_totals
 from rulelab.text.tables import aligned
@@ -69,7 +68,7 @@ class Card:
 
     def paragraphs(self) -> list[str]:
         tests = (test for rule in self.numbered.values() for test in rule.conditions)
-        caveat = [MISSING_VALUES] * any(test.op in NOT_AMONG for test in tests)
+        caveat = [MISSING_VALUES] * any(test.barred for test in tests)
         return [f"Card for {self.label}", *self._rules(), *caveat, *self._table()]
 
     def _rules(self) -> list[str]:

@@ -1,5 +1,6 @@
 """What is true of a row, as a sentence for a letter: no symbols, and each column named once."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -7,20 +8,8 @@ import numpy as np
 
 from rulelab.data.table import Numeric
 from rulelab.data.values.columns import Kind
-from rulelab.rules.condition import Condition, digits
-
-_OPPOSITES = {
-    "<": ">=",
-    "<=": ">",
-    "one of": "none of",
-    "is missing": "is known",
-    "contains": "does not contain",
-}
-_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
-_BOUNDS = {
-    "numeric": {">": "above {}", ">=": "at least {}", "<": "below {}", "<=": "at most {}"},
-    "date": {">": "after {}", ">=": "on or after {}", "<": "before {}", "<=": "on or before {}"},
-}
+from rulelab.rules.condition import Condition
+from rulelab.rules.operators import OPERATORS, Bound, Value, Values, digits
 
 
 class Fact(NamedTuple):
@@ -28,17 +17,17 @@ class Fact(NamedTuple):
 
     column: str
     op: str
-    values: tuple[str | float, ...]
+    values: Values
 
     @classmethod
     def of(cls, condition: Condition) -> "Fact":
-        op = {"=": "one of", "!=": "none of"}.get(condition.op, condition.op)
+        op = "one of" if condition.wanted else "none of" if condition.barred else condition.op
         return cls(condition.column, op, condition.values)
 
     @property
     def opposite(self) -> "Fact":
         """For a row that has a value."""
-        return self._replace(op=_OPPOSITES[self.op])
+        return self._replace(op=OPERATORS[self.op].opposite)
 
 
 def sentence(facts: Collection[Fact], kinds: Mapping[str, Kind]) -> str:
@@ -55,37 +44,42 @@ def sentence(facts: Collection[Fact], kinds: Mapping[str, Kind]) -> str:
 
 
 def _predicate(facts: list[Fact], kind: Kind) -> str:
-    def named(op: str) -> list[set[str | float]]:
-        return [set(fact.values) for fact in facts if fact.op == op]
+    """Values and bounds are merged. Any other fact is said in its operator's own words."""
+    wanted, barred, bounds = list[set[Value]](), set[Value](), list[tuple[Bound, Value]]()
+    others = defaultdict[str, set[Value]](set)
+    for _, op, values in facts:
+        if op == "is missing":
+            return op
+        if op == "one of":
+            wanted.append({*values})
+        elif op == "none of":
+            barred.update(values)
+        elif isinstance(operator := OPERATORS.get(op), Bound):
+            bounds.append((operator, values[0]))
+        elif values:
+            others[op].update(values)
+    if wanted:
+        own = set.intersection(*wanted) or min(wanted, key=len)
+        instead = f" rather than {_joined(barred, 'or')}" if barred else ""
+        said = [f"is {_joined(own, 'or')}{instead}"]
+    else:
+        parts = _tightest(bounds, kind) + ([f"not {_joined(barred, 'or')}"] if barred else [])
+        said = [f"is {' and '.join(parts)}"] if parts else []
+    for op in sorted(others, key=lambda op: (op not in OPERATORS, op)):  # denials come last
+        said.append(f"{op} {_joined(others[op], 'and' if op in OPERATORS else 'or')}")
+    return " and ".join(said) or "is known"
 
-    if named("is missing"):
-        return "is missing"
-    if kind == "set":
-        ways = (("contains", "and"), ("does not contain", "or"))
-        said = [f"{op} {_joined(set().union(*named(op)), word)}" for op, word in ways if named(op)]
-        return " and ".join(said) or "is known"
-    barred = set().union(*named("none of"))
-    if named("one of"):
-        own = set.intersection(*named("one of")) or min(named("one of"), key=len)
-        return f"is {_joined(own, 'or')}" + (
-            f" rather than {_joined(barred, 'or')}" if barred else ""
-        )
-    parts = _bounds(facts, kind) if kind in _BOUNDS else []
-    if barred:
-        parts.append(f"not {_joined(barred, 'or')}")
-    return f"is {' and '.join(parts) or 'known'}"
 
-
-def _bounds(facts: list[Fact], kind: Kind) -> list[str]:
+def _tightest(bounds: list[tuple[Bound, Value]], kind: Kind) -> list[str]:
     """The highest floor and the lowest ceiling."""
     number, said = Numeric(np.empty(0), kind).to_number, []
-    for side, sign in ((">", 1), ("<", -1)):
-        if own := [fact for fact in facts if fact.op.startswith(side)]:
-            tightest = max(own, key=lambda fact: (sign * number(fact.values[0]), fact.op == side))
-            said.append(_BOUNDS[kind][tightest.op].format(digits(tightest.values[0])))
+    for side in (1, -1):
+        if own := [(bound, value) for bound, value in bounds if bound.side == side]:
+            bound, value = max(own, key=lambda end: (side * number(end[1]), "=" not in end[0].name))
+            said.append(f"{bound.of_date if kind == 'date' else bound.of_number} {digits(value)}")
     return said
 
 
-def _joined(values: Iterable[str | float], word: str) -> str:
+def _joined(values: Iterable[Value], word: str) -> str:
     *first, last = map(digits, sorted(values, key=lambda value: (isinstance(value, str), value)))
     return f"{', '.join(first)} {word} {last}" if first else last

@@ -1,8 +1,7 @@
-"""A model's answer for each row of a table, as CSV, an Excel workbook or Parquet."""
+"""What `rulelab predict` writes for each row, as CSV, an Excel workbook or Parquet."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,6 +12,7 @@ from rulelab.data.table import Table
 from rulelab.errors import InputError, listing
 from rulelab.output import writing
 from rulelab.progress import tracked
+from rulelab.rules.export import check_excel
 from rulelab.rules.model import RuleModel, distinct_rows
 from rulelab.text.spreadsheet import csv_text, write_workbook
 
@@ -26,12 +26,12 @@ def check_format(path: Path) -> None:
     """Refuse, before any work, a name that promises what cannot be written."""
     if path.suffix.lower() in _OTHER_WORKBOOKS:
         raise InputError(f"cannot write {path.suffix} files. Use .xlsx, .csv or .parquet")
-    if path.suffix.lower() in _EXCEL and not find_spec("openpyxl"):
-        raise InputError("writing Excel needs the `excel` extra: pip install openpyxl")
+    if path.suffix.lower() in _EXCEL:
+        check_excel()
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class PredictionFile:
     """For each row of `X`: its `copied` texts, its class, the probabilities, the deciding rules,
     and what `explain` gives: the different values of `EXPLAINED`, and which each row gets."""
 

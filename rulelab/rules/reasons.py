@@ -16,7 +16,7 @@ import pandas as pd
 from rulelab.data.table import MISSING, Nominal, Table
 from rulelab.errors import InputError
 from rulelab.rules.card import Card
-from rulelab.rules.condition import AMONG, NOT_AMONG, Condition
+from rulelab.rules.condition import Condition
 from rulelab.rules.drift import model_and_table
 from rulelab.rules.facts import Fact, sentence
 from rulelab.rules.model import RuleModel, distinct_rows
@@ -25,7 +25,6 @@ from rulelab.rules.rule import Rule
 from rulelab.rules.totals import by_cell, cases
 
 _REASONS = len(EXPLAINED) - 1
-_LISTS = (*AMONG, *NOT_AMONG)
 Holds = dict[Condition, bool]
 Loss = tuple[float, frozenset[Fact]]  # the points that count against a row, and their cause
 
@@ -144,12 +143,12 @@ class _Judge:
     def _aims(self, column: str, rules: Sequence[Rule]) -> _Aims:
         own = [[test for test in rule.conditions if test.column == column] for rule in rules]
         tests = [test for each in own for test in each]
-        named = {v: Condition(column, "=", v) for t in tests if t.op in _LISTS for v in t.values}
+        named = {v: Condition(column, "=", v) for t in tests for v in t.wanted + t.barred}
         tests, *more = by_cell([*tests, *named.values()])
         if more:  # members of a set, each to be had or not
             return _Aims(np.array([[self._harm(rule) < 0 for rule in rules]]), {})
         # The first case is a missing value, which nobody can aim for unless the card tests for it.
-        first = 0 if any(test.op == "is missing" for test in tests) else 1
+        first = 0 if Condition(column, "is missing") in tests else 1
         holds = dict(zip(tests, cases(tests)[first:].T, strict=True))
         allowed = np.column_stack([np.all([holds[t] for t in each], axis=0) for each in own])
         return _Aims(allowed, {label: holds[test].argmax() for label, test in named.items()})
@@ -237,9 +236,4 @@ def _columns(tests: Iterable[Condition]) -> list[str]:
 
 def _tests(rule: Rule) -> Iterator[Condition]:
     """With a range as its two ends, since a reason says which one the row missed."""
-    for test in rule.conditions:
-        if test.op == "in":
-            yield Condition(test.column, ">", test.values[0])
-            yield Condition(test.column, "<=", test.values[1])
-        else:
-            yield test
+    return (part for test in rule.conditions for part in test.parts)

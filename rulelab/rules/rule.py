@@ -6,8 +6,7 @@ import numpy as np
 
 from rulelab.data.table import Table
 from rulelab.data.target import Label
-from rulelab.rules.condition import Condition
-from rulelab.rules.wording import phrases
+from rulelab.rules.condition import Condition, phrases
 from rulelab.text.controls import harmless
 
 _NUMPY, _SEQUENCES = (np.ndarray, np.generic), (list, tuple)

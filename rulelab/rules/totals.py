@@ -6,9 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from rulelab.data.table import MISSING, Column, Nominal, Numeric, Table
+from rulelab.data.table import MISSING, Column, Nominal, Numeric, SetValued, Table
+from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
-from rulelab.rules.condition import ORDERED, Condition
+from rulelab.rules.condition import Condition
+from rulelab.rules.operators import Value
 from rulelab.rules.rule import Rule
 
 _MOST_STEPS = 50_000  # for one column; 20 conditions in 10 rules never need more
@@ -23,7 +25,7 @@ def possible_totals(rules: Sequence[Rule]) -> list[int]:
     undecided rules may each hold or not: a total may then be listed in vain, but none is left out.
     """
     points = [int(rule.weight or 0) for rule in rules]
-    lowest = sum(worth for worth in points if worth < 0)
+    lowest = sum(own for own in points if own < 0)
 
     def added(totals: int, held: int) -> int:
         gain = sum(points[index] for index in _members(held))
@@ -54,39 +56,39 @@ def possible_totals(rules: Sequence[Rule]) -> list[int]:
 
 def cases(conditions: Sequence[Condition]) -> np.ndarray:
     """Which of one column's conditions hold, for each kind of cell: bool, cells x conditions."""
-    named = [value for condition in conditions for value in condition.values]
-    if any(condition.op == "contains" for condition in conditions):
-        return _set_cases(conditions)
-    if any(condition.op in ORDERED for condition in conditions):
-        try:
-            cuts = np.array([*map(float, named)])
-            column: Column = Numeric(_around(cuts))
-        except ValueError:
-            cuts = np.array([*map(Numeric(np.empty(0), "date").to_number, named)])
-            column = Numeric(_around(cuts), "date")
-        size = len(_around(cuts))
-    else:
-        labels = tuple(dict.fromkeys(map(as_text, named)))
+    named = [value for test in conditions for value in test.operator.examples(test.values)]
+    labels = tuple(dict.fromkeys(map(as_text, named)))
+    column: Column
+    if all("nominal" in test.operator.kinds for test in conditions):
         size = len(labels) + 2  # with a missing one and an unseen one
         column = Nominal(np.arange(size) + MISSING, labels)
+    elif any(map(_is_of_a_set, conditions)):
+        # The empty set, then each choice of the members, with an unseen one.
+        choices = product(*[(False, True)] * len(labels), [True])
+        has = np.array([[False] * (len(labels) + 1), *choices])
+        rows, codes = has.nonzero()
+        size, column = len(has), SetValued(rows, codes, labels)
+    else:
+        column = _around(named)
+        size = len(column.numbers)
     table = Table({conditions[0].column: column}, size)
     return np.column_stack([condition.holds(table) for condition in conditions])
 
 
-def _around(cuts: np.ndarray) -> np.ndarray:
-    return np.r_[np.nan, cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)]
+def _around(bounds: Sequence[Value]) -> Numeric:
+    """A missing cell, each bound, and the numbers just below and above each."""
+    kind: Kind
+    try:
+        kind, cuts = "numeric", np.array([*map(float, bounds)])
+    except ValueError:
+        kind, cuts = "date", np.array([*map(Numeric(np.empty(0), "date").to_number, bounds)])
+    return Numeric(
+        np.r_[np.nan, cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)], kind
+    )
 
 
-def _set_cases(conditions: Sequence[Condition]) -> np.ndarray:
-    members = list({as_text(c.value): None for c in conditions if c.op == "contains"})
-    known = [
-        [
-            has[members.index(as_text(c.value))] if c.op == "contains" else c.op == "is known"
-            for c in conditions
-        ]
-        for has in product([False, True], repeat=len(members))
-    ]
-    return np.array([[c.op == "is missing" for c in conditions], *known])
+def _is_of_a_set(condition: Condition) -> bool:
+    return condition.operator.kinds == ("set",)
 
 
 def by_cell(conditions: Iterable[Condition]) -> list[list[Condition]]:
@@ -96,7 +98,7 @@ def by_cell(conditions: Iterable[Condition]) -> list[list[Condition]]:
         columns[condition.column].append(condition)
     groups = []
     for own in columns.values():
-        members = sum(condition.op == "contains" for condition in own)
+        members = sum(map(_is_of_a_set, own))
         is_apart = members == len(own) or members > _MOST_MEMBERS
         groups += [[condition] for condition in own] if is_apart else [own]
     return groups

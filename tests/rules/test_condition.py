@@ -4,6 +4,7 @@ import pytest
 
 from rulelab import Condition, InputError
 from rulelab.data.table import Table
+from rulelab.rules.operators import OPERATORS, Operator
 
 ROWS = Table.of(
     pd.DataFrame(
@@ -69,3 +70,19 @@ def test_what_a_condition_says_and_where_it_holds(test, text, rows):
 def test_a_condition_that_means_nothing_is_refused(test, message):
     with pytest.raises(InputError, match=message):
         Condition(*test).holds(ROWS)
+
+
+@pytest.mark.parametrize("op", ["=", "!=", "<", "<=", ">", ">=", "one of", "none of", "is known"])
+def test_the_opposite_holds_for_the_other_known_values(op):
+    value = () if op == "is known" else [1] if "of" in op else 1
+    own, other = (Condition("income", o, value).holds(ROWS) for o in (op, OPERATORS[op].opposite))
+    assert (own != other)[[0, 1, 2, 4]].all()
+
+
+def test_a_kind_of_condition_cannot_be_without_its_sql_and_formula():
+    class StartsWith(Operator):
+        def holds(self, column, values, n_rows):
+            return np.char.startswith(column.values, values[0])[column.codes]
+
+    with pytest.raises(TypeError, match=r"formula.*sql"):
+        StartsWith("starts with", "does not start with")

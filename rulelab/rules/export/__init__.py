@@ -6,6 +6,6 @@ from rulelab.errors import InputError
 
 
 def check_excel() -> None:
-    """Before `workbook` is imported."""
+    """Before anything that imports openpyxl."""
     if not find_spec("openpyxl"):
         raise InputError("writing Excel needs the `excel` extra: pip install openpyxl")

@@ -6,15 +6,19 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from rulelab.data.table import Numeric
 from rulelab.data.values import labels
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError
-from rulelab.rules.condition import AMONG, Condition
+from rulelab.rules.condition import Condition
 from rulelab.rules.model_file import SavedModel
 
 #: What is missing among numbers and dates, in lower case. DuckDB writes some NaNs with a sign.
 NO_VALUE = sorted({text.lower() for text in labels.MISSING | labels.NO_VALUE} | {"-nan"})
+DATES = Numeric(np.empty(0), "date")
 DAY, _WHOLE = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"-?\d+")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 # Such as 8:30, 1-2, 13.1.2020 and Jan-20.
@@ -23,7 +27,7 @@ _MOMENT = re.compile(rf"\d+([-/:]|\.\d+\.)\d|\d+[- ]{_MONTH}|{_MONTH}[- ]\d", re
 
 
 @dataclass(frozen=True)
-class Cell:
+class TestedColumn:
     """One column, with the `tests` of it and what its training file `declared` to be missing.
 
     `usual` is the range of its numbers' sizes in training, if the model knows it.
@@ -67,7 +71,7 @@ class Cell:
     def minds_markers(self) -> bool:
         """Whether it matters that `N/A` or `?` is missing, and not one more unseen label."""
         is_mistaken = {*map(self.spelt, self.known)} & {*map(self.spelt, labels.MISSING)}
-        return bool(is_mistaken) or any(test.op not in AMONG for test in self.tests)
+        return bool(is_mistaken) or not all(test.wanted for test in self.tests)
 
     @property
     def known_markers(self) -> list[str]:
@@ -148,13 +152,13 @@ class Cell:
         return {old: found[old] for old in longest_first if old != found[old]}
 
 
-def cells_of(saved: SavedModel) -> dict[str, Cell]:
+def cells_of(saved: SavedModel) -> dict[str, TestedColumn]:
     """For each column that the model tests."""
     options = saved.read_options()
     profiles = saved.model.profile.columns if saved.model.profile else {}
     tests = dict.fromkeys(test for rule in saved.model for test in rule.conditions)
     return {
-        name: Cell(
+        name: TestedColumn(
             name,
             kind,
             tuple(test for test in tests if test.column == name),

@@ -4,18 +4,14 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
-import numpy as np
-
-from rulelab.data.table import Numeric
 from rulelab.data.values import labels
-from rulelab.rules.condition import AMONG, ORDERED, Condition
-from rulelab.rules.export.cells import DAY, NO_VALUE, Cell
+from rulelab.rules.condition import Condition
+from rulelab.rules.export.cells import DATES, DAY, NO_VALUE, TestedColumn
 from rulelab.rules.export.dialects import ROW, Dialect
 from rulelab.rules.export.query import Step
 
 BLANKS, NO_LABEL, NO_QUANTITY = "rulelab_blanks", "rulelab_no_label", "rulelab_no_value"
 FRACTIONS = "rulelab_fractions"
-_DATES = Numeric(np.empty(0), "date")
 _MOST_NESTED = 10  # calls in one step; SQLite's parser takes few more
 # DuckDB's CSV reader or PostgreSQL's COPY makes booleans of these.
 _TRUTH_OF = dict.fromkeys(["yes", "y", "t", "on"], "true")
@@ -28,7 +24,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?")  # as a database writes 
 class SqlCell:
     """`source` is the table's column, of whatever type. Each step passes it on under `name`."""
 
-    cell: Cell
+    cell: TestedColumn
     dialect: Dialect
     source: str
 
@@ -50,24 +46,15 @@ class SqlCell:
         return [self._label_text(), self._present(), *self._folded()]
 
     def test(self, condition: Condition) -> str:
-        name, op = self.name, condition.op
-        values = [self._literal(value) for value in condition.values]
-        if not values:
-            return f"{name} IS NULL" if op == "is missing" else f"{name} IS NOT NULL"
-        if op == "contains":
-            return self.dialect.has(name, values[0])
-        if op == "in":
-            return f"{name} > {values[0]} AND {name} <= {values[1]}"
-        if op in ORDERED or op in ("=", "!="):
-            return f"{name} {op.replace('!=', '<>')} {values[0]}"
-        return f"{name} {'IN' if op in AMONG else 'NOT IN'} ({', '.join(values)})"
+        values = [*map(self._literal, condition.values)]
+        return condition.operator.sql(self.name, values, self.dialect)
 
     def _literal(self, value: str | float) -> str:
         cell, dialect = self.cell, self.dialect
         if cell.kind == "numeric":
             return dialect.number(float(value))
         if cell.kind == "date":
-            return dialect.moment(str(_DATES.from_number(_DATES.to_number(value))))
+            return dialect.moment(str(DATES.from_number(DATES.to_number(value))))
         if cell.kind == "nominal":
             return dialect.text(cell.spelt(value))
         return dialect.text(f",{cell.item(value)},")

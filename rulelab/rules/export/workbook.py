@@ -16,8 +16,9 @@ from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
 from rulelab.rules.export import formulas
 from rulelab.rules.export.cells import NO_VALUE, cells_of
-from rulelab.rules.export.formulas import SheetCell, first, number, spaced, text
+from rulelab.rules.export.formulas import first, number, spaced, text
 from rulelab.rules.export.sheet import BOLD, FILL, ReadingSheet, put
+from rulelab.rules.export.sheet_cells import SheetCell
 from rulelab.rules.model_file import SavedModel
 
 _MOST_TESTED, _MOST_PASTED = 60, 300  # with their working, within LibreOffice's 1,024 columns
