@@ -9,11 +9,12 @@ from rulelab.engine.binned import NOMINAL, NUMERIC, UNUSED
 from rulelab.engine.binning import by_round_numbers
 from rulelab.learners.scorecard.additive import Additive
 from rulelab.learners.scorecard.climb import Climber
-from rulelab.learners.scorecard.logistic import Logistic
+from rulelab.learners.scorecard.losses import Logistic
+from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.patterns import Patterns
-from rulelab.learners.scorecard.prices import Prices
+from rulelab.learners.scorecard.penalties import Penalties
 from rulelab.learners.scorecard.search import Budget, _Search
-from rulelab.learners.scorecard.signs import Signs, leans_of
+from rulelab.learners.scorecard.signs import Signs, residuals_of
 from rulelab.learners.scorecard.trees import Forest
 
 ROWS = 120
@@ -32,7 +33,7 @@ def row_by_row(binned):
     """Each row as a pattern of its own."""
     rows = np.arange(binned.rows.counts[0])
     ones = np.ones(len(rows), np.float32)
-    return Patterns(binned, Logistic(0 * ones, ones, 0), frozenset(), rows, rows)
+    return Patterns(binned, Objective.of(Logistic(), 0 * ones, ones, 0), frozenset(), rows, rows)
 
 
 def is_on_offer(binned, test):
@@ -46,23 +47,23 @@ def is_on_offer(binned, test):
 @pytest.mark.parametrize("seed", range(10))
 def test_climbing_ends_where_no_one_change_lowers_the_squared_error(seed):
     binned, rng = binned_table(seed)
-    prices, ridge = Prices(binned, 0.1, np.full(len(binned.columns), 0.05), 0.2), 0.5
+    penalties, ridge = Penalties(binned, 0.1, np.full(len(binned.columns), 0.05), 0.2), 0.5
     others = np.column_stack([np.ones(ROWS), rng.integers(2, size=(ROWS, 4))])
     basis = np.linalg.qr(others)[0]
     noise = rng.normal(size=ROWS)
-    residual, leans = noise - basis @ (basis.T @ noise), noise - noise.mean()
+    gradient, residuals = noise - basis @ (basis.T @ noise), noise - noise.mean()
 
     def net(tests):
-        """What a least-squares refit of everything saves, less the prices."""
+        """What a least-squares refit of everything saves, less the penalties."""
         tests = tuple(test for test in tests if test is not None)
         holds = binned.holds(tests)[:ROWS]
         design = np.vstack([np.column_stack([others, holds]), [0] * 5 + [ridge**0.5]])
-        weights, left, *_ = np.linalg.lstsq(design, np.append(residual, 0))
-        is_allowed = weights[-1] * (leans @ holds) > 0
-        return (residual @ residual - left[0]) / 2 - prices.of(tests) if is_allowed else -np.inf
+        weights, left, *_ = np.linalg.lstsq(design, np.append(gradient, 0))
+        is_allowed = weights[-1] * (residuals @ holds) > 0
+        return (gradient @ gradient - left[0]) / 2 - penalties.of(tests) if is_allowed else -np.inf
 
-    climber = Climber(Signs(binned, leans, np.zeros(len(binned.columns), int)), ridge)
-    climber.aim(row_by_row(binned), residual, np.ones(ROWS), basis.T, prices)
+    climber = Climber(Signs(binned, residuals, np.zeros(len(binned.columns), int)), ridge)
+    climber.aim(row_by_row(binned), gradient, np.ones(ROWS), basis.T, penalties)
     found, body = climber.climb((), 3)
     while (again := climber.climb(body, 3))[1] != body:
         found, body = again
@@ -82,11 +83,15 @@ def test_a_planted_list_is_the_best_of_all_lists(seed):
     binned = by_round_numbers(Table.of(X), 8)
     assert binned.kinds.tolist() == [NOMINAL]
     target = X["c"].isin(rng.permutation(list("abcdefghi"))[:3]) + rng.normal(size=len(X))
-    leans = (target - target.mean()).to_numpy()
-    climber = Climber(Signs(binned, leans, np.zeros(1, int)), ridge=0)
+    residuals = (target - target.mean()).to_numpy()
+    climber = Climber(Signs(binned, residuals, np.zeros(1, int)), ridge=0)
     intercept = np.full((1, len(X)), len(X) ** -0.5)
     climber.aim(
-        row_by_row(binned), leans, np.ones(len(X)), intercept, Prices(binned, 0, np.zeros(1), 0)
+        row_by_row(binned),
+        residuals,
+        np.ones(len(X)),
+        intercept,
+        Penalties(binned, 0, np.zeros(1), 0),
     )
     lists = [values for size in range(1, 5) for values in combinations("abcdefghi", size)]
     best = max(lists, key=lambda values: abs(X["c"].isin(values).corr(target)))
@@ -99,15 +104,17 @@ def planted_card(seed):
     bodies = [(n,), (k, c), (n + 5, c + 2)]
     odds = rng.uniform(0.3, 0.8, 3) @ [binned.holds(body)[:4000] for body in bodies]
     y = (rng.logistic(size=4000) < odds).astype(np.float32)
-    signs = Signs(binned, leans_of(y, None), np.zeros(len(binned.columns), int))
-    return Additive.empty(Logistic(y, np.ones(4000, np.float32), 0.2), signs).refitted(bodies)
+    signs = Signs(binned, residuals_of(y, None), np.zeros(len(binned.columns), int))
+    return Additive.empty(
+        Objective.of(Logistic(), y, np.ones(4000, np.float32), 0.2), signs
+    ).refitted(bodies)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_weakest_part_costs_what_a_refit_without_it_does(seed):
     card = planted_card(seed)
     binned = card.binned
-    free = Prices(binned, 0, np.zeros(len(binned.columns)), 0)
+    free = Penalties(binned, 0, np.zeros(len(binned.columns)), 0)
 
     def harm(kept):
         design = np.array([binned.holds(b)[:4000] for b in [(), *filter(None, kept)]], float)
@@ -127,17 +134,17 @@ def test_the_weakest_part_costs_what_a_refit_without_it_does(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_patterns_are_the_distinct_rows_and_keep_their_loss(seed):
     binned, rng = binned_table(seed)
-    rows = Logistic(*rng.random((2, ROWS), np.float32), ridge=0.2)
+    rows = Objective.of(Logistic(), *rng.random((2, ROWS), np.float32), ridge=0.2)
     patterns, tests = Patterns.one(binned, rows), np.flatnonzero(binned.tests["kind"] != UNUSED)
     for count in rng.integers(1, 12, size=10):
         bodies = [(), *map(tuple, rng.choice(tests, (count, 2)).tolist())]
-        patterns = patterns.telling(bodies)
+        patterns = patterns.split_by(bodies)
         passed = np.array([binned.holds([test])[:ROWS] for test in patterns.tests])
         assert len(patterns.firsts) == np.unique(passed, axis=1).shape[1]
         design = np.array([binned.holds(body)[:ROWS] for body in bodies], float)
         assert (patterns.design(bodies)[:, patterns.of_row] == design).all()
         weights = rng.normal(size=len(bodies))
-        pooled = patterns.logistic.at(patterns.design(bodies), weights)
+        pooled = patterns.objective.at(patterns.design(bodies), weights)
         assert pooled.loss == pytest.approx(rows.at(design, weights).loss, rel=1e-5)
 
 

@@ -82,7 +82,7 @@ def test_a_card_does_not_turn_on_how_a_processor_rounds(monkeypatch, rows):
 
     def blurred(*arguments):
         exact = lesson(*arguments)
-        return exact._replace(chances=exact.chances * rng.normal(1, 1e-6, len(exact.chances)))
+        return exact._replace(means=exact.means * rng.normal(1, 1e-6, len(exact.means)))
 
     monkeypatch.setattr(Teacher, "lesson", blurred)
     cards = {str(rulelab.Scorecard(max_conditions=6).fit(X, y).rules_) for _ in range(6)}

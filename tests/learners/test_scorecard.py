@@ -13,7 +13,8 @@ from sklearn.metrics import roc_auc_score
 import rulelab
 from rulelab import Scorecard
 from rulelab.data.task import Task
-from rulelab.learners.scorecard.logistic import Logistic
+from rulelab.learners.scorecard.losses import Logistic
+from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.points import printed_chances, whole_points
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.teacher import Teacher
@@ -160,7 +161,7 @@ def test_the_teacher_has_not_seen_the_label_it_answers_for(copies):
     groups = None if copies == 1 else np.arange(len(y)).repeat(copies)
     X, y = X.loc[X.index.repeat(copies)], y.repeat(copies)
     teacher = Teacher(Sample.of(Task.of(X, y, groups=groups), None, 32, rng), 300, rng)
-    chances = teacher.lesson(y.astype(np.float32), trees=50).chances
+    chances = teacher.lesson(y.astype(np.float32), trees=50).means
     assert roc_auc_score(y, chances[: len(y)]) < 0.6
 
 
@@ -168,7 +169,7 @@ def test_logistic_regression_equals_scikit_learns():
     X, y, _ = weak_signals(300, 0)
     design = np.vstack([np.ones(len(y)), X.to_numpy().T])
     mass = np.random.default_rng(0).random(len(y)) + 0.5
-    weights = Logistic(y * 1.0, mass, ridge=2.0).fit(design).weights
+    weights = Objective.of(Logistic(), y * 1.0, mass, ridge=2.0).fit(design).weights
     theirs = LogisticRegression(C=0.5).fit(X, y, sample_weight=mass)
     assert weights == pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=0.02)
 
@@ -176,7 +177,7 @@ def test_logistic_regression_equals_scikit_learns():
 def test_points_are_the_smallest_that_keep_the_proportions():
     design = np.vstack([np.ones(500), np.random.default_rng(0).integers(2, size=(3, 500))])
     weights = np.array([0, 0.8, -1.6, 2.4])
-    logistic = Logistic(expit(weights @ design), np.ones(500), ridge=0.1)
+    logistic = Objective.of(Logistic(), expit(weights @ design), np.ones(500), ridge=0.1)
     assert whole_points(logistic.at(design, weights), logistic).tolist() == [1, -2, 3]
 
 

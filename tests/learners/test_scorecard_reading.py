@@ -178,8 +178,8 @@ def test_a_sign_that_only_the_sample_supports_is_dropped():
     sample = Sample.of(whole.subset(is_sampled), None, 32, rng)
     chooser = Chooser(sample, 1, Budget(10, 20, 3), rng)
     card, _ = chooser.rules(y[is_sampled].astype(np.float32), np.zeros(1, int))
-    assert len(polished(card, sample.task, sample.task, 1).bodies) == 1
-    assert polished(card, sample.task, whole, 1).bodies == ()
+    assert len(polished(card, sample.task, sample.task, y[is_sampled]).bodies) == 1
+    assert polished(card, sample.task, whole, y).bodies == ()
 
 
 def test_a_run_keeps_directions_about_one_class_in_every_fold(tmp_path):

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from rulelab.data.positive import renumbered
+from rulelab.data.table import Frame
 from rulelab.data.target import Label
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, warn
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.parameters import Cap, Class, Cuts, Directions, Seed
 from rulelab.learners.scorecard.choice import Chooser
-from rulelab.learners.scorecard.points import Curve, points_tables, whole_points
+from rulelab.learners.scorecard.points import Calibration, points_tables, whole_points
 from rulelab.learners.scorecard.polish import polished
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.search import Budget
@@ -59,7 +61,11 @@ class Scorecard(RuleLearner):
     random_state: Seed | None = 0
 
     def fit(  # type: ignore[override]
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+        self,
+        X: Frame,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Weights are relative: their unit does not matter. Rules still count rows. Rows with the
         same value in `groups` are less evidence the more they are alike."""
@@ -116,20 +122,20 @@ class Scorecard(RuleLearner):
 
     def _card(
         self, task: Task, target: int, chooser: Chooser, named: dict[str, int]
-    ) -> tuple[list[Rule], Curve]:
+    ) -> tuple[list[Rule], Calibration]:
         sample, label = chooser.sample, task.target.labels[target]
         y = (sample.task.y == target).astype(np.float32)
         card, targets = chooser.rules(y, self._directions(sample, y, label, named, task))
-        card = polished(card, sample.task, task, target)
-        points = whole_points(card.fit, card.logistic)
-        worths = {body: int(p) for body, p in zip(card.bodies, points, strict=True) if p}
+        card = polished(card, sample.task, task, task.y == target)
+        points = whole_points(card.fit, card.objective)
+        points_of = {body: int(p) for body, p in zip(card.bodies, points, strict=True) if p}
         directed = [name for name, direction in named.items() if direction]
         rules = [
-            Rule(conditions(card.binned, b, task.table, directed), label, weight=worths[b])
-            for b in in_order(card.binned, worths)
+            Rule(conditions(card.binned, b, task.table, directed), label, weight=points_of[b])
+            for b in in_order(card.binned, points_of)
         ]
         totals = (points @ card.fit.design[1:]).astype(int)[card.patterns.of_row[: len(y)]]
-        return rules, Curve.of(label, points, totals, sample.as_whole(targets, y))
+        return rules, Calibration.of(label, points, totals, sample.as_whole(targets, y))
 
     def _directions(
         self, sample: Sample, y: np.ndarray, label: Label, named: dict[str, int], whole: Task

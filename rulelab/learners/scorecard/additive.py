@@ -7,30 +7,30 @@ from functools import cached_property
 import numpy as np
 
 from rulelab.engine.binned import EQUAL, NOMINAL, NONE_OF, ONE_OF, UNEQUAL, BinnedTable
-from rulelab.learners.scorecard.logistic import Fit, Logistic
+from rulelab.learners.scorecard.objective import Objective, Solution
 from rulelab.learners.scorecard.patterns import Patterns
-from rulelab.learners.scorecard.prices import Body, Prices
+from rulelab.learners.scorecard.penalties import Body, Penalties
 from rulelab.learners.scorecard.signs import Signs
 
 
 @dataclass(frozen=True)
 class Additive:
     """`fit.weights[i + 1]` is the weight of `bodies[i]`, and has the sign that `signs` asks for.
-    The rows of `fit` and of `logistic` are the `patterns`."""
+    The rows of `fit` and of `objective` are the `patterns`."""
 
     patterns: Patterns
     signs: Signs
     bodies: tuple[Body, ...]
-    fit: Fit
+    fit: Solution
 
     @classmethod
-    def empty(cls, logistic: Logistic, signs: Signs) -> "Additive":
-        patterns = Patterns.one(signs.binned, logistic)
-        return cls(patterns, signs, (), patterns.logistic.fit(patterns.design([()])))
+    def empty(cls, objective: Objective, signs: Signs) -> "Additive":
+        patterns = Patterns.one(signs.binned, objective)
+        return cls(patterns, signs, (), patterns.objective.fit(patterns.design([()])))
 
     @property
-    def logistic(self) -> Logistic:
-        return self.patterns.logistic
+    def objective(self) -> Objective:
+        return self.patterns.objective
 
     @property
     def binned(self) -> BinnedTable:
@@ -40,24 +40,24 @@ class Additive:
     def tests(self) -> int:
         return sum(map(len, self.bodies))
 
-    def cost(self, prices: Prices) -> float:
-        return self.fit.loss + self.fit.penalty + sum(map(prices.of, self.bodies))
+    def cost(self, penalties: Penalties) -> float:
+        return self.fit.penalised + sum(map(penalties.of, self.bodies))
 
     def refitted(self, bodies: Iterable[Body]) -> "Additive":
         """These rules with their best weights, less any whose weight would have the wrong sign."""
         start = dict(zip([(), *self.bodies], self.fit.weights, strict=True))
         kept = [body for body in _as_bands(self.binned, bodies) if self.signs.of(body)]
-        patterns = self.patterns.telling(kept)
+        patterns = self.patterns.split_by(kept)
         while True:
             terms = [(), *kept]
             weights = np.array([start.get(body, 0) for body in terms])
-            fit = patterns.logistic.fit(patterns.design(terms), weights)
+            fit = patterns.objective.fit(patterns.design(terms), weights)
             agreement = fit.weights[1:] * [self.signs.of(body) for body in kept]
             if (agreement > 0).all():
                 return Additive(patterns, self.signs, tuple(kept), fit)
             del kept[agreement.argmin()]
 
-    def weakest(self, prices: Prices, must_drop_rule: bool) -> tuple[float, list[Body]]:
+    def weakest(self, penalties: Penalties, must_drop_rule: bool) -> tuple[float, list[Body]]:
         """The least cost of dropping a rule, or else the least for each test freed of dropping a
         rule or one of its tests; and the rules that are then left."""
         bodies = self.bodies
@@ -65,18 +65,19 @@ class Additive:
         for at, body in enumerate(bodies):
             if len(body) > 1 and not must_drop_rule:
                 changes += [(at, body[:out] + body[out + 1 :]) for out in range(len(body))]
-        harms = self._harms(changes) - [prices.of(bodies[at]) - prices.of(b) for at, b in changes]
+        costs = self._loss_added(changes)
+        costs -= [penalties.of(bodies[at]) - penalties.of(body) for at, body in changes]
         if not must_drop_rule:
-            harms /= [len(bodies[at]) - len(body) for at, body in changes]
-        at, body = changes[harms.argmin()]
-        return harms.min(), [*bodies[:at], body, *bodies[at + 1 :]]
+            costs /= [len(bodies[at]) - len(body) for at, body in changes]
+        at, body = changes[costs.argmin()]
+        return costs.min(), [*bodies[:at], body, *bodies[at + 1 :]]
 
-    def _harms(self, changes: list[tuple[int, Body]]) -> np.ndarray:
+    def _loss_added(self, changes: list[tuple[int, Body]]) -> np.ndarray:
         """The loss, taken as quadratic about the fit, that is added when each new body joins and
         the rule at its place then leaves: Wald's statistic after one Newton step."""
         design, terms = self.fit.design, np.array([at + 1 for at, _ in changes])
-        gradient, hessian = self.logistic.slopes(self.fit.log_odds)
-        inverse = np.linalg.inv(self.logistic.curvature(design, hessian))
+        gradient, hessian = self.objective.derivatives(self.fit.scores)
+        inverse = np.linalg.inv(self.objective.curvature(design, hessian))
         weights, variances = self.fit.weights[terms], inverse[terms, terms]
         gains = np.zeros(len(changes))
         if new := [index for index, (_, body) in enumerate(changes) if body]:
@@ -84,10 +85,10 @@ class Additive:
             shared = design @ (joining * hessian).T
             explained = inverse @ shared
             own = (joining @ hessian - (shared * explained).sum(axis=0)).clip(0)
-            own += self.logistic.ridge
-            pull, overlap = joining @ gradient, explained[terms[new], np.arange(len(new))]
-            gains[new] = pull**2 / (2 * own)
-            weights[new] -= overlap * pull / own
+            own += self.objective.ridge
+            descent, overlap = joining @ gradient, explained[terms[new], np.arange(len(new))]
+            gains[new] = descent**2 / (2 * own)
+            weights[new] -= overlap * descent / own
             variances[new] += overlap**2 / own
         return weights**2 / (2 * variances) - gains
 

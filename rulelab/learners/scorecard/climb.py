@@ -7,12 +7,12 @@ import numpy as np
 from rulelab.engine.binned import NUMERIC, offered_by
 from rulelab.engine.histogram import zeros
 from rulelab.learners.scorecard.patterns import Patterns
-from rulelab.learners.scorecard.prices import Body, Prices
+from rulelab.learners.scorecard.penalties import Body, Penalties
 from rulelab.learners.scorecard.scan import (
     BASIS,
     OFFER,
     SCRATCH,
-    SLOPE,
+    SUMS,
     Terms,
     add_up,
     scan,
@@ -23,7 +23,7 @@ from rulelab.learners.scorecard.signs import Signs
 
 
 class Offers(NamedTuple):
-    """For a body: its gain, and each column's OFFER of a further test, net of that test's price."""
+    """For a body: its gain, and each column's OFFER of a further test, net of its penalty."""
 
     gain: float
     by_column: np.ndarray
@@ -31,13 +31,13 @@ class Offers(NamedTuple):
 
 class Climber:
     def __init__(self, signs: Signs, ridge: float) -> None:
-        self._binned, self._signs, real = signs.binned, signs, len(signs.leans)
+        self._binned, self._signs, real = signs.binned, signs, len(signs.residuals)
         shares = np.bincount(self._binned.cells[:, :real].ravel(), minlength=self._binned.n_bins)
         self._terms = Terms(np.empty(0), signs.directions, shares / real, SETTINGS.widest, ridge, 0)
-        self._stats = zeros(self._binned.rows.size, SLOPE)
-        self._leans = np.pad(signs.leans.astype(np.float32), (0, len(self._stats) - real))
+        self._stats = zeros(self._binned.rows.size, SUMS)
+        self._residuals = np.pad(signs.residuals.astype(np.float32), (0, len(self._stats) - real))
         size = self._binned.n_bins + SCRATCH
-        self._of_all, self._of_cover, self._turned = (zeros(size, SLOPE) for _ in range(3))
+        self._of_all, self._of_cover, self._turned = (zeros(size, SUMS) for _ in range(3))
 
     def aim(
         self,
@@ -45,16 +45,16 @@ class Climber:
         gradient: np.ndarray,
         hessian: np.ndarray,
         basis: np.ndarray,
-        prices: Prices,
+        penalties: Penalties,
     ) -> None:
         """Set what each pattern brings. `basis` is coordinates x patterns."""
-        rows, pooled = patterns.rows, patterns.logistic
-        means, mass = zeros(len(hessian), SLOPE), np.maximum(pooled.mass, 1e-30)
+        rows, pooled = patterns.rows, patterns.objective
+        means, mass = zeros(len(hessian), SUMS), np.maximum(pooled.mass, 1e-30)
         means["gradient"], means["hessian"] = gradient / mass - pooled.target, hessian / mass
         means["basis"][:, : len(basis)] = (basis[:BASIS] / mass).T
-        spread(means, patterns.of_row, rows.mass, rows.target, self._leans, self._stats)
+        spread(means, patterns.of_row, rows.mass, rows.target, self._residuals, self._stats)
         add_up(self._binned.bins, self._binned.cover(()), self._stats, self._of_all)
-        self._prices = prices
+        self._penalties = penalties
         self.turn(None)
 
     def turn(self, matrix: np.ndarray | None) -> None:
@@ -62,15 +62,15 @@ class Climber:
         self._turn, self._seen = matrix, dict[frozenset[int], Offers]()
 
     def best_tests(self, most: int) -> list[tuple[float, int]]:
-        """The best test of each of the best columns, with its gain less its price."""
+        """The best test of each of the best columns, with its gain less its penalty."""
         offers = self._offers(()).by_column
         columns = np.argsort(-offers["gain"], kind="stable")[:most]
         found = [(offers["gain"].item(column), self._test(offers, column)) for column in columns]
         return [(net, test) for net, test in found if test >= 0]
 
-    def climb(self, body: Body, length: int, toll: float = 0) -> tuple[float, Body]:
+    def climb(self, body: Body, length: int, extra: float = 0) -> tuple[float, Body]:
         """Visit one of `length` places after another, while that helps. Each test after the first
-        costs `toll` more. Return the gain less the prices. Ties go to the earlier column."""
+        costs `extra` more. Return the gain less the penalties. Ties go to the earlier column."""
         tests = [*body, *[-1] * (length - len(body))]
         place, net, settled, is_full, visits = len(body), 0.0, 0, False, 2 * length
         while settled < len(tests) and visits > 0:
@@ -81,9 +81,9 @@ class Climber:
                 others = tuple(t for at, t in enumerate(tests) if at != place and t >= 0)
                 gain, offers = self._offers(others)
                 column = int(offers["gain"].argmax())
-                longer = offers["gain"].item(column) - toll * bool(others)
+                longer = offers["gain"].item(column) - extra * bool(others)
                 best = self._test(offers, column) if longer > gain else -1
-                net = max(gain, longer) - self._prices.of(others) - toll * len(others[1:])
+                net = max(gain, longer) - self._penalties.of(others) - extra * len(others[1:])
                 if best != tests[place]:
                     tests[place], settled, is_full = best, 1, False
                 is_full |= best < 0
@@ -93,15 +93,17 @@ class Climber:
     def _offers(self, body: Body) -> Offers:
         """Remembered, since climbs from different starts meet often."""
         if (key := frozenset(body)) not in self._seen:
-            binned, prices, signs = self._binned, self._prices, self._signs
+            binned, penalties, signs = self._binned, self._penalties, self._signs
             offers = np.zeros(len(binned.columns) + 1, OFFER)
-            terms = self._terms._replace(prices=prices.by_column, sign=sum(signs.demanded(body)))
+            terms = self._terms._replace(
+                penalties=penalties.by_column, sign=sum(signs.demanded(body))
+            )
             gain = scan(binned.spans, self._sums(body), terms, offers)
-            offers["gain"] -= prices.base + prices.joint * bool(body)
+            offers["gain"] -= penalties.base + penalties.joint * bool(body)
             for column in set(map(binned.column_of, body)):
                 # Two cuts are a range, but two lists are one that is too long.
                 is_numeric = binned.kinds[column] == NUMERIC
-                offers["gain"][column] += prices.joint if is_numeric else -np.inf
+                offers["gain"][column] += penalties.joint if is_numeric else -np.inf
             self._seen[key] = Offers(gain if body else 0.0, offers[:-1])
         return self._seen[key]
 

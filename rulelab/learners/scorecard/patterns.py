@@ -10,8 +10,8 @@ import numpy as np
 from rulelab.engine.binned import BinnedTable
 from rulelab.engine.kernel import kernel
 from rulelab.engine.rows import unpack
-from rulelab.learners.scorecard.logistic import Logistic
-from rulelab.learners.scorecard.prices import Body
+from rulelab.learners.scorecard.objective import Objective
+from rulelab.learners.scorecard.penalties import Body
 
 
 @dataclass(frozen=True)
@@ -19,24 +19,24 @@ class Patterns:
     """The `rows` of a loss, by the `tests` that they pass. `firsts` has a row of each pattern."""
 
     binned: BinnedTable
-    rows: Logistic
+    rows: Objective
     tests: frozenset[int]
     of_row: np.ndarray
     firsts: np.ndarray
 
     @classmethod
-    def one(cls, binned: BinnedTable, rows: Logistic) -> "Patterns":
+    def one(cls, binned: BinnedTable, rows: Objective) -> "Patterns":
         return cls(binned, rows, frozenset(), np.zeros(len(rows.mass), int), np.zeros(1, int))
 
     @cached_property
-    def logistic(self) -> Logistic:
+    def objective(self) -> Objective:
         return self.rows.pooled(self.of_row)
 
     def design(self, bodies: Iterable[Body]) -> np.ndarray:
         """Bodies x patterns, for bodies made of its tests."""
         return self._holds(bodies).take(self.firsts, axis=1).astype(np.float32)
 
-    def telling(self, bodies: Iterable[Body]) -> "Patterns":
+    def split_by(self, bodies: Iterable[Body]) -> "Patterns":
         """Patterns in which each test of these bodies holds for all rows or for none."""
         tests = frozenset(test for body in bodies for test in body)
         if tests <= self.tests:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit, rel_entr
 
 from rulelab.data.target import Label
-from rulelab.learners.scorecard.logistic import Fit, Logistic
+from rulelab.learners.scorecard.objective import Objective, Solution
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.rules.combiners import PointsTable
 
@@ -14,7 +14,7 @@ from rulelab.rules.combiners import PointsTable
 _MOST_STEPS, _STEP, _CLOSE = 100, 2 / 3, 0.005
 
 
-class Curve(NamedTuple):
+class Calibration(NamedTuple):
     """A card's `log_odds` at each total from `lowest` up, and each row's place among them."""
 
     label: Label
@@ -23,16 +23,20 @@ class Curve(NamedTuple):
     places: np.ndarray
 
     @classmethod
-    def of(cls, label: Label, points: np.ndarray, totals: np.ndarray, loss: Logistic) -> "Curve":
+    def of(
+        cls, label: Label, points: np.ndarray, totals: np.ndarray, rows: Objective
+    ) -> "Calibration":
         """A logistic curve through the rows' totals."""
         lowest, size = int(points[points < 0].sum()), np.abs(points).sum() + 1
         # Scaled so that the slope bears the same ridge as the weights did.
         scaled = np.arange(lowest, lowest + size) / max(np.linalg.norm(points), 1)
-        line = loss.pooled(totals - lowest, size).fit(np.array([np.ones(size), scaled]))
-        return cls(label, lowest, line.log_odds, totals - lowest)
+        line = rows.pooled(totals - lowest, size).fit(np.array([np.ones(size), scaled]))
+        return cls(label, lowest, line.scores, totals - lowest)
 
 
-def points_tables(curves: list[Curve], rates: np.ndarray, mass: np.ndarray) -> list[PointsTable]:
+def points_tables(
+    curves: list[Calibration], rates: np.ndarray, mass: np.ndarray
+) -> list[PointsTable]:
     """Each curve, raised or lowered until the mean probability of its class is its `rates` among
     rows that weigh `mass`. Several cards are scaled to sum to 1, so each moves the others."""
     lifts, aims = np.zeros(len(curves)), logit(rates.clip(1e-9, 1 - 1e-9))
@@ -50,13 +54,13 @@ def points_tables(curves: list[Curve], rates: np.ndarray, mass: np.ndarray) -> l
     ]
 
 
-def whole_points(fit: Fit, logistic: Logistic) -> np.ndarray:
+def whole_points(fit: Solution, objective: Objective) -> np.ndarray:
     """The smallest whole numbers whose totals fit nearly as well as any of one digit.
 
     Each rounding of the scaled weights is judged by the loss, taken as quadratic about
     `fit`, at its own best intercept and slope.
     """
-    curvature = logistic.curvature(fit.design, logistic.slopes(fit.log_odds)[1])
+    curvature = objective.curvature(fit.design, objective.derivatives(fit.scores)[1])
     curvature = curvature[1:, 1:] - np.outer(curvature[0, 1:], curvature[0, 1:]) / curvature[0, 0]
     exact = fit.weights[1:]
     if not exact.any():

@@ -5,22 +5,23 @@ import numpy as np
 from rulelab.data.task import Task
 from rulelab.engine.rows import pack
 from rulelab.learners.scorecard.additive import Additive
-from rulelab.learners.scorecard.prices import Body
+from rulelab.learners.scorecard.penalties import Body
 from rulelab.learners.scorecard.settings import SETTINGS
-from rulelab.learners.scorecard.signs import leans_of, sign_of
+from rulelab.learners.scorecard.signs import residuals_of, sign_of
 from rulelab.learners.scorecard.wording import other_side
 from rulelab.rules.rule import Rule
 
 
-def polished(card: Additive, searched: Task, whole: Task, target: int) -> Additive:
+def polished(card: Additive, searched: Task, whole: Task, y: np.ndarray) -> Additive:
+    """`y` is the card's target in the `whole` table, of which `searched` may be a sample."""
     card = card.refitted(_essential(card, searched.n_rows))
     card = _reworded(card, searched)
     if searched.n_rows == whole.n_rows:
         return card
-    # A rule near the base rate may lie on its other side in the whole table.
-    leans = leans_of(whole.y == target, whole.weights)
-    covers = (Rule(card.binned.body(body), target).covers(whole.table) for body in card.bodies)
-    signs = zip(card.bodies, (sign_of(leans, cover) for cover in covers), strict=True)
+    # A rule near the mean may lie on its other side in the whole table.
+    residuals = residuals_of(y, whole.weights)
+    covers = (Rule(card.binned.body(body), 0).covers(whole.table) for body in card.bodies)
+    signs = zip(card.bodies, (sign_of(residuals, cover) for cover in covers), strict=True)
     return card.refitted(body for body, sign in signs if sign == card.signs.of(body))
 
 

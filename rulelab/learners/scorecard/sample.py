@@ -9,7 +9,8 @@ from rulelab.data.order import row_order, with_canonical_columns
 from rulelab.data.task import Task
 from rulelab.engine.binned import BinnedTable
 from rulelab.engine.binning import MaxCuts, by_round_numbers
-from rulelab.learners.scorecard.logistic import Logistic
+from rulelab.learners.scorecard.losses import LOSSES, Loss, class_weighted
+from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.statistics.variance import variance
 
@@ -25,10 +26,10 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, task: Task, most: int | None, cuts: MaxCuts, rng: np.random.Generator) -> "Sample":
-        """About `most` rows, shared as evenly as the classes allow."""
+        """About `most` rows, shared as evenly as the target's strata allow."""
         task = with_cases(with_canonical_columns(task))
         order = row_order(task)
-        y, weights = task.y[order], np.ones(task.n_rows, dtype=np.float32)
+        y, weights = task.target.strata[order], np.ones(task.n_rows, dtype=np.float32)
         if task.weights is not None:
             # Evidence is measured in rows, so the weights add up to Kish's effective sample size.
             shares = task.weights[order] / task.weights.max()
@@ -36,17 +37,22 @@ class Sample(NamedTuple):
             order, y, weights = (each[weights > 0] for each in (order, y, weights))  # underflow
         is_drawn = _draw(y, most or len(y), rng)
         drawn, kept = task.take(order[is_drawn]), weights[is_drawn]
-        stands_for = np.bincount(y, weights)[drawn.y] / np.bincount(drawn.y, kept)[drawn.y]
+        strata = y[is_drawn]
+        stands_for = np.bincount(y, weights)[strata] / np.bincount(strata, kept)[strata]
         auto = int(np.clip(drawn.n_rows // SETTINGS.rows_per_cut, *SETTINGS.cuts))
         binned = by_round_numbers(drawn.table, auto if cuts == "auto" else cuts)
         return cls(drawn, binned, kept / np.float32(_design_effect(drawn, binned)), stands_for)
 
-    def as_whole(self, targets: np.ndarray, y: np.ndarray) -> Logistic:
+    @property
+    def loss(self) -> Loss:
+        return LOSSES[self.task.target.loss]
+
+    def as_whole(self, targets: np.ndarray, y: np.ndarray) -> Objective:
         """A loss for the class that `y` marks, with the classes weighing what they do in the whole
         table."""
         own, rest = (self.weights * side for side in (y, 1 - y))
         factors = (side @ self.stands_for / side.sum() if side.any() else 1 for side in (own, rest))
-        return Logistic(targets, self.weights, SETTINGS.ridge).scaled(*factors)
+        return Objective.of(self.loss, *class_weighted(targets, self.weights, *factors))
 
 
 def _draw(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
@@ -62,18 +68,18 @@ def _draw(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
 
 def _design_effect(task: Task, binned: BinnedTable) -> float:
     """How many rows make one row's evidence: Moulton's 1 + (m - 1) x y, for groups of m rows
-    whose correlation is x in the typical column and y in their class."""
+    whose correlation is x in the typical column and y in their target."""
     if task.groups is None or not binned.columns:
         return 1
-    groups = task.groups
+    groups, strata = task.groups, task.target.strata
     sizes = np.bincount(groups)
     mates = sizes @ sizes / task.n_rows - 1
 
-    def likeness(values: np.ndarray) -> float:
+    def correlation(values: np.ndarray) -> float:
         centred = values - values.mean()
         alone = variance(centred)
         return float(np.clip((variance(centred, groups) - alone) / max(mates * alone, 1e-9), 0, 1))
 
-    of_columns = np.median([likeness(column.codes) for column in binned.columns])
-    of_classes = np.mean([likeness(task.y == label) for label in np.unique(task.y)])
-    return float(1 + mates * of_columns * of_classes)
+    of_columns = np.median([correlation(column.codes) for column in binned.columns])
+    of_strata = np.mean([correlation(strata == stratum) for stratum in np.unique(strata)])
+    return float(1 + mates * of_columns * of_strata)

@@ -3,8 +3,8 @@
 Each row brings its gradient, its Hessian, and its Hessian times its coordinates in an
 orthonormal basis of the other rules. If they sum to G, H and b over a cover, the loss falls by
 G² / 2(H + ridge - |b|²) when that rule joins and every weight takes a Newton step. Its weight
-then has the sign of G. A row also brings its lean, its label less the base rate, whose sum says
-on which side of the base rate the cover's own rate lies.
+then has the sign of G. A row also brings its residual, its target less the mean, whose sum says
+on which side of the mean the cover's own rows lie.
 """
 
 from typing import Any, NamedTuple
@@ -17,8 +17,8 @@ from rulelab.engine.kernel import kernel, record, step
 
 # The intercept and twenty rules. Beyond that a gain is understated, as the last rules stay put.
 BASIS = 21
-SLOPE = record(gradient="f4", hessian="f4", lean="f4", basis=("f4", BASIS))
-_FIRST_LANE = SLOPE.names.index("basis")  # type: ignore[union-attr]
+SUMS = record(gradient="f4", hessian="f4", residual="f4", basis=("f4", BASIS))
+_FIRST_LANE = SUMS.names.index("basis")  # type: ignore[union-attr]
 #: A numbered `test` or else, if `count` is not 0, that many `listed` bins, or all but those.
 OFFER = record(gain="f8", test="i4", count="i2", is_negated="i2", listed=("i4", MOST_LISTED))
 #: The records at the end of the histogram: the column's known values, the test in hand, the
@@ -29,11 +29,11 @@ _ROUNDING = np.float32(1.001)
 
 
 class Terms(NamedTuple):
-    """`prices` of a cut, or of each listed value, and `directions` are by column. `shares` of
+    """`penalties` of a cut, or of each listed value, and `directions` are by column. `shares` of
     all rows are by bin, and no test may hold for more than `widest`. `sign` is the one that the
     tests so far demand of the rule's weight, or 0."""
 
-    prices: np.ndarray
+    penalties: np.ndarray
     directions: np.ndarray
     shares: np.ndarray
     widest: float
@@ -42,7 +42,7 @@ class Terms(NamedTuple):
 
 
 def leaving(term: np.ndarray, weight: float) -> np.ndarray:
-    """The matrix that turns any sum of SLOPEs into what it is once a term has left the fit, and
+    """The matrix that turns any SUMS into what they are once a term has left the fit, and
     the others have made up for it. `term` is its column of the map from the terms to the basis."""
     turn, unit = np.eye(_FIRST_LANE + BASIS, dtype=np.float32), term / (term @ term)
     lanes = slice(_FIRST_LANE, _FIRST_LANE + len(term))
@@ -52,13 +52,14 @@ def leaving(term: np.ndarray, weight: float) -> np.ndarray:
 
 
 @kernel
-def spread(means: Any, patterns: Any, mass: Any, target: Any, leans: Any, stats: Any) -> None:
-    """Give each row its `stats`, from its pattern's `means` for a unit of mass with target 0."""
+def spread(means: Any, patterns: Any, mass: Any, target: Any, residuals: Any, stats: Any) -> None:
+    """Give each row its `stats`, from its pattern's `means` for a unit of mass with target 0.
+    With any `Loss`, a row's target only adds to its gradient."""
     for row in range(len(patterns)):
         own, mean = stats[row], means[np.uint64(patterns[row])]
         put(own, mean)
         multiply(own, mass[row])
-        own.gradient, own.lean = mass[row] * (mean.gradient + target[row]), leans[row]
+        own.gradient, own.residual = mass[row] * (mean.gradient + target[row]), residuals[row]
 
 
 @kernel
@@ -70,7 +71,7 @@ def add_up(bins: Bins, cover: Any, stats: Any, sums: Any) -> None:
 
 @kernel
 def scan(columns: Any, sums: Any, terms: Terms, offers: Any) -> float:
-    """From the `sums` of a cover, fill in an offer for each column, with its gain less its price,
+    """From the `sums` of a cover, fill in an offer for each column, with its gain less its penalty,
     and return the gain of the cover itself. The last of `offers` is scratch."""
     known, kept = sums[_KNOWN], sums[_KEPT]
     for index in range(len(offers) - 1):
@@ -102,7 +103,9 @@ def _best_cut(column: Any, index: int, sums: Any, terms: Terms, offer: Any) -> N
             if share > widest:
                 break
             add(kept, sums[np.uint64(own + side)])
-            _consider(offer, _gain(kept, terms, sign) - terms.prices[index], offered_by(own, side))
+            _consider(
+                offer, _gain(kept, terms, sign) - terms.penalties[index], offered_by(own, side)
+            )
 
 
 @step
@@ -118,7 +121,7 @@ def _best_list(column: Any, index: int, sums: Any, terms: Terms, offer: Any, tri
         if not trial.is_negated:
             put(base, 0.0)
         while trial.count < min(max(size >> 1, 1), MOST_LISTED):
-            if not _lengthen(column, terms.prices[index], sums, terms, 1 - 2 * (way & 1), trial):
+            if not _lengthen(column, terms.penalties[index], sums, terms, 1 - 2 * (way & 1), trial):
                 break
         doubt = (_ROUNDING - 1) * (1 + abs(trial.gain)) if trial.is_negated else 0.0
         if trial.gain - doubt > offer.gain:
@@ -128,7 +131,7 @@ def _best_list(column: Any, index: int, sums: Any, terms: Terms, offer: Any, tri
 
 
 @step
-def _lengthen(column: Any, price: float, sums: Any, terms: Terms, sign: int, trial: Any) -> bool:
+def _lengthen(column: Any, penalty: float, sums: Any, terms: Terms, sign: int, trial: Any) -> bool:
     """List the value that raises the trial's gain most, if any does."""
     kept, base, best = sums[_KEPT], sums[_BASE], -1
     share = terms.shares[column.missing] * trial.is_negated
@@ -142,7 +145,7 @@ def _lengthen(column: Any, price: float, sums: Any, terms: Terms, sign: int, tri
         if is_new:
             put(kept, base)
             _shift(kept, sums[np.uint64(own)], trial.is_negated)
-            gain = _gain(kept, terms, sign) - price * (trial.count + 1)
+            gain = _gain(kept, terms, sign) - penalty * (trial.count + 1)
             if gain > trial.gain:
                 trial.gain, best = gain, own
     if best >= 0:
@@ -177,10 +180,10 @@ def _consider(offer: Any, gain: float, test: int) -> None:
 @step
 def _gain(sums: Any, terms: Terms, sign: int) -> float:
     """Minus infinity if the rule's weight would go against its own rows or a demanded sign."""
-    pull = sums.gradient
-    if (pull * sums.lean <= 0) | (pull * sign < 0) | (pull * terms.sign < 0):
+    gradient = sums.gradient
+    if (gradient * sums.residual <= 0) | (gradient * sign < 0) | (gradient * terms.sign < 0):
         return -np.inf
     left, basis = sums.hessian * _ROUNDING + np.float32(terms.ridge), sums.basis
     for lane in range(BASIS):
         left -= basis[lane] * basis[lane]
-    return pull * pull / (left + left)
+    return gradient * gradient / (left + left)

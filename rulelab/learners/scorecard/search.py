@@ -1,4 +1,4 @@
-"""The rules that minimise the logistic loss plus their prices, within a budget."""
+"""The rules that minimise a loss plus their penalties, within a budget."""
 
 from collections.abc import Iterable
 from itertools import count
@@ -9,7 +9,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 
 from rulelab.learners.scorecard.additive import Additive
 from rulelab.learners.scorecard.climb import Climber
-from rulelab.learners.scorecard.prices import Body, Prices
+from rulelab.learners.scorecard.penalties import Body, Penalties
 from rulelab.learners.scorecard.scan import BASIS, leaving
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.progress import tracked
@@ -26,9 +26,9 @@ class Budget(NamedTuple):
     length: int
 
 
-def search(card: Additive, budget: Budget, naming: float) -> tuple[Additive, float]:
-    """The improved card, and its price. A test pays `naming` times the nats that name it."""
-    state = _Search(card, budget, naming)
+def search(card: Additive, budget: Budget, mdl: float) -> tuple[Additive, float]:
+    """The improved card and its penalty. A test pays `mdl` times its description length."""
+    state = _Search(card, budget, mdl)
     # Single tests first, so that a second one is judged by what it adds to them.
     state.grow(1)
     state.revise(1)
@@ -38,23 +38,23 @@ def search(card: Additive, budget: Budget, naming: float) -> tuple[Additive, flo
         state.revise(budget.length)
         if state.card is before:
             break
-    return state.card, sum(map(state.prices.of, state.card.bodies))
+    return state.card, sum(map(state.penalties.of, state.card.bodies))
 
 
 class _Search:
-    def __init__(self, card: Additive, budget: Budget, naming: float) -> None:
-        self._budget, self._naming = budget, naming
-        self._climber = Climber(card.signs, card.logistic.ridge)
+    def __init__(self, card: Additive, budget: Budget, mdl: float) -> None:
+        self._budget, self._naming = budget, mdl
+        self._climber = Climber(card.signs, card.objective.ridge)
         self._take(card)
 
     def _take(self, card: Additive) -> None:
-        """`_toll` is what one more test costs in what must make way for it. `_revised` has the
-        rules, each with a length, that this card has already found no better one for."""
+        """`_budget_penalty` is what one more test costs in what must make way for it. `_revised`
+        has the rules, each with a length, for which this card has found no better one."""
         self._revised = set[tuple[Body, int]]()
         self._aimed: tuple[np.ndarray, np.ndarray] | None = None
         self.card, is_full = card, card.tests >= self._budget.tests
-        self.prices = Prices.at(card.binned, card.fit.loss, self._naming, self._budget.tests)
-        self._toll = max(card.weakest(self.prices, False)[0], 0) if is_full else 0
+        self.penalties = Penalties.at(card.binned, card.fit.loss, self._naming, self._budget.tests)
+        self._budget_penalty = max(card.weakest(self.penalties, False)[0], 0) if is_full else 0
 
     def grow(self, length: int) -> None:
         """Add the best rule, giving up the weakest tests for it if need be, while that pays."""
@@ -64,7 +64,7 @@ class _Search:
             singles = self._climber.best_tests(SETTINGS.tries)
             nets: dict[Body, float] = {(test,): net for net, test in singles}
             for seed in self._seeds() if length > 1 else ():
-                net, body = self._climber.climb(seed, length, self._toll)
+                net, body = self._climber.climb(seed, length, self._budget_penalty)
                 nets[body] = net
             paying = [body for body, net in nets.items() if net > 0 and body not in card.bodies]
             best = sorted(paying, key=lambda body: -nets[body])[: SETTINGS.tries]
@@ -78,7 +78,7 @@ class _Search:
                 self._revised.add((body, length))
                 self._aim(without=bodies.index(body) + 1)
                 seeds = self._sides(body) if len(body) == 1 and length > 1 else [body]
-                found = (self._climber.climb(seed, length, self._toll) for seed in seeds)
+                found = (self._climber.climb(seed, length, self._budget_penalty) for seed in seeds)
                 net, better = max(found, key=lambda pair: round(pair[0], 2))
                 if (better := better if net > 0 else ()) != body:
                     self._accept(better if other == body else other for other in bodies)
@@ -102,11 +102,11 @@ class _Search:
         """Take these rules, cut down to the budget, if they cost less than the present ones."""
         card, budget = self.card.refitted(bodies), self._budget
         while (has_too_many := len(card.bodies) > budget.rules) or card.tests > budget.tests:
-            fewer = card.weakest(self.prices, has_too_many)[1]
+            fewer = card.weakest(self.penalties, has_too_many)[1]
             if tuple(filter(None, fewer)) == self.card.bodies:
                 return False
             card = card.refitted(fewer)
-        if card.cost(self.prices) > self.card.cost(self.prices) - _SAME:
+        if card.cost(self.penalties) > self.card.cost(self.penalties) - _SAME:
             return False
         self._take(card)
         return True
@@ -124,15 +124,15 @@ class _Search:
 
     def _aim_afresh(self, without: int | None) -> tuple[np.ndarray, np.ndarray]:
         """Return the map from the terms to the basis, and their weights after a Newton step."""
-        logistic, (design, weights, log_odds, *_) = self.card.logistic, self.card.fit
-        gradient, hessian = logistic.slopes(log_odds)
+        objective, (design, weights, scores, *_) = self.card.objective, self.card.fit
+        gradient, hessian = objective.derivatives(scores)
         if without is not None:
             gradient += hessian * np.float32(weights[without]) * design[without]
             design, weights = np.delete(design, without, axis=0), np.delete(weights, without)
-        factor = dpotrf(logistic.curvature(design, hessian), lower=True)[0]
+        factor = dpotrf(objective.curvature(design, hessian), lower=True)[0]
         whiten = dtrtri(factor, lower=True)[0].astype(np.float32)
         basis = whiten @ (design * hessian)
-        pull = (design @ gradient - logistic.ridges(len(design)) * weights).astype(np.float32)
-        gradient -= whiten @ pull @ basis
-        self._climber.aim(self.card.patterns, gradient, hessian, basis, self.prices)
-        return whiten, weights + whiten @ pull @ whiten
+        descent = (design @ gradient - objective.ridges(len(design)) * weights).astype(np.float32)
+        gradient -= whiten @ descent @ basis
+        self._climber.aim(self.card.patterns, gradient, hessian, basis, self.penalties)
+        return whiten, weights + whiten @ descent @ whiten

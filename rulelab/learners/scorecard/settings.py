@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Settings:
-    """One setting serves every table. A loss or a price is in nats."""
+class CardSettings:
+    """One setting serves every table. A loss or a penalty is in nats."""
 
     # -- What a condition must save
-    #: This share of the loss, beside the price of naming it: on a large table every trifle
+    #: This share of the loss, beside its description length: on a large table every trifle
     #: is significant.
     least_share: float = 0.0003
     #: This share more for each further column in a rule. Pairs that merely pack two effects into
@@ -49,7 +49,7 @@ class Settings:
     taught_rows: int = 10_000
     #: A card without error needs no teacher if the rarer class has this many rows for each test.
     rows_per_test: int = 20
-    #: Nor does one that beats it at this multiple of its price: the teacher blurs sharp rules.
+    #: Nor does one that beats it at this multiple of its penalty: the teacher blurs sharp rules.
     handicap: float = 1.5
     #: The work of one fit, which its cards share: made-up rows, trees, and columns for each card.
     made_up: int = 3000
@@ -58,7 +58,7 @@ class Settings:
     #: The chance that a cell of a made-up row comes from a second row of its class.
     mixing: float = 0.3
     #: The made-up rows weigh as much as this many real ones, so they count less on larger tables.
-    made_up_worth: int = 2000
+    made_up_mass: int = 2000
     #: But the real rows keep this share, however few they are.
     least_real: float = 0.2
     #: Each tree leaves out one part in this many, and answers for it.
@@ -76,12 +76,12 @@ class Settings:
     #: And this much of the target that sets the slope from points to probabilities, for the same
     #: reasons. Made-up rows would flatten it, so they have no say there.
     own_label_in_slope: float = 0.4
-    #: The teacher's answers hold little noise, so a test pays only this much of its naming, and
-    #: of that only the share of the loss that the teacher leaves.
-    taught_naming: float = 0.03
+    #: The teacher's answers hold little noise, so a test pays only this much of its description
+    #: length, and of that only the share of the loss that the teacher leaves.
+    taught_mdl: float = 0.03
 
     # -- Points and wording
-    #: No rule is worth more than one digit.
+    #: No rule's points have more than one digit.
     most_points: int = 9
     #: Finer points must save this share of the loss, and more decimals this share.
     points_slack: float = 0.0003
@@ -92,4 +92,4 @@ class Settings:
     wording_slack: float = 1.0
 
 
-SETTINGS = Settings()
+SETTINGS = CardSettings()

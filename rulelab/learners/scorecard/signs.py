@@ -14,24 +14,24 @@ from rulelab.data.task import Task
 from rulelab.engine.binned import ABOVE, AT_MOST, NUMERIC, BinnedColumn, BinnedTable
 from rulelab.errors import InputError, unknown
 from rulelab.learners.parameters import Directions
-from rulelab.learners.scorecard.prices import Body
+from rulelab.learners.scorecard.penalties import Body
 from rulelab.learners.scorecard.settings import SETTINGS
 
 
 @dataclass(frozen=True)
 class Signs:
-    """`leans` are for the real rows, which come first. `directions` say, for each column, which
+    """`residuals` are for the real rows, which come first. `directions` say, for each column, which
     way the total may move as it rises: 1, -1, or 0 for either."""
 
     binned: BinnedTable
-    leans: np.ndarray
+    residuals: np.ndarray
     directions: np.ndarray
     _known: dict[Body, int] = field(default_factory=dict)
 
     def of(self, body: Body) -> int:
-        """That of the rule's own rate less the base rate; 0 if a direction forbids it."""
+        """That of the rule's own mean less that of all rows; 0 if a direction forbids it."""
         if body not in self._known:
-            own = sign_of(self.leans, self.binned.holds(body)[: len(self.leans)])
+            own = sign_of(self.residuals, self.binned.holds(body)[: len(self.residuals)])
             self._known[body] = own * (self.demanded(body) <= {own})
         return self._known[body]
 
@@ -41,14 +41,14 @@ class Signs:
         return {self.directions.item(c) * sides.get(kind, 0) for c, kind, *_ in tests} - {0}
 
 
-def leans_of(y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """Each row's label less the base rate, times its weight."""
+def residuals_of(y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Each row's target less the mean, times its weight."""
     return (y - np.average(y.astype(float), weights=weights)) * (1 if weights is None else weights)
 
 
-def sign_of(leans: np.ndarray, covered: np.ndarray) -> int:
-    """0 for rows at the base rate, to within rounding."""
-    return int(np.sign(round(leans @ covered / np.abs(leans).max(initial=1e-300), 4)))
+def sign_of(residuals: np.ndarray, covered: np.ndarray) -> int:
+    """0 for rows at the mean, to within rounding."""
+    return int(np.sign(round(residuals @ covered / np.abs(residuals).max(initial=1e-300), 4)))
 
 
 def named_directions(monotonic: Directions, task: Task) -> dict[str, int]:
@@ -72,20 +72,22 @@ def named_directions(monotonic: Directions, task: Task) -> dict[str, int]:
 
 
 def clear_direction(column: BinnedColumn, y: np.ndarray, weights: np.ndarray) -> int:
-    """1 or -1 if an isotonic regression finds a trend in the rate of `y`, and leaves little but
-    noise. Two values need no direction: their own rates give it."""
+    """1 or -1 if an isotonic regression finds a trend in the mean of `y`, and leaves little but
+    noise. Two values need no direction: their own means give it."""
     if column.kind != NUMERIC or column.size < 3:
         return 0
     codes = column.codes.astype(int) + 1  # missing first
-    rows, found = (np.bincount(codes, w)[1:] for w in (weights, weights * y))
-    if not 0 < found.sum() < rows.sum():
+    rows, sums, squares = (
+        np.bincount(codes, w)[1:] for w in (weights, weights * y, weights * y**2)
+    )
+    if squares.sum() * rows.sum() <= sums.sum() ** 2:  # the known rows have no variance
         return 0
-    mean, rates = found.sum() / rows.sum(), found[rows > 0] / rows[rows > 0]
-    precision = rows[rows > 0] / (mean * (1 - mean))
+    mean, means = sums.sum() / rows.sum(), sums[rows > 0] / rows[rows > 0]
+    precision = rows[rows > 0] / (squares.sum() / rows.sum() - mean**2)
     for direction in (1, -1):
-        fit = isotonic_regression(rates, weights=precision, increasing=direction > 0)
-        trend, rest = precision @ (fit.x - mean) ** 2, precision @ (rates - fit.x) ** 2
-        freedom = len(rates) - len(fit.weights)
+        fit = isotonic_regression(means, weights=precision, increasing=direction > 0)
+        trend, rest = precision @ (fit.x - mean) ** 2, precision @ (means - fit.x) ** 2
+        freedom = len(means) - len(fit.weights)
         noise = freedom + 3 * (2 * freedom) ** 0.5  # a chi-square's mean and three deviations
         if trend > SETTINGS.least_trend and rest <= noise + SETTINGS.off_trend * trend:
             return direction

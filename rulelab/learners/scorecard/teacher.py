@@ -10,20 +10,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import ndtri
 
 from rulelab.engine.binned import NUMERIC, BinnedTable
 from rulelab.engine.rows import Rows
-from rulelab.learners.scorecard.logistic import Logistic
+from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.learners.scorecard.trees import Forest
 
 
 class Lesson(NamedTuple):
-    """`chances` are for every row, real ones first. `loss` is that of the real rows, in nats."""
+    """`means` are for every row, real ones first. `loss` is that of the real rows, in nats."""
 
-    chances: np.ndarray
+    means: np.ndarray
     loss: float
     merits: np.ndarray
 
@@ -32,12 +32,8 @@ class Teacher:
     """Its rows are the real ones followed by `made_up` others. They serve every class."""
 
     def __init__(self, sample: Sample, made_up: int, rng: np.random.Generator) -> None:
-        real, y, weights, self._groups = (
-            sample.binned,
-            sample.task.y,
-            sample.weights,
-            sample.task.groups,
-        )
+        real, y, weights = sample.binned, sample.task.target.strata, sample.weights
+        self._loss, self._groups = sample.loss, sample.task.groups
         self._real, self._weights, self._rng = real, weights, rng
         self._is_even = not np.ptp(weights)
         codes = np.array([column.codes for column in real.columns], dtype=np.int32)
@@ -68,13 +64,14 @@ class Teacher:
         smooth *= forest[: len(y)].std() / max(smooth[: len(y)].std(), 1e-9)
         # The ridge holds the blend near half and half, and hardly touches its scale.
         terms = np.array([np.ones(len(forest)), 1.5 * (forest + smooth), (forest - smooth) / 2])
-        logistic = Logistic(y, self._weights.astype(float), ridge=1.0)
-        blend = logistic.fit(terms[:, : len(y)], np.array([logit(self._mean(y)), 1 / 3, 0]))
-        loss = blend.loss + blend.penalty if blend.weights[1] > 0 else np.inf
-        return Lesson(expit(blend.weights @ terms), loss, merits)
+        labels = Objective.of(self._loss, y, self._weights.astype(float), ridge=1.0)
+        start = self._loss.start(y, None if self._is_even else self._weights)
+        blend = labels.fit(terms[:, : len(y)], np.array([start, 1 / 3, 0]))
+        loss = blend.penalised if blend.weights[1] > 0 else np.inf
+        return Lesson(self._loss.inverse_link(blend.weights @ terms), loss, merits)
 
     def _forest(self, y: np.ndarray, trees: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's log-odds less the prior's, by the trees that it did not teach."""
+        """Each row's score less the prior's, by the trees that it did not teach."""
         forest = Forest.of(self._cells, self._real.kinds == NUMERIC, y)
         votes, rounds = forest.votes, max(trees // SETTINGS.parts, 1)
         made_up, deals = np.arange(len(y), len(votes)), self._deals(y)
@@ -82,8 +79,8 @@ class Teacher:
             for (taught, asked), seed in zip(next(deals), seeds, strict=True):
                 forest.grow(self._by_weight(taught, len(taught)), np.r_[asked, made_up], seed)
         votes[len(y) :] /= SETTINGS.parts
-        prior = self._mean(y)
-        return logit((votes + prior / 2) / (rounds + 0.5)) - logit(prior), forest.merits
+        prior, link = self._mean(y), self._loss.link
+        return link((votes + prior / 2) / (rounds + 0.5)) - link(prior), forest.merits
 
     def _regression(self, y: np.ndarray) -> np.ndarray:
         """Each row's score; for a real row, that of the regression without it or its group."""

@@ -15,7 +15,7 @@ from rulelab.engine.binned import (
     BinnedTable,
     offered_by,
 )
-from rulelab.learners.scorecard.prices import Body
+from rulelab.learners.scorecard.penalties import Body
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.rules.condition import Condition
 

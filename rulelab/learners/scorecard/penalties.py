@@ -11,7 +11,7 @@ Body = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Prices:
+class Penalties:
     """In nats: `base` for any test, `by_column` for its cut or for each value that it lists, and
     `joint` for each column after a rule's first."""
 
@@ -22,15 +22,15 @@ class Prices:
     _known: dict[Body, float] = field(default_factory=dict)
 
     @classmethod
-    def at(cls, binned: BinnedTable, loss: float, naming: float, budget: float) -> "Prices":
-        """A test costs `naming` times the nats that it takes to name it, which chance patterns
-        seldom repay, and a share of the present `loss`."""
+    def at(cls, binned: BinnedTable, loss: float, mdl: float, budget: float) -> "Penalties":
+        """A test costs `mdl` times its description length, the nats that it takes to name it,
+        which chance patterns seldom repay; and a share of the present `loss`."""
         tightness = min(SETTINGS.tight_budget / budget, 1)
         least = tightness * SETTINGS.least_share * loss
         return cls(
             binned,
-            naming * np.log(2 * max(len(binned.columns), 1)) + least,
-            naming * np.log(np.maximum(binned.sizes - 1, 1)),
+            mdl * np.log(2 * max(len(binned.columns), 1)) + least,
+            mdl * np.log(np.maximum(binned.sizes - 1, 1)),
             tightness * min(SETTINGS.joint_share * loss, SETTINGS.joint_most),
         )
 
@@ -40,9 +40,9 @@ class Prices:
         return self._known[body]
 
     def _added_up(self, body: Body) -> float:
-        price, columns = self.base * len(body), set()
+        penalty, columns = self.base * len(body), set()
         for column, kind, count, *_ in map(self.binned.tests.item, body):
             columns.add(column)
             if kind not in (MISSING, KNOWN):  # cheaper than a cut that says the same
-                price += self.by_column.item(column) * max(count, 1)
-        return price + self.joint * max(len(columns) - 1, 0)
+                penalty += self.by_column.item(column) * max(count, 1)
+        return penalty + self.joint * max(len(columns) - 1, 0)

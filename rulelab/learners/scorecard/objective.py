@@ -1,0 +1,93 @@
+"""A loss on some rows, with a ridge, and Newton's method for the weights of a few terms."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from rulelab.learners.scorecard.losses import Loss
+from rulelab.learners.scorecard.settings import SETTINGS
+
+# The intercept's ridge: just enough to keep it finite.
+_FREE = 1e-3
+# Nats that a Newton step must promise to be taken, and to be followed by another.
+_LEAST_STEP, _CONVERGED = 0.005, 0.2
+
+
+class Solution(NamedTuple):
+    """`design` is terms x rows, the intercept first. `penalised` is the `loss` plus the ridge's."""
+
+    design: np.ndarray
+    weights: np.ndarray
+    scores: np.ndarray
+    loss: float
+    penalised: float
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Each row counts as `mass` rows, whose mean is `target`."""
+
+    loss: Loss
+    target: np.ndarray
+    mass: np.ndarray
+    ridge: float
+    constant: float
+
+    @classmethod
+    def of(
+        cls, loss: Loss, target: np.ndarray, mass: np.ndarray, ridge: float = SETTINGS.ridge
+    ) -> Self:
+        return cls(loss, target, mass, ridge, loss.constant(target, mass))
+
+    def for_search(self) -> Self:
+        return self.of(self.loss, *self.loss.for_search(self.target, self.mass), self.ridge)
+
+    def pooled(self, groups: np.ndarray, size: int = 0) -> "Objective":
+        """The same loss with one row for each group, for scores that its rows share."""
+        mass, total = (np.bincount(groups, w, size) for w in (self.mass, self.mass * self.target))
+        target = (total / np.maximum(mass, 1e-300)).astype(np.float32)
+        return Objective(self.loss, target, mass.astype(np.float32), self.ridge, self.constant)
+
+    def ridges(self, terms: int) -> np.ndarray:
+        ridges = np.full(terms, self.ridge)
+        ridges[0] = _FREE
+        return ridges
+
+    def at(self, design: np.ndarray, weights: np.ndarray) -> Solution:
+        scores = weights.astype(design.dtype) @ design
+        loss = self.loss.value(self.target, self.mass, scores) + self.constant
+        penalty = self.ridges(len(weights)) @ weights**2 / 2
+        return Solution(design, weights, scores, loss, loss + penalty)
+
+    def derivatives(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's gradient, turned to point downhill, and Hessian."""
+        gradient, hessian = self.loss.gradient_hessian(self.target, self.mass, scores)
+        return -gradient, hessian
+
+    def curvature(self, design: np.ndarray, hessian: np.ndarray) -> np.ndarray:
+        """The Hessian by the terms' weights."""
+        return (design * hessian) @ design.T + np.diag(self.ridges(len(design)))
+
+    def fit(self, design: np.ndarray, start: np.ndarray | None = None) -> Solution:
+        """Newton's method, halving any step that does not help."""
+        fit = self.at(design, np.zeros(len(design)) if start is None else start)
+        ridges = self.ridges(len(design))
+        for _ in range(30):
+            gradient, hessian = self.derivatives(fit.scores)
+            descent = design @ gradient - ridges * fit.weights
+            move = dposv(self.curvature(design, hessian), descent)[1]
+            promise = move @ descent / 2
+            if not promise > _LEAST_STEP:
+                break
+            for halvings in range(12):
+                moved = self.at(design, fit.weights + move / 2**halvings)
+                if moved.penalised < fit.penalised:
+                    break
+            else:
+                break
+            fit = moved
+            if promise < _CONVERGED:
+                break
+        return fit
