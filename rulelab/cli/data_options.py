@@ -69,7 +69,7 @@ def load_data(
     """Read a file or a catalogue name, and say on stderr what was understood."""
     from pyarrow import default_memory_pool
 
-    from rulelab.data.files import dataset_of
+    from rulelab.data.files import read_dataset
     from rulelab.data.files.roles import (
         COLUMN_ROLES,
         QUESTION_ROLES,
@@ -92,7 +92,7 @@ def load_data(
                 )
             else:
                 columns = known_columns(columns, [*source.X, source.y.name])
-                dataset = dataset_of(source, target, positive, keeping(columns, options), numeric)
+                dataset = read_dataset(source, target, positive, keeping(columns, options), numeric)
                 task = with_roles(dataset, columns, options, independent=independent)
         finally:
             for warning in caught:

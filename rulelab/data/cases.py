@@ -11,7 +11,6 @@ import pandas as pd
 
 from rulelab.data.table import Nominal, Numeric, Table
 from rulelab.data.values.identifiers import names_cases
-from rulelab.data.values.labels import Labels
 from rulelab.errors import InputError, listing
 
 COPIES = "identical rows"
@@ -56,8 +55,8 @@ def repeating_identifiers(
         if isinstance(column, Nominal):
             is_pure = answers is not None and _tells_cases_apart(column.codes, answers)
             is_pure = is_pure and _are_alike(column.codes, (others or table).without([name]))
-            if is_pure or names_cases(name, Labels(column.codes, column.values)):
-                found[name] = _groups(np.where(column.codes < 0, np.nan, column.codes))
+            if is_pure or names_cases(name, column):
+                found[name] = _groups(column.numbers)
         elif column.kind == "numeric" and names_cases(name, table.keys(name)):
             found[name] = _groups(table.keys(name))
     return found

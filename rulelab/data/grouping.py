@@ -17,7 +17,7 @@ from rulelab.data.table import Nominal, Numeric, Table
 from rulelab.data.target import Target
 from rulelab.data.task import Role, T, Task
 from rulelab.data.values.identifiers import may_name_cases, why_identifier
-from rulelab.data.values.labels import MISSING, Labels
+from rulelab.data.values.labels import MISSING
 from rulelab.data.values.texts import Text
 from rulelab.errors import warn
 
@@ -68,8 +68,7 @@ def with_groups(task: Task[Target], keep: Collection[str], dropped: pd.DataFrame
     left_out = dict.fromkeys(own, "an identifier that repeats")
     if "count" in task.roles:  # reading kept these, as each may stand in one row alone
         for name, column in table.without([*keep, *own]).columns.items():
-            labels = isinstance(column, Nominal) and Labels(column.codes, column.values)
-            if labels and why_identifier(name, labels):
+            if why_identifier(name, column):
                 left_out[name] = "an identifier"
     notes = [
         f"column {n!r} is left out as {what}. To use it, pass --keep {n!r}"
@@ -103,11 +102,12 @@ def _typed(cells: pd.DataFrame) -> Table:
         if column.dtype == object or not may_name_cases(column.nunique(), len(column)):
             continue  # or every id and every decimal would be spelt out
         text = Text(column)
-        codes, labels = text.labelled(["" if label in MISSING else label for label in text.spelt])
-        numbers = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").to_numpy(float)
+        labels = text.labelled(["" if label in MISSING else label for label in text.spelt])
+        numbers = pd.to_numeric(pd.Series(labels.values, dtype=object), errors="coerce")
+        numbers = numbers.to_numpy(float)
         is_numeric = (np.abs(numbers) < 1e15).all()  # longer ones would be rounded
         columns[str(name)] = (
-            Numeric(np.append(numbers, np.nan)[codes]) if is_numeric else Nominal(codes, labels)
+            Numeric(np.append(numbers, np.nan)[labels.codes]) if is_numeric else labels
         )
     return Table({**columns}, len(cells))
 

@@ -9,15 +9,16 @@ import re
 import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy
+from numpy.typing import ArrayLike
 
 from rulelab.data.cases import disagreements
 from rulelab.data.files.cells import split_names
-from rulelab.data.table import Column, Nominal, Numeric, Table
+from rulelab.data.table import Column, SetValued, Table
 from rulelab.data.target import Number, Target
 from rulelab.data.task import Task
 from rulelab.data.values.columns import Kind
@@ -72,7 +73,9 @@ def check_leaks(task: Task[Target], keep: Collection[str] = (), stops: bool = Tr
     return leaks
 
 
-def find_leaks(X: pd.DataFrame, y: Any, numeric: bool = False, groups: Any = None) -> list[Leak]:
+def find_leaks(
+    X: pd.DataFrame, y: ArrayLike, numeric: bool = False, groups: ArrayLike | None = None
+) -> list[Leak]:
     """The columns from which alone `y` can be read. `y` holds classes, unless it is `numeric`."""
     outcome = _Outcome.of(pd.Series(y), numeric)
     # Shuffled, so that the file's order breaks no tie.
@@ -198,10 +201,8 @@ def _keys(X: pd.DataFrame, outcome: _Outcome, rows: np.ndarray) -> dict[str, _Ke
 
 
 def _key(column: Column, outcome: np.ndarray) -> np.ndarray:
-    if isinstance(column, Numeric):
+    if not isinstance(column, SetValued):
         return column.numbers
-    if isinstance(column, Nominal):
-        return np.where(column.codes < 0, np.nan, column.codes)
     key = np.zeros(len(outcome))
     if len(column.codes):  # a set is judged by the member that moves the outcome most
         pull = np.bincount(column.codes, (outcome - outcome.mean())[column.rows])
@@ -210,7 +211,7 @@ def _key(column: Column, outcome: np.ndarray) -> np.ndarray:
 
 
 def _rests_on_copies(
-    key: np.ndarray, rows: np.ndarray, outcome: _Outcome, X: pd.DataFrame, groups: Any
+    key: np.ndarray, rows: np.ndarray, outcome: _Outcome, X: pd.DataFrame, groups: ArrayLike | None
 ) -> bool:
     """A fine measurement tells cases apart, so it seems to settle the outcome of their copies."""
     if len(pd.unique(key)) <= _FEW_VALUES:

@@ -8,8 +8,8 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from rulelab.data.files.cells import split_names
-from rulelab.data.values.centuries import first_year_round, years_of
 from rulelab.data.values.columns import Kind
+from rulelab.data.values.dates import first_year_round, years_of
 from rulelab.data.values.labels import differ_beyond_spelling
 from rulelab.data.values.options import ReadOptions, TrainedOptions, trained
 

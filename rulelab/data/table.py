@@ -11,22 +11,13 @@ from rulelab import limits
 from rulelab.data.values.columns import Kind, Values, named_once
 from rulelab.data.values.frames import FrameReader
 from rulelab.data.values.identifiers import is_prose, kept, why_identifier
-from rulelab.data.values.labels import Labels, as_text, tidy
+from rulelab.data.values.labels import Nominal, as_text, tidy
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, warn
 
 MISSING = -1
 _EPOCH = pd.Timestamp(0, unit="s")
-
-
-@dataclass(frozen=True, eq=False)
-class Nominal:
-    """`codes[row]` indexes the sorted `values`, or is MISSING."""
-
-    codes: np.ndarray
-    values: tuple[str, ...]
-    kind: Kind = "nominal"
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,21 +134,17 @@ class Table:
 
     def without_identifiers(self, frame: pd.DataFrame) -> "Table":
         """Without the columns that name a row, save those that its `frame` says to keep."""
-        columns, keep = dict(self.columns), kept(frame)
-        for name, column in self.columns.items():
-            if isinstance(column, Nominal):
-                values: Values = Labels(column.codes, column.values)
-            elif isinstance(column, Numeric) and column.kind == "numeric" and len(self.columns) > 1:
-                values = column.numbers
-            else:
-                continue
-            if name not in keep and (reason := why_identifier(name, values)):
+        left_out = []
+        for name, column in self.without(kept(frame)).columns.items():
+            is_judged = column.kind == "numeric" and len(self.columns) > 1
+            values = self.keys(name) if is_judged else column
+            if reason := why_identifier(name, values):
                 mend = f"To use it, set X.attrs['keep'] = [{name!r}]"
                 if is_prose(values):
                     mend = "To use its words, split each cell into a set, as --words does"
                 warn(f"left out {name}, as an identifier ({reason}). {mend}")
-                del columns[name]
-        return Table(columns, self.n_rows)
+                left_out.append(name)
+        return self.without(left_out)
 
 
 def as_frame(X: Frame, names: Iterable[str] | None = None, user: str = "the model") -> pd.DataFrame:
@@ -199,16 +186,15 @@ def _from_other_library(X: Frame) -> pd.DataFrame | None:
 
 
 def _column(values: Values) -> Column:
-    if isinstance(values, Labels):
-        return Nominal(*values)
+    if isinstance(values, Nominal):
+        return values
+    if values.dtype == float:
+        return Numeric(values)
     if values.dtype != object:
-        return (
-            Numeric(values)
-            if values.dtype == float
-            else Numeric(_seconds(pd.Series(values)), "date")
-        )
+        return Numeric(_seconds(pd.Series(values)), "date")
     members = Text(pd.Series(values, dtype=object).explode().dropna())
-    codes, texts = members.labelled(members.spelt)
+    labels = members.labelled(members.spelt)
+    codes, texts = labels.codes, labels.values
     pairs = np.unique((members.cells.index.to_numpy(np.int64) * len(texts) + codes)[codes >= 0])
     rows, codes = np.divmod(pairs, max(len(texts), 1))
     return SetValued(rows, codes, texts)

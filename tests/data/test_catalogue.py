@@ -8,7 +8,7 @@ import yaml
 
 import rulelab
 from rulelab.data.catalogue import CATALOGUE, MissingDataset, find_dataset
-from rulelab.data.catalogue.recipe import Recipe
+from rulelab.data.catalogue.entries import Recipe
 from rulelab.errors import InputError, RulelabWarning
 from rulelab.resources import DATASETS, cache_folder
 from tests.data.downloads import datasets_command, loopback_server  # noqa: F401

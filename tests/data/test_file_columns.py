@@ -128,7 +128,7 @@ def in_2026(monkeypatch):
     class Then(datetime.date):
         today = staticmethod(lambda: datetime.date(2026, 6, 1))
 
-    monkeypatch.setattr("rulelab.data.values.centuries.date", Then)
+    monkeypatch.setattr("rulelab.data.values.dates.date", Then)
 
 
 @pytest.mark.parametrize(

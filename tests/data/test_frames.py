@@ -17,7 +17,7 @@ from sklearn.model_selection import cross_val_predict
 import rulelab
 from rulelab.cli import main
 from rulelab.data.catalogue import CATALOGUE, find_dataset
-from rulelab.data.files import ReadOptions, dataset_of, read_dataset
+from rulelab.data.files import ReadOptions, read_dataset
 from rulelab.data.table import Table
 from rulelab.data.task import Task
 from rulelab.errors import InputError, RulelabWarning
@@ -272,7 +272,7 @@ def test_no_bundled_column_looks_like_an_identifier():
     for name in (name for name, entry in CATALOGUE.items() if entry.bundled):
         dataset = find_dataset(name)
         assert (
-            dataset_of(dataset, None, None, ReadOptions()).task().fingerprint
+            read_dataset(dataset, None, None, ReadOptions()).task().fingerprint
             == dataset.task().fingerprint
         )
 

@@ -204,3 +204,11 @@ def test_a_sum_under_numbers_alone_is_no_row():
     rows = "".join(f"{n};{n},5\n" for n in range(1, 11))
     Path("a.csv").write_text(f"a;b\n{rows}55;60\n5,5;6\n")
     assert len(read_table("a.csv", {"a": "numeric"})[0]) == 10
+
+
+def test_a_test_file_names_the_classes_as_any_label_does():
+    save("train.csv", SIZES, np.where(SIZES < 20, "007", "012"))
+    Path("new.csv").write_text(Path("train.csv").read_text().replace(",007", ",7"))
+    task = read_with_roles(Path("train.csv"), {}, test=Path("new.csv"))
+    assert task.target.texts == ["007", "012"]
+    assert task.y[: len(SIZES)].tolist() == task.y[len(SIZES) :].tolist()

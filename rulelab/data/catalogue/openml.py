@@ -132,9 +132,9 @@ def _session(server: str, key: str) -> "requests.Session":
     import requests
 
     class Session(requests.Session):
-        def send(self, request: Any, **options: Any) -> requests.Response:
+        def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
             if key:  # a redirect often repeats the query, and the key in it
-                request.url = re.sub(rf"(api_key=)?{re.escape(key)}&?", "", request.url)
+                request.url = re.sub(rf"(api_key=)?{re.escape(key)}&?", "", str(request.url))
                 is_elsewhere = self.should_strip_auth(server, request.url)
                 request.prepare_url(request.url, {"api_key": None if is_elsewhere else key})
             return super().send(request, **options)

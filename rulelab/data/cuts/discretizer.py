@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from itertools import pairwise
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rulelab.data import memo
 from rulelab.data.cuts import methods
 from rulelab.data.cuts.rounding import tidy
-from rulelab.data.table import Numeric, Table, as_frame
+from rulelab.data.table import Frame, Numeric, Table, as_frame
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
@@ -43,13 +43,13 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.bins = bins
 
     @classmethod
-    def of(cls, spec: Any) -> "Discretizer":
+    def of(cls, spec: object) -> "Discretizer":
         """From a learner's `discretizer` parameter: a name, {name, bins}, or an instance."""
         if isinstance(spec, Mapping):
             if strays := set(spec) - {"name", "bins"}:
                 raise unknown("discretizer key", min(map(str, strays)), ["name", "bins"])
             spec = cls(spec.get("name"), **{key: spec[key] for key in spec if key != "name"})  # type: ignore[arg-type]
-        discretizer = spec if isinstance(spec, cls) else cls(spec)
+        discretizer = spec if isinstance(spec, cls) else cls(spec)  # type: ignore[arg-type]
         discretizer.check_params()
         return discretizer
 
@@ -78,7 +78,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             return self.find_cuts(task)
         return memo.shared(task, ("cuts", self.method, self.bins), lambda: self.find_cuts(task))
 
-    def fit(self, X: Any, y: Any = None) -> "Discretizer":
+    def fit(self, X: Frame, y: ArrayLike | None = None) -> "Discretizer":
         self.check_params()
         frame = as_frame(X)
         task = Task.of(frame, y if self.method in _SUPERVISED else np.zeros(len(frame)))
@@ -87,7 +87,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self._schema = task.schema
         return self
 
-    def transform(self, X: Any) -> pd.DataFrame:
+    def transform(self, X: Frame) -> pd.DataFrame:
         """The fitted columns of `X`, each numeric one as its intervals, in ordered categories."""
         check_is_fitted(self)
         frame = as_frame(X, self._schema, "Discretizer")

@@ -13,7 +13,7 @@ Thresholds = Literal["observed", "upper", "between"]
 Bound = tuple[Literal["<", "<=", ">", ">="], float]
 # An observed value with more characters than this gives way to a short number in the same gap.
 _LONGEST_OBSERVED = 12
-_DAY = 86_400
+DAY = 86_400  # seconds
 
 
 def tidy(number: float) -> float:
@@ -81,7 +81,7 @@ def roundest(low: np.ndarray, high: np.ndarray, is_date: bool = False) -> np.nda
         up, down = 10 ** np.maximum(power, 0), 10 ** np.maximum(-power, 0)
         steps = np.array([[100], [50], [10], [5], [1]])
         counts = np.ceil((low / 2 + high / 2) * down / up / steps - 0.5 - 1e-9)
-        midnights = [np.ceil(low / _DAY) * _DAY] * is_date
+        midnights = [np.ceil(low / DAY) * DAY] * is_date
         offers = np.vstack([*midnights, counts * steps * up / down, low])
     return offers[((low <= offers) & (offers < high)).argmax(axis=0), np.arange(len(low))] + 0.0
 

@@ -17,7 +17,7 @@ from rulelab.data.files.arff import read_arff
 from rulelab.data.files.content import decode, unpack
 from rulelab.data.files.delimited import cells_a_line, read_delimited
 from rulelab.data.values.columns import Values, named_once
-from rulelab.data.values.labels import Labels, tidy
+from rulelab.data.values.labels import Nominal, tidy
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import Text
 from rulelab.errors import InputError
@@ -65,7 +65,7 @@ def frame_of(columns: dict[str, Values], index: pd.Index) -> pd.DataFrame:
 
     coded = partial(pd.Categorical.from_codes, validate=False)
     labels = {
-        n: coded(c.codes, dtype=dtype(c.values)) for n, c in columns.items() if type(c) is Labels
+        n: coded(c.codes, dtype=dtype(c.values)) for n, c in columns.items() if type(c) is Nominal
     }
     return pd.DataFrame(columns | labels, index=index)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -95,7 +95,7 @@ def _rows(content: bytes, separator: str, quote: str = '"') -> Iterator[Row]:
             rb'((?<![^%b]) *"(?:[^"]++|"")*+")(?: +(?![^%b]))?' % (ends, ends), rb"\1", content
         )
     lines = _not_too_wide(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), separator)
-    quoting: Any = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     reader = csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )

@@ -7,13 +7,14 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from xml.etree.ElementTree import Element
 
 import pandas as pd
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from rulelab.data.files.content import check_cells, check_size
@@ -56,14 +57,14 @@ def read_excel(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFra
 class _Parser(WorkSheetParser):
     """openpyxl's public reader pads each row to its last formatted cell, and hides merged cells."""
 
-    def __init__(self, sheet: Any) -> None:
+    def __init__(self, sheet: ReadOnlyWorksheet) -> None:
         self.of, book = sheet, sheet.parent
         dates = book.epoch, book._date_formats, book._timedelta_formats
         super().__init__(sheet._get_source(), sheet._shared_strings, True, *dates)
-        self.formulas: dict[str, Any] = {}  # their saved values, by cell
+        self.formulas: dict[str, object] = {}  # their saved values, by cell
         self.decimals, self.with_commas = defaultdict[int, list[int]](list), set[int]()
 
-    def parse_cell(self, element: Any) -> Any:
+    def parse_cell(self, element: Element) -> ReadOnlyCell:
         cell = super().parse_cell(element)
         if element.find(FORMULA_TAG) is not None:
             value = "" if element.get("t") == "str" else cell["value"]
@@ -106,7 +107,7 @@ def _name(row: int, column: int) -> str:
     return f"{get_column_letter(column)}{row}"
 
 
-def _text(cell: Any, decimal: str) -> str:
+def _text(cell: ReadOnlyCell, decimal: str) -> str:
     """The value as a CSV saved from the sheet would have it, but with all its digits."""
     value = cell.value
     if isinstance(value, bool):

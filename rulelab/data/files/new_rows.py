@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from pathlib import Path
 
 import pandas as pd
 
-from rulelab.data.dataset import Dataset
-from rulelab.data.files.cells import as_texts, cells_of, frame_of, reading, split_names
+from rulelab.data.files.cells import Source, as_texts, cells_of, frame_of, reading, split_names
 from rulelab.data.values.columns import ColumnReader, Kind, named_once
 from rulelab.data.values.labels import known_spellings
 from rulelab.data.values.options import Notes, ReadOptions
@@ -15,7 +13,7 @@ from rulelab.errors import InputError, listing
 
 
 def read_table(
-    source: str | Path | Dataset,
+    source: Source,
     kinds: Mapping[str, Kind],
     options: ReadOptions | None = None,
     known: Mapping[str, Collection[str]] | None = None,

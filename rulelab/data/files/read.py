@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,11 @@ from rulelab.data.dataset import Dataset
 from rulelab.data.files.cells import Source, cells_of, frame_of, reading, split_names
 from rulelab.data.files.content import unpacked_name
 from rulelab.data.positive import class_index
+from rulelab.data.target import Label
 from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader, kind_of, named_once
 from rulelab.data.values.identifiers import is_prose, settled, why_identifier
-from rulelab.data.values.labels import Labels, tidy
+from rulelab.data.values.labels import Nominal, tidy
 from rulelab.data.values.numbers import written_numbers
 from rulelab.data.values.options import Notes, ReadOptions, counted
 from rulelab.data.values.texts import Text
@@ -27,43 +27,32 @@ _FEWEST_FOR_STRAYS = 10  # rows a class, from which a class of one row stands ou
 
 
 def read_dataset(
-    path: str | Path,
+    path: Source,
     target: str | None = None,
-    positive: Any = None,
+    positive: Label | None = None,
     options: ReadOptions | None = None,
     numeric: bool | None = False,
 ) -> Dataset:
     """The file's columns and classes. Unless named or declared, the target is the last column.
 
-    It is read as floats if `numeric` or, with None, if it has too many numbers for classes.
+    It is read as floats if `numeric` or, with None, if it has too many numbers for classes. A
+    data set may stand in for the path, to be put under another target or other options.
     """
     options = options or ReadOptions()
     with reading(path, wanted=[target] if target else ()) as notes:
+        if isinstance(path, Dataset):
+            notes += path.notes
+            if positive is None and target in (None, path.y.name):
+                positive = path.positive
         cells = cells_of(path, options, notes)
         return dataset_from(cells, path, target, positive, options, notes, numeric)
-
-
-def dataset_of(
-    typed: Dataset,
-    target: str | None,
-    positive: Any,
-    options: ReadOptions,
-    numeric: bool | None = False,
-) -> Dataset:
-    """A data set that is typed already, under another target or options for its columns."""
-    if positive is None and target in (None, typed.y.name):
-        positive = typed.positive
-    with reading(typed) as notes:
-        notes += typed.notes
-        cells = cells_of(typed, options, notes)
-        return dataset_from(cells, typed, target, positive, options, notes, numeric)
 
 
 def dataset_from(
     cells: pd.DataFrame,
     source: Source,
     target: str | None,
-    positive: Any,
+    positive: Label | None,
     options: ReadOptions,
     notes: Notes,
     numeric: bool | None,
@@ -90,6 +79,8 @@ def dataset_from(
     if options.drop:
         notes.append(f"left out as asked: {listing(options.drop)}")
     y = _target(ColumnReader(cells[[target]], options, notes), target, numeric)
+    if y.isna().all():
+        raise InputError(f"the target column {target!r} is empty. Choose another with --target")
     if y.hasnans:
         notes.warn(f"{counted(y.isna().sum(), 'row')} with no {target!r} left out")
         notes.has_target = y.notna().to_numpy()
@@ -99,7 +90,7 @@ def dataset_from(
         classes = sorted(y.unique())
         positive = classes[class_index(classes, positive)]
     name = source.name if isinstance(source, Dataset) else unpacked_name(Path(source)).stem
-    return Dataset(name, X, y, positive, tuple(notes))
+    return Dataset(name, X, y, None if positive is None else str(positive), tuple(notes))
 
 
 def _with_checked_names(options: ReadOptions, columns: pd.Index) -> ReadOptions:
@@ -123,9 +114,8 @@ def _target(reader: ColumnReader, target: str, numeric: bool | None) -> pd.Serie
         raise InputError(f"{target!r} is under --nominal and --numeric. Choose one")
     if numeric:
         return _quantity(reader, target)
-    codes, classes = y = reader.nominal(text := reader.texts[target])
-    if not classes:
-        raise InputError(f"the target column {target!r} is empty. Choose another with --target")
+    y = reader.nominal(text := reader.texts[target])
+    codes, classes = y.codes, y.values
     reason = why_identifier(target, y)
     if (reason or len(classes) > _MOST_NUMERIC_CLASSES) and target not in reader.options.nominal:
         numbers = max(np.count_nonzero(~np.isnan(text.each(written_numbers, m))) for m in ".,")
@@ -146,9 +136,9 @@ def _target(reader: ColumnReader, target: str, numeric: bool | None) -> pd.Serie
     return pd.Series(pd.array(classes, dtype="str").take(codes, allow_fill=True), name=target)
 
 
-def _refuse_stray_class(text: Text, y: Labels, notes: Notes) -> None:
+def _refuse_stray_class(text: Text, y: Nominal, notes: Notes) -> None:
     """A marker, a slip, a heading or a total would be learned as one more class."""
-    (codes, classes), is_class = y, f"or --nominal {text.name!r} if it is a class"
+    codes, classes, is_class = y.codes, y.values, f"or --nominal {text.name!r} if it is a class"
     if "NA" in classes:
         raise InputError(
             f"the target {text.name!r} has 'NA'. Pass --missing NA if it means missing, {is_class}"
@@ -174,9 +164,7 @@ def _quantity(reader: ColumnReader, target: str) -> pd.Series:
         numbers = reader.of_kind(target, "numeric")
     else:
         numbers = (text := reader.texts[target]).spread(reader.quantities.numbers(text))
-    if (y := pd.Series(numbers, name=target, dtype=float)).isna().all():
-        raise InputError(f"the target column {target!r} is empty. Choose another with --target")
-    return y
+    return pd.Series(numbers, name=target, dtype=float)
 
 
 def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
@@ -184,8 +172,8 @@ def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
     columns, declared = {}, {*options.nominal, *options.sets, *options.words}
     for name, dtype in cells.dtypes.drop(target).items():
         column, is_text = reader.inferred(name), isinstance(dtype, pd.StringDtype)
-        is_kept = name in options.keep or (cells.shape[1] == 2 and not isinstance(column, Labels))
-        if is_text and not is_kept and isinstance(column, Labels) and not column.values:
+        is_kept = name in options.keep or (cells.shape[1] == 2 and not isinstance(column, Nominal))
+        if is_text and not is_kept and isinstance(column, Nominal) and not column.values:
             notes.append(f"column {name!r} is empty, and is left out")
         elif not is_kept and (reason := why_identifier(name, column, is_whole=True)):
             mend = "its words, pass --words" if is_prose(column) else "it, pass --keep"

@@ -37,6 +37,15 @@ _LIKE_NUMBERS = (
 )
 _ROLE_CELLS = 10  # a row's class, roles and splits take as much room as so many cells
 _HEAVIEST = 1e100  # a sum's square is still a float
+# Which numbers each role allows, and that in words.
+_NUMBER_ROLES: dict[str, tuple[Callable[[pd.Series], pd.Series], str]] = {
+    "fold": (lambda n: (n % 1 == 0) & (n >= -1), "whole numbers, with -1 for rows that only train"),
+    "weight": (lambda n: n.between(0, _HEAVIEST), "numbers from 0 up"),
+    "count": (lambda n: (n % 1 == 0) & (n >= 0), "whole numbers from 0 up"),
+}
+COLUMN_ROLES = ("group", "time", *_NUMBER_ROLES)
+#: Only `discover` has these. It checks them itself, and leaves out the rows that lack them.
+QUESTION_ROLES = ("treatment", "prediction")
 
 
 def read_with_roles(
@@ -129,20 +138,23 @@ def with_roles(
         roles["test"] = Role(test.name, np.arange(len(y) + len(more_y)) >= len(y))
         X, y = stacked(X, more_X), pd.concat([y, more_y], ignore_index=True)
     for role, name in columns.items():
-        if role in QUESTION_ROLES:
-            roles[role] = Role(name, X[name].to_numpy())
-            continue
-        _refuse(X[name].isna(), X[name], role, "have a value in every row. Fill it in")
-        if role == "group":
-            values = _groups(X[name], as_written=name in options.nominal)
-        else:
-            values = _READERS[role](X[name])
-        span = _span(X[name], values, cells) if role == "time" else ""
-        roles[role] = Role(name, values, span)
+        roles[role] = _role(role, X[name], options, cells)
     X = X.drop(columns=list(columns.values())).reset_index(drop=True)
     task = _as_counted(replace(dataset, X=settled(X), y=y).task().with_roles(**roles))
     own = Role("each row is a case", np.arange(task.n_rows))
     return task.with_roles(independent=own) if independent else task
+
+
+def _role(role: str, column: pd.Series, options: ReadOptions, cells: pd.DataFrame | None) -> Role:
+    name = str(column.name)
+    if role in QUESTION_ROLES:
+        return Role(name, column.to_numpy())
+    _refuse(column.isna(), column, role, "have a value in every row. Fill it in")
+    if role == "group":
+        return Role(name, _groups(column, as_written=name in options.nominal))
+    if role == "time":
+        return Role(name, times := _times(column), _span(column, times, cells))
+    return Role(name, _checked_numbers(column, role))
 
 
 def _as_counted(task: Task[Target]) -> Task[Target]:
@@ -185,26 +197,11 @@ def _groups(column: pd.Series, as_written: bool) -> np.ndarray:
     return np.array(labels, dtype=object)[codes]
 
 
-def _weights(column: pd.Series) -> np.ndarray:
-    weights = _numbers(column)
-    _refuse(~weights.between(0, _HEAVIEST), column, "weight", "hold numbers from 0 up")
-    if not weights.any():
-        raise InputError(f"weight: column {column.name!r} is 0 in every row. Choose another")
-    return weights.to_numpy()
-
-
-def _counts(column: pd.Series) -> np.ndarray:
-    counts = _numbers(column)
-    _refuse(~((counts % 1 == 0) & (counts >= 0)), column, "count", "hold whole numbers from 0 up")
-    if not counts.any():
-        raise InputError(f"count: column {column.name!r} is 0 in every row. Choose another")
-    return counts.to_numpy()
-
-
-def _folds(column: pd.Series) -> np.ndarray:
-    numbers = _numbers(column)
-    is_fold = (numbers % 1 == 0) & (numbers >= -1)
-    _refuse(~is_fold, column, "fold", "hold whole numbers, with -1 for rows that only train")
+def _checked_numbers(column: pd.Series, role: str) -> np.ndarray:
+    numbers, (is_allowed, must) = _numbers(column), _NUMBER_ROLES[role]
+    _refuse(~is_allowed(numbers), column, role, f"hold {must}")
+    if role != "fold" and not numbers.any():
+        raise InputError(f"{role}: column {column.name!r} is 0 in every row. Choose another")
     return numbers.to_numpy()
 
 
@@ -237,17 +234,6 @@ def _span(column: pd.Series, times: np.ndarray, cells: pd.DataFrame | None) -> s
                     "dates. Write the times as 2020-10 or 2020-10-31, or number them in order"
                 )
     return " to ".join(text.removesuffix(" 00:00:00") for text in texts.iloc[[0, -1]])
-
-
-_READERS: dict[str, Callable[[pd.Series], np.ndarray]] = {
-    "time": _times,
-    "fold": _folds,
-    "weight": _weights,
-    "count": _counts,
-}
-COLUMN_ROLES = ("group", *_READERS)
-#: Only `discover` has these. It checks them itself, and leaves out the rows that lack them.
-QUESTION_ROLES = ("treatment", "prediction")
 
 
 def _numbers(column: pd.Series) -> pd.Series:

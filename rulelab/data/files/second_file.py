@@ -6,6 +6,7 @@ import pandas as pd
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_table
+from rulelab.data.positive import class_places
 from rulelab.data.reading import Reading, as_trained
 from rulelab.data.table import as_labels
 from rulelab.data.values.columns import kind_of
@@ -21,13 +22,13 @@ def rows_to_test(
     target = str(train.y.name)
     kinds = {str(name): kind_of(column) for name, column in train.X.items()}
     known = {n: {*as_labels(train.X[n]).dropna()} for n, kind in kinds.items() if kind == "nominal"}
-    classes = set(train.y)
+    classes = sorted(set(train.y))
     typical = {n: _typical(train.X[n]) for n, kind in kinds.items() if kind == "numeric"}
     how = as_trained(Reading.of(train.X, kinds, options).options(kinds, False), options)
     declared = train.X.attrs.get("weight")
     wanted = {name: kinds[name] for name in kinds if name != declared}
     wanted[target] = "nominal"
-    X, _ = read_table(path, wanted, how, known | typical | {target: classes})
+    X, _ = read_table(path, wanted, how, known | typical)
     if declared in kinds:  # a row that declares no weight weighs 1
         X[declared] = X.get(X.attrs["weight"], 1.0)
     X = X[[*kinds, target]]
@@ -35,7 +36,9 @@ def rows_to_test(
     if y.hasnans:
         warn(f"{path}: {y.isna().sum():,} row(s) with no {target!r} left out")
     X, y = X[y.notna()], y.dropna().astype("str")
-    new, absent = sorted(set(y) - classes), sorted(classes - set(y))
+    places = zip(labels := y.unique(), class_places(classes, labels), strict=True)
+    y = y.replace({label: classes[place] for label, place in places if place >= 0})
+    new, absent = sorted(set(y) - set(classes)), sorted(set(classes) - set(y))
     if not len(y) or (new and absent):
         raise InputError(
             f"{path}: {target!r} has {listing(map(repr, new)) or 'no value'} where the training "

@@ -98,14 +98,14 @@ def read_other_workbook(content: bytes, options: ReadOptions, notes: Notes) -> p
     return table_of_rows(rows, options.header_row, notes)
 
 
-def _is_wrapping(records: list[dict[str, Any]]) -> bool:
+def _is_wrapping(records: list[dict[str, object]]) -> bool:
     """As {"data": [{"a": 1}]} is, or {"a": {"0": 1}}."""
     values = [*records[0].values()] if len(records) == 1 else []
     has_records = any(isinstance(v, list) and v and isinstance(v[0], dict | list) for v in values)
     return has_records or bool(values and all(isinstance(v, dict | list) for v in values))
 
 
-def _array(values: list[Any]) -> pa.Array:
+def _array(values: list[object]) -> pa.Array:
     """As text, if they are of several types."""
     try:
         return pa.array(values)

@@ -9,7 +9,7 @@ from pandas.api import types
 
 from rulelab.data.values import labels
 from rulelab.data.values.identifiers import why_identifier
-from rulelab.data.values.labels import Labels, as_text
+from rulelab.data.values.labels import Nominal, as_text
 from rulelab.data.values.numbers import widened
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.quantities import Quantities
@@ -18,7 +18,7 @@ from rulelab.data.values.units import check_unit
 from rulelab.errors import InputError, listing
 
 Kind = Literal["nominal", "numeric", "date", "set"]
-Values = np.ndarray | Labels  # an array holds float64, datetime64 or sets
+Values = np.ndarray | Nominal  # an array holds float64, datetime64 or sets
 
 _MANY_TEXTS = 1_000
 _COLLECTIONS = (set, frozenset, list, tuple, np.ndarray)
@@ -83,7 +83,7 @@ class ColumnReader:
             return text.spread(parsed)
         is_judged = self.notes.file and name not in self.options.keep and not text.has_repeats
         if is_judged and len(text.texts) > _MANY_TEXTS:
-            raw = Labels(text.codes, pd.array(text.texts, "str"))
+            raw = Nominal(text.codes, pd.array(text.texts, "str"))
             if why_identifier(name, raw):  # it will be left out, so it is not worth sorting
                 return raw
         return self.nominal(text)
@@ -109,7 +109,7 @@ class ColumnReader:
             check_unit(name, values, known, self.options, self.notes)
         return values
 
-    def nominal(self, text: Text) -> Labels:
+    def nominal(self, text: Text) -> Nominal:
         """Labels as the user wrote them, with one spelling each."""
         text = Text(text.cells) if text.has_repeats else text
         column = text.labelled(spelt := self._present(text))
@@ -158,7 +158,7 @@ class ColumnReader:
             self.notes.warn(f"{column}: 'NA' is read as a label. {mend}")
         return usual
 
-    def _as_known(self, text: Text, known: set[str]) -> Labels:
+    def _as_known(self, text: Text, known: set[str]) -> Nominal:
         """Labels as a model spells them, where a change of type or of case is beyond doubt."""
         spelt = self._present(text, known)
         if text.name not in self.options.nominal:

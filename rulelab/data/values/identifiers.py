@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from rulelab.data.values.labels import Labels, words
+from rulelab.data.values.labels import Nominal, words
 
 _PEOPLE = (
     "account|applicant|borrower|client|customer|cust|employee|household|member|participant|patient"
@@ -36,7 +36,7 @@ def why_identifier(name: str, column: object, is_whole: bool = False) -> str | N
 
     The order of rows is evidence only where the table `is_whole`: a frame may be a shuffled fold.
     """
-    if isinstance(column, Labels):
+    if isinstance(column, Nominal):
         distinct = len(column.values)
         rows = np.count_nonzero(column.codes >= 0) if distinct >= _FEWEST_TEXTS else np.inf
         if distinct >= _NEARLY_ALL * rows:
@@ -59,12 +59,12 @@ def why_identifier(name: str, column: object, is_whole: bool = False) -> str | N
     return None
 
 
-def names_cases(name: str, column: Labels | np.ndarray) -> bool:
+def names_cases(name: str, column: Nominal | np.ndarray) -> bool:
     """Whether a column that repeats says whose row it is, by its name or as e-mail addresses and
     UUIDs do. A `region_id` with more rows to a value than values is a category."""
     is_persons = bool(_PERSONS_ID.search(name))
     is_cases = _CASES_ID.search(name) or _PERSON.search(name)
-    if isinstance(column, Labels):
+    if isinstance(column, Nominal):
         codes, sample = column.codes, column.values[:: len(column.values) // 20 + 1]
         rows, distinct = int(np.count_nonzero(codes >= 0)), len(column.values)
         is_coded = all(re.search(r"\d", label) for label in sample)
@@ -93,7 +93,7 @@ def is_named_as_identifier(name: str) -> bool:
 
 def is_prose(column: object) -> bool:
     """Whether the column's labels are mostly of several words."""
-    sample = column.values[:: len(column.values) // 50 + 1] if isinstance(column, Labels) else [""]
+    sample = column.values[:: len(column.values) // 50 + 1] if isinstance(column, Nominal) else [""]
     return median(len(words(text)) for text in sample) > 2
 
 

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -25,11 +26,18 @@ _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # from East Asian
 composed = partial(unicodedata.normalize, "NFC")  # macOS may store accents apart from letters
 
 
-class Labels(NamedTuple):
-    """`codes[row]` indexes the sorted `values`, or is -1."""
+@dataclass(frozen=True, eq=False)
+class Nominal:
+    """`codes[row]` indexes the sorted `values`, or is -1 where the cell is missing."""
 
     codes: np.ndarray
     values: tuple[str, ...]
+    kind: Literal["nominal"] = "nominal"
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The codes, with NaN where missing."""
+        return np.where(self.codes < 0, np.nan, self.codes)
 
 
 def as_text(value: object) -> str:

@@ -3,8 +3,9 @@
 import codecs
 import re
 from collections.abc import Collection
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
@@ -93,7 +94,7 @@ class Notes(list[str]):
         self.has_commas = False  # within numbers, in its first rows
         self.target: str | None = None
         self.weight: str | None = None  # the column of the rows' weights
-        self.has_target: Any = slice(None)  # which rows
+        self.has_target: slice | np.ndarray = slice(None)  # which rows
         self.ignored: list[str] = []
         self.headers: dict[str, str] = {}  # as the file has them, where a name was tidied
         self.coded: dict[str, Coded] = {}

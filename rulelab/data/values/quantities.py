@@ -7,14 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from rulelab.data.values.centuries import USUAL_FIRST_YEAR, first_year_of, years_of
 from rulelab.data.values.dates import (
     DATE,
     MONTH_AND_NUMBER,
     PERIOD,
+    USUAL_FIRST_YEAR,
+    first_year_of,
     has_short_year,
     iso_dates,
     written_dates,
+    years_of,
 )
 from rulelab.data.values.labels import MISSING, NO_VALUE
 from rulelab.data.values.numbers import CODE, UNIT, is_gap, numbers_in, plain_numbers

@@ -2,17 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from string import ascii_letters
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulelab.data.values.labels import BLANKS, Labels, as_text
+from rulelab.data.values.labels import BLANKS, Nominal, as_text
 
 _POOL_CELLS = 1_000_000
 DECIMAL = re.compile(r"-?\d*[.,](\d\d?|\d{4,})")  # three digits may be thousands
@@ -75,7 +74,7 @@ class Text:
     def rows(self) -> np.ndarray:
         return _rows(self.codes, len(self.texts))
 
-    def each(self, function: Callable[..., np.ndarray], *arguments: Any) -> np.ndarray:
+    def each(self, function: Callable[..., np.ndarray], *arguments: Hashable) -> np.ndarray:
         """`function(texts, *arguments)`, computed once for all columns of a pool."""
         if self.shared is None:
             self.shared = _remembering(self.texts)
@@ -85,7 +84,7 @@ class Text:
         """From a number or a date for each text to one for each row."""
         return np.concatenate([values, np.array([None], values.dtype)]).take(self.codes)
 
-    def labelled(self, spelt: Sequence[str], known: Collection[str] = ()) -> Labels:
+    def labelled(self, spelt: Sequence[str], known: Collection[str] = ()) -> Nominal:
         """From a label for each text, with "" for missing, to a label for each row.
 
         A model that has "" among its `known` labels finds it.
@@ -93,7 +92,7 @@ class Text:
         values = sorted(set(spelt) if "" in known else set(spelt) - {""})
         place = {"": -1} | dict(zip(values, range(len(values)), strict=True))
         recode = np.array([*map(place.get, spelt), -1], np.min_scalar_type(-len(values) - 1))
-        return Labels(recode[self.codes], tuple(values))
+        return Nominal(recode[self.codes], tuple(values))
 
     def first(self, among: np.ndarray) -> str:
         return self.texts[among.argmax()].as_py()

@@ -1,16 +1,13 @@
 """From the user's numbers to the float32 that a scikit-learn tree compares, and back."""
 
-from typing import Any
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from rulelab.data.cuts.rounding import roundest
+from rulelab.data.cuts.rounding import DAY, roundest
 from rulelab.data.table import Table
 from rulelab.data.task import Task
 from rulelab.learners.common.encoding import Encoder
 
-_DAY = 86_400
 _MOST_DECIMALS = 6  # float32 holds no more
 # From this many encoded columns for each real one, a tree grows faster on a sparse matrix.
 _SPARSE_FROM = 10
@@ -30,7 +27,7 @@ def _is_wide(encoder: Encoder) -> bool:
     return encoder.width >= _SPARSE_FROM * max(len(encoder.schema_), 1)
 
 
-def tree_matrix(encoder: Encoder, table: Table) -> Any:
+def tree_matrix(encoder: Encoder, table: Table) -> np.ndarray | csr_array:
     """The encoded table. It is sparse where it is wide, as with a zip code or a set of words."""
     if not _is_wide(encoder):
         return as_float32(encoder.transform(table))
@@ -71,7 +68,7 @@ def readable_cuts(thresholds: np.ndarray, numbers: np.ndarray, is_date: bool) ->
 
 def _grid(values: np.ndarray, is_date: bool) -> tuple[int, int] | None:
     """The step of which all values are multiples, as a fraction: a day, or 1, 1/10, 1/100, ..."""
-    steps = [(_DAY, 1)] if is_date else [(1, 10**power) for power in range(_MOST_DECIMALS)]
+    steps = [(DAY, 1)] if is_date else [(1, 10**power) for power in range(_MOST_DECIMALS)]
     with np.errstate(over="ignore"):
         fit = ((n, d) for n, d in steps if (np.round(values * d / n) * n / d == values).all())
         return next(fit, None)
