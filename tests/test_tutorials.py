@@ -1,4 +1,4 @@
-"""The tutorials' own commands, files and sample output, and the manual's Python.
+"""The manual's commands, files, sample output, Python and links.
 
 `python tests/test_tutorials.py` writes the blocks that are marked as printed anew.
 """
@@ -19,6 +19,7 @@ from click.testing import CliRunner
 from rulelab.cli import main
 
 ROOT = Path(__file__).parents[1]
+PAGES = ["../README.md", *sorted(path.name for path in (ROOT / "docs").glob("*.md"))]
 # A fenced block, with the file that the sentence before it ends by naming.
 BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PRINTED = re.compile(
@@ -50,7 +51,7 @@ def run(command):
 
 def absent(lines, printed):
     # Gradient boosting's digits may vary with scikit-learn's version.
-    return [line for line in lines if line not in printed and "boosting" not in line]
+    return [x for x in lines if x != "..." and x not in printed and "boosting" not in x]
 
 
 def refreshed(text):
@@ -108,27 +109,54 @@ def test_the_researchers_tutorial():
     assert Path("size.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_the_readme_shows_what_its_commands_print():
-    shutil.copytree(ROOT / "results" / "uci", "results/uci")
-    sessions = [text for _, kind, text in BLOCK.findall(page("../README.md")) if kind == "console"]
-    assert len(sessions) == 2
-    for command, _, *shown in map(str.splitlines, sessions):
-        assert absent(shown, run(command.removeprefix("$ "))) == []
+@pytest.mark.parametrize("name", [name for name in PAGES if "```console" in page(name)])
+def test_a_page_shows_what_its_commands_print(name):
+    if "results/uci" in page(name):
+        shutil.copytree(ROOT / "results" / "uci", "results/uci")
+    for file, language, text in BLOCK.findall(page(name)):
+        if file and language in ("yaml", "python"):
+            Path(file).write_text(text, encoding="utf-8")
+        for session in re.split(r"(?m)^\$ ", text)[1:] if language == "console" else ():
+            command, *shown = session.splitlines()
+            assert absent(shown, run(command)) == []
+
+
+def run_python(name):
+    names = {"__name__": "__main__"}
+    for _, language, code in BLOCK.findall(page(name)):
+        if language == "python" and "SLURM" not in code:
+            exec(code, names)
+    return names
 
 
 def test_the_python_page(capsys):
-    names = {}
-    for _, _, code in BLOCK.findall(page("python.md")):
-        exec(code, names)
-    assert str(names["model"].rules_) in capsys.readouterr().out
+    run_python("python.md")
+    (shown,) = [text for _, kind, text in BLOCK.findall(page("python.md")) if kind == "text"]
+    assert absent(shown.splitlines(), capsys.readouterr().out) == []
 
 
-def test_the_validation_page(capsys):
-    (_, _, session), (_, _, code) = BLOCK.findall(page("validation.md"))
-    command, _, *shown = session.splitlines()
-    assert absent(shown, run(command.removeprefix("$ "))) == []
-    exec(code, {})
+def test_the_python_of_the_other_pages(capsys):
+    run_python("validation.md")
     assert "cost a row" in capsys.readouterr().out
+    assert run_python("discover.md")["found"].subgroups
+    assert set(run_python("running.md")["results"].scores["dataset"]) == {"heart"}
+    run("python docs/make_customers.py")
+    assert len(run_python("files.md")["data"].X) == 1500
+
+
+def anchors(path):
+    """As GitHub makes them of the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", path.read_text("utf-8")))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("name", [*PAGES, "../CHANGELOG.md"])
+def test_every_link_resolves(name):
+    source = ROOT / "docs" / name
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page(name)):
+        target = source.parent / file if file else source
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
 if __name__ == "__main__":
