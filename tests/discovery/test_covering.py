@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from rulelab.data.task import Task
-from rulelab.discovery.covering import _SUBGROUP, Run
+from rulelab.discovery.covering import _SUBGROUP, CoveringRun
 from rulelab.discovery.evidence import Scores
 from rulelab.discovery.search import SubgroupSearch
 from rulelab.rules.rule import Rule
@@ -24,7 +24,7 @@ def test_a_bound_that_becomes_is_known_must_earn_its_place(if_missing, body):
         )
         for b in bounds
     )
-    found = Run(context, binned.rows.everything, 3, None)._finished(tests, _SUBGROUP)
+    found = CoveringRun(context, binned.rows.everything, 3, None)._finished(tests, _SUBGROUP)
     assert Rule(found.body, True).body == body
 
 
