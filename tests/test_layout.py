@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 
 def test_a_part_imports_only_from_those_above_it():
     page = (ROOT / "docs" / "development.md").read_text(encoding="utf-8")
-    order = re.findall(r"(?m)^\| `(\w+)` \|", page)
+    order = re.findall(r"(?m)^\| `([a-z]+)` \|", page)
     assert set(order) == {path.parent.name for path in ROOT.glob("rulelab/*/__init__.py")}
     upward, users_of_papers = set(), set()
     for path in ROOT.glob("rulelab/*/**/*.py"):

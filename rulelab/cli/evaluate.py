@@ -103,7 +103,6 @@ def _measured(
     from rulelab.data.files.roles import with_roles
     from rulelab.data.grouping import named_cases
     from rulelab.data.values.options import counted
-    from rulelab.evaluation.measures import MEASURES
     from rulelab.reports.assessment import Evaluation
 
     roles = {role: flags[role] for role in _ROLES if flags[role] is not None}
@@ -142,7 +141,7 @@ def _measured(
     if not measures:
         return found
     X = rows.X.drop(columns=target)
-    if any(measure.name not in MEASURES for measure in measures):  # which may look at any column
+    if not all(measure.is_built_in for measure in measures):  # which may look at any column
         X = X.join(
             inferred(others, options_for(saved, flags)).take(rows.places).reset_index(drop=True)
         )

@@ -33,6 +33,10 @@ class Measure:
     #: Whether it ranks rows by their scores, which two folds' models cannot do together.
     ranks: bool = False
 
+    @property
+    def is_built_in(self) -> bool:
+        return MEASURES.get(self.name) is self
+
     def suits(self, target: Target) -> bool:
         return isinstance(target, self.target)
 

@@ -85,7 +85,8 @@ class Evaluation(Assessment):
         whose = "a class" if said.target.positive is None else f"class {self.classes[self.focus]}"
         for measure in self.measures:
             value, low, high = self.metrics.loc[measure.name]
-            digits, text = 1 if measure.percent else measure.digits, _MEANINGS.get(measure.name)
+            digits = 1 if measure.percent else measure.digits
+            text = _MEANINGS.get(measure.name) if measure.is_built_in else None
             bounds = Shown(f"{low:z.{digits}f} to {high:z.{digits}f}") if low == low else None
             meaning = text.format(whose) if text else measure.title
             rows.append([measure.name, number(value, digits), bounds, meaning])
@@ -93,7 +94,9 @@ class Evaluation(Assessment):
         notes = [f"{self.model.decision} Always answering {usual} would get {share:.1%} right."]
         if self.is_training:
             notes.append("These seem to be the training rows, which flatter the model.")
-        averaged = [m.name for m in self.measures if m.name in ("KS", *OF_ONE_CLASS)]
+        averaged = [
+            m.name for m in self.measures if m.is_built_in and m.name in ("KS", *OF_ONE_CLASS)
+        ]
         if averaged and said.target.positive is None:
             names = " and ".join(filter(None, [listing(averaged[:-1]), averaged[-1]]))
             means = "are plain means" if averaged[1:] else "is a plain mean"

@@ -84,6 +84,10 @@ def test_scikit_learns_recall_stands_beside_ours_and_never_in_for_it(folder):
     )
     assert ours["RECALL"] == pytest.approx(100 * theirs["RECALL"])
     assert both == {"SKLEARN_RECALL": theirs["RECALL"], **ours}
+    run("fit", "a.csv", "-a", "cart", "--no-validate", "-o", "m.json")
+    assert (
+        "scikit-learn's recall" in run("evaluate", "m.json", "a.csv", "--metric", "recall").stdout
+    )
 
 
 @pytest.mark.parametrize(
