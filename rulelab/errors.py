@@ -2,7 +2,8 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 _MOST_NAMES_LISTED = 25
 
@@ -37,3 +38,13 @@ def unknown(what: str, name: object, choices: Iterable[object]) -> InputError:
     nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1)
     hint = f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
     return InputError(f"unknown {what} {str(name)!r}.{hint} Choose from: {listing(texts)}")
+
+
+@contextmanager
+def blaming(*where: object) -> Iterator[None]:
+    """Put a file, and any place in it, before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (": ".join(map(str, (*where, error))),)
+        raise

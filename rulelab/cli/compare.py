@@ -110,7 +110,7 @@ def compare(
     from dataclasses import replace
     from functools import partial
 
-    from rulelab.cli.data_options import read_options
+    from rulelab.cli.file_options import read_options
     from rulelab.comparison.curves import against_named
     from rulelab.comparison.selection import narrowed, with_measures_set
     from rulelab.experiments.results.sources import load_study

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import click
 
 from rulelab.cli.terminal import say
 from rulelab.errors import listing
+from rulelab.sequences import distinct, grouped
 
 if TYPE_CHECKING:
     from rulelab.experiments.folder import ResultFolder
@@ -27,9 +27,7 @@ _DETAIL = re.compile(
 
 def show_failures(results: ResultFolder) -> None:
     failures = results.manifest.failures
-    alike: dict[str, list[Failure]] = defaultdict(list)
-    for failure in failures:
-        alike[_DETAIL.sub(lambda found: found["kept"] or "#", failure.cause)].append(failure)
+    alike = grouped((_DETAIL.sub(lambda at: at["kept"] or "#", f.cause), f) for f in failures)
     for group in list(alike.values())[:_MOST_SHOWN]:
         say(_told(group))
     hidden = len(alike) - _MOST_SHOWN
@@ -42,9 +40,8 @@ def show_failures(results: ResultFolder) -> None:
 
 
 def _told(group: list[Failure]) -> str:
-    variants: dict[str, list[str]] = defaultdict(list)
-    for label in dict.fromkeys(failure.algorithm for failure in group):
-        variants[label.partition("[")[0]].append(label)
+    labels = distinct(failure.algorithm for failure in group)
+    variants = grouped((label.partition("[")[0], label) for label in labels)
     who = listing(f"{k} ({len(v)} settings)" if v[1:] else v[0] for k, v in variants.items())
     folds = {(failure.dataset, failure.repeat, failure.fold) for failure in group}
     where = listing(dict.fromkeys(failure.dataset for failure in group))

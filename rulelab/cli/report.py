@@ -7,8 +7,6 @@ import click
 from rulelab.errors import warn
 from rulelab.output import set_aside, writing
 
-_NAME = "report.html"
-
 report_option = click.option(
     "--report",
     metavar="FILE",
@@ -31,11 +29,12 @@ def report(folder: Path) -> None:
     The file needs nothing beside it, works offline and prints.
     """
     from rulelab.experiments.folder import ResultFolder
+    from rulelab.experiments.results import REPORT
     from rulelab.reports.html.run import run_report
 
     results = ResultFolder(folder)
     page = run_report(results)
-    if not results.is_free(_NAME):
-        warn(set_aside(folder / _NAME, "a report"))
-    results.write({_NAME: page})
-    click.echo(folder / _NAME)
+    if not results.is_free(REPORT):
+        warn(set_aside(folder / REPORT, "a report"))
+    results.write({REPORT: page})
+    click.echo(folder / REPORT)

@@ -8,6 +8,7 @@ import click
 
 from rulelab.cli.interrupts import ending_on_ctrl_c
 from rulelab.cli.options import jobs_option
+from rulelab.cli.terminal import showing_progress
 
 
 @click.command()
@@ -30,13 +31,12 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     Writes DIR/README.md and all that it links to, offline. An experiment that needs absent data
     or --full is skipped: if DIR has its scores from an earlier run, the report uses those.
     """
-    from rulelab.cli.run import showing_progress
     from rulelab.data.catalogue import data_folders, locate
     from rulelab.experiments.results.writer import FolderWriter
     from rulelab.papers import parts, report
     from rulelab.papers.evidence import Evidence
-    from rulelab.papers.pages.claims import READINGS
-    from rulelab.reports.tables.scores import run_tables
+    from rulelab.papers.pages.claims import READING_HEADS
+    from rulelab.reports.tables.run import run_tables
     from rulelab.text.tables import TextTable, render
 
     folders, writer = data_folders(data_dir), FolderWriter(output)
@@ -61,7 +61,7 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     click.echo(run_tables(evidence.study("uci"))[0])
     for study, group in judgements.items():
         rows = [[each.claim.text, *each.verdicts, each.standing] for each in group]
-        click.echo(f"\n{render(TextTable(['claim', *READINGS, 'standing'], rows, study))}")
+        click.echo(f"\n{render(TextTable(['claim', *READING_HEADS, 'standing'], rows, study))}")
     click.echo(f"Wrote {output / 'README.md'}", err=True)
     for path in failed:
         click.echo(f"Some cells failed; {path} lists them", err=True)

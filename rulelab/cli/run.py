@@ -5,9 +5,6 @@ from __future__ import annotations
 import gc
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,16 +13,12 @@ import click
 from rulelab.cli.failures import show_failures
 from rulelab.cli.interrupts import ending_on_ctrl_c
 from rulelab.cli.options import jobs_option
-from rulelab.cli.terminal import say
+from rulelab.cli.terminal import say, showing_progress
 from rulelab.errors import InputError, listing, warn
 
 if TYPE_CHECKING:
     from rulelab.experiments.config import Config
     from rulelab.experiments.execution.plan import Plan
-    from rulelab.experiments.folder import ResultFolder
-    from rulelab.experiments.runner import Progress
-
-_PROGRESS_LINES = 10
 
 
 @click.command()
@@ -72,6 +65,7 @@ def run(
     from rulelab.experiments.folder import ResultFolder
     from rulelab.experiments.results.repeat import agreement, folder_named
     from rulelab.experiments.runner import run_experiment
+    from rulelab.reports.tables.run import write_tables
 
     gc.freeze()
     gc.enable()
@@ -103,7 +97,7 @@ def run(
             force=force,
             progress=progress,
             measuring=measuring,
-            finish=lambda results: printed.append(_write_tables(results)),
+            finish=lambda results: printed.append(write_tables(results)),
             on_loss=warn if force else _refuse_loss,
         )
     click.echo(printed[0], nl=False)
@@ -147,74 +141,11 @@ def _ask_for_trust(folder: Path, config: Path, names: list[str]) -> None:
     raise InputError(f"{told} If you trust it, add --trust")
 
 
-@contextmanager
-def showing_progress(work: str = "run") -> Iterator[Progress]:
-    """A bar on a terminal, and a few plain lines anywhere else."""
-    from rich import progress as rich
-    from rich.console import Console
-
-    # Drawn only when told to, as a busy thread would be unsafe to fork workers beside.
-    bar = rich.Progress(
-        rich.BarColumn(),
-        rich.MofNCompleteColumn(),
-        rich.TimeElapsedColumn(),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
-    task = bar.add_task("")
-
-    def show(done: int, total: int) -> None:
-        if not done:
-            click.echo(f"Cells to {work}: {total:,}" if total else "Every cell is stored", err=True)
-        if not sys.stderr.isatty():
-            if done and done * _PROGRESS_LINES % total < _PROGRESS_LINES:
-                click.echo(f"{done:,}/{total:,}", err=True)
-        elif done < total:
-            bar.start()
-            bar.update(task, completed=done, total=total, refresh=not done % (1 + total // 2000))
-        else:
-            bar.stop()
-
-    try:
-        yield show
-    finally:
-        if bar.live.is_started:
-            bar.stop()
-
-
-def _write_tables(results: ResultFolder) -> str:
-    """Fill tables/, and give the text to print."""
-    from rulelab.experiments.results.sources import run_study
-    from rulelab.reports.tables.scores import run_tables
-    from rulelab.text.tables import TextTable, render
-
-    text, files = run_tables(run_study(results.manifest, results.scores))
-    results.write(files)
-    choices = [
-        [dataset, label, ", ".join(f"{setting} ({n})" for setting, n in folds.items())]
-        for label, algorithm in results.manifest.algorithms.items()
-        for dataset, folds in algorithm.chosen.items()
-    ]
-    tuning = TextTable(["dataset", "algorithm", "chosen (in how many folds)"], choices, "Tuning")
-    return f"{text}\n\n{render(tuning)}" if choices else text
-
-
 def _show_plan(plan: Plan, folder: Path, force: bool) -> None:
     from rulelab.experiments.results.store import open_store
-    from rulelab.text.tables import TextTable, render
+    from rulelab.reports.tables.run import plan_table
+    from rulelab.text.tables import render
 
     with open_store(folder) as store:
         stored = set() if force else plan.stored(store)
-    keys = plan.keys()
-    missing = Counter(place[:2] for place, key in keys.items() if key not in stored)
-    rows = [
-        [*pair, missing[pair], cells - missing[pair]]
-        for pair, cells in Counter(place[:2] for place in keys).items()
-    ]
-    total = f"{missing.total():,} of {len(keys):,} cells would run, into {folder}"
-    notes = [f"{name}: {split.description}." for name, split in plan.splits.items()]
-    table = TextTable(["dataset", "algorithm", "to run", "stored"], rows, notes=[*notes, total])
-    click.echo(render(table), nl=False)
+    click.echo(render(plan_table(plan, stored, folder)), nl=False)

@@ -1,9 +1,9 @@
-"""Printing whatever may hold users' text, and a line that shows long work going on."""
+"""Printing whatever may hold users' text, and showing long work going on."""
 
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
@@ -12,6 +12,7 @@ from rulelab.progress import position
 from rulelab.text.controls import harmless
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 2, 0.25
+_PROGRESS_LINES = 10
 _ERASE_LINE = "\r\x1b[K"
 _STARTED = time.monotonic()
 
@@ -50,3 +51,41 @@ def working(doing: str, is_shown: bool = True) -> Iterator[None]:
     finally:
         done.set()
         drawer.join()
+
+
+@contextmanager
+def showing_progress(work: str = "run") -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and a few plain lines anywhere else."""
+    from rich import progress as rich
+    from rich.console import Console
+
+    # Drawn only when told to, as a busy thread would be unsafe to fork workers beside.
+    bar = rich.Progress(
+        rich.BarColumn(),
+        rich.MofNCompleteColumn(),
+        rich.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task = bar.add_task("")
+
+    def show(done: int, total: int) -> None:
+        if not done:
+            click.echo(f"Cells to {work}: {total:,}" if total else "Every cell is stored", err=True)
+        if not sys.stderr.isatty():
+            if done and done * _PROGRESS_LINES % total < _PROGRESS_LINES:
+                click.echo(f"{done:,}/{total:,}", err=True)
+        elif done < total:
+            bar.start()
+            bar.update(task, completed=done, total=total, refresh=not done % (1 + total // 2000))
+        else:
+            bar.stop()
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -1,11 +1,12 @@
 """Several sources' studies as one: which of their algorithms are the same, and which are not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from rulelab.comparison.study import Declared, Score, Study
+from rulelab.comparison.study import DeclaredMeasure, Score, ScoreKey, Study
 from rulelab.errors import InputError, listing, warn
+from rulelab.sequences import distinct, grouped
 
 
 def combined(
@@ -26,34 +27,25 @@ def combined(
         source: _relabelled(study, {label: names[source, label] for label in study.algorithms})
         for source, study in studies.items()
     }
-    sources: dict[str, list[str]] = defaultdict(list)
-    for source, label in sorted(hosts, key=lambda key: hosts[key] != key[0]):
-        sources[names[source, label]].append(source)
+    hosts_first = sorted(hosts, key=lambda key: hosts[key] != key[0])
+    sources = grouped((names[source, label], source) for source, label in hosts_first)
     results, added = _results(parts, sources)
     every = list(parts.values())
-    datasets = _distinct(part.datasets for part in every)
+    datasets = distinct(*(part.datasets for part in every))
     failed = {pair for part in every for pair in part.failed}
-    owners = {label: parts[own[0]] for label, own in sources.items()}
     return replace(
         every[0],
         results={key: score for key, score in results.items() if (key[2], key[1]) not in failed},
         measures=list({m.name: m for part in every for m in part.measures}.values()),
-        algorithms=_distinct(part.algorithms for part in every),
+        algorithms=distinct(*(part.algorithms for part in every)),
         datasets=datasets,
         failed=failed,
-        not_run=[d for d in _distinct(part.not_run for part in every) if d not in datasets],
+        not_run=[d for d in distinct(*(part.not_run for part in every)) if d not in datasets],
         two_class={name for part in every for name in part.two_class},
-        origins={a: owner.origins[a] for a, owner in owners.items() if a in owner.origins},
-        conventions={a: own for part in every for a, own in part.conventions.items()},
-        sources=dict(sources),
+        origins={a: parts[s[0]].origin(a)._replace(sources=s) for a, s in sources.items()},
         added=added,
         name="+".join(part.name for part in every),
-        published={label for part in every for label in part.published},
     ).declaring(_declared(parts))
-
-
-def _distinct(groups: Iterable[Iterable[str]]) -> list[str]:
-    return list(dict.fromkeys(name for group in groups for name in group))
 
 
 def _hosts(
@@ -68,18 +60,17 @@ def _hosts(
             given[label][source] = [m.name for m in study.measures if study.means(m, label)]
     for label, measures in given.items():
         fitted = [source for source in measures if source in runs]
-        if len(fitted) < 2 and len(_distinct(measures.values())) == sum(
-            map(len, measures.values())
-        ):
+        uses = Counter(name for own in measures.values() for name in own)
+        if len(fitted) < 2 and all(count == 1 for count in uses.values()):
             hosts |= {(source, label): [*fitted, *measures][0] for source in measures}
     return hosts
 
 
 def _results(
     parts: Mapping[str, Study], sources: Mapping[str, list[str]]
-) -> tuple[dict[tuple[str, str, str], Score], dict[tuple[str, str], str]]:
+) -> tuple[dict[ScoreKey, Score], dict[tuple[str, str], str]]:
     """All scores, and the source of each measure that was added to another source's algorithm."""
-    results: dict[tuple[str, str, str], Score] = {}
+    results: dict[ScoreKey, Score] = {}
     guests = []
     for source, part in parts.items():
         for key, score in part.results.items():
@@ -116,8 +107,8 @@ def _split_like(score: Score, host: Score | None) -> Score:
     )
 
 
-def _declared(parts: Mapping[str, Study]) -> dict[str, Declared]:
-    declared: dict[str, Declared] = {}
+def _declared(parts: Mapping[str, Study]) -> dict[str, DeclaredMeasure]:
+    declared: dict[str, DeclaredMeasure] = {}
     for source, part in parts.items():
         for name, own in part.declared.items():
             first = declared.setdefault(name, own)
@@ -142,7 +133,5 @@ def _relabelled(study: Study, labels: Mapping[str, str]) -> Study:
         algorithms=list(labels.values()),
         baseline=labels[study.baseline],
         origins={labels[algorithm]: origin for algorithm, origin in study.origins.items()},
-        conventions={labels[algorithm]: own for algorithm, own in study.conventions.items()},
         failed={(dataset, labels[algorithm]) for dataset, algorithm in study.failed},
-        published={labels[algorithm] for algorithm in study.published},
     )

@@ -1,8 +1,7 @@
 """A measure against size, a grid's parameter or a config's axis: the points and their lines."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +10,10 @@ import numpy as np
 from rulelab.comparison import notes
 from rulelab.comparison.labels import AlgorithmLabel, as_number, parsed
 from rulelab.comparison.margins import margins
-from rulelab.comparison.study import Study, mean_and_sd
+from rulelab.comparison.study import Study, mean_and_sd, name_of
 from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, Measure
+from rulelab.sequences import distinct, grouped
 
 
 class ConfigAxis(NamedTuple):
@@ -66,14 +66,10 @@ class ScoreCurve:
         return [line for lines in self.panels.values() for line in lines]
 
 
-def name_of(against: Against) -> str:
-    return against if isinstance(against, str) else against.name
-
-
 def settings_in(study: Study) -> list[str]:
     """The names of the settings that have a number in some label."""
     pairs = (pair for label in study.algorithms for pair in parsed(label).settings.items())
-    return list(dict.fromkeys(name for name, value in pairs if as_number(value) is not None))
+    return distinct(name for name, value in pairs if as_number(value) is not None)
 
 
 def against_named(study: Study, name: str) -> Against:
@@ -109,24 +105,19 @@ def curve(study: Study, measure: Measure, against: Against) -> ScoreCurve:
             f"no algorithm with {measure.name} has a value of {name_of(against)}, so there is "
             "nothing to draw it against. Choose another with --against"
         )
-    panels = {}
-    said: dict[str, None] = {}
+    means = {label: study.average(measure, label, datasets) or 0.0 for label in labels}
+    panels, said = {}, []
     other_axes = [axis for axis in AXES if axis != against]
     for title, members in _panels(labels, other_axes).items():
-        widths, meaning = margins(study, measure, list(members), datasets)
-        said |= dict.fromkeys(meaning)
-        panels[title] = {
-            label: CurvePoint(
-                label, xs[label], _mean(study, measure, label, datasets), widths[label]
-            )
-            for label in members
-        }
+        widths, meaning = margins(study, measure, members, datasets)
+        said += meaning
+        panels[title] = [CurvePoint(a, xs[a], means[a], widths[a]) for a in members]
     plain = {label: own.without(*other_axes) for label, own in labels.items()}
     joined = _joined(plain, xs, against)
     names = _line_names(plain, joined)
-    lines = {title: _lines(points.values(), names, plain) for title, points in panels.items()}
+    lines = {title: _lines(points, names, plain) for title, points in panels.items()}
     measures = [measure, against] if isinstance(against, Measure) else [measure]
-    caption = [_scope(study, datasets), *notes.training_notes(study, measures), *said]
+    caption = [_scope(study, datasets), *notes.training_notes(study, measures), *distinct(said)]
     caption += _cautions(study, measure, against, xs)
     small_print = _left_out(study, measures, datasets)
     if isinstance(against, Measure) and (
@@ -156,10 +147,9 @@ def _labels(study: Study, algorithms: Sequence[str]) -> dict[str, AlgorithmLabel
     disputed = {own.name for label, own in bare.items() if study.bare(label) != label}
     labels = {}
     for label, own in bare.items():
-        is_named = label in study.sources and (own.name in disputed or label in study.published)
-        labels[label] = own._replace(
-            name=f"{study.sources[label][0]}:{own.name}" if is_named else own.name
-        )
+        origin = study.origin(label)
+        is_named = origin.sources and (own.name in disputed or origin.is_published)
+        labels[label] = own._replace(name=f"{origin.sources[0]}:{own.name}") if is_named else own
     return labels
 
 
@@ -181,14 +171,9 @@ def _shared(study: Study, measure: Measure, against: Against, labels: list[str])
     return datasets
 
 
-def _mean(study: Study, measure: Measure, label: str, datasets: Sequence[str]) -> float:
-    means = study.means(measure, label)
-    return math.fsum(means[name] for name in datasets) / len(datasets)
-
-
 def _x(study: Study, against: Against, label: str, datasets: Sequence[str]) -> float | None:
     if isinstance(against, Measure):
-        return _mean(study, against, label, datasets) if study.means(against, label) else None
+        return study.average(against, label, datasets)
     settings = parsed(label).settings
     if against in AXES and against not in settings:  # level, it would seem immune to noise
         return AXES[against].untouched
@@ -215,7 +200,7 @@ def _cautions(
         lacks = "was not measured" if isinstance(against, Measure) else "is not set"
         yield f"Level lines: {name_of(against)} {lacks}."
     if isinstance(against, Measure) and against.name == "SIZE":
-        own = (study.conventions.get(label) for label, x in xs.items() if x is not None)
+        own = (study.origin(label).convention for label, x in xs.items() if x is not None)
         if any(convention and convention.count_default_rule for convention in own):
             yield "SIZE counts the default rule."
 
@@ -240,10 +225,10 @@ def _panels(labels: Mapping[str, AlgorithmLabel], axes: Sequence[str]) -> dict[s
         text = own.settings.get(axis, str(AXES[axis].untouched))
         return text if (amount := as_number(text)) is None else f"{amount:.12g}"
 
-    panels = defaultdict(list)
-    for label, own in labels.items():
-        panels[", ".join(f"{AXES[axis].title} {value(own, axis)}" for axis in named)].append(label)
-    return panels
+    return grouped(
+        (", ".join(f"{AXES[axis].title} {value(own, axis)}" for axis in named), label)
+        for label, own in labels.items()
+    )
 
 
 def _joined(
@@ -266,9 +251,7 @@ def _size_setting(grid: Sequence[tuple[AlgorithmLabel, float]]) -> str | None:
     """Of the settings that vary, a numeric one before others; then that which moves x most."""
 
     def merit(setting: str) -> tuple[bool, float, int]:
-        lines = defaultdict(list)
-        for own, x in grid:
-            lines[frozenset(own.without(setting).pairs())].append(x)
+        lines = grouped((frozenset(own.without(setting).pairs()), x) for own, x in grid)
         values = {own.settings[setting] for own, _ in grid}
         reach = mean_and_sd(float(np.ptp(xs)) for xs in lines.values())[0] or 0
         return any(as_number(value) is not None for value in values), reach, len(values)
@@ -293,11 +276,10 @@ def _line_names(
 
 
 def _lines(
-    points: Iterable[CurvePoint], names: Mapping[str, str], labels: Mapping[str, AlgorithmLabel]
+    points: Sequence[CurvePoint], names: Mapping[str, str], labels: Mapping[str, AlgorithmLabel]
 ) -> list[CurveLine]:
-    lines = defaultdict(list)
-    for point in points:
-        lines[names[point.algorithm], labels[point.algorithm].name, point.x is None].append(point)
+    keys = ((names[p.algorithm], labels[p.algorithm].name, p.x is None) for p in points)
+    lines = grouped(zip(keys, points, strict=True))
     return [
         CurveLine(name, learner, sorted(own, key=lambda point: point.x or 0))
         for (name, learner, _), own in lines.items()

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-import scipy  # loads scipy.stats only when it is used
-
+from rulelab.comparison.significance import t_margin
 from rulelab.comparison.study import Score, Study
 from rulelab.evaluation.measures import Measure
 
@@ -32,16 +30,15 @@ def _across_datasets(
     """
     if len(labels) < 2:
         return dict.fromkeys(labels), ["No interval for an algorithm with none to compare it to."]
-    means = [study.means(measure, label) for label in labels]
-    scores = np.array([[own[name] for own in means] for name in datasets])
+    scores = study.matrix(measure, labels, datasets)
     centred = scores - scores.mean(axis=1, keepdims=True)
     variances = centred.var(axis=0, ddof=1) * len(labels) / (len(labels) - 1)
-    widths = _t(study.alpha, len(datasets)) * np.sqrt(variances / len(datasets))
+    widths = [t_margin(math.sqrt(each), len(datasets), study.alpha) for each in variances]
     meaning = (
         f"{_intervals(study.alpha)} across data sets, each one's overall level removed "
         "(Cousineau-Morey): they compare the algorithms, and do not bound the level."
     )
-    return dict(zip(labels, widths.tolist(), strict=True)), [meaning]
+    return dict(zip(labels, widths, strict=True)), [meaning]
 
 
 def _within_dataset(scores: dict[str, Score], alpha: float) -> Margins:
@@ -49,7 +46,7 @@ def _within_dataset(scores: dict[str, Score], alpha: float) -> Margins:
     widths: dict[str, float | None] = dict.fromkeys(scores)
     reasons = []
     for label, score in scores.items():
-        folds = sum(not math.isnan(value) for value in score.folds.values())
+        folds = score.defined_folds
         if folds < 2 or score.sd is None:
             reasons.append("without scores on two folds or more")
         elif score.no_fold_test:
@@ -57,15 +54,10 @@ def _within_dataset(scores: dict[str, Score], alpha: float) -> Margins:
         elif score.test_train_ratio is None:
             reasons.append("without the test share, which only a result folder records")
         else:
-            error = score.sd * math.sqrt(1 / folds + score.test_train_ratio)
-            widths[label] = _t(alpha, folds) * error
+            widths[label] = t_margin(score.sd, folds, alpha, score.test_train_ratio)
     meaning = f"{_intervals(alpha)} over the folds, corrected for their shared training rows."
     refusals = [f"No interval {reason}." for reason in dict.fromkeys(reasons)]
     return widths, [meaning] * (len(reasons) < len(scores)) + refusals
-
-
-def _t(alpha: float, size: int) -> float:
-    return float(scipy.stats.t.isf(alpha / 2, size - 1))
 
 
 def _intervals(alpha: float) -> str:

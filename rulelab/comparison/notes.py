@@ -1,6 +1,5 @@
 """The small print under a comparison: which tests were used, and what was left out."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -8,10 +7,11 @@ from itertools import product
 
 from rulelab.comparison.pairs import Comparison, Refusal
 from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS
-from rulelab.comparison.study import Study
+from rulelab.comparison.study import Study, follows_measure_on
 from rulelab.data.values.options import counted
 from rulelab.errors import listing
-from rulelab.evaluation.measures import OF_THE_FIT, TRAIN, Measure
+from rulelab.evaluation.measures import Measure
+from rulelab.sequences import grouped
 
 
 def heading(measure: Measure) -> str:
@@ -59,10 +59,8 @@ def refusal_notes(study: Study, refused: Mapping[Refusal, list[tuple[str, str]]]
 
 def data_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
     """Where the scores come from, and what their means leave out."""
-    by_origin = defaultdict(list)
-    for label in filter(study.origins.__contains__, study.algorithms):
-        by_origin[study.origins[label]].append(label)
-    notes = [f"From {origin}: {listing(labels)}." for origin, labels in by_origin.items()]
+    origins = grouped((study.origin(label).description, label) for label in study.algorithms)
+    notes = [f"From {origin}: {listing(labels)}." for origin, labels in origins.items() if origin]
     notes += source_notes(study, measures)
     notes += _split_notes(study)
     if failed := places(study, study.failed):
@@ -83,7 +81,7 @@ def data_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
             for label in measured
             for dataset in study.datasets
             if (result := study.results.get((measure.name, label, dataset)))
-            and (result.mean is None or any(map(math.isnan, result.folds.values())))
+            and (result.mean is None or result.defined_folds < len(result.folds))
         ]
         if undefined:
             where = places(study, undefined)
@@ -102,7 +100,7 @@ def training_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
     scores = [
         (label, study.results[m.name, label, name])
         for m in measures
-        if m.name not in OF_THE_FIT and not m.name.startswith(TRAIN)
+        if follows_measure_on(m.name)
         for label in study.measured(m)
         for name in study.means(m, label)
     ]
@@ -114,11 +112,8 @@ def training_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
 def _unlike_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
     names = defaultdict(list)
     for measure in measures:
-        datasets = defaultdict(list)
-        for dataset in study.datasets:
-            if aspects := study.unlike(measure, dataset, study.algorithms):
-                datasets[" and ".join(aspects)].append(dataset)
-        for what, own in datasets.items():
+        aspects = ((study.unlike(measure, d, study.algorithms), d) for d in study.datasets)
+        for what, own in grouped((" and ".join(each), d) for each, d in aspects if each).items():
             where = f" on {listing(own)}" * (len(own) < len(study.datasets))
             names[what, where].append(measure.name)
     for (what, where), own in names.items():
@@ -127,12 +122,9 @@ def _unlike_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
 
 def added_notes(study: Study, measures: Sequence[Measure]) -> Iterator[str]:
     for measure in measures:
-        by_source = defaultdict(list)
-        for label in study.algorithms:
-            if source := study.added.get((measure.name, label)):
-                by_source[source].append(label)
-        for source, labels in by_source.items():
-            yield f"{measure.name} of {listing(labels)} is from {source}."
+        added = grouped((study.added.get((measure.name, a)), a) for a in study.algorithms)
+        for source in filter(None, added):
+            yield f"{measure.name} of {listing(added[source])} is from {source}."
 
 
 def _split_notes(study: Study) -> Iterator[str]:
@@ -153,9 +145,7 @@ def _convention_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
     """How rules were counted, as that can reverse a ranking."""
     affected = [m for m in measures if m.name in ("COV", "SUP", "SIG", "WRACC")]
     measured = dict.fromkeys(label for m in affected for label in study.measured(m))
-    users = defaultdict(list)
-    for label in filter(study.conventions.__contains__, measured):
-        users[study.conventions[label]].append(label)
+    users = grouped((own, a) for a in measured if (own := study.origin(a).convention))
     where = f"In {listing(m.name for m in affected)}"
     return [
         f"{where}{f' of {listing(labels)}' * (len(labels) < len(measured))}, {own.describe()}."
@@ -166,10 +156,10 @@ def _convention_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
 def _short_of_folds(study: Study, measures: Sequence[Measure]) -> Iterator[tuple[str, str]]:
     """The (data set, algorithm) pairs with fewer folds than another from the same source."""
     for measure, dataset in product(measures, study.datasets):
-        sizes: dict[str | None, dict[str, int]] = defaultdict(dict)
+        sizes: dict[str, dict[str, int]] = defaultdict(dict)
         for label in study.algorithms:
             if (result := study.results.get((measure.name, label, dataset))) and result.folds:
-                source = study.added.get((measure.name, label)) or study.origins.get(label)
+                source = study.added.get((measure.name, label)) or study.origin(label).description
                 sizes[source][label] = len(result.folds)
         for own in sizes.values():
             most = max(own.values())
@@ -179,10 +169,8 @@ def _short_of_folds(study: Study, measures: Sequence[Measure]) -> Iterator[tuple
 def places(study: Study, pairs: Iterable[tuple[str, str]]) -> str:
     """As "a, b on iris; c on wine", joining algorithms that have the same data sets."""
     chosen = set(pairs)
-    groups = defaultdict(list)
-    for label in study.algorithms:
-        if datasets := tuple(name for name in study.datasets if (name, label) in chosen):
-            groups[datasets].append(label)
+    where = ((tuple(d for d in study.datasets if (d, a) in chosen), a) for a in study.algorithms)
+    groups = grouped((datasets, label) for datasets, label in where if datasets)
     return "; ".join(
         f"{listing(labels)} on {listing(datasets) if len(datasets) < 9 else count(len(datasets))}"
         for datasets, labels in groups.items()

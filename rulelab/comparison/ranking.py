@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from rulelab.comparison import significance
 from rulelab.comparison.pairs import advantage
 from rulelab.comparison.study import Study
@@ -58,9 +56,7 @@ def rank(study: Study, measure: Measure) -> MeanRanks:
             f"ranks need two algorithms with two data sets in common, but {measure.name} has "
             f"{len(labels)} with {len(datasets)}. Choose others with --algorithm or --metric"
         )
-    means = [study.means(measure, label) for label in labels]
-    scores = np.array([[own[name] for own in means] for name in datasets])
-    friedman = significance.friedman(advantage(measure, scores))
+    friedman = significance.friedman(advantage(measure, study.matrix(measure, labels, datasets)))
     ranks = sorted(zip(friedman.mean_ranks.tolist(), labels, strict=True))
     gap = significance.critical_difference(len(labels), len(datasets), study.alpha)
     return MeanRanks(measure, datasets, {a: mean for mean, a in ranks}, friedman, gap, study.alpha)

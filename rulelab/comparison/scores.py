@@ -10,7 +10,7 @@ from rulelab.data.files import ReadOptions, read_cells
 from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader
 from rulelab.data.values.options import Notes
-from rulelab.errors import InputError, listing, unknown
+from rulelab.errors import InputError, blaming, listing, unknown
 from rulelab.text.spreadsheet import csv_text, unguarded
 
 KEY = ["dataset", "algorithm", "repeat", "fold", "metric"]
@@ -42,7 +42,7 @@ def read_scores(
     """
     options = options or ReadOptions()
     cells = read_cells(path, options)
-    try:
+    with blaming(path):
         cells = _known_columns(cells)
         if table is not None and "table" in cells:
             chosen = cells["table"].map(labels.key).isin(table_keys(table))
@@ -50,8 +50,6 @@ def read_scores(
                 raise unknown("--table", table, cells["table"].unique())
             cells = cells[chosen]
         return _typed(cells, options, Notes(str(path))).reset_index(drop=True)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def table_keys(tables: str) -> set[str]:

@@ -9,6 +9,7 @@ from rulelab.comparison.study import Study
 from rulelab.data.files.cells import split_names
 from rulelab.errors import InputError, unknown
 from rulelab.evaluation.measures import TRAIN, Measure
+from rulelab.sequences import distinct
 
 
 def narrowed(
@@ -22,7 +23,7 @@ def narrowed(
     algorithms = split_names(
         algorithms, [*study.algorithms, *(a for a in algorithms if _is_point(a))]
     )
-    labels = list(dict.fromkeys(label for name in algorithms for label in _labels(study, name)))
+    labels = distinct(*(_labels(study, name) for name in algorithms))
     if baseline is not None:
         baseline = _label(study, "baseline", baseline)
     else:
@@ -35,7 +36,7 @@ def narrowed(
         study,
         baseline=baseline,
         measures=measures or study.measures,
-        algorithms=list(dict.fromkeys([baseline, *(labels or study.algorithms)])),
+        algorithms=distinct([baseline], labels or study.algorithms),
         datasets=[name for name in study.datasets if name in datasets or not datasets],
         not_run=[name for name in study.not_run if name in datasets or not datasets],
     )
@@ -81,18 +82,18 @@ def _labels(study: Study, name: str) -> list[str]:
 
 def _learner_names(study: Study, label: str) -> list[str]:
     name = parsed(study.bare(label)).name
-    return [name, *(f"{source}:{name}" for source in study.sources.get(label, ()))]
+    return [name, *_with_sources(study, label, name)]
+
+
+def _with_sources(study: Study, label: str, name: str) -> list[str]:
+    return [f"{source}:{name}" for source in study.origin(label).sources]
 
 
 def _label(study: Study, what: str, name: str) -> str:
     """A label that several sources share means the first source's. Any may name its source."""
     matches = [label for label in study.algorithms if label == name]
     matches += [label for label in study.algorithms if label.endswith(f":{name}")]
-    matches += [
-        label
-        for label in study.algorithms
-        if any(name == f"{source}:{study.bare(label)}" for source in study.sources.get(label, ()))
-    ]
+    matches += [a for a in study.algorithms if name in _with_sources(study, a, study.bare(a))]
     if not matches:
         raise unknown(what, name, study.algorithms)
     return matches[0]

@@ -54,6 +54,12 @@ def bayesian_t_test(gaps: np.ndarray, test_train_ratio: float, rope: float) -> P
     return Posterior(1 - not_above, not_above - below, below)
 
 
+def t_margin(sd: float, size: int, alpha: float, test_train_ratio: float = 0) -> float:
+    """Half the width of the interval of a mean; with a ratio, corrected as in `t_test`."""
+    t = float(scipy.stats.t.isf(alpha / 2, size - 1))
+    return t * sd * math.sqrt(1 / size + test_train_ratio)
+
+
 def wilcoxon(gaps: np.ndarray) -> Significance:
     """The signed-rank test, with the ranks of zeros split. The statistic is min(R+, R-)."""
     result = scipy.stats.wilcoxon(gaps, zero_method="zsplit")

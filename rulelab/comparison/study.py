@@ -1,19 +1,21 @@
 """Scores arranged for comparison, with the few facts about them that a scores CSV lacks."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rulelab.errors import InputError, listing, unknown
-from rulelab.evaluation.measures import MEASURES, TRAIN, Measure, measure_named
+from rulelab.errors import InputError, listing
+from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN, Measure, measure_named
 from rulelab.evaluation.rule_measures import Convention
+from rulelab.sequences import distinct, grouped
 
-FoldKey = tuple[int, int]
+FoldKey = tuple[int, int]  # repeat, fold
+ScoreKey = tuple[str, str, str]  # measure, algorithm, data set
 UNVOUCHED = "rows unknown: "  # starts a `Score.split` that only names its source
 
 
@@ -45,23 +47,36 @@ class Score:
     on_training: bool = False
     basis: Mapping[str, object] = field(default_factory=dict)
 
+    @property
+    def defined_folds(self) -> int:
+        return sum(not math.isnan(value) for value in self.folds.values())
 
-class Declared(NamedTuple):
+
+class DeclaredMeasure(NamedTuple):
     """A measure that is not built in, as a run recorded it."""
 
     source: str  # the scorer's name, or the import path
     measure: Measure
 
 
+class Origin(NamedTuple):
+    """What is known of where an algorithm's scores come from."""
+
+    sources: Sequence[str] = ()  # its own first, then any that add a measure
+    description: str = ""  # for the small print
+    convention: Convention | None = None
+    is_published: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`results` is keyed by (measure, algorithm, data set); `failed` by (data set, algorithm).
+    """Algorithms on data sets by measures. `failed` holds pairs of a data set and an algorithm.
 
     A failed pair has no results, even if some of its folds finished: their mean would be biased.
     `added` names the source of each measure that came from another source than its algorithm.
     """
 
-    results: Mapping[tuple[str, str, str], Score]
+    results: Mapping[ScoreKey, Score]
     measures: Sequence[Measure]
     algorithms: Sequence[str]
     datasets: Sequence[str]
@@ -73,14 +88,9 @@ class Study:
     failed: Collection[tuple[str, str]] = ()
     not_run: Sequence[str] = ()
     two_class: Collection[str] = ()
-    origins: Mapping[str, str] = field(default_factory=dict)  # the source of each algorithm
-    conventions: Mapping[str, Convention] = field(default_factory=dict)  # by algorithm, if known
-    declared: Mapping[str, Declared] = field(default_factory=dict)  # by measure's name
-    sources: Mapping[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # by algorithm; its own first
+    origins: Mapping[str, Origin] = field(default_factory=dict)  # by algorithm
+    declared: Mapping[str, DeclaredMeasure] = field(default_factory=dict)  # by measure's name
     added: Mapping[tuple[str, str], str] = field(default_factory=dict)  # by (measure, algorithm)
-    published: Collection[str] = ()  # the algorithms whose figures are a paper's
     name: str = ""  # of the run or the files
 
     @classmethod
@@ -92,38 +102,32 @@ class Study:
         algorithms: Iterable[str] = (),
         datasets: Iterable[str] = (),
         metrics: Iterable[str] = (),
-        fold_test: str = "corrected-t",
         test_train_ratio: float | None = None,
-        splits: Mapping[str, str] | None = None,
-        failed: Iterable[tuple[str, str]] = (),
-        not_run: Iterable[str] = (),
-        two_class: Iterable[str] = (),
+        failed: Collection[tuple[str, str]] = (),
+        not_run: Sequence[str] = (),
+        **fields: Any,
     ) -> "Study":
         """Arrange a scores frame, in the order given and then in order of appearance.
 
-        `test_train_ratio` defaults to 1 / (folds - 1). `splits` fingerprints each data set's folds.
+        `test_train_ratio` defaults to 1 / (folds - 1).
         """
-        failed, not_run = set(failed), list(not_run)
-        results = _results(scores, test_train_ratio, splits or {})
-        algorithms = _distinct(algorithms, scores["algorithm"], sorted(a for _, a in failed))
-        datasets = _distinct(datasets, scores["dataset"], sorted(d for d, _ in failed))
+        results, failed = _results(scores, test_train_ratio), set(failed)
+        algorithms = distinct(algorithms, scores["algorithm"], sorted(a for _, a in failed))
+        datasets = distinct(datasets, scores["dataset"], sorted(d for d, _ in failed))
         found = set(scores["metric"])
-        metrics = _distinct(metrics, [name for name in MEASURES if name in found], scores["metric"])
-        if baseline is not None and baseline not in algorithms:
-            raise unknown("baseline", baseline, algorithms)
+        metrics = distinct(metrics, [name for name in MEASURES if name in found], scores["metric"])
         return cls(
             {key: result for key, result in results.items() if (key[2], key[1]) not in failed},
             [measure_named(name) for name in metrics],
             algorithms,
             [name for name in datasets if name not in not_run],
             baseline or next(iter(algorithms), ""),
-            fold_test,
             failed=failed,
             not_run=not_run,
-            two_class=set(two_class),
+            **fields,
         )
 
-    def declaring(self, declared: Mapping[str, Declared]) -> "Study":
+    def declaring(self, declared: Mapping[str, DeclaredMeasure]) -> "Study":
         """The study with the title and direction of those measures, on training rows too."""
         own = {name: entry.measure for name, entry in declared.items()}
         measures = [measure_named(measure.name, own) for measure in self.measures]
@@ -147,21 +151,39 @@ class Study:
         """Names one of its tables, apart from those of other studies in the same paper."""
         return ":".join(filter(None, [self.name, *words]))
 
+    def origin(self, label: str) -> Origin:
+        return self.origins.get(label, Origin())
+
     def bare(self, label: str) -> str:
         """The label as its source has it."""
-        return label.removeprefix(f"{self.sources[label][0]}:") if label in self.sources else label
+        sources = self.origin(label).sources
+        return label.removeprefix(f"{sources[0]}:") if sources else label
 
-    def means(self, measure: Measure, algorithm: str) -> dict[str, float]:
+    def means(self, measure: Measure | str, algorithm: str) -> dict[str, float]:
         """The algorithm's mean on each data set where it has one."""
-        results = ((d, self.results.get((measure.name, algorithm, d))) for d in self.datasets)
+        metric = name_of(measure)
+        results = ((d, self.results.get((metric, algorithm, d))) for d in self.datasets)
         return {name: r.mean for name, r in results if r and r.mean is not None}
+
+    def average(
+        self, measure: Measure | str, algorithm: str, datasets: Collection[str]
+    ) -> float | None:
+        """None if a data set lacks a score, so that averages side by side are of the same sets."""
+        own = self.means(measure, algorithm)
+        return mean_and_sd(own[d] for d in datasets)[0] if own.keys() >= set(datasets) else None
+
+    def matrix(
+        self, measure: Measure, algorithms: Sequence[str], datasets: Sequence[str]
+    ) -> np.ndarray:
+        """The means, a row for each data set and a column for each algorithm."""
+        means = [self.means(measure, label) for label in algorithms]
+        return np.array([[own[name] for own in means] for name in datasets])
 
     def measured(self, measure: Measure) -> list[str]:
         """The algorithms that have any value, the baseline first."""
-        ordered = _distinct([self.baseline], self.algorithms)
-        return [algorithm for algorithm in ordered if self.means(measure, algorithm)]
+        return [a for a in distinct([self.baseline], self.algorithms) if self.means(measure, a)]
 
-    def shared_datasets(self, measure: Measure, algorithms: Iterable[str]) -> list[str]:
+    def shared_datasets(self, measure: Measure | str, algorithms: Iterable[str]) -> list[str]:
         """The data sets on which every one of `algorithms` has a value."""
         means = [self.means(measure, algorithm) for algorithm in algorithms]
         return [name for name in self.datasets if means and all(name in own for own in means)]
@@ -191,6 +213,15 @@ class Study:
             )
 
 
+def follows_measure_on(metric: str) -> bool:
+    """Whether a config's `measure_on` chooses the rows that it is taken on."""
+    return metric not in OF_THE_FIT and not metric.startswith(TRAIN)
+
+
+def name_of(measure: Measure | str) -> str:
+    return measure if isinstance(measure, str) else measure.name
+
+
 def mean_and_sd(values: Iterable[float]) -> tuple[float | None, float | None]:
     """The mean and sample deviation of the values that are defined, whatever their order."""
     defined = [value for value in values if not math.isnan(value)]
@@ -200,21 +231,13 @@ def mean_and_sd(values: Iterable[float]) -> tuple[float | None, float | None]:
     return mean, math.sqrt(math.fsum((v - mean) ** 2 for v in defined) / (len(defined) - 1))
 
 
-def _distinct(*groups: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(name for group in groups for name in group))
-
-
-def _results(
-    scores: pd.DataFrame, test_train_ratio: float | None, splits: Mapping[str, str]
-) -> dict[tuple[str, str, str], Score]:
+def _results(scores: pd.DataFrame, test_train_ratio: float | None) -> dict[ScoreKey, Score]:
     absent = {"repeat": 0, "fold": np.nan, "sd": np.nan, "mark": ""}
     scores = scores.assign(**{name: v for name, v in absent.items() if name not in scores})
     # A paper marks every algorithm but its baseline, and says nothing of any other pair.
     marked = set(scores.loc[scores["mark"] != "", "algorithm"])
-    unmarked = tuple(a for a in _distinct(scores["algorithm"]) if marked and a not in marked)
-    rows = defaultdict(list)
-    for row in scores.itertuples(index=False):
-        rows[row.metric, row.algorithm, row.dataset].append(row)
+    unmarked = tuple(a for a in distinct(scores["algorithm"]) if marked and a not in marked)
+    rows = grouped(((r.metric, r.algorithm, r.dataset), r) for r in scores.itertuples(index=False))
     results = {}
     for key, group in rows.items():
         mean, sd = mean_and_sd(row.value for row in group)
@@ -226,5 +249,5 @@ def _results(
         folds = {(row.repeat, row.fold): row.value for row in group}
         per_repeat = max(Counter(repeat for repeat, _ in folds).values())
         ratio = test_train_ratio or (1 / (per_repeat - 1) if per_repeat > 1 else None)
-        results[key] = Score(mean, sd, folds, splits.get(first.dataset, ""), ratio)
+        results[key] = Score(mean, sd, folds, test_train_ratio=ratio)
     return results

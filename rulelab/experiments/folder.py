@@ -6,12 +6,14 @@ from functools import cached_property
 import pandas as pd
 
 from rulelab.comparison.scores import read_scores
+from rulelab.comparison.study import Study
 from rulelab.errors import InputError, unknown
 from rulelab.evaluation.prediction import Prediction
 from rulelab.experiments.execution.cell import Result
 from rulelab.experiments.execution.packing import unpacked
+from rulelab.experiments.results import MANIFEST, SCORES
 from rulelab.experiments.results.manifest import Manifest
-from rulelab.experiments.results.record import MANIFEST, SCORES
+from rulelab.experiments.results.sources import run_study
 from rulelab.experiments.results.store import open_store
 from rulelab.experiments.results.writer import FolderWriter
 
@@ -30,6 +32,11 @@ class ResultFolder(FolderWriter):
     @cached_property
     def scores(self) -> pd.DataFrame:
         return read_scores(self.path / SCORES)
+
+    @cached_property
+    def study(self) -> Study:
+        """The scores, arranged for comparison."""
+        return run_study(self.manifest, self.scores)
 
     def cells(self, dataset: str, algorithm: str) -> dict[tuple[int, int], Result]:
         """The finished cells, by (repeat, fold)."""

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from joblib import cpu_count
@@ -16,17 +16,9 @@ from rulelab.experiments.execution.plan import Folders, Plan, plan_experiment
 from rulelab.experiments.execution.scoring import lacking
 from rulelab.experiments.execution.workers import run_locally
 from rulelab.experiments.folder import ResultFolder
+from rulelab.experiments.results import REPEAT, REPORT, RULES, TABLES, TUNING
 from rulelab.experiments.results.manifest import Manifest, Timings
-from rulelab.experiments.results.record import (
-    MANIFEST,
-    REPORT,
-    RULES,
-    TABLES,
-    TUNING,
-    file_names,
-    record,
-)
-from rulelab.experiments.results.repeat import REPEAT
+from rulelab.experiments.results.record import file_names, record
 from rulelab.experiments.results.store import Store, open_store
 
 Progress = Callable[[int, int], None]
@@ -73,7 +65,7 @@ def run_experiment(
     if loss := _loss(plan, results.path):
         on_loss(loss)
     with open_store(results.path, writing=True) as store:
-        earlier = _earlier_run(results.path)
+        earlier = Manifest.find(results.path)
         if force:  # so that, if this run is cut short, a plain rerun finishes it
             store.discard(plan.keys().values())
         jobs = jobs or cpu_count()
@@ -90,16 +82,10 @@ def run_experiment(
     return results
 
 
-def _earlier_run(folder: Path) -> Manifest | None:
-    with suppress(FileNotFoundError, InputError):
-        return Manifest.read(folder / MANIFEST)
-    return None
-
-
 def _loss(plan: Plan, folder: Path) -> str | None:
     """A folder that was published or copied without its store holds its scores only once."""
     with open_store(folder) as store:
-        if store.keys() or not (earlier := _earlier_run(folder)):
+        if store.keys() or not (earlier := Manifest.find(folder)):
             return None
     kept = {task.name for task in plan.tasks} | {a.label for a in plan.algorithms}
     if lost := [name for name in (*earlier.datasets, *earlier.algorithms) if name not in kept]:

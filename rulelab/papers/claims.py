@@ -1,9 +1,9 @@
 """What the papers say in words, each with the comparisons that test it."""
 
 from collections.abc import Iterable
-from typing import Any
+from functools import partial
 
-from rulelab.papers.verdicts import CHANGED, EXTENSION, OTHER_DATA, Check, Claim
+from rulelab.papers.verdicts import CHANGED, EXTENSION, OTHER_DATA, Check, Claim, Expectation
 
 _RULE_LEARNERS = ("apriori-c", "ripper", "cn2")
 _WEIGHTED_COVERING = ("apriori-sd", "cn2-sd")
@@ -13,17 +13,20 @@ _OUR_STOP = "CN2-SD's stop is rulelab's own, and a mean over subgroups depends o
 
 
 def _uci(
-    text: str, metric: str, expect: Any, rivals: Iterable[str] = _RULE_LEARNERS, caveat: str = ""
+    text: str,
+    metric: str,
+    expect: Expectation,
+    rivals: Iterable[str] = _RULE_LEARNERS,
+    caveat: str = "",
 ) -> Claim:
     checks = [Check(metric, "apriori-sd", expect, rival) for rival in rivals]
     return Claim(text, "the findings under Table 4, and the conclusions", "uci", checks, caveat)
 
 
-def _traffic(*fields: Any, standing: str = OTHER_DATA) -> Claim:
-    return Claim(*fields)._replace(standing=standing)
+_traffic = partial(Claim, standing=OTHER_DATA)
 
 
-def _ratio(metric: str, subject: str, expect: Any, rival: str) -> Check:
+def _ratio(metric: str, subject: str, expect: Expectation, rival: str) -> Check:
     """The classes differ too much in size for differences to be alike."""
     return Check(metric, subject, expect, rival, "log ratios")
 
@@ -78,9 +81,8 @@ TRAFFIC = (
         "findings 1 and 2 under Figure 9",
         "traffic",
         [
-            _ratio(metric, _MINER, expect, rival)
-            for metric, expect in [("COV", "higher"), ("PRECISION", "lower")]
-            for rival in _WEIGHTED_COVERING
+            *(_ratio("COV", _MINER, "higher", rival) for rival in _WEIGHTED_COVERING),
+            *(_ratio("PRECISION", _MINER, "lower", rival) for rival in _WEIGHTED_COVERING),
         ],
         "Our stops set how many subgroups the other two have.",
     ),

@@ -1,22 +1,24 @@
 """All that the report is made from: the scores in the result folders, and the published figures."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from scipy import stats
 
 from rulelab.comparison.study import Score, Study, mean_and_sd
-from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.results.sources import run_study
 from rulelab.papers.parts import SEEDS, Part, seeded
 from rulelab.papers.published import published_study, table_6
 from rulelab.papers.traffic import Traffic
+from rulelab.sequences import distinct
 
 NOTHING = Study({}, [], [], [], "")
+PRINTED_DIGITS = {"COV": 2, "SUP": 2, "SIZE": 1, "SIG": 1, "WRACC": 3, "ACC": 2, "AUC": 1}
 _FOLDERS = {
     "uci": ("uci", "uci-variants"),
     "II": ("prie-wvote", "prie-wvote-covtype"),
@@ -25,25 +27,47 @@ _FOLDERS = {
 }
 
 
+class Pair(NamedTuple):
+    """A published figure, and ours for the same thing."""
+
+    metric: str
+    algorithm: str
+    dataset: str
+    published: Score
+    measured: Score
+
+    @property
+    def differs(self) -> bool:
+        if self.measured.mean is None or self.published.mean is None:
+            return False
+        n = self.measured.defined_folds
+        noise = stats.t.ppf(0.975, max(n - 1, 1)) * (self.measured.sd or 0) * math.sqrt(2 / n)
+        rounding = 0.5 * 10 ** -PRINTED_DIGITS[self.metric]
+        return abs(self.measured.mean - self.published.mean) > noise + rounding
+
+
 class Sides(NamedTuple):
     """The same experiment, here and in the paper."""
 
     measured: Study
     published: Study = NOTHING
 
+    def pairs(self, metric: str | None = None) -> Iterator[Pair]:
+        for key, published in self.published.results.items():
+            measured = self.measured.results.get(key)
+            if measured and measured.mean is not None and metric in (None, key[0]):
+                yield Pair(*key, published, measured)
 
-def measure_of(metric: str) -> Measure:
-    return MEASURES.get(metric) or Measure(metric, "", digits=3)
+    def shared(self, metric: str) -> list[str]:
+        """The data sets on which all of the paper's algorithms have a figure on both sides."""
+        ours = self.measured.shared_datasets(metric, labels := self.published.algorithms)
+        return [name for name in self.published.shared_datasets(metric, labels) if name in ours]
 
+    def measured_mean(self, metric: str, label: str) -> float | None:
+        return self.measured.average(metric, label, self.shared(metric))
 
-def means(study: Study, metric: str, label: str) -> dict[str, float]:
-    return study.means(measure_of(metric), label)
-
-
-def average(study: Study, metric: str, label: str, datasets: Collection[str]) -> float | None:
-    """None if any data set lacks a score, so that averages side by side are of the same sets."""
-    own = means(study, metric, label)
-    return mean_and_sd(own[name] for name in datasets)[0] if own.keys() >= set(datasets) else None
+    def published_mean(self, metric: str, label: str) -> float | None:
+        return self.published.average(metric, label, self.shared(metric))
 
 
 def merged(studies: Sequence[Study]) -> Study:
@@ -51,8 +75,8 @@ def merged(studies: Sequence[Study]) -> Study:
     return replace(
         studies[0] if studies else NOTHING,
         results={key: r for study in reversed(studies) for key, r in study.results.items()},
-        algorithms=list(dict.fromkeys(a for study in studies for a in study.algorithms)),
-        datasets=list(dict.fromkeys(d for study in studies for d in study.datasets)),
+        algorithms=distinct(*(study.algorithms for study in studies)),
+        datasets=distinct(*(study.datasets for study in studies)),
     )
 
 
@@ -79,10 +103,9 @@ class Evidence:
         self.folders = {
             part.folder: ResultFolder(root / part.folder) for part in self.parts if part.is_in(root)
         }
-        self._studies = {n: run_study(f.manifest, f.scores) for n, f in self.folders.items()}
 
     def study(self, *folders: str) -> Study:
-        return merged([self._studies[name] for name in folders if name in self._studies])
+        return merged([self.folders[name].study for name in folders if name in self.folders])
 
     def uci_study(self, *folders: str) -> Study:
         """With AUC on the two-class data sets only, as in the APRIORI-SD paper."""

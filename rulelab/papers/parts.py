@@ -14,15 +14,15 @@ from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.execution.plan import Folders
 from rulelab.experiments.folder import ResultFolder
 from rulelab.experiments.plugins.algorithm import defaults_of
+from rulelab.experiments.results import MANIFEST
 from rulelab.experiments.results.manifest import Manifest
-from rulelab.experiments.results.record import MANIFEST
-from rulelab.experiments.results.sources import run_study
 from rulelab.experiments.runner import run_experiment
 from rulelab.papers import traffic
-from rulelab.reports.tables.scores import run_tables
+from rulelab.reports.tables.run import write_tables
 
 SEEDS = (0, 1, 2, 3, 4)  # the first is the configs' own
 PAPER_LEARNERS = ("apriori-sd", "apriori-c", "ripper", "cn2")
+AT_ZERO = "prie[optimism=0]"
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ def run_part(part: Part, root: Path, data_dirs: Folders, **options: Any) -> Resu
             config, sizes = traffic.fitted_to_data(config, data_dirs, Path(scratch), part.without)
         results = run_experiment(config, root / part.folder, data_dirs=data_dirs, **options)
     if is_traffic:
-        results.write(traffic.traffic_files(results, sizes))
+        results.write(traffic.subgroup_files(results, sizes))
     elif not part.is_long:
-        results.write(run_tables(run_study(results.manifest, results.scores))[1])
+        write_tables(results)
     return results

@@ -1,11 +1,10 @@
 """From the result folders to the report's files. It reads no cells and no unbundled data."""
 
+from rulelab.papers.blocks import Files
 from rulelab.papers.claims import CLAIMS
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages import beside
-from rulelab.papers.pages.blocks import Files, page
 from rulelab.papers.pages.claims import Judgements, claims_files
-from rulelab.papers.pages.errata import errata
+from rulelab.papers.pages.errata import errata_page
 from rulelab.papers.pages.experiments import experiments_page
 from rulelab.papers.pages.prie import TABLES, prie_files
 from rulelab.papers.pages.readings import readings_files
@@ -35,20 +34,11 @@ def report_files(evidence: Evidence, judgements: Judgements) -> Files:
         **traffic_files(evidence),
         **prie_files(evidence),
         **readings_files(evidence),
-        "errata.md": _errata_page(errata(evidence)),
+        "errata.md": errata_page(evidence),
         "published-measured.csv": _pairs_csv(evidence),
         "experiments.md": experiments_page(evidence),
         **summary_files(evidence, judgements),
     }
-
-
-def _errata_page(faults: dict[str, list[str]]) -> str:
-    return page(
-        "Published figures that cannot be right",
-        "Found by searching the published figures for each kind of fault. Tables and figures with "
-        "Arabic numbers are the APRIORI-SD paper's. Nothing here was corrected or chased.",
-        *(f"## {kind}\n\n" + "\n".join(f"- {c}" for c in cases) for kind, cases in faults.items()),
-    )
 
 
 def _pairs_csv(evidence: Evidence) -> str:
@@ -56,7 +46,7 @@ def _pairs_csv(evidence: Evidence) -> str:
     rows = [
         [study, *pair[:3], *(_short(v) for r in pair[3:] for v in (r.mean, r.sd)), pair.differs]
         for study in ("uci", *TABLES)
-        for pair in beside.pairs(evidence.first_seed(study))
+        for pair in evidence.first_seed(study).pairs()
     ]
     return csv_text([[*header, "measured", "measured_sd", "beyond_noise"], *rows])
 

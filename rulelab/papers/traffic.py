@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.catalogue import find_dataset, stats19
-from rulelab.evaluation.folds import draw_folds
+from rulelab.evaluation.splits import splitter_of
 from rulelab.experiments.config import Config
 from rulelab.experiments.execution.plan import Folders
 from rulelab.experiments.folder import ResultFolder
@@ -41,16 +41,17 @@ def fitted_to_data(
     """The config for the classes at hand and at most the paper's rows, and each class's size."""
     dataset = find_dataset(stats19.NAME, data_dirs)
     X, y = dataset.X.drop(columns=list(dropped), errors="ignore"), dataset.y
+    task = dataset.task()
     if len(y) > PAPER_ROWS:  # a year's national files would take hours
-        rows = draw_folds(y, holdout=PAPER_ROWS / len(y))[0].test
-        X, y = X.iloc[rows], y.iloc[rows]
+        rows = splitter_of(task).draw(holdout=PAPER_ROWS / len(y))[0].test
+        X, y, task = X.iloc[rows], y.iloc[rows], task.take(rows)
     if X.shape != dataset.X.shape:
         path = scratch / "stats19-part.parquet"
         X.assign(**{stats19.TARGET: y}).to_parquet(path, index=False)
         entry = {"name": stats19.NAME, "path": str(path), "target": stats19.TARGET}
         config = config.replace(datasets=[entry])
     sizes = y.value_counts().reindex(stats19.CLASSES, fill_value=0)
-    trained = y.iloc[draw_folds(y, **config.validation.resolved())[0].train]
+    trained = y.iloc[splitter_of(task).draw(**config.validation.resolved())[0].train]
     scales = trained.value_counts(normalize=True) / table_5_shares()
     algorithms = [
         _for_class(entry, name, scales[name])
@@ -68,7 +69,7 @@ def _for_class(entry: dict[str, Any], name: str, scale: float) -> dict[str, Any]
     return entry | {"params": params, "grid": {"positive": [name]}}
 
 
-def traffic_files(results: ResultFolder, sizes: pd.Series) -> dict[str, str]:
+def subgroup_files(results: ResultFolder, sizes: pd.Series) -> dict[str, str]:
     """The contents of `FILES`. `tp`, `fp` and `right` count test rows, class against rest."""
     models: list[tuple] = [("algorithm", "class", "right")]
     rules: list[tuple] = [("algorithm", "class", "number", "tp", "fp", "proven", "rule")]

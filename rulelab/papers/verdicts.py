@@ -10,7 +10,7 @@ from scipy import stats
 
 from rulelab.comparison.significance import differences, t_test, wilcoxon
 from rulelab.comparison.study import Study
-from rulelab.papers.evidence import Sides, means
+from rulelab.papers.evidence import Sides
 
 ALPHA = 0.05
 MARGIN = 2  # points of AUC or accuracy, or rules
@@ -19,7 +19,7 @@ READINGS = "our defaults", "the closest reading"
 UNTESTABLE = "not testable"  # no verdict: the scores are missing
 
 # Only the first of these enters a count.
-COUNTED, UNSUPPORTED, EXTENSION, OTHER_DATA, CHANGED = STANDINGS = (
+COUNTED, UNSUPPORTED, EXTENSION, OTHER_DATA, CHANGED = (
     "counted",
     "the paper's own figures fail the test",
     "our extension",
@@ -27,6 +27,7 @@ COUNTED, UNSUPPORTED, EXTENSION, OTHER_DATA, CHANGED = STANDINGS = (
     "test changed after its scores were seen",
 )
 
+Expectation = Literal["higher", "lower", "no loss", "equal"]
 _HAS_CLOSEST_TWIN = re.compile(r"^(apriori-c|apriori-sd|prie|footnote-4)(?=$|\[)")
 
 
@@ -41,7 +42,7 @@ class Check:
 
     metric: str
     subject: str
-    expect: Literal["higher", "lower", "no loss", "equal"]
+    expect: Expectation
     rival: str | int
     on: Literal["differences", "log ratios", "unpaired values", "counts"] = "differences"
 
@@ -65,6 +66,10 @@ class Finding(NamedTuple):
     wilcoxon_p: float | None = None
     wilcoxon_verdict: str | None = None
 
+    @property
+    def means(self) -> tuple[float | None, float | None]:
+        return self.subject, self.rival
+
 
 class Claim(NamedTuple):
     """`source` is its place in the paper, and `sides` a key of `Evidence.sides`.
@@ -87,6 +92,11 @@ class Judgement(NamedTuple):
     ours: list[Finding]
     closest: list[Finding]
     published: list[Finding]
+
+    @property
+    def readings(self) -> tuple[list[Finding], list[Finding]]:
+        """In the order of `READINGS`."""
+        return self.ours, self.closest
 
     @property
     def verdicts(self) -> tuple[str, str]:
@@ -144,7 +154,7 @@ def samples(
 ) -> tuple[np.ndarray, np.ndarray]:
     def values(label: str) -> dict[str, float]:
         label = _HAS_CLOSEST_TWIN.sub(r"\1-closest", label) if closest else label
-        found = means(study, check.metric, label)
+        found = study.means(check.metric, label)
         return {name: found[name] for name in found if within is None or name in within}
 
     own = values(check.subject)

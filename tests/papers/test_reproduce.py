@@ -22,6 +22,7 @@ from rulelab.learners.apriori_sd import AprioriSD
 from rulelab.papers import parts, traffic
 from rulelab.papers.claims import CLAIMS
 from rulelab.papers.evidence import Evidence
+from rulelab.papers.pages.claims import claims_files
 from rulelab.papers.pages.experiments import experiments_page
 from rulelab.papers.pages.readings import choices
 from rulelab.papers.pages.summary import summary_files
@@ -90,6 +91,13 @@ def test_every_link_leads_somewhere_and_every_figure_is_shown(full):
     for name, anchor in re.findall(r"\]\(([\w.-]+)#([\w-]+)", pages):
         headings = re.findall(r"(?m)^#+ (.*)", (folder / name).read_text(encoding="utf-8"))
         assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_committed_claims_are_made_from_the_committed_scores():
+    results = Path(__file__).parents[2] / "results"
+    evidence = Evidence(results, parts.PARTS)
+    for name, text in claims_files(judge_all(evidence), evidence).items():
+        assert text.splitlines() == (results / name).read_text(encoding="utf-8").splitlines()
 
 
 def test_the_committed_summary_is_short_plain_and_made_from_the_committed_scores():

@@ -12,13 +12,12 @@ from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS
 from rulelab.papers import verdicts
-from rulelab.papers.caveats import caveats, turning_sets
+from rulelab.papers.blocks import markdown
 from rulelab.papers.claims import PRIE, TRAFFIC, UCI
-from rulelab.papers.evidence import Evidence, Sides, pooled
+from rulelab.papers.evidence import Evidence, Pair, Sides, pooled
 from rulelab.papers.figures.isometrics import weighted_quality
 from rulelab.papers.pages import errata
-from rulelab.papers.pages.beside import Pair
-from rulelab.papers.pages.blocks import markdown
+from rulelab.papers.pages.caveats import caveats, turning_sets
 from rulelab.papers.pages.claims import tally
 from rulelab.papers.published import published_study, published_table
 from rulelab.papers.report import judge_all

@@ -5,7 +5,7 @@ import pytest
 
 from rulelab.comparison.scores import scores_frame
 from rulelab.comparison.study import Study
-from rulelab.reports.tables.scores import run_tables
+from rulelab.reports.tables.run import run_tables
 
 
 def tables(values, metric="AUC", **facts):

@@ -1,7 +1,6 @@
 """An experiment's config, read and checked. See docs/config.md."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -10,13 +9,13 @@ from pydantic import BeforeValidator, Field, PrivateAttr, ValidationError, field
 from rulelab.comparison.significance import FOLD_TESTS
 from rulelab.data.cuts.discretizer import METHODS, Discretizer
 from rulelab.data.files.roles import COLUMN_ROLES
-from rulelab.errors import InputError, listing
+from rulelab.errors import InputError, blaming, listing
 from rulelab.evaluation.measures import DEFAULT_MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS
 from rulelab.experiments.config import sections
 from rulelab.experiments.config.sections import (
-    Line,
     MetricName,
+    OneLine,
     Resampling,
     chosen,
     respelt,
@@ -35,7 +34,7 @@ def _entries(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
 
 
-def _one_of(what: str, choices: Any) -> BeforeValidator:
+def _one_of(what: str, choices: Iterable[str]) -> BeforeValidator:
     return BeforeValidator(lambda name: chosen(what, name, choices))
 
 
@@ -60,13 +59,13 @@ class Config(sections.Section):
 
     example = "`datasets: [iris]` and, on the next line, `algorithms: [prie]`"
 
-    name: Line = "experiment"
+    name: OneLine = "experiment"
     datasets: Annotated[list[sections.DatasetEntry], _OneOrMany, Field(min_length=1)]
     algorithms: Annotated[list[sections.AlgorithmEntry], _OneOrMany, Field(min_length=1)]
     discretizer: Annotated[Any, BeforeValidator(known_discretizer)] = "kononenko"
     metrics: Annotated[tuple[MetricName, ...], _OneOrMany, Field(min_length=1)] = DEFAULT_MEASURES
     validation: Resampling = Resampling()
-    baseline: Line | None = None
+    baseline: OneLine | None = None
     fold_test: Annotated[str, _one_of("test", FOLD_TESTS)] = "corrected-t"
     measure_on: Annotated[str, _one_of("part", ["test", "train", "both"])] = "test"
     count_default_rule: bool = True
@@ -167,16 +166,6 @@ def load_config(path_or_name: str | Path) -> Config:
             raise InputError("is empty. `rulelab init` writes a config to start from")
     config = Config.of(settings, path)
     return config if "name" in config.model_fields_set else config.replace(name=path.stem)
-
-
-@contextmanager
-def blaming(*where: object) -> Iterator[None]:
-    """Put the place in the config before the message of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        error.args = (": ".join(map(str, (*where, error))),)
-        raise
 
 
 def _is_text(keys: Keys) -> bool:

@@ -13,9 +13,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from rulelab.errors import InputError, listing, unknown, warn
-from rulelab.experiments.config import Config, blaming, known_discretizer
-from rulelab.experiments.config.parameters import FLAGS, Reader
+from rulelab.errors import InputError, blaming, listing, unknown, warn
+from rulelab.experiments.config import Config, known_discretizer
+from rulelab.experiments.config.parameters import FLAGS, EntryReader
 from rulelab.experiments.config.sections import AlgorithmEntry
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of, grid_points, takes_any
 from rulelab.experiments.plugins.forms import Form
@@ -73,7 +73,7 @@ def _naming_all_that_lack(entries: list[AlgorithmEntry]) -> Iterator[None]:
 
 
 def _expand(entry: AlgorithmEntry, config: Config) -> list[Algorithm]:
-    reader = Reader(config)
+    reader = EntryReader(config)
     name, learner = reader.imported(entry.name)
     if not (isinstance(learner, type) and hasattr(learner, "fit")):
         raise InputError(_NO_CLASSIFIER)

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
-from rulelab.errors import InputError, unknown
-from rulelab.experiments.config import Config, blaming, respelt_discretizer
-from rulelab.experiments.config.sections import respelt, respelt_keys
+from rulelab.errors import InputError, blaming, unknown
+from rulelab.experiments.config import Config, respelt_discretizer
+from rulelab.experiments.config.sections import Grid, is_import_path, respelt, respelt_keys
 from rulelab.experiments.execution.workers import check_import
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of, is_inner, takes_any
 from rulelab.experiments.plugins.importing import Source, local_sources
@@ -21,10 +21,8 @@ FLAGS = {"yes": True, "on": True, "no": False, "off": False}
 # No class of these has another use for a mapping with a class's name. Someone's own class may.
 _HOLDERS = ("sklearn", "imblearn", *PEERS)
 
-Grid = dict[str, list[Any]]
 
-
-class Reader:
+class EntryReader:
     """Reads one entry, and imports each class that it names."""
 
     def __init__(self, config: Config) -> None:
@@ -90,7 +88,7 @@ class Reader:
         if "." not in name:
             error = unknown("algorithm", name, LEARNERS)
             raise InputError(f"{error}; or name a class by its import path, as in mine.MyLearner")
-        if name.endswith(".py") or not all(part.isidentifier() for part in name.split(".")):
+        if not is_import_path(name):
             raise InputError(
                 "is not an import path. For MyLearner in mine.py, write mine.MyLearner"
             )

@@ -7,8 +7,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from rulelab.data.catalogue import SUITES, dataset_names, locate
-from rulelab.errors import InputError, warn
-from rulelab.experiments.config import Config, blaming
+from rulelab.errors import InputError, blaming, warn
+from rulelab.experiments.config import Config
 from rulelab.experiments.config.datasets import Folders, name_of
 from rulelab.experiments.config.sections import DatasetEntry, respelt
 

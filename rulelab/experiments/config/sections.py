@@ -42,6 +42,10 @@ def respelt_keys(mapping: dict[Any, Any], names: Iterable[str]) -> dict[Any, Any
     return result
 
 
+def is_import_path(text: str) -> bool:
+    return not text.endswith(".py") and all(part.isidentifier() for part in text.split("."))
+
+
 def _one_line(text: str) -> str:
     if not text.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", text.strip()):
         raise InputError(f"must be one line of text, not {text!r}")
@@ -60,7 +64,7 @@ def spelt_metric(given: object) -> str:
     """A built-in measure or a scikit-learn scorer in its own spelling, or an import path."""
     text = str(given).strip()
     if "." in text:
-        if text.endswith(".py") or not all(part.isidentifier() for part in text.split(".")):
+        if not is_import_path(text):
             raise InputError(f"{text} is not an import path. For cost in mine.py, write mine.cost")
         return text
     names = [*MEASURES, *(name for name in get_scorer_names() if name.upper() not in MEASURES)]
@@ -78,7 +82,7 @@ def spelt_metric(given: object) -> str:
     )
 
 
-Line = Annotated[str, AfterValidator(_one_line)]
+OneLine = Annotated[str, AfterValidator(_one_line)]
 MetricName = Annotated[str, BeforeValidator(spelt_metric)]
 Grid = Annotated[dict[str, list[Any]], BeforeValidator(_value_lists)]
 
@@ -114,8 +118,8 @@ class DatasetEntry(Section, ReadOptions):
 
     example = "{path: churn.csv, target: churned}"
 
-    name: Line | None = None
-    path: Line | None = None
+    name: OneLine | None = None
+    path: OneLine | None = None
     openml: Annotated[int, Field(ge=1)] | None = None
     target: str | None = None
     positive: str | None = None
@@ -126,7 +130,7 @@ class DatasetEntry(Section, ReadOptions):
     weight: str | None = None
     count: str | None = None
     independent: bool = False
-    test: Line | None = None
+    test: OneLine | None = None
 
     @classmethod
     def spelt_out(cls, given: Any) -> Any:
@@ -181,8 +185,8 @@ class Tuning(Section):
 class AlgorithmEntry(Section):
     example = "{name: prie, optimism: 0.5}"
 
-    name: Line
-    label: Line | None = None
+    name: OneLine
+    label: OneLine | None = None
     params: dict[str, Any] = {}
     grid: Grid = {}
     tune: Tuning | None = None

@@ -11,12 +11,12 @@ from rulelab.data.catalogue import MissingDataset
 from rulelab.data.positive import class_index
 from rulelab.data.target import Target
 from rulelab.data.task import Task
-from rulelab.errors import InputError, warn
+from rulelab.errors import InputError, blaming, warn
 from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.measures import TRAIN
 from rulelab.evaluation.rule_measures import Convention
 from rulelab.evaluation.splits import splitter_of, tuning_folds
-from rulelab.experiments.config import Config, blaming
+from rulelab.experiments.config import Config
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.config.datasets import Folders, load, name_of
 from rulelab.experiments.config.patterns import spelt_out

@@ -1,5 +1,6 @@
 """run.json: what was run, on what, with which code, and what went wrong."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from rulelab.data.target import Classes
 from rulelab.errors import InputError
+from rulelab.experiments.results import MANIFEST
 
 FORMAT = 3
 
@@ -127,6 +129,13 @@ class Manifest(BaseModel):
                 f"{path} is damaged or is not rulelab's ({where}{first['msg']}). "
                 "Delete it and repeat the run"
             ) from error
+
+    @classmethod
+    def find(cls, folder: Path) -> Self | None:
+        """The folder's run.json, if it has one that can be read."""
+        with suppress(OSError, InputError):
+            return cls.read(folder / MANIFEST)
+        return None
 
 
 class _Versioned(BaseModel):

@@ -13,20 +13,26 @@ from rulelab.experiments.execution.plan import Plan
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of
 from rulelab.experiments.plugins.metric import Metric
 from rulelab.experiments.plugins.versions import digest
-from rulelab.experiments.results import manifest
+from rulelab.experiments.results import (
+    MANIFEST,
+    RULES,
+    SCORES,
+    TABLE_FORMATS,
+    TABLES,
+    TUNING,
+    manifest,
+)
 from rulelab.experiments.results.manifest import Failure, Manifest, Timings
 from rulelab.experiments.results.repeat import libraries_of, publishable, repeat_files
 from rulelab.experiments.results.store import Place, Store
 from rulelab.text.spreadsheet import csv_text
 
-SCORES, MANIFEST, TUNING, RULES, TABLES = "folds.csv", "run.json", "tuning.csv", "rules/", "tables/"
-REPORT = "report.html"
 _FOLDERS_OF_PATH = re.compile(r"(?<![^\s'\"(=])(?:[A-Za-z]:)?[/\\](?:[^\s/\\'\"]+[/\\])+")
 
 
 def file_names(plan: Plan) -> list[str]:
     """Every file that a run may write, the tables that follow it included."""
-    tables = product([*(metric.name for metric in plan.metrics), "summary"], ["md", "csv", "tex"])
+    tables = product([*(metric.name for metric in plan.metrics), "summary"], TABLE_FORMATS)
     return [
         SCORES,
         MANIFEST,
@@ -57,9 +63,8 @@ def record(
     store.place(run, finished)
 
     scores = scores_frame(
-        (*place, metric, summaries[place].scores[metric] if place in summaries else None)
-        for place in keys
-        for metric in (metric.name for metric in plan.metrics)
+        (*place, metric.name, summaries[place].scores[metric.name] if place in summaries else None)
+        for place, metric in product(keys, plan.metrics)
     )
     files = {_rules_file(dataset): "\n".join(texts) for dataset, texts in rules.items()}
     files[SCORES] = scores_csv(scores)

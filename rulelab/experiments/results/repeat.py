@@ -22,10 +22,10 @@ from rulelab.experiments.plugins.versions import (
     library_versions,
     pinned,
 )
+from rulelab.experiments.results import MANIFEST, REPEAT
 from rulelab.experiments.results.manifest import Manifest
 from rulelab.learners.registry import LEARNERS
 
-REPEAT = "repeat/"
 CONFIG, REQUIREMENTS = f"{REPEAT}config.yaml", f"{REPEAT}requirements.txt"
 
 
@@ -95,9 +95,9 @@ def folder_named(path: Path) -> Path | None:
     if path.is_dir():
         return path
     for file in (path, path.resolve()) if path.is_file() else ():
-        for name, folder in ("run.json", file.parent), (CONFIG, file.absolute().parent.parent):
+        for name, folder in (MANIFEST, file.parent), (CONFIG, file.absolute().parent.parent):
             holds_it = (folder / name).is_file() and file.samefile(folder / name)
-            if holds_it and (folder / "run.json").is_file():
+            if holds_it and (folder / MANIFEST).is_file():
                 return folder
     return None
 
@@ -119,7 +119,7 @@ def config_in(folder: Path, data_dirs: Iterable[str | Path] = ()) -> Config:
     if (folder / CONFIG).is_file():
         config = load_config(folder / CONFIG)
     else:
-        config = Config.of(Manifest.read(folder / "run.json").config, folder / "run.json")
+        config = Config.of(Manifest.read(folder / MANIFEST).config, folder / MANIFEST)
     if "rule_cover" not in config.model_fields_set:  # a folder from before there was a choice
         config = config.replace(rule_cover="body")
     given = [Path(each).expanduser() for each in data_dirs]

@@ -1,8 +1,7 @@
 """From result folders, scores files and published figures to one study."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +9,14 @@ import pandas as pd
 
 from rulelab.comparison.combination import combined
 from rulelab.comparison.scores import read_scores, table_keys
-from rulelab.comparison.study import UNVOUCHED, Declared, Study
+from rulelab.comparison.study import (
+    UNVOUCHED,
+    DeclaredMeasure,
+    Origin,
+    Score,
+    Study,
+    follows_measure_on,
+)
 from rulelab.data.files import ReadOptions
 from rulelab.data.values.labels import key, known_spellings
 from rulelab.errors import InputError, listing, unknown, warn
@@ -23,58 +29,136 @@ from rulelab.evaluation.measures import (
     measure_named,
 )
 from rulelab.evaluation.rule_measures import Convention
-from rulelab.experiments.results.manifest import DatasetRecord, Manifest
+from rulelab.experiments.results import MANIFEST, SCORES
+from rulelab.experiments.results.manifest import Manifest
 from rulelab.resources import DATASETS
 
 _PUBLISHED = "published:"
 _ASSUMED = "plain k-fold splits are assumed, as a scores file does not say how it was split"
 
 
-def run_study(manifest: Manifest, scores: pd.DataFrame) -> Study:
-    """A run's scores, with what its run.json knows about them."""
+def load_study(
+    sources: Sequence[str],
+    table: str | None = None,
+    options: ReadOptions | None = None,
+    same_folds: bool = False,
+) -> Study:
+    """The sources as one study. `same_folds` vouches that scores files share the others' folds."""
+    studies: dict[str, Study] = {}
+    tables: set[str] = set()
+    runs, printed = [], []
+    for name, source in zip(_names(sources), sources, strict=True):
+        path, is_published = _path(source), source.startswith(_PUBLISHED)
+        if path.is_dir():
+            study = _folder_study(path, "" if same_folds else f"{UNVOUCHED}{path}")
+            runs.append(name)
+        else:
+            # A run.json describes only the folds.csv of its own folder.
+            manifest = Manifest.find(path.parent) if path.name == SCORES else None
+            scores = read_scores(path, table, None if is_published else options)
+            scores = _in_percent(scores, path, manifest)
+            tables.update(map(key, scores.get("table", ())))
+            known = [dataset for study in studies.values() for dataset in study.datasets]
+            scores["dataset"] = known_spellings(scores["dataset"], known)
+            study = _file_study(scores, manifest, "" if same_folds else UNVOUCHED + source)
+            runs += [name] if manifest else []
+        told = f"the published figures ({source})" if is_published else name * (len(sources) > 1)
+        origins = {
+            label: study.origin(label)._replace(description=told, is_published=is_published)
+            for label in study.algorithms
+        }
+        if path.resolve().is_relative_to((DATASETS / "published").resolve()):
+            printed.append(name)
+        studies[name] = replace(study, origins=origins, name=study.name or path.stem)
+    if table is not None and (absent := table_keys(table) - tables):
+        raise InputError(f"--table: no source has {listing(sorted(absent))} in a table column")
+    return combined(studies, runs, apart=printed)
+
+
+def run_study(manifest: Manifest, scores: pd.DataFrame, added_split: str | None = None) -> Study:
+    """A run's scores, with what its run.json knows about them.
+
+    `added_split` is the `Score.split` of algorithms added to folds.csv since, if not the run's.
+    """
     # Reading trims the blanks round a label, and run.json keeps them.
     scores = scores.assign(
         dataset=known_spellings(scores["dataset"], manifest.datasets),
         algorithm=known_spellings(scores["algorithm"], manifest.algorithms),
     )
     present = set(scores["algorithm"])  # the user may have deleted or renamed some since
-    own = [label for label in manifest.algorithms if label in present]
     study = Study.of(
         scores,
         baseline=manifest.baseline if manifest.baseline in present else None,
-        algorithms=own,
+        algorithms=[label for label in manifest.algorithms if label in present],
         datasets=manifest.datasets,
         metrics=manifest.metrics,
         fold_test=manifest.fold_test,
         test_train_ratio=manifest.test_train_ratio,
-        splits={
-            name: f"{record.fingerprint} {record.folds_fingerprint}"
-            for name, record in manifest.datasets.items()
-        },
         failed=[(f.dataset, f.algorithm) for f in manifest.failures if f.algorithm in present],
-        not_run=manifest.not_run,
-        two_class=[name for name, record in manifest.datasets.items() if len(record.classes) == 2],
+        not_run=list(manifest.not_run),
+        two_class={name for name, record in manifest.datasets.items() if len(record.classes) == 2},
+        name=manifest.name,
     )
-    study = _as_measured(_as_split(study, manifest.datasets), manifest)
-    return replace(study, name=manifest.name)
+
+    def split(label: str, dataset: str) -> str:
+        if added_split is not None and label not in manifest.algorithms:
+            return added_split
+        record = manifest.datasets.get(dataset)
+        return f"{record.fingerprint} {record.folds_fingerprint}" if record else ""
+
+    results = {at: replace(score, split=split(*at[1:])) for at, score in study.results.items()}
+    return _as_recorded(replace(study, results=results), manifest)
 
 
-def _as_measured(study: Study, manifest: Manifest) -> Study:
-    """The study with what the run's config says of its measures."""
+def _folder_study(path: Path, added_split: str) -> Study:
+    if not ((path / SCORES).is_file() and (path / MANIFEST).is_file()):
+        raise InputError(
+            f"{path} lacks {SCORES} or {MANIFEST}. "
+            "Give a folder that `rulelab run` finished, or the path of a scores CSV"
+        )
+    manifest = Manifest.read(path / MANIFEST)
+    return run_study(manifest, _in_percent(read_scores(path / SCORES), path, manifest), added_split)
+
+
+def _file_study(scores: pd.DataFrame, manifest: Manifest | None, split: str) -> Study:
+    """A file does not say which rows its folds held, so they pair only with its own `split`."""
+    study, results = Study.of(scores), {}
+    for at, score in study.results.items():
+        is_assumed = score.test_train_ratio and not (manifest and at[2] in manifest.datasets)
+        results[at] = replace(score, split=split, how_split=_ASSUMED if is_assumed else "")
+    study = replace(study, results=results)
+    return _as_recorded(study, manifest) if manifest else study
+
+
+def _as_recorded(study: Study, manifest: Manifest) -> Study:
+    """The study with what run.json says of its splits, its measures and its convention."""
     settings = {key: manifest.config[key] for key in Convention._fields if key in manifest.config}
     own = [label for label in study.algorithms if label in manifest.algorithms]
-    is_train, results = manifest.config.get("measure_on") == "train", dict(study.results)
-    for (metric, label, dataset), score in study.results.items():
-        if label in own:
-            results[metric, label, dataset] = replace(
-                score,
-                on_training=is_train and metric not in OF_THE_FIT and not metric.startswith(TRAIN),
-                basis=_basis(manifest, metric.removeprefix(TRAIN), dataset),
-            )
+    declared = {
+        name: DeclaredMeasure(m.source, Measure(name, m.title, None, m.digits, m.higher_is_better))
+        for name, m in manifest.measures.items()
+    }
     return replace(
-        study.declaring(_declared(manifest)),
-        results=results,
-        conventions=dict.fromkeys(own, Convention(**settings)),
+        study.declaring(declared),
+        results={at: _recorded(score, manifest, *at) for at, score in study.results.items()},
+        origins=dict.fromkeys(own, Origin(convention=Convention(**settings))),
+    )
+
+
+def _recorded(score: Score, manifest: Manifest, metric: str, label: str, dataset: str) -> Score:
+    if (record := manifest.datasets.get(dataset)) and record.roles and (split := record.split):
+        score = replace(
+            score,
+            test_train_ratio=split.test_train_ratio,
+            how_split=split.description,
+            no_fold_test=split.no_fold_test,
+        )
+    if label not in manifest.algorithms:
+        return score
+    return replace(
+        score,
+        on_training=manifest.config.get("measure_on") == "train" and follows_measure_on(metric),
+        basis=_basis(manifest, metric.removeprefix(TRAIN), dataset),
     )
 
 
@@ -93,78 +177,6 @@ def _basis(manifest: Manifest, metric: str, dataset: str) -> dict[str, object]:
         if own or metric in OF_ONE_CLASS or (metric == "KS" and len(record.classes) > 2):
             basis["positive"] = record.positive
     return basis
-
-
-def _declared(manifest: Manifest) -> dict[str, Declared]:
-    return {
-        name: Declared(own.source, Measure(name, own.title, None, own.digits, own.higher_is_better))
-        for name, own in manifest.measures.items()
-    }
-
-
-def _as_split(study: Study, records: Mapping[str, DatasetRecord], otherwise: str = "") -> Study:
-    """The study with what `records` know of its splits."""
-    results = dict(study.results)
-    for place, result in study.results.items():
-        if (record := records.get(place[2])) and record.roles and (split := record.split):
-            results[place] = replace(
-                result,
-                test_train_ratio=split.test_train_ratio,
-                how_split=split.description,
-                no_fold_test=split.no_fold_test,
-            )
-        elif not record and result.test_train_ratio:
-            results[place] = replace(result, how_split=otherwise)
-    return replace(study, results=results)
-
-
-def _manifest_beside(path: Path) -> Manifest | None:
-    """A run.json describes only the folds.csv of its own folder."""
-    with suppress(OSError, InputError):
-        if path.name == "folds.csv":
-            return Manifest.read(path.with_name("run.json"))
-    return None
-
-
-def load_study(
-    sources: Sequence[str],
-    table: str | None = None,
-    options: ReadOptions | None = None,
-    same_folds: bool = False,
-) -> Study:
-    """The sources as one study. `same_folds` vouches that scores files share the others' folds."""
-    studies: dict[str, Study] = {}
-    tables: set[str] = set()
-    runs, printed = [], []
-    for name, source in zip(_names(sources), sources, strict=True):
-        path, is_published = _path(source), source.startswith(_PUBLISHED)
-        if path.is_dir():
-            study = _folder(path, same_folds)
-            runs.append(name)
-        else:
-            scores = read_scores(path, table, None if is_published else options)
-            scores = _in_percent(scores, path, manifest := _manifest_beside(path))
-            tables.update(map(key, scores.get("table", ())))
-            known = [dataset for study in studies.values() for dataset in study.datasets]
-            scores["dataset"] = known_spellings(scores["dataset"], known)
-            # A file does not say which rows its folds held, so they pair only with its own.
-            splits = dict.fromkeys(scores["dataset"], "" if same_folds else UNVOUCHED + source)
-            study = Study.of(scores, splits=splits)
-            study = _as_split(study, manifest.datasets if manifest else {}, _ASSUMED)
-            if manifest:
-                study = _as_measured(study, manifest)
-                runs.append(name)
-        if is_published or len(sources) > 1:
-            origin = f"the published figures ({source})" if is_published else name
-            study = replace(study, origins=dict.fromkeys(study.algorithms, origin))
-        if is_published:
-            study = replace(study, published=study.algorithms)
-        if path.resolve().is_relative_to((DATASETS / "published").resolve()):
-            printed.append(name)
-        studies[name] = replace(study, name=study.name or path.stem)
-    if table is not None and (absent := table_keys(table) - tables):
-        raise InputError(f"--table: no source has {listing(sorted(absent))} in a table column")
-    return combined(studies, runs, apart=printed)
 
 
 def _path(source: str) -> Path:
@@ -187,23 +199,6 @@ def _names(sources: Sequence[str]) -> list[str]:
     ]
     uses = Counter(short)
     return [n if uses[n] == 1 else s.rstrip("/") for n, s in zip(short, sources, strict=True)]
-
-
-def _folder(path: Path, same_folds: bool) -> Study:
-    if not ((path / "folds.csv").is_file() and (path / "run.json").is_file()):
-        raise InputError(
-            f"{path} lacks folds.csv or run.json. "
-            "Give a folder that `rulelab run` finished, or the path of a scores CSV"
-        )
-    manifest = Manifest.read(path / "run.json")
-    study = run_study(manifest, _in_percent(read_scores(path / "folds.csv"), path, manifest))
-    # run.json vouches only for the folds of its own algorithms, not for rows added since.
-    unknown_split = "" if same_folds else f"{UNVOUCHED}{path}"
-    results = {
-        place: result if place[1] in manifest.algorithms else replace(result, split=unknown_split)
-        for place, result in study.results.items()
-    }
-    return replace(study, results=results)
 
 
 def _in_percent(scores: pd.DataFrame, path: Path, manifest: Manifest | None) -> pd.DataFrame:

@@ -29,7 +29,7 @@ _SCHEMA = f"""
     COMMIT;
 """
 # Only a run needs this table, so a store without it is as readable as ever.
-_MATERIAL = "CREATE TABLE IF NOT EXISTS material (key TEXT PRIMARY KEY, model BLOB, training BLOB)"
+_MODELS = "CREATE TABLE IF NOT EXISTS material (key TEXT PRIMARY KEY, model BLOB, training BLOB)"
 _PATIENCE_SECONDS = 2
 
 
@@ -52,8 +52,8 @@ class Store:
         with self._sql:
             self._sql.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?)", row)
             if model or result.training:
-                material = key, model, result.training
-                self._sql.execute("INSERT OR REPLACE INTO material VALUES (?, ?, ?)", material)
+                kept = key, model, result.training
+                self._sql.execute("INSERT OR REPLACE INTO material VALUES (?, ?, ?)", kept)
 
     def get(self, key: str) -> Result:
         query = """
@@ -120,7 +120,7 @@ def open_store(folder: Path, *, writing: bool = False) -> Iterator[Store]:
                 # A commit is then one append, atomic even across a power cut.
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.execute("PRAGMA synchronous = NORMAL")
-                connection.execute(_MATERIAL)
+                connection.execute(_MODELS)
             yield Store(connection)
             if writing:
                 connection.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere

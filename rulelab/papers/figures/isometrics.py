@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rulelab.engine import heuristics
-from rulelab.papers.pages.blocks import Files, panels, picture, roc_space
+from rulelab.papers.blocks import Files
+from rulelab.papers.figures import panels, picture, roc_space
 from rulelab.papers.published import published_table
 from rulelab.rules.quality import wracc
 
@@ -37,6 +38,7 @@ def isometrics(files: Files) -> str:
         roc_space(fifth, "Figure 5: negatives weighted")
         roc_space(sixth, "Figure 6: negatives, with Eq. 6")
         for index, (name, (weight, line)) in enumerate(WEIGHTS.items()):
+            ink, widths = f"C{index}", [2.2, 0.9, 0.9]
             negatives = weighted_quality(x, y, prior, negative=weight)
             for axes, values in [
                 (third, weighted_quality(x, y, prior, positive=weight)),
@@ -44,9 +46,8 @@ def isometrics(files: Files) -> str:
                 (sixth, negatives - weighted_quality(1, 1, prior, negative=weight)),
             ]:
                 levels = values.max() * np.array([0, 1 / 3, 2 / 3])
-                style = {"colors": f"C{index}", "linestyles": line, "linewidths": [2.2, 0.9, 0.9]}
-                axes.contour(x, y, values, levels, **style)
-            third.plot([], [], color=f"C{index}", linestyle=line, label=f"weight {name}")
+                axes.contour(x, y, values, levels, colors=ink, linestyles=line, linewidths=widths)
+            third.plot([], [], color=ink, linestyle=line, label=f"weight {name}")
         third.legend(loc="lower right")
     return "\n\n".join(
         [
@@ -68,7 +69,9 @@ def _binomial(axes: Axes, prior: float) -> None:
     _labelled(axes, x, y, z(y * positives, x * (_ROWS - positives)), np.arange(0, 70, 10))
 
 
-def _labelled(axes: Axes, x: Any, y: Any, values: Any, levels: np.ndarray) -> None:
+def _labelled(
+    axes: Axes, x: np.ndarray, y: np.ndarray, values: np.ndarray, levels: np.ndarray
+) -> None:
     axes.plot([0, 1], [0, 1], color="C0", linewidth=2.2)
     lines = axes.contour(x, y, values, levels[1:], colors="C0", linewidths=0.9)
     across = np.linspace(0.5, 0, len(levels) + 1)[1:-1]  # on the way to the corner (0, 1)

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from rulelab.data.catalogue import load_dataset
 from rulelab.learners.prie import PRIE
 from rulelab.learners.prie.hull import constraint_line, estimate
-from rulelab.papers.pages.blocks import GREY, Block, Files, panels, picture, roc_space
+from rulelab.papers.blocks import Block, Files
+from rulelab.papers.figures import GREY, panels, picture, roc_space
 from rulelab.papers.published import published_table
 from rulelab.text.tables import Shown, TextTable
 

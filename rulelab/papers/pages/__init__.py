@@ -1,1 +1,1 @@
-"""A module for each page of the report, and the blocks that they share."""
+"""A module for each page of the report, and the tables that several share."""

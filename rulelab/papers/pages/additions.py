@@ -1,10 +1,11 @@
 """rulelab's two additions to the papers, on data sets that did not shape them."""
 
+from rulelab.comparison.pairs import compare
+from rulelab.papers.blocks import Block, figure
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages.blocks import Block, figure
 from rulelab.papers.verdicts import CONTRADICTED, REPRODUCED, UNTESTABLE, Check, Finding, find
-from rulelab.papers.verdicts import samples as paired
-from rulelab.text.tables import Shown, TextTable, p_value
+from rulelab.reports.tables.scores import slashed
+from rulelab.text.tables import TextTable, p_value
 
 STOP = ("apriori-sd-unseen", "apriori-sd", "apriori-sd[stop=gain]")
 EXHAUSTED = (*STOP[:2], "apriori-sd[stop=exhausted]")
@@ -38,11 +39,9 @@ def _table(evidence: Evidence, folder: str, ours: str, other: str, title: str) -
     for measure in study.measures:
         check = check_of(measure.name, ours, other)
         if (found := find(check, study)).verdict != UNTESTABLE:
-            own, theirs = paired(check, study)
-            gaps = own - theirs if measure.higher_is_better else theirs - own
-            record = (gaps > 0).sum(), (gaps < 0).sum()
-            both = (figure(measure.name, mean) for mean in (found.subject, found.rival))
-            tests = Shown("/".join(map(str, record))), p_value(found.p), p_value(found.wilcoxon_p)
+            record = compare(study, measure, ours, other).record
+            both = (figure(measure.name, mean) for mean in found.means)
+            tests = slashed(record and record[:2]), p_value(found.p), p_value(found.wilcoxon_p)
             rows.append([measure.name, found.units, *both, *tests, worded(found)])
     header = ["data sets", "ours", "without", "win/loss", "p, t-test", "p, Wilcoxon", "ours is"]
     return TextTable(["", *header], rows, title)

@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
 
 from rulelab.papers import verdicts
-from rulelab.papers.caveats import caveats
+from rulelab.papers.blocks import Block, Files, named, page, rounded
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages.blocks import Block, Files, named, page, rounded
+from rulelab.papers.pages.caveats import caveats
 from rulelab.papers.verdicts import ALPHA, COUNTED, MARGIN, Check, Finding, Judgement
 from rulelab.text.spreadsheet import csv_text
 from rulelab.text.tables import TextTable, p_value
 
 Judgements = Mapping[str, Sequence[Judgement]]
 
-READINGS = ("our defaults", "closest reading")
+READING_HEADS = ("our defaults", "closest reading")
 _RELATIONS = {
     "higher": "above",
     "lower": "below",
@@ -89,7 +88,7 @@ def _counts(judgements: Judgements) -> TextTable:
     rows = [
         [study, name, *(counts[verdict] for verdict in verdicts.VERDICTS)]
         for study, group in judgements.items()
-        for reading, name in enumerate(READINGS)
+        for reading, name in enumerate(READING_HEADS)
         if (counts := tally(group, reading))
     ]
     return TextTable(["Counted claims", "Reading", *verdicts.VERDICTS], rows)
@@ -98,9 +97,9 @@ def _counts(judgements: Judgements) -> TextTable:
 def _table(judgement: Judgement, evidence: Evidence) -> TextTable:
     claim = judgement.claim
     rows = [
-        [_stated(check) * (reading == READINGS[0]), reading, *_cells(check.metric, found)]
+        [_stated(check) * (reading == READING_HEADS[0]), reading, *_cells(check.metric, found)]
         for check, *findings in zip(claim.checks, *judgement[1:], strict=True)
-        for reading, found in zip([*READINGS, "published"], findings, strict=True)
+        for reading, found in zip([*READING_HEADS, "published"], findings, strict=True)
         if found.verdict != verdicts.UNTESTABLE
     ]
     said = "{} under our defaults, and {} under the closest reading".format(*judgement.verdicts)
@@ -110,12 +109,12 @@ def _table(judgement: Judgement, evidence: Evidence) -> TextTable:
     return TextTable(header, rows, claim.text, notes)
 
 
-def _cells(metric: str, found: Finding) -> list[Any]:
-    both = " against ".join(rounded(metric, mean) for mean in (found.subject, found.rival))
+def _cells(metric: str, found: Finding) -> list[object]:
+    both = " against ".join(rounded(metric, mean) for mean in found.means)
     return [found.verdict, found.units, both, p_value(found.p), p_value(found.wilcoxon_p)]
 
 
-def _flat(judgements: Judgements) -> Iterator[Sequence[Any]]:
+def _flat(judgements: Judgements) -> Iterator[Sequence[object]]:
     header = ["study", "claim", "verdict", "test", "reading", "finding", "mean", "rival_mean", "p"]
     yield [*header, "n", "wilcoxon_p", "wilcoxon_finding", "closest_verdict", "standing"]
     for study, group in judgements.items():
@@ -127,7 +126,7 @@ def _flat(judgements: Judgements) -> Iterator[Sequence[Any]]:
                     yield [study, claim.text, ours, *test, closest, judgement.standing]
 
 
-def _short(finding: Finding) -> list[Any]:
+def _short(finding: Finding) -> list[object]:
     return [f"{part:.6g}" if isinstance(part, float) else part for part in finding]
 
 

@@ -6,14 +6,25 @@ from typing import Any
 
 import pandas as pd
 
-from rulelab.papers.evidence import Evidence, means, measure_of
-from rulelab.papers.pages.blocks import named
+from rulelab.evaluation.measures import MEASURES
+from rulelab.papers.blocks import named, page
+from rulelab.papers.evidence import Evidence
 from rulelab.papers.pages.data_tables import counts_of
 from rulelab.papers.published import published_scores, published_table
 
 _FOLDS = 10
 _ROUNDING = 0.005  # most tables print two decimals
 _SIZE_ROUNDING = 0.05  # those of SIZE and SIG print one, and that of WRACC three
+
+
+def errata_page(evidence: Evidence) -> str:
+    faults = errata(evidence)
+    return page(
+        "Published figures that cannot be right",
+        "Found by searching the published figures for each kind of fault. Tables and figures with "
+        "Arabic numbers are the APRIORI-SD paper's. Nothing here was corrected or chased.",
+        *(f"## {kind}\n\n" + "\n".join(f"- {c}" for c in cases) for kind, cases in faults.items()),
+    )
 
 
 def errata(evidence: Evidence) -> dict[str, list[str]]:
@@ -106,7 +117,7 @@ def _collapsed_accuracy(wide: pd.DataFrame, evidence: Evidence) -> Iterator[str]
     accuracy = wide["ACC"]
     best = accuracy.groupby("dataset").max()
     for (dataset, label), value in accuracy.items():
-        ours = means(evidence.sides["uci"].measured, "ACC", label).get(dataset, 0)
+        ours = evidence.sides["uci"].measured.means("ACC", label).get(dataset, 0)
         if value < min(best[dataset], ours) / 2:
             yield (
                 f"Table 12, {named(label)} on {dataset}: {value:g}, where the row's best is "
@@ -129,7 +140,7 @@ def _auc_below_accuracy(wide: pd.DataFrame) -> Iterator[str]:
 
 def _too_wide(scores: pd.DataFrame) -> Iterator[str]:
     for row in scores[scores["metric"].isin(["COV", "SUP", "ACC", "AUC"])].itertuples():
-        top = 100 if measure_of(row.metric).percent else 1
+        top = 100 if MEASURES[row.metric].percent else 1
         most = max(most_deviation(row.value + slack, top) for slack in (-_ROUNDING, 0, _ROUNDING))
         if row.sd - _ROUNDING > most:
             yield (
@@ -162,9 +173,8 @@ def _wrong_arrows(scores: pd.DataFrame) -> Iterator[str]:
     baseline = scores[scores["algorithm"] == "apriori-sd"].set_index(["metric", "dataset"])["value"]
     for row in scores[scores["mark"] != ""].itertuples():
         theirs = baseline[row.metric, row.dataset]
-        if ((row.value > theirs) == measure_of(row.metric).higher_is_better) != (
-            row.mark == "better"
-        ):
+        is_better = (row.value > theirs) == MEASURES[row.metric].higher_is_better
+        if is_better != (row.mark == "better"):
             yield f"{_where(row)}: {row.value:g} is marked {row.mark} than APRIORI-SD's {theirs:g}."
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from rulelab.data.catalogue import how_to_add
 from rulelab.data.catalogue.entries import CATALOGUE
+from rulelab.papers.blocks import page
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages.blocks import page
 from rulelab.papers.traffic import FEWEST_ROWS
 from rulelab.text.tables import markdown_text
 
@@ -32,7 +32,8 @@ def _not_run(evidence: Evidence) -> Iterator[str]:
             continue
         manifest = evidence.folders[part.folder].manifest
         for entry in (CATALOGUE[name] for name in manifest.not_run):
-            yield f"{entry.name}: {entry.note} With a copy, {_as_code(how_to_add(entry))}."
+            advice = how_to_add(entry).replace("--data-dir", "`--data-dir`")
+            yield f"{entry.name}: {entry.note} With a copy, {advice}."
         for label, dataset in dict.fromkeys((f.algorithm, f.dataset) for f in manifest.failures):
             where = f"[run.json]({part.folder}/run.json)"
             yield f"{markdown_text(label)} on {dataset} failed: see {where}, then `{part.command}`."
@@ -43,10 +44,6 @@ def _not_run(evidence: Evidence) -> Iterator[str]:
                     f"Traffic class “{name}”: not testable, as the data has {rows} such vehicles. "
                     f"Files with {FEWEST_ROWS} or more, given with `--data-dir`, would add it."
                 )
-
-
-def _as_code(advice: str) -> str:
-    return advice.replace("--data-dir", "`--data-dir`")
 
 
 def _folders(evidence: Evidence) -> str:

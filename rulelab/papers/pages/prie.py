@@ -1,18 +1,18 @@
 """prie.md: the paper's tables and figures, and the gap by data set and fold seed."""
 
 from rulelab.comparison.study import mean_and_sd
-from rulelab.papers.evidence import Evidence, Sides, average, means
+from rulelab.papers.blocks import Files, page
+from rulelab.papers.evidence import Evidence, Sides
+from rulelab.papers.figures import panels, picture
 from rulelab.papers.figures.prie import car_list, geometry
+from rulelab.papers.figures.published import plot_beside
 from rulelab.papers.pages import beside
-from rulelab.papers.pages.blocks import Files, page, panels, picture
 from rulelab.papers.pages.data_tables import counts_of, table_i
-from rulelab.papers.pages.uci import PLOT_KEY
+from rulelab.papers.parts import AT_ZERO
 from rulelab.text.tables import Shown, TextTable, number
 
 TABLES = {"II": "weighted voting", "III": "ROCCER", "IV": "an SVM and its rules"}
-PLOT = picture("prie-published-measured", "Tables II to IV, published against measured")
 
-AT_ZERO = "prie[optimism=0]"
 
 _OPTIMISM = """
 The paper says two things of OPTIMISM. Section 4 says that every experiment used 0.5. Section 3.3
@@ -42,7 +42,7 @@ def prie_files(evidence: Evidence) -> Files:
     files: Files = {}
     with panels(files, "prie-published-measured", 1, 3, 3.2) as axes:
         for own, table in zip(axes, TABLES, strict=True):
-            beside.plot_beside(own, evidence.first_seed(table), "AUC", f"Table {table}: AUC")
+            plot_beside(own, evidence.first_seed(table), "AUC", f"Table {table}: AUC")
             own.legend(loc="upper left")
     files["prie.md"] = page(
         "PRIE",
@@ -52,8 +52,8 @@ def prie_files(evidence: Evidence) -> Files:
         _optimism_table(evidence),
         "## The paper's tables",
         "These show one cross-validation, as in the paper; [the verdicts](claims.md) pool five.",
-        PLOT,
-        f"{PLOT_KEY} {beside.NOISE}",
+        picture("prie-published-measured", "Tables II to IV, published against measured"),
+        f"{beside.PLOT_KEY} {beside.NOISE}",
         table_i(),
         *(
             beside.beside_table(
@@ -78,7 +78,7 @@ def prie_files(evidence: Evidence) -> Files:
 
 def distance(sides: Sides, label: str) -> float | None:
     """The mean absolute gap between a data set's measured AUC and PRIE's published one."""
-    ours, theirs = means(sides.measured, "AUC", label), means(sides.published, "AUC", "prie")
+    ours, theirs = sides.measured.means("AUC", label), sides.published.means("AUC", "prie")
     return mean_and_sd(abs(ours[name] - theirs[name]) for name in ours if name in theirs)[0]
 
 
@@ -86,13 +86,9 @@ def _optimism_table(evidence: Evidence) -> TextTable:
     rows = []
     for table in TABLES:
         pool = f"{len(evidence.seeds[table])} pooled"
-        for seeds, sides in {
-            "first": evidence.first_seed(table),
-            pool: evidence.sides[table],
-        }.items():
-            names = beside.shared(sides, "AUC")
-            figures = [average(sides.published, "AUC", "prie", names)]
-            figures += [average(sides.measured, "AUC", a, names) for a in ("prie", AT_ZERO)]
+        for seeds, sides in ("first", evidence.first_seed(table)), (pool, evidence.sides[table]):
+            names, figures = sides.shared("AUC"), [sides.published_mean("AUC", "prie")]
+            figures += [sides.measured_mean("AUC", label) for label in ("prie", AT_ZERO)]
             figures += [distance(sides, label) for label in ("prie", AT_ZERO)]
             rows.append([table, len(names), seeds, *(number(figure, 1) for figure in figures)])
     header = ["published", "at 0.5", "at 0", "mean error at 0.5", "at 0"]
@@ -103,8 +99,8 @@ def _optimism_table(evidence: Evidence) -> TextTable:
 def gap_table(evidence: Evidence, table: str) -> TextTable:
     """Data sets from the largest shortfall down."""
     published, seeds = evidence.sides[table].published, evidence.seeds[table]
-    theirs = means(published, "AUC", "prie")
-    ours = [means(study, "AUC", "prie") for study in seeds.values()]
+    theirs = published.means("AUC", "prie")
+    ours = [study.means("AUC", "prie") for study in seeds.values()]
     gaps = {
         name: [own[name] - theirs[name] for own in ours]
         for name in theirs
@@ -121,7 +117,7 @@ def gap_table(evidence: Evidence, table: str) -> TextTable:
         by_seed = [mean_and_sd(gaps[name][at] for name in names)[0] for at in range(len(ours))]
         overall = mean_and_sd(gap for name in names for gap in gaps[name])[0]
         cells = [None if gap is None else Shown(f"{gap:+z.1f}") for gap in [*by_seed, overall]]
-        printed = number(average(published, "AUC", "prie", names), 1)
+        printed = number(published.average("AUC", "prie", names), 1)
         rows.append([label, rarest.get(label), printed, *cells])
     header = ["data set", "smallest class", "published", *(f"seed {s}" for s in seeds), "mean gap"]
     return TextTable(header, rows, f"PRIE in Table {table}")

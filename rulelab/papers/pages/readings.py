@@ -7,11 +7,10 @@ import pandas as pd
 
 from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import DEFAULT_MEASURES
+from rulelab.papers.blocks import Files, figure, named, page
 from rulelab.papers.claims import UCI
-from rulelab.papers.evidence import Evidence, Sides, average, merged
-from rulelab.papers.pages import beside
+from rulelab.papers.evidence import Evidence, Pair, Sides, merged
 from rulelab.papers.pages.additions import additions
-from rulelab.papers.pages.blocks import Files, figure, named, page
 from rulelab.papers.parts import PAPER_LEARNERS, SEEDS
 from rulelab.papers.verdicts import Check, Claim, Finding, find
 from rulelab.text.tables import Shown, TextTable, number, p_value
@@ -23,7 +22,10 @@ SCORINGS = {
 }
 
 
-class Column(NamedTuple):
+Options = dict[str, tuple[Study, str]]
+
+
+class ChoiceColumn(NamedTuple):
     title: str
     metric: str
     datasets: Sequence[str]
@@ -35,11 +37,11 @@ class Choice(NamedTuple):
 
     learner: str
     title: str
-    options: dict[str, tuple[Study, str]]
-    columns: Sequence[Column]
+    options: Options
+    columns: Sequence[ChoiceColumn]
 
-    def means(self, column: Column) -> list[float | None]:
-        return [average(s, column.metric, a, column.datasets) for s, a in self.options.values()]
+    def means(self, column: ChoiceColumn) -> list[float | None]:
+        return [s.average(column.metric, a, column.datasets) for s, a in self.options.values()]
 
 
 def readings_files(evidence: Evidence) -> Files:
@@ -93,7 +95,7 @@ def choices(evidence: Evidence) -> list[Choice]:
 
 def _table(choice: Choice) -> TextTable:
     columns = [
-        [average(c.published, c.metric, choice.learner, c.datasets), *choice.means(c)]
+        [c.published.average(c.metric, choice.learner, c.datasets), *choice.means(c)]
         for c in choice.columns
     ]
     rows = [
@@ -104,16 +106,16 @@ def _table(choice: Choice) -> TextTable:
     return TextTable(header, rows, f"{named(choice.learner)}: {choice.title}")
 
 
-def _uci_columns(evidence: Evidence) -> list[Column]:
+def _uci_columns(evidence: Evidence) -> list[ChoiceColumn]:
     sides = evidence.sides["uci"]
-    return [Column(m, m, beside.shared(sides, m), sides.published) for m in DEFAULT_MEASURES]
+    return [ChoiceColumn(m, m, sides.shared(m), sides.published) for m in DEFAULT_MEASURES]
 
 
-def _grid(study: Study, label: str, key: str, default: str, *others: str) -> dict:
+def _grid(study: Study, label: str, key: str, default: str, *others: str) -> Options:
     return {default: (study, label)} | {v: (study, f"{label}[{key}={v}]") for v in others}
 
 
-def _by_seed(evidence: Evidence, label: str, *names: str) -> dict:
+def _by_seed(evidence: Evidence, label: str, *names: str) -> Options:
     seeds = [seed for seed in SEEDS if all(seed in evidence.seeds[name] for name in names)]
     return {
         str(seed): (merged([evidence.seeds[name][seed] for name in names]), label) for seed in seeds
@@ -145,13 +147,13 @@ def under_each_convention(evidence: Evidence) -> Iterator[tuple[Claim, Check, Fi
 
 
 def _agreement(evidence: Evidence) -> TextTable:
-    def correlation(pairs: list[beside.Pair]) -> Shown | None:
+    def correlation(pairs: list[Pair]) -> Shown | None:
         both = [(pair.published.mean, pair.measured.mean) for pair in pairs]
         return number(pd.DataFrame(both).corr("spearman")[0][1], 2) if both else None
 
     rows = []
     for name, folder in [("taken", "uci"), ("body", "uci-body")]:
-        pairs = [*beside.pairs(Sides(evidence.uci_study(folder), evidence.sides["uci"].published))]
+        pairs = [*Sides(evidence.uci_study(folder), evidence.sides["uci"].published).pairs()]
         for label in PAPER_LEARNERS:
             own = [pair for pair in pairs if pair.algorithm == label]
             ranks = (correlation([p for p in own if p.metric == m]) for m in DEFAULT_MEASURES)
@@ -164,15 +166,8 @@ def _agreement(evidence: Evidence) -> TextTable:
 
 def _reversals(evidence: Evidence) -> TextTable:
     rows = [
-        [
-            claim.text,
-            named(check.rival),
-            one.verdict,
-            p_value(one.p),
-            other.verdict,
-            p_value(other.p),
-        ]
-        for claim, check, one, other in under_each_convention(evidence)
+        [claim.text, named(check.rival), a.verdict, p_value(a.p), b.verdict, p_value(b.p)]
+        for claim, check, a, b in under_each_convention(evidence)
     ]
     header = ["Claim", "than", "taken", "p", "body", "p"]
     return TextTable(header, rows, "The comparisons under each convention")
@@ -217,8 +212,10 @@ def _prie(evidence: Evidence) -> list[Choice]:
     columns = []
     for table, folder in [("II", "prie-wvote"), ("III", "prie-roccer")]:
         sides = Sides(evidence.study(folder), evidence.sides[table].published)
-        names = beside.shared(sides, "AUC")
-        columns += [Column(f"{m}, Table {table}", m, names, sides[1]) for m in ("AUC", "SIZE")]
+        names = sides.shared("AUC")
+        columns += [
+            ChoiceColumn(f"{m}, Table {table}", m, names, sides.published) for m in ("AUC", "SIZE")
+        ]
     whole = {"our defaults": "prie", "closest": "prie-closest", "literal": "prie-literal"}
     whole["closest, optimism 0"] = "prie-closest[optimism=0]"
     points = {

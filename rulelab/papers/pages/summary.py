@@ -1,21 +1,21 @@
 """README.md: what reproduces, in two minutes. Every figure and verdict in it is computed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from rulelab.papers import verdicts
-from rulelab.papers.caveats import turning_sets
+from rulelab.papers.blocks import Files, markdown, named, rounded
 from rulelab.papers.claims import ACCURACY_GAPS
-from rulelab.papers.evidence import Evidence, average
-from rulelab.papers.figures.headline import headline
+from rulelab.papers.evidence import Evidence, Sides
 from rulelab.papers.figures.prie import shared_with_figure_2
-from rulelab.papers.pages import additions, beside
-from rulelab.papers.pages.blocks import Files, markdown, named, rounded
+from rulelab.papers.figures.published import headline
+from rulelab.papers.pages import additions
+from rulelab.papers.pages.caveats import turning_sets
 from rulelab.papers.pages.claims import Judgements, tally
-from rulelab.papers.pages.prie import AT_ZERO, TABLES, distance
+from rulelab.papers.pages.prie import TABLES, distance
 from rulelab.papers.pages.readings import SCORINGS, under_each_convention
-from rulelab.papers.parts import SEEDS
+from rulelab.papers.parts import AT_ZERO, SEEDS
 from rulelab.papers.verdicts import (
     CONTRADICTED,
     COUNTED,
@@ -25,6 +25,7 @@ from rulelab.papers.verdicts import (
     UNTESTABLE,
     Judgement,
 )
+from rulelab.sequences import grouped
 from rulelab.text.tables import TextTable
 
 _QUALITIES = {"SIZE": "fewer", "COV": "wider", "SIG": "more significant", "WRACC": "more unusual"}
@@ -95,14 +96,14 @@ def _paragraphs(parts: Iterator[list[str]], group: Sequence[Judgement]) -> Itera
         yield f"**{lead}** {' '.join(filter(None, sentences)) or 'Nothing.'}"
 
 
-def _mean(evidence: Evidence, name: str, metric: str, label: str, side: int = 0) -> str:
-    sides = evidence.sides[name]
-    return rounded(metric, average(sides[side], metric, label, beside.shared(sides, metric)))
-
-
 def _apriori_sd(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list[str]]:
-    def mean(metric: str, label: str = "apriori-sd", side: int = 0) -> str:
-        return _mean(evidence, "uci", metric, label, side)
+    sides = evidence.sides["uci"]
+
+    def ours(metric: str, label: str) -> str:
+        return rounded(metric, sides.measured_mean(metric, label))
+
+    def theirs(metric: str, label: str) -> str:
+        return rounded(metric, sides.published_mean(metric, label))
 
     yield [
         *(
@@ -118,7 +119,7 @@ def _apriori_sd(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list
         ),
     ]
     open_ones = _qualities(group, 0, UNDETERMINED, "or")
-    cells = [pair.differs for pair in beside.pairs(evidence.first_seed("uci"))]
+    cells = [pair.differs for pair in evidence.first_seed("uci").pairs()]
     yield [
         open_ones and f"Even under our defaults, its rules are not shown to be {open_ones}.",
         *_contradictions(group),
@@ -126,23 +127,23 @@ def _apriori_sd(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list
             f"It is significantly less accurate than {named(check.rival)}, "
             f"{gap.subject:.1f} against {gap.rival:.1f}, where the paper finds no such gap."
             for check in ACCURACY_GAPS
-            if (gap := verdicts.find(check, evidence.sides["uci"].measured)).verdict == REPRODUCED
+            if (gap := verdicts.find(check, sides.measured)).verdict == REPRODUCED
         ),
         f"Of {len(cells)} published figures for single data sets, we miss {sum(cells)} by more "
         "than the noise between folds.",
     ]
-    study, names = evidence.uci_study("uci-readings"), beside.shared(evidence.sides["uci"], "AUC")
-    areas = [area for a in SCORINGS.values() if (area := average(study, "AUC", a, names))]
+    study, names = evidence.uci_study("uci-readings"), sides.shared("AUC")
+    areas = [area for a in SCORINGS.values() if (area := study.average("AUC", a, names))]
     yield [
-        f"Our defaults give {mean('SIZE')} rules, the closest reading "
-        f"{mean('SIZE', 'apriori-sd-closest')}, and the paper {mean('SIZE', side=1)}.",
+        f"Our defaults give {ours('SIZE', 'apriori-sd')} rules, the closest reading "
+        f"{ours('SIZE', 'apriori-sd-closest')}, and the paper {theirs('SIZE', 'apriori-sd')}.",
         _unseen(evidence, "our stop", *additions.STOP),
         "Our stop also loosens when the thresholds are lowered.",
         "We infer that a rule in a list counts only the rows that earlier rules leave.",
         _by_whole_bodies(evidence),
         "Our APRIORI-C averages its rules, where the paper's is a list. It has "
-        f"{mean('SIZE', 'apriori-c')} rules and an AUC of {mean('AUC', 'apriori-c')} "
-        f"(published: {mean('SIZE', 'apriori-c', 1)} and {mean('AUC', 'apriori-c', 1)}).",
+        f"{ours('SIZE', 'apriori-c')} rules and an AUC of {ours('AUC', 'apriori-c')} "
+        f"(published: {theirs('SIZE', 'apriori-c')} and {theirs('AUC', 'apriori-c')}).",
         f"Other readings of it give AUCs from {min(areas):.1f} up." if areas else "",
     ]
 
@@ -160,20 +161,19 @@ def _by_whole_bodies(evidence: Evidence) -> str:
 
 def _qualities(group: Sequence[Judgement], reading: int, verdict: str, joint: str) -> str:
     """As "fewer and wider than those of CN2", for the comparisons of rules with that verdict."""
-    by_rival, rivals = defaultdict(list), defaultdict(list)
+    by_rival = defaultdict(list)
     for each in group:
-        for check, finding in zip(each.claim.checks, each[1:][reading], strict=True):
+        for check, finding in zip(each.claim.checks, each.readings[reading], strict=True):
             is_quality = check.subject == "apriori-sd" and check.metric in _QUALITIES
             if is_quality and finding.verdict == verdict:
                 by_rival[named(check.rival)].append(_QUALITIES[check.metric])
-    for rival, qualities in by_rival.items():
-        rivals[_and(qualities, joint)].append(rival)
+    rivals = grouped((_and(qualities, joint), rival) for rival, qualities in by_rival.items())
     return ", and ".join(f"{words} than those of {_and(own)}" for words, own in rivals.items())
 
 
 def _contradictions(group: Sequence[Judgement]) -> Iterator[str]:
     for each in group:
-        for name, findings in zip(READINGS, each[1:3], strict=True):
+        for name, findings in zip(READINGS, each.readings, strict=True):
             against = [
                 (check, found)
                 for check, found in zip(each.claim.checks, findings, strict=True)
@@ -181,7 +181,7 @@ def _contradictions(group: Sequence[Judgement]) -> Iterator[str]:
             ]
             if against and each.standing == COUNTED:
                 check, found = min(against, key=lambda pair: pair[1].p or 0)
-                own, other = (rounded(check.metric, mean) for mean in found[1:3])
+                own, other = (rounded(check.metric, mean) for mean in found.means)
                 rival = "" if check.rival == "apriori-sd" else f"{named(check.rival)}'s "
                 yield (
                     f"“{each.claim.text}” is contradicted under {name}: "
@@ -204,8 +204,8 @@ def _unseen(evidence: Evidence, addition: str, folder: str, ours: str, other: st
 
 
 def _prie(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list[str]]:
-    def means(label: str, side: int = 0) -> str:
-        return _and(_mean(evidence, table, "AUC", label, side) for table in TABLES)
+    def means(label: str, side: Callable[..., float | None] = Sides.measured_mean) -> str:
+        return _and(rounded("AUC", side(evidence.sides[t], "AUC", label)) for t in TABLES)
 
     def rivals(verdict: str, words: str, joint: str) -> Iterator[str]:
         for reading, name in enumerate(READINGS):
@@ -215,22 +215,23 @@ def _prie(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list[str]]
 
     counted = [each for each in group if each.standing == COUNTED]
     first, pool = evidence.first_seed("III"), evidence.sides["III"]
-    at_zero = average(first.measured, "AUC", AT_ZERO, beside.shared(first, "AUC"))
+    at_zero, pooled = (rounded("AUC", s.measured_mean("AUC", AT_ZERO)) for s in (first, pool))
+    published = rounded("AUC", pool.published_mean("AUC", "prie"))
     yield [
         *rivals(REPRODUCED, "shown", "and"),
         "Each verdict is narrow: leaving out one data set can undo it."
         * all(each.verdicts[0] == REPRODUCED and turning_sets(each, evidence) for each in counted),
-        f"With its search setting OPTIMISM at 0, Table III's mean AUC is {rounded('AUC', at_zero)} "
-        f"on the first cross-validation and {_mean(evidence, 'III', 'AUC', AT_ZERO)} pooled; the "
-        f"paper has {_mean(evidence, 'III', 'AUC', 'prie', 1)}.",
+        f"With its search setting OPTIMISM at 0, Table III's mean AUC is {at_zero} "
+        f"on the first cross-validation and {pooled} pooled; the "
+        f"paper has {published}.",
         "On the rows and class of Figure 2, without the column `buying`, it learns that figure's "
         f"first {shared_with_figure_2()} rules.",
     ]
     yield [*_contradictions(group), *rivals(UNDETERMINED, "not shown", "or")]
     errors = (rounded("AUC", distance(pool, label)) for label in ("prie", AT_ZERO))
     yield [
-        f"The paper's three tables have mean AUCs of {means('prie', 1)}. Our defaults give "
-        f"{means('prie')}, and OPTIMISM 0 gives {means(AT_ZERO)}.",
+        f"The paper's three tables have mean AUCs of {means('prie', Sides.published_mean)}. "
+        f"Our defaults give {means('prie')}, and OPTIMISM 0 gives {means(AT_ZERO)}.",
         "The paper states 0.5, our default, but cites its equation for 0. We miss a data set of "
         "Table III by {} points on average at 0.5, and by {} at 0.".format(*errors),
         _unseen(evidence, "our minimum", *additions.COVERAGE),
@@ -241,23 +242,21 @@ def _prie(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list[str]]
 def _rivals(group: Sequence[Judgement], reading: int, verdict: str) -> Iterator[str]:
     for each in group:
         if each.standing == COUNTED and each.verdicts[reading] == verdict:
-            both = (rounded("AUC", mean) for mean in each[1:][reading][0][1:3])
+            both = (rounded("AUC", mean) for mean in each.readings[reading][0].means)
             yield f"{named(each.claim.checks[0].rival)} ({' against '.join(both)})"
 
 
 def _apart(judgements: Judgements) -> Iterator[str]:
-    groups = defaultdict(list)
-    for each in chain(*judgements.values()):
-        groups[each.standing].append(each)
+    groups = grouped((each.standing, each) for each in chain(*judgements.values()))
     reasons = {
         verdicts.UNSUPPORTED: "for which the paper's own figures fail our test too",
         verdicts.EXTENSION: "that we added",
         verdicts.OTHER_DATA: "about road accidents, tested on a few classes of other data",
         verdicts.CHANGED: "whose test was changed after its scores were seen",
     }
-    counts = (f"{len(groups[key])} {why}" for key, why in reasons.items() if groups[key])
+    counts = (f"{len(groups[key])} {why}" for key, why in reasons.items() if key in groups)
     yield f"These claims stand apart: {'; '.join(counts)}."
-    apart = [each for standing in reasons for each in groups[standing]]
+    apart = [each for standing in reasons for each in groups.get(standing, ())]
     if reproduced := sum(REPRODUCED in each.verdicts for each in apart):
         yield f"Of these, {reproduced} reproduce under one reading or both."
     if against := [f"“{each.claim.text}”" for each in apart if CONTRADICTED in each.verdicts]:

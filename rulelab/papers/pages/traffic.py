@@ -1,37 +1,19 @@
 """traffic.md: the APRIORI-SD paper's Tables 5 and 6, and Figures 1, 4 and 7 to 9."""
 
 import pandas as pd
-from matplotlib.axes import Axes
 
 from rulelab.data.catalogue.entries import CATALOGUE
 from rulelab.data.catalogue.stats19 import CLASSES, NAME
+from rulelab.papers.blocks import Block, Files, named, page
 from rulelab.papers.claims import TRAFFIC
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.figures.isometrics import WEIGHTS
-from rulelab.papers.pages.blocks import (
-    GREY,
-    Block,
-    Files,
-    named,
-    page,
-    panels,
-    picture,
-    roc_space,
-)
+from rulelab.papers.figures.traffic import figure_4, roc_plots
 from rulelab.papers.published import published_table, table_5_shares, table_6
-from rulelab.papers.traffic import (
-    AFTERMATH,
-    FEWEST_ROWS,
-    SYSTEMS,
-    WEIGHTINGS,
-    Traffic,
-    roc_hull,
-)
+from rulelab.papers.traffic import AFTERMATH, FEWEST_ROWS, SYSTEMS, WEIGHTINGS, Traffic
 from rulelab.papers.verdicts import judge
 from rulelab.text.tables import Shown, TextTable, number
 
 _TITLE = "APRIORI-SD: the traffic study"
-_FIGURES = {0: "Figures 1 and 7", 1: "Figure 8", 5: "Figure 9"}
 _WITHOUT = "traffic-no-aftermath"
 
 
@@ -45,11 +27,11 @@ def traffic_files(evidence: Evidence) -> Files:
         *_preface(traffic),
         _table_5(traffic),
         "## Three systems in ROC space",
-        *_roc_plots(traffic, files),
+        *roc_plots(traffic, files),
         _systems(traffic),
         _first_subgroups(traffic),
         "## The effect of weighting",
-        *_figure_4(traffic, files),
+        *figure_4(traffic, files),
         _table_6(traffic),
         *_without_aftermath(evidence),
         f"Data: {CATALOGUE[NAME].credit}.",
@@ -102,28 +84,6 @@ def _table_5(traffic: Traffic) -> TextTable:
     )
 
 
-def _roc_plots(traffic: Traffic, files: Files) -> list[Block]:
-    shown = traffic.described
-    with panels(files, "traffic-roc", (len(shown) + 1) // 2, 2, 4) as axes:
-        for own, name in zip(axes, shown, strict=False):
-            code = CLASSES.index(name)
-            roc_space(own, f"{_FIGURES.get(code, 'Not in the paper')}: class {code}, {name}")
-            found = traffic.subgroups[traffic.subgroups["class"] == name]
-            own.plot(*roc_hull(found).T, color=GREY, linestyle="--", linewidth=0.8, label="hull")
-            for index, label in enumerate(SYSTEMS):
-                _points(own, found[found["algorithm"] == label], index)
-            own.legend(loc="lower right")
-        for own in axes[len(shown) :]:
-            own.axis("off")
-    return [picture("traffic-roc", "Each system's subgroups on the test rows, by class")]
-
-
-def _points(axes: Axes, found: pd.DataFrame, index: int) -> None:
-    label = f"{named(SYSTEMS[index])} ({len(found)})"
-    x, y = found["fp_rate"], found["tp_rate"]
-    axes.plot(x, y, "^os"[index], color=f"C{index}", fillstyle="none", label=label)
-
-
 def _systems(traffic: Traffic, title: str = "The subgroups in figures") -> TextTable:
     rows = [
         [name, named(label), int(own["SIZE"]), int(own["UNPROVEN"]), int(own["BELOW"])]
@@ -158,28 +118,6 @@ def _first_subgroups(traffic: Traffic, title: str = "Each system's first subgrou
     return TextTable(["class", "system", "if", "TP", "FP"], rows, title)
 
 
-def _figure_4(traffic: Traffic, files: Files) -> list[Block]:
-    found = traffic.subgroups
-    found = found[(found["algorithm"] == SYSTEMS[0]) & (found["class"] == CLASSES[0])]
-    printed = published_table("apriori-sd-figure-4")
-    with panels(files, "traffic-figure-4", 1, 2, 3.8) as axes:
-        for own, points, side in zip(axes, [printed, found], ["as published", "here"], strict=True):
-            roc_space(own, f"Figure 4, {side}: class 0")
-            own.plot(points["fp_rate"], points["tp_rate"], "^", color=GREY, fillstyle="none")
-            steps = zip(points[["fp_rate", "tp_rate"]].to_numpy(), WEIGHTS.values(), strict=False)
-            for index, (point, (weight, line)) in enumerate(steps):
-                style = {"slope": 1 / weight, "color": f"C{index}", "linestyle": line}
-                own.axline((0, 0), linewidth=2, **style)
-                own.axline(tuple(point), linewidth=0.9, **style)
-                own.plot(*point, "^", color=f"C{index}", label=f"subgroup {index + 1}")
-            own.legend(loc="lower right")
-    return [
-        picture("traffic-figure-4", "APRIORI-SD's first three subgroups and their isometrics"),
-        "APRIORI-SD's first three subgroups, each with its isometric and, thick, that of 0. "
-        "The slopes are those of Figure 3, where every positive weighs 1, then 1/2, then 1/3.",
-    ]
-
-
 def _table_6(traffic: Traffic, title: str = "Table 6: the three weightings") -> TextTable:
     rows = []
     printed = table_6().set_index(["algorithm", "class"])
@@ -189,9 +127,8 @@ def _table_6(traffic: Traffic, title: str = "Table 6: the three weightings") -> 
             row = [code, scheme, number(theirs["PRECISION"]), number(theirs["COV"])]
             row.append(int(theirs["SIZE"]))
             if ours is None:
-                row += [Shown("failed" if name in traffic.described else "not testable")] + [
-                    None
-                ] * 4
+                why = Shown("failed" if name in traffic.described else "not testable")
+                row += [why, None, None, None, None]
             else:
                 row += [number(ours[metric]) for metric in ("PRECISION", "ACC", "COV")]
                 row += [int(ours["SIZE"]), int(ours["UNPROVEN"])]

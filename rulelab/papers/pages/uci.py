@@ -1,21 +1,20 @@
 """apriori-sd.md: the paper's UCI tables and its isometrics."""
 
-from typing import Any
-
 from rulelab.comparison.pairs import against_baseline
 from rulelab.evaluation.measures import DEFAULT_MEASURES, MEASURES
 from rulelab.evaluation.rule_measures import Convention
-from rulelab.papers.evidence import Evidence, Sides, average
+from rulelab.papers.blocks import Files, figure, named, page
+from rulelab.papers.evidence import Evidence, Sides
+from rulelab.papers.figures import panels, picture
 from rulelab.papers.figures.isometrics import isometrics
+from rulelab.papers.figures.published import plot_beside
 from rulelab.papers.pages import beside
-from rulelab.papers.pages.blocks import Files, figure, named, page, panels, picture
 from rulelab.papers.pages.data_tables import table_3
 from rulelab.papers.published import published_table
+from rulelab.reports.tables.scores import slashed
 from rulelab.text.tables import Shown, TextTable, p_value
 
 _CONVENTION = Convention(rule_cover="taken")
-PLOT = picture("apriori-sd-published-measured", "Tables 7 to 13, published against measured")
-PLOT_KEY = "A point is one algorithm on one data set; it is filled if beyond the fold noise."
 
 
 def uci_files(evidence: Evidence) -> Files:
@@ -23,7 +22,7 @@ def uci_files(evidence: Evidence) -> Files:
     files: Files = {}
     with panels(files, "apriori-sd-published-measured", 2, 4, 2.5) as axes:
         for own, metric in zip(axes, DEFAULT_MEASURES, strict=False):
-            beside.plot_beside(own, sides, metric, metric)
+            plot_beside(own, sides, metric, metric)
         axes[-1].axis("off")
         axes[-1].legend(*axes[0].get_legend_handles_labels(), loc="center")
     files["apriori-sd.md"] = page(
@@ -37,8 +36,8 @@ def uci_files(evidence: Evidence) -> Files:
         table_3(),
         _table_4(sides),
         "## Tables 7 to 13",
-        PLOT,
-        PLOT_KEY,
+        picture("apriori-sd-published-measured", "Tables 7 to 13, published against measured"),
+        beside.PLOT_KEY,
         f"{beside.NOISE} ↑ and ↓ are significantly better and worse than APRIORI-SD: as printed, "
         "or by a paired t-test over our folds.",
         *(
@@ -55,16 +54,16 @@ def _table_4(sides: Sides) -> TextTable:
     rows = []
     for printed in published_table("apriori-sd-table-4", as_text=True).itertuples():
         metric, label = printed.metric, printed.algorithm
-        names = beside.shared(sides, metric)
-        both = [figure(metric, average(study, metric, label, names)) for study in sides[::-1]]
-        row: list[Any] = [metric, named(label), Shown(printed.mean), len(names), *both]
+        names = sides.shared(metric)
+        both = [figure(metric, study.average(metric, label, names)) for study in sides[::-1]]
+        row: list[object] = [metric, named(label), Shown(printed.mean), len(names), *both]
         comparisons = {c.algorithm: c for c in against_baseline(sides.measured, MEASURES[metric])}
         if printed.p and (ours := comparisons.get(label)):
             record = printed.wins, printed.losses, printed.draws
             marked = printed.sig_wins, printed.sig_losses
-            counts = record, ours.record, marked, ours.significant
             row += [Shown(printed.p), p_value(ours.p)]
-            row += [Shown("/".join(map(str, each or ()))) for each in counts]
+            counts = record, ours.record, marked, ours.significant
+            row += [slashed(each) or Shown("") for each in counts]
         rows.append(row + [None] * (12 - len(row)))
     tallies = [
         f"{n} {side}" for n in ("p", "w/l/d", "sig. w/l") for side in ("printed", "measured")

@@ -12,12 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from rulelab.comparison.curves import AXES, Against, CurveLine, ScoreCurve, curves, name_of
-from rulelab.comparison.study import Study
+from rulelab.comparison.curves import AXES, Against, CurveLine, ScoreCurve, curves
+from rulelab.comparison.study import Study, name_of
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
 from rulelab.reports.figures import COLOURS, INK, drawing, save_figure
 from rulelab.reports.figures.scale import Scale
+from rulelab.sequences import distinct
 from rulelab.text.tables import one_line
 
 COLUMN, PAGE = 3.3, 6.8  # widths in inches
@@ -90,7 +91,7 @@ def _styles(lines: Sequence[CurveLine]) -> dict[str, Style]:
     joined = {line.name for line in lines if len(line.points) > 1}
     levels = [name for name, line in named.items() if line.is_level]
     marked = [name for name in named if name not in levels]
-    learners = list(dict.fromkeys(named[name].learner for name in marked))
+    learners = distinct(named[name].learner for name in marked)
     styles: dict[str, Style] = {}
     colours = [*COLOURS, *_MORE_COLOURS]
     for at, name in enumerate(marked):

@@ -14,7 +14,6 @@ from rulelab.evaluation.measures import TRAIN, Measure
 from rulelab.evaluation.prediction import Prediction
 from rulelab.experiments.execution.cell import TestedRule
 from rulelab.experiments.folder import ResultFolder
-from rulelab.experiments.results.sources import run_study
 from rulelab.reports.figures.critical_difference import diagram
 from rulelab.reports.html.curves import curve_views, embedded
 from rulelab.reports.html.page import page
@@ -42,7 +41,7 @@ class FoldModel(NamedTuple):
 
 def run_report(folder: ResultFolder) -> str:
     manifest = folder.manifest
-    study = run_study(manifest, folder.scores)
+    study = folder.study
     pens = {label: Pen.number(at) for at, label in enumerate(study.algorithms)}
     measures = [measure for measure in study.measures if study.measured(measure)]
     shared = {m.name: study.shared_datasets(m, study.measured(m)) for m in measures}

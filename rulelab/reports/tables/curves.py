@@ -1,6 +1,7 @@
 """The numbers that a curve draws."""
 
-from rulelab.comparison.curves import ScoreCurve, name_of
+from rulelab.comparison.curves import ScoreCurve
+from rulelab.comparison.study import name_of
 from rulelab.evaluation.measures import Measure
 from rulelab.text.tables import Shown, TextTable, number
 

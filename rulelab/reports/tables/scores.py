@@ -4,42 +4,20 @@ With `flat`, a table has one number a cell, for CSV and JSON: a spreadsheet read
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from rulelab.comparison import notes
 from rulelab.comparison.labels import heads
 from rulelab.comparison.pairs import Comparison, against_baseline
 from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.evaluation.measures import Measure
-from rulelab.reports.tables.training import gap_table, paired
-from rulelab.text.tables import Shown, TextTable, number, p_value, render
+from rulelab.text.tables import Shown, TextTable, number, p_value
 
+_VERDICTS = ("p", "win/loss/draw", "sig. win/loss")
 ARROWS = {"better": "↑", "worse": "↓"}
 _TALLIES = ("p", "wins", "losses", "draws", "sig_wins", "sig_losses")
-_SUFFIXES = {"md": "markdown", "csv": "csv", "tex": "latex"}
 
 _Figure = tuple[float | None, float | None, str]  # mean, sd, and a mark or why there is no mean
-
-
-def run_tables(study: Study) -> tuple[str, dict[str, str]]:
-    """The text to print, and the content of each file by its path in the result folder."""
-    printed, files = [], {}
-    for measure in [*study.measures, None]:
-        table, flat = (
-            measure_table(study, measure, is_flat) if measure else summary_table(study, is_flat)
-            for is_flat in (False, True)
-        )
-        if measure is None or study.measured(measure):
-            printed.append(render(table))
-        name = measure.name if measure else "summary"
-        for suffix, format in _SUFFIXES.items():
-            files[f"tables/{name}.{suffix}"] = render(flat if format == "csv" else table, format)
-    if gaps := gap_table(study, paired(study)):
-        printed.append(render(gaps))
-        for suffix in ("md", "tex"):
-            files[f"tables/summary.{suffix}"] += "\n" + render(gaps, _SUFFIXES[suffix])
-    return "\n\n".join(printed), files
 
 
 def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTable:
@@ -72,14 +50,12 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
             "With more classes, AUC is one-vs-rest, weighted by class size."
         )
     columns = [comparisons.get(label) for label in labels]
-    rows: list[list[Any]]
+    rows: list[list[object]]
     if flat:
         header = [f"{label}{part}" for label in labels for part in ("", " sd", " mark")]
         rows = [[name, *(part for f in row for part in f)] for name, row in figures]
-        rows += [
-            [tally, *(cell for c in columns for cell in (_tallies(c)[at], None, None))]
-            for at, tally in enumerate(_TALLIES)
-        ]
+        for name, *tallies in zip(_TALLIES, *map(_tallies, columns), strict=True):
+            rows.append([name, *(cell for tally in tallies for cell in (tally, None, None))])
     else:
         header = labels
         bold = _are_alike(study, measure)
@@ -119,16 +95,17 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
     ]
     if flat:
         header = ["metric", "algorithm", "baseline", "datasets", "mean", "sd", *_TALLIES]
-        rows = [
+        records = [
             [c.measure.name, c.algorithm, c.baseline, len(c.datasets), c.mean, c.sd, *_tallies(c)]
             for c in comparisons
         ]
-        return TextTable(header, rows, notes=small_print)
+        return TextTable(header, records, notes=small_print)
     uneven = any(c.datasets != group[0].datasets for group in groups for c in group)
     header = ["metric", "algorithm", "data sets", "mean ± sd", *["baseline"] * uneven]
     if uneven:
         small_print.insert(1, f"baseline: the mean of {study.baseline} on the row's data sets.")
-    rows, breaks = [], []
+    rows: list[list[object]] = []
+    breaks = []
     for group in groups:
         breaks.append(len(rows))
         measure = group[0].measure
@@ -138,9 +115,14 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
             beside = [number(comparison.baseline_mean, measure.digits)] * uneven
             row = [measure.name, comparison.algorithm, len(comparison.datasets), mean, *beside]
             rows.append([*row, *_verdicts(comparison)])
-    header += ["p", "win/loss/draw", "sig. win/loss"]
+    header += _VERDICTS
     title = f"Comparison with {study.baseline}"
     return TextTable(header, rows, title, small_print, breaks[1:], key=study.key("summary"))
+
+
+def slashed(counts: Iterable[object] | None) -> Shown | None:
+    """Wins, losses and draws, or the like, as 1/22/0."""
+    return Shown("/".join(map(str, counts))) if counts else None
 
 
 def _are_alike(study: Study, measure: Measure) -> bool:
@@ -184,7 +166,7 @@ def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool) -> list[Sho
     return cells
 
 
-def _tallies(comparison: Comparison | None) -> list[Any]:
+def _tallies(comparison: Comparison | None) -> list[float | None]:
     if comparison is None or comparison.record is None:
         return [None] * len(_TALLIES)
     p = comparison.p and float(f"{comparison.p:.8g}")  # its last digits vary by processor
@@ -194,14 +176,9 @@ def _tallies(comparison: Comparison | None) -> list[Any]:
 def _verdicts(comparison: Comparison | None) -> list[Shown | None]:
     if comparison is None:
         return [None] * 3
-    tallies = comparison.record, comparison.significant
-    return [p_value(comparison.p), *(Shown("/".join(map(str, t))) if t else None for t in tallies)]
+    return [p_value(comparison.p), slashed(comparison.record), slashed(comparison.significant)]
 
 
-def _footer(columns: Sequence[Comparison | None]) -> list[list[Any]]:
+def _footer(columns: Sequence[Comparison | None]) -> list[list[object]]:
     verdicts = [_verdicts(comparison) for comparison in columns]
-    rows = [
-        [name, *(column[at] for column in verdicts)]
-        for at, name in enumerate(["p", "win/loss/draw", "sig. win/loss"])
-    ]
-    return [row for row in rows if any(row[1:])]
+    return [list(row) for row in zip(_VERDICTS, *verdicts, strict=True) if any(row[1:])]

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulelab.comparison import notes
 from rulelab.comparison.labels import parsed
-from rulelab.comparison.study import Study, mean_and_sd
+from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import TRAIN, Measure
 from rulelab.text.tables import Shown, TextTable, number
 
@@ -47,11 +47,10 @@ def paired(study: Study) -> list[Measure]:
 
 def _figures(study: Study, test: Measure) -> Iterator[tuple[str, list[Any]]]:
     """For each algorithm: the number of data sets, and its train, test and gap."""
-    train = Measure(TRAIN + test.name, "")
+    train = TRAIN + test.name
     labels = [a for a in study.algorithms if study.means(train, a) and study.means(test, a)]
     datasets = set(study.shared_datasets(train, labels)) & set(study.shared_datasets(test, labels))
     for label in labels if datasets else ():
-        both = (study.means(measure, label) for measure in (train, test))
-        seen, unseen = (mean_and_sd(own[name] for name in datasets)[0] or 0.0 for own in both)
+        seen, unseen = (study.average(m, label, datasets) or 0.0 for m in (train, test.name))
         gap = Shown(f"{seen - unseen:+z.{test.digits}f}", seen - unseen)
         yield label, [len(datasets), number(seen, test.digits), number(unseen, test.digits), gap]

@@ -1,7 +1,7 @@
 """What `rulelab compare --show` can print. Each view is a list of tables; if `flat`, of one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -25,6 +25,7 @@ from rulelab.evaluation.measures import Measure
 from rulelab.reports.tables.curves import curve_table
 from rulelab.reports.tables.scores import measure_table, summary_table
 from rulelab.reports.tables.training import gap_table, paired
+from rulelab.sequences import distinct
 from rulelab.text.tables import Shown, TextTable, number, p_value
 
 _PAIR = ["metric", "dataset", "algorithm", "baseline", "folds", "difference"]
@@ -54,7 +55,7 @@ def scores(study: Study, flat: bool) -> list[TextTable]:
 def folds(study: Study, flat: bool) -> list[TextTable]:
     """A t-test over folds for each data set and algorithm."""
 
-    def columns(measure: Measure, pair: PairedFolds) -> list[Any]:
+    def columns(measure: Measure, pair: PairedFolds) -> Sequence[object]:
         outcome = significance.t_test(*pair)
         return [
             number(outcome.statistic),
@@ -73,7 +74,7 @@ def folds(study: Study, flat: bool) -> list[TextTable]:
 def bayes(study: Study, flat: bool) -> list[TextTable]:
     """The Bayesian correlated t-test for each data set and algorithm."""
 
-    def columns(measure: Measure, pair: PairedFolds) -> list[Any]:
+    def columns(measure: Measure, pair: PairedFolds) -> Sequence[object]:
         if measure.rope is None:
             raise InputError(f"give --rope: the difference in {measure.name} too small to matter")
         gaps = advantage(measure, pair.gaps)
@@ -149,7 +150,7 @@ def curve(study: Study, flat: bool, against: Against) -> list[TextTable]:
     tables = [curve_table(drawn, flat) for drawn in curves(study, against)]
     if not flat:
         return tables
-    small_print = list(dict.fromkeys(note for table in tables for note in table.notes))
+    small_print = distinct(*(table.notes for table in tables))
     return [TextTable(tables[0].header, [r for t in tables for r in t.rows], notes=small_print)]
 
 
@@ -201,7 +202,7 @@ def _by_dataset(
     flat: bool,
     corrected: bool,
     header: list[str],
-    columns: Callable[[Measure, PairedFolds], list[Any]],
+    columns: Callable[[Measure, PairedFolds], Sequence[object]],
     title: str,
     method: str,
 ) -> TextTable:

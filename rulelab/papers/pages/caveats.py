@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from rulelab.errors import listing
 from rulelab.papers import verdicts
+from rulelab.papers.blocks import named, p_text, rounded
 from rulelab.papers.claims import ACCURACY_GAPS
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages.blocks import named, p_text, rounded
 from rulelab.papers.traffic import SYSTEMS, WEIGHTINGS
 from rulelab.papers.verdicts import REPRODUCED, UNSUPPORTED, UNTESTABLE, Judgement
 
@@ -24,7 +24,7 @@ def caveats(judgement: Judgement, evidence: Evidence) -> list[str]:
 
 
 def _by_ranks(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
-    for name, findings in zip(verdicts.READINGS, (judgement.ours, judgement.closest), strict=True):
+    for name, findings in zip(verdicts.READINGS, judgement.readings, strict=True):
         if (verdict := verdicts.by_ranks(findings)) != verdicts.all_of(findings):
             yield f"By Wilcoxon's test it would be {verdict} under {name}."
 

@@ -1,20 +1,15 @@
-"""What the report's pages and pictures have in common."""
+"""What the report's pages are made of: names, rounded figures and Markdown."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
-from matplotlib.axes import Axes
-
-from rulelab.papers.evidence import measure_of
-from rulelab.reports.figures import drawing, figure_bytes
+from rulelab.evaluation.measures import measure_named
 from rulelab.text.tables import Shown, TextTable, number, render
 
 Files = dict[str, str | bytes]
 Block = str | TextTable
 
-GREY = "#999999"
+# These are measures of subgroups, and this precision is a share, not the registry's percentage.
+_TRAFFIC_DIGITS = {"PRECISION": 3, "DISTANCE": 3, "BELOW": 0}
 _NAMES = {
     "subgroup-miner": "SubgroupMiner",
     "svm-rules": "SVM rules",
@@ -37,12 +32,12 @@ def named(label: object) -> str:
 
 
 def figure(metric: str, value: float | None) -> Shown | None:
-    return number(value, measure_of(metric).digits)
+    return number(value, measure_named(metric).digits)
 
 
 def rounded(metric: str, value: float | None) -> str:
     """For a sentence, where one decimal of a percentage is enough."""
-    digits = 0 if metric == "BELOW" else measure_of(metric).digits
+    digits = _TRAFFIC_DIGITS.get(metric, measure_named(metric).digits)
     return "not run" if value is None else f"{value:z.{1 if digits == 2 else digits}f}"
 
 
@@ -67,22 +62,3 @@ def _readable(table: str) -> str:
 
 def page(title: str, *blocks: Block) -> str:
     return markdown(f"# {title}", "[Back to the summary](README.md)", *blocks)
-
-
-def picture(name: str, description: str) -> str:
-    return f"![{description}](figures/{name}.svg)"
-
-
-@contextmanager
-def panels(files: Files, name: str, rows: int, columns: int, inches: float) -> Iterator[Any]:
-    """A list of square axes to draw on, which then go into `files` as the picture `name`."""
-    with drawing(columns * inches, rows * inches) as sheet:
-        sheet.set_layout_engine("constrained", hspace=0.1)
-        yield list(sheet.subplots(rows, columns, squeeze=False, subplot_kw={"box_aspect": 1}).flat)
-        files[f"figures/{name}.svg"] = figure_bytes(sheet, "svg")
-
-
-def roc_space(axes: Axes, title: str) -> None:
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6, zorder=0)
-    limits = (-0.02, 1.02)
-    axes.set(title=title, xlabel="FP rate", ylabel="TP rate", xlim=limits, ylim=limits)
