@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 
-from rulelab.comparison.pairs import Comparison, Refusal
+from rulelab.comparison.pairs import PairedResult, Refusal
 from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS
 from rulelab.comparison.study import Study, follows_measure_on
 from rulelab.data.values.options import counted
@@ -22,7 +22,7 @@ def heading(measure: Measure) -> str:
 count = partial(counted, noun="data set")
 
 
-def dataset_test_note(study: Study, comparisons: Sequence[Comparison]) -> list[str]:
+def dataset_test_note(study: Study, comparisons: Sequence[PairedResult]) -> list[str]:
     sizes = sorted({len(c.datasets) for c in comparisons if c.p is not None})
     if not any(c.record for c in comparisons):
         return []
@@ -33,7 +33,7 @@ def dataset_test_note(study: Study, comparisons: Sequence[Comparison]) -> list[s
     return [f"p: two-sided {DATASET_TESTS[study.dataset_test]} over the means of {span}{holm}."]
 
 
-def mark_notes(study: Study, comparisons: Sequence[Comparison], subject: str) -> list[str]:
+def mark_notes(study: Study, comparisons: Sequence[PairedResult], subject: str) -> list[str]:
     """Where the significant wins and losses come from, and where none could be found."""
     origins = set()
     refused = defaultdict(list)

@@ -30,7 +30,7 @@ class PairedFolds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedResult:
     """One algorithm against another across the data sets on which their scores are alike.
 
     `marks` has, for each data set, "better" or "worse" if significantly so, "" if not, or else
@@ -64,6 +64,7 @@ def advantage(measure: Measure, gaps: np.ndarray) -> np.ndarray:
 def paired_folds(
     study: Study, measure: Measure, dataset: str, algorithm: str, other: str, corrected: bool
 ) -> PairedFolds | Refusal:
+    """What a test over folds takes, or why there can be none."""
     ours, theirs = (study.results[measure.name, label, dataset] for label in (algorithm, other))
     if aspects := study.unlike(measure, dataset, [algorithm, other]):
         return Refusal(f"the sources differ in {' and '.join(aspects)}")
@@ -87,16 +88,16 @@ def paired_folds(
     return PairedFolds(significance.differences(*values.T), ratio)
 
 
-def compare(study: Study, measure: Measure, algorithm: str, other: str) -> Comparison:
+def compare(study: Study, measure: Measure, algorithm: str, other: str) -> PairedResult:
     """Wins, losses, draws and the study's test across data sets, without the marks."""
     ours, theirs = study.means(measure, algorithm), study.means(measure, other)
     shared = study.comparable_datasets(measure, [algorithm, other])
     if algorithm == other or not shared:
-        return Comparison(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
+        return PairedResult(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
     own, others = ([means[name] for name in shared] for means in (ours, theirs))
     gaps = advantage(measure, significance.differences(own, others))
     test = significance.wilcoxon if study.dataset_test == "wilcoxon" else significance.t_test
-    return Comparison(
+    return PairedResult(
         measure,
         algorithm,
         other,
@@ -109,7 +110,7 @@ def compare(study: Study, measure: Measure, algorithm: str, other: str) -> Compa
 
 
 @lru_cache(maxsize=len(MEASURES))  # each of a run's tables and formats asks again
-def against_baseline(study: Study, measure: Measure) -> Sequence[Comparison]:
+def against_baseline(study: Study, measure: Measure) -> Sequence[PairedResult]:
     """One for each algorithm that has the measure, starting with the baseline's own row."""
     comparisons = [
         compare(study, measure, label, study.baseline) for label in study.measured(measure)
@@ -120,7 +121,7 @@ def against_baseline(study: Study, measure: Measure) -> Sequence[Comparison]:
     ]
 
 
-def adjusted(study: Study, family: Iterable[Comparison]) -> list[Comparison]:
+def adjusted(study: Study, family: Iterable[PairedResult]) -> list[PairedResult]:
     """The comparisons, with Holm's correction over all of them if the study asks for it."""
     comparisons = list(family)
     if not study.holm:
@@ -136,7 +137,7 @@ def verdict(measure: Measure, outcome: significance.Significance, alpha: float) 
     return "better" if (outcome.statistic > 0) == measure.higher_is_better else "worse"
 
 
-def _mark(study: Study, pair: Comparison, dataset: str) -> str | Refusal:
+def _mark(study: Study, pair: PairedResult, dataset: str) -> str | Refusal:
     measure, labels = pair.measure, (pair.algorithm, pair.baseline)
     ours, theirs = (study.results[measure.name, label, dataset] for label in labels)
     if pair.baseline in ours.marked_against:

@@ -32,6 +32,7 @@ def named(label: object) -> str:
 
 
 def figure(metric: str, value: float | None) -> Shown | None:
+    """For a table, with the measure's own digits."""
     return number(value, measure_named(metric).digits)
 
 

@@ -83,6 +83,7 @@ def _has_defaults_of(config: Config, run: Manifest) -> bool:
 
 
 def seeded(folder: str, seed: int) -> str:
+    """The folder of the same experiment on that fold seed."""
     return folder if seed == SEEDS[0] else f"seeds/{folder}-{seed}"
 
 

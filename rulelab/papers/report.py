@@ -28,6 +28,7 @@ def judge_all(evidence: Evidence) -> Judgements:
 
 
 def report_files(evidence: Evidence, judgements: Judgements) -> Files:
+    """The content of every page and picture, by its path."""
     return {
         **claims_files(judgements, evidence),
         **uci_files(evidence),

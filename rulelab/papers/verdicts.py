@@ -111,6 +111,7 @@ class Judgement(NamedTuple):
 
 
 def judge(claim: Claim, sides: Sides) -> Judgement:
+    """Each of the claim's checks, under both readings and on the published figures."""
     measured, published = sides
     return Judgement(
         claim,
@@ -134,6 +135,7 @@ def by_ranks(findings: Sequence[Finding]) -> str:
 def find(
     check: Check, study: Study, closest: bool = False, within: Collection[str] | None = None
 ) -> Finding:
+    """One check, on the data sets `within`. With `closest`, under the closest reading."""
     own, other = samples(check, study, closest, within)
     if check.on == "counts" and len(own):
         total, bar = float(own.sum()), float(other[0])
@@ -152,6 +154,8 @@ def find(
 def samples(
     check: Check, study: Study, closest: bool = False, within: Collection[str] | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The subject's and the rival's values that the check's test takes."""
+
     def values(label: str) -> dict[str, float]:
         label = _HAS_CLOSEST_TWIN.sub(r"\1-closest", label) if closest else label
         found = study.means(check.metric, label)

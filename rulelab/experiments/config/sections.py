@@ -26,6 +26,7 @@ def respelt(name: Any, choices: Iterable[str]) -> Any:
 
 
 def chosen(what: str, name: Any, choices: Iterable[str]) -> str:
+    """As `respelt`, but a name that is no choice is an error."""
     choices = list(choices)
     if (choice := respelt(name, choices)) not in choices:
         raise unknown(what, name, choices)

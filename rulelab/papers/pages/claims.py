@@ -69,6 +69,7 @@ The rule was fixed before these runs, though with the scores of a like protocol 
 
 
 def tally(judgements: Sequence[Judgement], reading: int) -> Counter[str]:
+    """How many counted claims have each verdict."""
     return Counter(each.verdicts[reading] for each in judgements if each.standing == COUNTED)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from rulelab.comparison import notes
 from rulelab.comparison.labels import heads
-from rulelab.comparison.pairs import Comparison, against_baseline
+from rulelab.comparison.pairs import PairedResult, against_baseline
 from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.evaluation.measures import Measure
 from rulelab.text.tables import Shown, TextTable, number, p_value
@@ -130,7 +130,7 @@ def _are_alike(study: Study, measure: Measure) -> bool:
 
 
 def _figure(
-    study: Study, measure: Measure, dataset: str, label: str, comparison: Comparison | None
+    study: Study, measure: Measure, dataset: str, label: str, comparison: PairedResult | None
 ) -> _Figure:
     if (dataset, label) in study.failed:
         return None, None, "failed"
@@ -166,19 +166,19 @@ def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool) -> list[Sho
     return cells
 
 
-def _tallies(comparison: Comparison | None) -> list[float | None]:
+def _tallies(comparison: PairedResult | None) -> list[float | None]:
     if comparison is None or comparison.record is None:
         return [None] * len(_TALLIES)
     p = comparison.p and float(f"{comparison.p:.8g}")  # its last digits vary by processor
     return [p, *comparison.record, *(comparison.significant or (None, None))]
 
 
-def _verdicts(comparison: Comparison | None) -> list[Shown | None]:
+def _verdicts(comparison: PairedResult | None) -> list[Shown | None]:
     if comparison is None:
         return [None] * 3
     return [p_value(comparison.p), slashed(comparison.record), slashed(comparison.significant)]
 
 
-def _footer(columns: Sequence[Comparison | None]) -> list[list[object]]:
+def _footer(columns: Sequence[PairedResult | None]) -> list[list[object]]:
     verdicts = [_verdicts(comparison) for comparison in columns]
     return [list(row) for row in zip(_VERDICTS, *verdicts, strict=True) if any(row[1:])]
