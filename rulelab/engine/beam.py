@@ -1,7 +1,7 @@
 """Beam search, general to specific: expand each rule, score its children, select the best."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from rulelab.engine.binned import ABOVE, NUMERIC, BinnedTable, Bins, narrow
 from rulelab.engine.bitset import ONE, assign, count, lowest_bit, same
 from rulelab.engine.heuristics import Heuristic
 from rulelab.engine.histogram import multiply, put
-from rulelab.engine.kernel import kernel, record, step
+from rulelab.engine.kernel import Record, kernel, record, step
 from rulelab.engine.tally import Ledger, tally
 
 Tests = tuple[int, ...]
@@ -35,6 +35,8 @@ class Level(NamedTuple):
 
 
 class Aim(NamedTuple):
+    """What one search maximises, and within which limits; see `Beam`."""
+
     stats: np.ndarray
     heuristic: Heuristic
     min_rows: float
@@ -151,7 +153,13 @@ class Beam:
 
 @kernel
 def _expand(
-    bins: Bins, aim: Aim, level: Level, best: float, scratch: Scratch, line: Any, terms: Any
+    bins: Bins,
+    aim: Aim,
+    level: Level,
+    best: float,
+    scratch: Scratch,
+    line: np.ndarray,
+    terms: Cn2Terms | None,
 ) -> tuple[int, float, int, int]:
     """Put the best children of all members in `line`. Return how many, and then the quality,
     parent and test of the best rule so far."""
@@ -203,7 +211,7 @@ def _forbid_repeats(bins: Bins, body: np.ndarray, scratch: Scratch) -> None:
 
 @step
 def _challenge_best(
-    bins: Bins, aim: Aim, cover: np.ndarray, scratch: Scratch, listed: int, terms: Any
+    bins: Bins, aim: Aim, cover: np.ndarray, scratch: Scratch, listed: int, terms: Cn2Terms | None
 ) -> None:
     best = scratch.progress[0]
     for place in range(listed):
@@ -269,7 +277,7 @@ def _sort(line: np.ndarray, size: int) -> None:
 
 
 @step
-def _precedes(child: Any, other: Any) -> bool:
+def _precedes(child: Record, other: Record) -> bool:
     if child.quality != other.quality:
         return child.quality > other.quality
     return child.test < other.test if child.parent == other.parent else child.parent < other.parent
@@ -303,7 +311,9 @@ def _has_twin(line: np.ndarray, covers: np.ndarray, new: int) -> bool:
 
 
 @step
-def _share_out(bins: Bins, body: Any, cover: Any, stats: np.ndarray, scaled: np.ndarray) -> None:
+def _share_out(
+    bins: Bins, body: np.ndarray, cover: np.ndarray, stats: np.ndarray, scaled: np.ndarray
+) -> None:
     """Scale each covered row by the part of it that passes the body's tests."""
     for word in range(len(cover)):
         left = cover[word]

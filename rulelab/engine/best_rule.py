@@ -5,13 +5,13 @@ positives, and cannot lose the negatives that all the items still on offer share
 bound the quality, and the confidence, of a whole branch.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rulelab import limits
 from rulelab.engine.bitset import assign, count, count_both, count_outside, intersect, same
-from rulelab.engine.items import Items
+from rulelab.engine.items import Body, Items
 from rulelab.engine.itemsets import (
     ADVICE,
     STRIDE,
@@ -21,10 +21,9 @@ from rulelab.engine.itemsets import (
     traversal,
     write_body,
 )
-from rulelab.engine.kernel import kernel, record, step
+from rulelab.engine.kernel import Record, kernel, record, step
 from rulelab.engine.rows import Rows
 
-Body = tuple[int, ...]
 #: What it takes to enter the ranking, and whether every rule that tried could be judged.
 BAR = record(quality="f8", length="i8", is_sure="?")
 # The columns of a ranked rule. Compared left to right, the smaller is the better.
@@ -54,15 +53,14 @@ class Goal(NamedTuple):
     @classmethod
     def of(cls, rows: Rows, target: int, per_positive: float, per_negative: float) -> "Goal":
         """With every row at weight 1, and no rule ruled out."""
-        none, (start, stop) = (
-            np.empty((0, rows.words), np.uint64),
-            rows.bounds[target:][:2].tolist(),
-        )
-        prices, weights = (float(per_positive), float(per_negative)), np.empty(0, np.int64)
-        return cls(int(target), start, stop, *prices, none, weights, none, rows.everything)
+        none, weights = np.empty((0, rows.words), np.uint64), np.empty(0, np.int64)
+        words, prices = rows.words_of(target), (float(per_positive), float(per_negative))
+        return cls(int(target), *words, *prices, none, weights, none, rows.everything)
 
 
-class Ranking(NamedTuple):
+class TopRules(NamedTuple):
+    """The state of a search for the k best rules."""
+
     goal: Goal
     budget: int
     heap: np.ndarray  # the best rules with the worst on top; infinite where there is none yet
@@ -81,10 +79,10 @@ def best_rules(
     width = _BODY + constraints.max_length
     limits.SEARCH_MB.check(k * width * 8 / 1e6, "The table of best rules", "Lower k or max_length")
     heap, bar = np.full((k, width), np.inf), np.array([(goal.floor, len(walk.path), True)], BAR)
-    ranking = Ranking(goal, budget, heap, bar, np.empty(width), np.empty_like(goal.fresh))
+    top = TopRules(goal, budget, heap, bar, np.empty(width), np.empty_like(goal.fresh))
     depth = tried = 0
     while depth >= 0 and tried <= budget:
-        _rank(walk, ranking, min(tried + STRIDE, budget))
+        _rank(walk, top, min(tried + STRIDE, budget))
         depth, tried = walk.place.item()
     proven = depth < 0 and bar["is_sure"].item()
     if not proven and max_itemsets is None:
@@ -128,49 +126,49 @@ def is_taken(goal: Goal, cover: np.ndarray) -> bool:
 
 
 @step
-def _clears(bar: Any, quality: float, length: int) -> bool:
+def _clears(bar: Record, quality: float, length: int) -> bool:
     return quality > bar.quality or (quality == bar.quality and length <= bar.length)
 
 
 @step
-def _is_promising(walk: Walk, ranking: Ranking, depth: int, itemset: Any) -> bool:
-    goal, own, weight = ranking.goal, slice(walk.start, walk.stop), itemset.positives
+def _is_promising(walk: Walk, top: TopRules, depth: int, itemset: Record) -> bool:
+    goal, own, weight = top.goal, slice(walk.start, walk.stop), itemset.positives
     if len(goal.weights):
-        intersect(walk.covers[depth][own], walk.bits[itemset.item][own], ranking.cover[own])
-        if is_stale(goal, ranking.cover):
+        intersect(walk.covers[depth][own], walk.bits[itemset.item][own], top.cover[own])
+        if is_stale(goal, top.cover):
             return False
-        weight = gain(goal, ranking.cover)
+        weight = gain(goal, top.cover)
     itemset.gain = goal.per_positive * weight
-    return _clears(ranking.bar[0], itemset.gain, depth + 1)
+    return _clears(top.bar[0], itemset.gain, depth + 1)
 
 
 @step
-def _visit(walk: Walk, ranking: Ranking, depth: int, itemset: Any, is_rule: bool) -> bool:
-    goal, cover, bits = ranking.goal, walk.covers[depth], walk.bits[itemset.item]
+def _visit(walk: Walk, top: TopRules, depth: int, itemset: Record, is_rule: bool) -> bool:
+    goal, cover, bits = top.goal, walk.covers[depth], walk.bits[itemset.item]
     weight = itemset.negatives
     if len(goal.weights):
-        intersect(cover, bits, ranking.cover)
-        weight = loss(goal, ranking.cover)
+        intersect(cover, bits, top.cover)
+        weight = loss(goal, top.cover)
     quality = itemset.gain - goal.per_negative * weight
     # Support alone cannot tell which item removes the negatives that must go.
     rows = itemset.positives + itemset.negatives
     itemset.promise = quality if goal.per_negative else itemset.positives / rows
-    if is_rule and quality >= ranking.bar[0].quality:
-        intersect(cover, bits, ranking.cover)
-        _offer(walk, ranking, depth + 1, quality)
+    if is_rule and quality >= top.bar[0].quality:
+        intersect(cover, bits, top.cover)
+        _offer(walk, top, depth + 1, quality)
     return True
 
 
 @step
-def _offer(walk: Walk, ranking: Ranking, length: int, quality: float) -> None:
-    """Rank the rule on the path, whose rows are in `ranking.cover`, if it is good enough."""
-    heap, entry, bar = ranking.heap, ranking.entry, ranking.bar[0]
+def _offer(walk: Walk, top: TopRules, length: int, quality: float) -> None:
+    """Rank the rule on the path, whose rows are in `top.cover`, if it is good enough."""
+    heap, entry, bar = top.heap, top.entry, top.bar[0]
     entry[_MINUS_QUALITY], entry[_LENGTH] = -quality, length
     write_body(walk, length, entry[_BODY:])
-    if not _precedes(entry, heap[0]) or is_taken(ranking.goal, ranking.cover):
+    if not _precedes(entry, heap[0]) or is_taken(top.goal, top.cover):
         return
-    if walk.constraints.minimal and not _is_minimal(walk, ranking, length):
-        bar.is_sure &= walk.place[0].tried <= ranking.budget
+    if walk.constraints.minimal and not _is_minimal(walk, top, length):
+        bar.is_sure &= walk.place[0].tried <= top.budget
         return
     _replace_top(heap, entry)
     if heap[0, _MINUS_QUALITY] < np.inf:
@@ -178,7 +176,7 @@ def _offer(walk: Walk, ranking: Ranking, length: int, quality: float) -> None:
 
 
 @step
-def _sort_and_bound(walk: Walk, ranking: Ranking, depth: int) -> int:
+def _sort_and_bound(walk: Walk, top: TopRules, depth: int) -> int:
     """The most promising itemset comes last: it branches over all the others, and goes first."""
     opened, size = walk.opened[depth], walk.levels[depth].size
     for place in range(1, size):
@@ -187,7 +185,7 @@ def _sort_and_bound(walk: Walk, ranking: Ranking, depth: int) -> int:
             opened[place] = opened[place - 1]
             place -= 1
         opened[place] = opened[size]
-    goal, shared, negatives, weight = ranking.goal, ranking.cover, 1, 0
+    goal, shared, negatives, weight = top.goal, top.cover, 1, 0
     for place in range(size):
         itemset = opened[place]
         if negatives:
@@ -200,10 +198,10 @@ def _sort_and_bound(walk: Walk, ranking: Ranking, depth: int) -> int:
 
 
 @step
-def _next_within_bound(walk: Walk, ranking: Ranking, depth: int) -> int:
+def _next_within_bound(walk: Walk, top: TopRules, depth: int) -> int:
     for place in range(walk.levels[depth].chosen - 1, 0, -1):
         bound = walk.opened[depth, place].bound
-        if bound > -np.inf and _clears(ranking.bar[0], bound, depth + 1):
+        if bound > -np.inf and _clears(top.bar[0], bound, depth + 1):
             return place
     return 0
 
@@ -212,19 +210,19 @@ _traverse = traversal(_is_promising, _visit, _sort_and_bound, _next_within_bound
 
 
 @kernel
-def _rank(walk: Walk, ranking: Ranking, until: int) -> None:
-    _traverse(walk, ranking, until)
+def _rank(walk: Walk, top: TopRules, until: int) -> None:
+    _traverse(walk, top, until)
 
 
 @step
-def _is_minimal(walk: Walk, ranking: Ranking, length: int) -> bool:
+def _is_minimal(walk: Walk, top: TopRules, length: int) -> bool:
     """Whether no part of the path is confident, larger parts first. False past the budget."""
-    place, cover = walk.place[0], ranking.cover
+    place, cover = walk.place[0], top.cover
     if length > _WORD_BITS:
-        place.tried = ranking.budget + 1
+        place.tried = top.budget + 1
     for n_dropped in range(1, length):
         dropped = (1 << n_dropped) - 1
-        while dropped < 1 << length or place.tried > ranking.budget:
+        while dropped < 1 << length or place.tried > top.budget:
             assign(walk.covers[0], cover)
             for index in range(length):
                 if not dropped >> index & 1:
@@ -232,7 +230,7 @@ def _is_minimal(walk: Walk, ranking: Ranking, length: int) -> bool:
             positives = count(cover, walk.start, walk.stop)
             negatives = count_outside(cover, cover, walk.start, walk.stop)
             place.tried += 1
-            if place.tried > ranking.budget or is_confident(walk.constraints, positives, negatives):
+            if place.tried > top.budget or is_confident(walk.constraints, positives, negatives):
                 return False
             # The next larger number with as many bits set.
             lowest = dropped & -dropped

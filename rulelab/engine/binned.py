@@ -14,7 +14,7 @@ import numpy as np
 
 from rulelab import limits
 from rulelab.engine.bitset import ONE, lowest_bit
-from rulelab.engine.kernel import record, step
+from rulelab.engine.kernel import Record, record, step
 from rulelab.engine.rows import Rows, pack, unpack, without_implied
 from rulelab.rules.condition import Condition
 
@@ -42,6 +42,10 @@ TEST = record(column="i4", kind="i2", count="i2", low="i4", stop="i4", listed=("
 COLUMN = record(kind="i8", first="i8", missing="i8", share="f8")
 
 
+#: The operator and the value of a condition.
+Comparison = tuple[str, Any]
+
+
 @dataclass(frozen=True, eq=False)
 class BinnedColumn:
     """`codes[row]` is one of `size` places, or -1 if missing; for a set, its first member."""
@@ -51,7 +55,7 @@ class BinnedColumn:
     codes: np.ndarray
     size: int
     #: The operator and value of a place's first test or, given True, its second.
-    reading: Callable[[int, bool], tuple[str, Any]]
+    reading: Callable[[int, bool], Comparison]
     #: The rows and codes of the further members of sets.
     further: tuple[np.ndarray, np.ndarray] = (np.empty(0, int), np.empty(0, int))
 
@@ -241,7 +245,7 @@ def further_members(bins: Bins, slot: int) -> range:
 
 
 @step
-def passes(bins: Bins, slot: int, test: Any) -> Any:
+def passes(bins: Bins, slot: int, test: Record) -> bool:
     """Whether a slot passes a TEST."""
     cell = bins.matrix[slot, np.uint32(test.column)]
     inside = (test.low <= cell) & (cell < test.stop)
@@ -254,7 +258,7 @@ def passes(bins: Bins, slot: int, test: Any) -> Any:
 
 
 @step
-def narrow(bins: Bins, cover: np.ndarray, test: Any, out: np.ndarray, in_part: bool) -> None:
+def narrow(bins: Bins, cover: np.ndarray, test: Record, out: np.ndarray, in_part: bool) -> None:
     """The rows of `cover` that pass a TEST; with `in_part`, those that share in it too."""
     column = bins.columns[test.column]
     keeps_missing = in_part and column.share > 0

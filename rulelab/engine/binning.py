@@ -1,8 +1,8 @@
 """Three ways to bin a table. They differ in where a numeric column is cut, and how a cut reads."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from rulelab.engine.binned import (
     SET,
     BinnedColumn,
     BinnedTable,
+    Comparison,
 )
 from rulelab.engine.rows import Rows
 
@@ -29,29 +30,31 @@ EXACT_ROWS, AUTO_CUTS = 20_000, 255
 MEMBERS = 500
 
 
+def most_cuts(task: Task[Target], max_cuts: MaxCuts) -> int | None:
+    """What "auto" means for a table, and so for any sample of it."""
+    if max_cuts != "auto":
+        return max_cuts
+    return None if task.n_rows <= EXACT_ROWS else AUTO_CUTS
+
+
 def by_gaps(
     task: Task[Target], max_cuts: MaxCuts = "auto", thresholds: Thresholds = "between"
 ) -> BinnedTable:
     """Cut in the gaps between values: all, or those nearest `max_cuts` quantiles."""
-    most = max_cuts if max_cuts != "auto" else None if task.n_rows <= EXACT_ROWS else AUTO_CUTS
 
     def cut(name: str, column: Numeric) -> BinnedColumn:
         ordered = np.sort(column.numbers[~np.isnan(column.numbers)])
-        gaps = quantile_gaps(ordered, most)
+        gaps = quantile_gaps(ordered, most_cuts(task, max_cuts))
         below, above, is_date = ordered[gaps - 1], ordered[gaps], column.kind == "date"
 
-        def reading(place: int, is_above: bool) -> Any:
+        def reading(place: int, is_above: bool) -> Comparison:
             gap = below.item(place), above.item(place)
             op, number = bound_in_gap(*gap, is_above, thresholds, is_date)
             return op, column.from_number(number)
 
         return BinnedColumn(name, NUMERIC, _places(column.numbers, below), len(gaps) + 1, reading)
 
-    columns = task.table.columns.items()
-    binned = (
-        cut(n, c) if isinstance(c, Numeric) else _by_value(n, c, task.n_rows) for n, c in columns
-    )
-    return BinnedTable(_sets_last(binned), _rows(task.target))
+    return BinnedTable(_sets_last(_columns(task.table, cut)), _rows(task.target))
 
 
 def by_intervals(
@@ -61,19 +64,14 @@ def by_intervals(
 
     def cut(name: str, column: Numeric) -> BinnedColumn:
         edges = list(dict.fromkeys(column.from_number(tidy(point)) for point in cuts[name]))
-        said: Any = [
-            ("<=", edges[0]),
-            *(("in", ends) for ends in pairwise(edges)),
-            (">", edges[-1]),
-        ]
+        said: list[Comparison] = [("in", ends) for ends in pairwise(edges)]
+        said = [("<=", edges[0]), *said, (">", edges[-1])]
         codes = _places(column.numbers, np.array([column.to_number(edge) for edge in edges]))
         return BinnedColumn(name, INTERVALS, codes, len(said), lambda place, _: said[place])
 
-    binned = [
-        cut(name, column) if isinstance(column, Numeric) else _by_value(name, column, task.n_rows)
-        for name, column in task.table.columns.items()
-        if not isinstance(column, Numeric) or len(cuts[name])
-    ]
+    columns = task.table.columns.items()
+    uncut = [name for name, c in columns if isinstance(c, Numeric) and not len(cuts[name])]
+    binned = [*_columns(task.table.without(uncut), cut)]
     return BinnedTable(_sets_last(binned) if sets_last else binned, _rows(task.target))
 
 
@@ -84,23 +82,26 @@ def by_round_numbers(table: Table, max_cuts: int | None) -> BinnedTable:
     def cut(name: str, column: Numeric) -> BinnedColumn:
         cuts = round_cuts(column.numbers, max_cuts, is_date=column.kind == "date")
 
-        def reading(place: int, is_above: bool) -> Any:
+        def reading(place: int, is_above: bool) -> Comparison:
             return ">" if is_above else "<=", column.from_number(tidy(cuts.item(place)))
 
         return BinnedColumn(name, NUMERIC, _places(column.numbers, cuts), len(cuts) + 1, reading)
 
-    binned: list[BinnedColumn] = []
-    for name, column in table.columns.items():
-        if isinstance(column, SetValued):
-            binned += _by_member(name, column, table.n_rows)
-        else:
-            binned += [
-                cut(name, column)
-                if isinstance(column, Numeric)
-                else _by_value(name, column, table.n_rows)
-            ]
+    binned = _columns(table, cut, by_member=True)
     varying = [column for column in binned if column.codes.min() < column.codes.max()]
     return BinnedTable(varying, Rows.unsorted(table.n_rows))
+
+
+def _columns(
+    table: Table, cut: Callable[[str, Numeric], BinnedColumn], by_member: bool = False
+) -> Iterator[BinnedColumn]:
+    for name, column in table.columns.items():
+        if isinstance(column, Numeric):
+            yield cut(name, column)
+        elif by_member and isinstance(column, SetValued):
+            yield from _by_member(name, column, table.n_rows)
+        else:
+            yield _by_value(name, column, table.n_rows)
 
 
 def _places(numbers: np.ndarray, cuts: np.ndarray) -> np.ndarray:
@@ -112,7 +113,7 @@ def _places(numbers: np.ndarray, cuts: np.ndarray) -> np.ndarray:
 def _by_value(name: str, column: Nominal | SetValued, n_rows: int) -> BinnedColumn:
     is_nominal, values = isinstance(column, Nominal), column.values
 
-    def reading(place: int, is_negated: bool) -> Any:
+    def reading(place: int, is_negated: bool) -> Comparison:
         return "!=" if is_negated else "=" if is_nominal else "contains", values[place]
 
     if isinstance(column, Nominal):
@@ -130,7 +131,7 @@ def _by_member(name: str, column: SetValued, n_rows: int) -> Iterator[BinnedColu
     for code in np.sort(np.argsort(-holders, kind="stable")[:MEMBERS]):
         codes = np.full(n_rows, -1, dtype=np.int8)
         codes[rows[code]] = 0
-        said: Any = ("contains", column.values[code])
+        said: Comparison = ("contains", column.values[code])
         yield BinnedColumn(name, MEMBER, codes, 1, lambda *_, said=said: said)
 
 
@@ -143,4 +144,4 @@ def _rows(target: Target) -> Rows:
     """In a block for each class, or else all in one."""
     if isinstance(target, Classes):
         return Rows(target.y, len(target.classes))
-    return Rows(np.zeros(len(target.y), np.int32), 1)
+    return Rows.unsorted(len(target.y))

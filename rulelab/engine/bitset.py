@@ -59,6 +59,14 @@ def intersect(first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:
 
 
 @step
+def intersect_each(bits: np.ndarray, items: np.ndarray, cover: np.ndarray) -> None:
+    """Narrow `cover` by the bitset of each of `items`, which -1 pads."""
+    for item in items:
+        if item >= 0:
+            intersect(cover, bits[item], cover)
+
+
+@step
 def assign(source: np.ndarray, out: np.ndarray) -> None:
     """`out[: len(source)] = source`, which takes numba seconds to compile."""
     for index in range(len(source)):

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 
 from rulelab.engine.binned import Bins, further_members
 from rulelab.engine.bitset import ONE, lowest_bit
-from rulelab.engine.kernel import step
+from rulelab.engine.kernel import Record, step
 
 _CACHE_LINE = 64
 
@@ -54,7 +54,7 @@ put, add, subtract, multiply = map(_on_every_field, (None, "fadd", "fsub", "fmul
 
 
 @step
-def fill(bins: Bins, cover: np.ndarray, stats: np.ndarray, sums: np.ndarray, whole: Any) -> None:
+def fill(bins: Bins, cover: np.ndarray, stats: np.ndarray, sums: np.ndarray, whole: Record) -> None:
     """Add the `stats` of each slot in `cover` to the `sums` of its bins; `whole` is their total."""
     put(whole, 0.0)
     for word in range(len(cover)):

@@ -11,6 +11,8 @@ from rulelab.engine.bitset import scatter
 from rulelab.engine.rows import Rows, without_implied
 from rulelab.rules.condition import Condition
 
+Body = tuple[int, ...]  # a rule's items
+
 
 @dataclass(frozen=True, eq=False)
 class Items:
@@ -53,8 +55,16 @@ class Items:
     def cover(self, body: Iterable[int]) -> np.ndarray:
         return np.bitwise_and.reduce(self.bits[list(body)]) & self.rows.everything
 
-    def essential(self, body: Iterable[int]) -> tuple[int, ...]:
+    def class_counts(self, body: Iterable[int]) -> np.ndarray:
+        return self.rows.class_counts(self.cover(body))
+
+    def essential(self, body: Iterable[int]) -> Body:
         return without_implied(sorted(body), self.cover)
 
     def body(self, items: Iterable[int]) -> tuple[Condition, ...]:
         return tuple(self.conditions[item] for item in sorted(items))
+
+
+def unpadded(items: np.ndarray) -> Body:
+    """From a row of a table of bodies, in which -1 pads the shorter ones."""
+    return tuple(item for item in items.tolist() if item >= 0)

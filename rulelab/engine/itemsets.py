@@ -6,8 +6,9 @@ together with a class never enters that class's search.
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -94,11 +95,9 @@ class Walk(NamedTuple):
     def of(cls, items: Items, target: int, constraints: Constraints, order: np.ndarray) -> "Walk":
         """At its start, with the items in `order`."""
         rows, longest = items.rows, constraints.max_length
-        start, stop = rows.bounds[target : target + 2].tolist()
-        opened, levels = (
-            np.empty((longest + 1, len(order) + 1), ITEMSET),
-            np.zeros(longest + 1, LEVEL),
-        )
+        start, stop = rows.words_of(target)
+        opened = np.empty((longest + 1, len(order) + 1), ITEMSET)
+        levels = np.zeros(longest + 1, LEVEL)
         positives = rows.counts[target]
         opened["item"][0, :-1], levels["chosen"][0] = order, len(order)
         opened[0, -1] = (-1, positives, len(rows.slots) - positives, 0, 0, 0)
@@ -108,7 +107,9 @@ class Walk(NamedTuple):
         return cls(items.bits, start, stop, constraints, opened, levels, path, covers, place)
 
 
-def traversal(is_promising: Any, visit: Any, arrange: Any, next_branch: Any) -> Any:
+def traversal(
+    is_promising: Callable, visit: Callable, arrange: Callable, next_branch: Callable
+) -> Callable:
     """The step `traverse(walk, search, until)`, which goes on until it has tried `until` itemsets.
 
     A search is its own record and four steps, each of which takes (walk, search, depth, ...):
@@ -120,7 +121,7 @@ def traversal(is_promising: Any, visit: Any, arrange: Any, next_branch: Any) -> 
     """
 
     @step
-    def join(walk: Walk, search: Any, depth: int) -> int:
+    def join(walk: Walk, search: tuple, depth: int) -> int:
         """Apriori's join and prune: extend the path's itemset by the last item of each sibling
         before it, and count the children that stay open."""
         constraints, cover, kept = walk.constraints, walk.covers[depth], 0
@@ -147,7 +148,7 @@ def traversal(is_promising: Any, visit: Any, arrange: Any, next_branch: Any) -> 
         return kept
 
     @step
-    def traverse(walk: Walk, search: Any, until: int) -> None:
+    def traverse(walk: Walk, search: tuple, until: int) -> None:
         place, levels = walk.place[0], walk.levels
         while place.depth >= 0 and place.tried <= until:
             place.tried += levels[place.depth].chosen

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numba.core import event
@@ -21,6 +21,10 @@ from numba.core.types import unliteral
 from rulelab.engine.kernel_cache import PACKAGE, KernelCache
 
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+#: One row of an array of `record`s. Only compiled code can read its fields by name.
+Record: TypeAlias = Any
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -38,7 +42,7 @@ def step(function: Callable[..., Any]) -> Any:
     return _Step(function, targetoptions=options, pipeline_class=_StepCompiler)
 
 
-def record(**fields: Any) -> np.dtype:
+def record(**fields: str | tuple[str, int]) -> np.dtype:
     """The type of an array whose rows have named fields: `rows[i].name` in compiled code."""
     return np.dtype(list(fields.items()), align=True)
 
@@ -87,10 +91,7 @@ class _Notice(event.Listener):
         is_ours = source.is_relative_to(PACKAGE)
         if is_ours and not self.given and multiprocessing.parent_process() is None:
             self.given = True
-            print(
-                "Compiling kernels; this happens once and takes a few seconds.",
-                file=sys.stderr,
-            )
+            print("Compiling kernels; this happens once and takes a few seconds.", file=sys.stderr)
 
     def on_end(self, ended: event.Event) -> None:
         pass

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rulelab import limits
-from rulelab.engine.items import Items
+from rulelab.engine.items import Body, Items, unpadded
 from rulelab.engine.itemsets import ADVICE, STRIDE, Constraints, Walk, traversal, write_body
-from rulelab.engine.kernel import kernel, record, step
+from rulelab.engine.kernel import Record, kernel, record, step
 
 #: The minimal rules so far form a trie, in which node 0 is the root and a leaf is a rule.
 NODE = record(item="i4", child="i4", sibling="i4")
@@ -31,8 +31,8 @@ class Candidates:
     def nbytes(self) -> int:
         return sum(part.nbytes for part in vars(self).values())
 
-    def body(self, index: int) -> tuple[int, ...]:
-        return tuple(item for item in self.bodies[index].tolist() if item >= 0)
+    def body(self, index: int) -> Body:
+        return unpadded(self.bodies[index])
 
 
 class TooManyRules(Exception):
@@ -68,9 +68,8 @@ def mine(
             if max_rules is not None and (max_rules := max_rules - len(block)) < 0:
                 raise TooManyRules
             if room < 0 or budget < 0:
-                raise (limits.ITEMSETS if budget < 0 else too_many).error(
-                    "Listing the rules", ADVICE
-                )
+                passed = limits.ITEMSETS if budget < 0 else too_many
+                raise passed.error("Listing the rules", ADVICE)
             block[:, _HEAD] = target
             blocks.append(block)
     table = np.concatenate(blocks)
@@ -86,7 +85,7 @@ def _strides(
     items: Items, constraints: Constraints, target: int, stride: int
 ) -> Iterator[tuple[np.ndarray, int]]:
     """For each stride of one class's walk: the rules found, and the itemsets tried."""
-    start, stop = items.rows.bounds[target : target + 2]
+    start, stop = items.rows.words_of(target)
     # The rarest items get the most extensions, which keeps the tree smallest.
     support = np.bitwise_count(items.bits[:, start:stop]).sum(axis=1, dtype=np.int64)
     walk = Walk.of(items, target, constraints, np.argsort(-support, kind="stable"))
@@ -106,12 +105,12 @@ def _strides(
 
 
 @step
-def _always(walk: Walk, listing: Listing, depth: int, itemset: Any) -> bool:
+def _always(walk: Walk, listing: Listing, depth: int, itemset: Record) -> bool:
     return True
 
 
 @step
-def _visit(walk: Walk, listing: Listing, depth: int, itemset: Any, is_rule: bool) -> bool:
+def _visit(walk: Walk, listing: Listing, depth: int, itemset: Record, is_rule: bool) -> bool:
     if walk.constraints.minimal and (is_rule or depth + 1 < len(walk.path)):
         if _holds_a_rule(walk.path[: depth + 1], listing):
             return False

@@ -38,6 +38,10 @@ class Rows:
         """Each row in the slot of its own number, for a search that does not count classes."""
         return cls(np.zeros(n_rows, dtype=np.uint8), 1)
 
+    def words_of(self, target: int) -> tuple[int, int]:
+        """Where a class's words start and stop."""
+        return self.bounds.item(target), self.bounds.item(target + 1)
+
     def of_class(self, target: int) -> np.ndarray:
         return pack(self.y == target)
 

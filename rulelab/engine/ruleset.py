@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rulelab.engine.best_rule import Body, Goal, best_rules, gain, is_stale, is_taken, loss
-from rulelab.engine.bitset import assign, intersect
+from rulelab.engine.best_rule import Goal, best_rules, gain, is_stale, is_taken, loss
+from rulelab.engine.bitset import assign, intersect_each
 from rulelab.engine.covering import Covering
-from rulelab.engine.items import Items
+from rulelab.engine.items import Body, Items
 from rulelab.engine.itemsets import Constraints
 from rulelab.engine.kernel import kernel
 from rulelab.engine.listing import Candidates, mine
@@ -23,7 +23,7 @@ _LISTING_WORK = 2_000_000_000
 _WORK_PER_ITEMSET = 100
 
 
-class Weighed(NamedTuple):
+class WeightedRows(NamedTuple):
     """The rows that remain, in layers by how often they are covered."""
 
     layers: np.ndarray
@@ -32,7 +32,7 @@ class Weighed(NamedTuple):
     sizes: np.ndarray  # the rows that each class had at the start
 
     @classmethod
-    def of(cls, rows: Rows, covering: Covering, k: int) -> "Weighed":
+    def of(cls, rows: Rows, covering: Covering, k: int) -> "WeightedRows":
         layers = np.array(covering.layers)
         scale = math.lcm(*range(1, min(k, 15) + 2))  # beyond 15 the weights are all but whole
         weights = scale // np.arange(1, len(layers) + 1)
@@ -53,7 +53,9 @@ class Quality(NamedTuple):
         return float(self.per_positive * p - self.per_negative * n - self.offset)
 
 
-class Found(NamedTuple):
+class Association(NamedTuple):
+    """An association rule, `proven` to be the best unless its search was cut short."""
+
     body: Body
     target: int
     quality: float
@@ -92,17 +94,17 @@ class Ruleset:
         self._taken = [np.empty((0, items.rows.words), np.uint64)] * len(items.rows.counts)
         self._fresh = items.rows.everything
 
-    def __iter__(self) -> Iterator[Found]:
+    def __iter__(self) -> Iterator[Association]:
         """Each candidate with no redundant item, its quality being its support in rows."""
         listed = self._candidates
         assert listed
         for index, target in enumerate(listed.heads.tolist()):
             if self.items.essential(body := listed.body(index)) == body:
-                yield Found(body, target, float(listed.correct[index]))
+                yield Association(body, target, float(listed.correct[index]))
 
     def best(
-        self, qualities: Iterable[Quality], now: Weighed, floor: float, min_fresh: int = 0
-    ) -> Found | None:
+        self, qualities: Iterable[Quality], now: WeightedRows, floor: float, min_fresh: int = 0
+    ) -> Association | None:
         """The best rule, if one reaches `floor` and has `min_fresh` rows of its class that no
         removed rule of the class has. Ties go to the shorter rule, then the earlier class, then
         the earlier items."""
@@ -117,12 +119,12 @@ class Ruleset:
                 floor=float((best.quality if best else floor) + offset),
             )
             body, quality, proven = self._best_for(goal)
-            found, all_proven = Found(body, target, quality - offset), all_proven and proven
+            found, all_proven = Association(body, target, quality - offset), all_proven and proven
             if body and (not best or (found.quality, -len(body)) > (best.quality, -len(best.body))):
                 best = found
         return best and best._replace(proven=all_proven)
 
-    def remove(self, found: Found) -> np.ndarray:
+    def remove(self, found: Association) -> np.ndarray:
         """Take out a rule, and any other of its class with the same rows. Return those rows."""
         cover = self.items.cover(found.body)
         self._taken[found.target] = np.vstack([self._taken[found.target], cover])
@@ -142,7 +144,9 @@ class Ruleset:
 
 
 @kernel
-def _best_listed(rules: tuple, ceilings: Any, goal: Goal, cover: np.ndarray) -> tuple[int, float]:
+def _best_listed(
+    rules: tuple, ceilings: np.ndarray, goal: Goal, cover: np.ndarray
+) -> tuple[int, float]:
     """`ceilings` keeps each rule's last weight of positives, or -1 once it is out for good."""
     bits, bodies, heads = rules
     best, floor = -1, goal.floor
@@ -152,9 +156,7 @@ def _best_listed(rules: tuple, ceilings: Any, goal: Goal, cover: np.ndarray) -> 
         if goal.per_positive * ceilings[index] < floor:
             continue
         assign(bits[bodies[index, 0]], cover)
-        for item in bodies[index, 1:]:
-            if item >= 0:
-                intersect(cover, bits[item], cover)
+        intersect_each(bits, bodies[index, 1:], cover)
         if is_stale(goal, cover) or is_taken(goal, cover):
             ceilings[index] = -1
             continue

@@ -4,23 +4,23 @@ It lists `=`, `contains` and both sides of each cut, for any statistics with a f
 A wide ledger gets `is missing`, `is known` and `!=` too.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rulelab.engine.binned import NOMINAL, NUMERIC, BinnedTable, Bins, offered_by
 from rulelab.engine.histogram import add, fill, multiply, put, subtract, zeros
-from rulelab.engine.kernel import kernel, record, step
+from rulelab.engine.kernel import Record, kernel, record, step
 from rulelab.engine.rows import Rows
 
 #: The statistics of a search for one class. `rows` is 1 unless a row is there only in part.
 CLASS_STATS = record(positive="f8", negative="f8", rows="f8", unused="f8")
 
 
-def class_stats(rows: Rows, target: int, weights: Any = 1) -> np.ndarray:
-    """For each slot, from its weight."""
+def class_stats(rows: Rows, target: int) -> np.ndarray:
+    """For each slot, which is a positive or a negative of weight 1."""
     stats, is_positive = zeros(rows.size, CLASS_STATS), rows.y == target
-    stats["positive"], stats["negative"] = weights * is_positive, weights * ~is_positive
+    stats["positive"], stats["negative"] = is_positive, ~is_positive
     stats["rows"] = 1
     return stats
 
@@ -102,7 +102,7 @@ def _list_wide(bins: Bins, out: Ledger) -> int:
 
 
 @step
-def _find_filled(column: Any, out: Ledger) -> int:
+def _find_filled(column: Record, out: Ledger) -> int:
     count = 0
     for own in range(np.uint64(column.first), np.uint64(column.missing)):
         out.filled[np.uint64(count + 1)] = own
@@ -112,7 +112,7 @@ def _find_filled(column: Any, out: Ledger) -> int:
 
 
 @step
-def _list_cuts(column: Any, count: int, start: int, out: Ledger) -> tuple[int, int]:
+def _list_cuts(column: Record, count: int, start: int, out: Ledger) -> tuple[int, int]:
     """Both sides of each gap between filled bins; return where each run ends. Of the cuts in a
     gap, which all divide the cover alike, the middle one stands for all."""
     filled, running = out.filled, out.running[0]
@@ -133,6 +133,6 @@ def _list_cuts(column: Any, count: int, start: int, out: Ledger) -> tuple[int, i
 
 
 @step
-def _note(out: Ledger, place: int, test: int, sums: Any) -> None:
+def _note(out: Ledger, place: int, test: int, sums: Record) -> None:
     out.tests[np.uint64(place)] = test
     put(out.sums[np.uint64(place)], sums)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rulelab.data.task import Task
 from rulelab.engine.covering import Covering
-from rulelab.engine.ruleset import Found, Quality, Ruleset, Weighed
+from rulelab.engine.ruleset import Association, Quality, Ruleset, WeightedRows
 from rulelab.learners.common.association import AssociationLearner, as_rules
 from rulelab.learners.parameters import Cap, Class
 from rulelab.rules.model import RuleModel
@@ -50,13 +50,13 @@ class AprioriSD(AssociationLearner):
 
     def _weighted_covering(
         self, ruleset: Ruleset, targets: list[int], min_fresh: int
-    ) -> Iterator[Found]:
+    ) -> Iterator[Association]:
         """Table 1: take the best rule out of the rule set, lower the weights of the rows that it
         covers, drop those covered more than k times, and repeat until no row or rule is left."""
         rows, floor = ruleset.items.rows, -np.inf if self.stop == "exhausted" else 1
         covering = Covering(rows.everything, self.k)
         for _ in covering.steps(self.max_rules):
-            now = Weighed.of(rows, covering, self.k)
+            now = WeightedRows.of(rows, covering, self.k)
             qualities = [QUALITIES[self.quality](now, target) for target in targets]
             if self.weighting == "negatives":
                 qualities = [less_default_rule(quality, now) for quality in qualities]
@@ -65,37 +65,36 @@ class AprioriSD(AssociationLearner):
                 return
             yield best
             cover, own = ruleset.remove(best), rows.of_class(best.target)
-            covering.mark(
-                cover & {"all": cover, "positives": own, "negatives": ~own}[self.weighting]
-            )
+            falling = {"all": cover, "positives": own, "negatives": ~own}[self.weighting]
+            covering.mark(cover & falling)
 
 
 # Each quality is taken times its denominator, which all rules share, so that ties are exact.
 
 
-def wracc(now: Weighed, target: int) -> Quality:
+def wracc(now: WeightedRows, target: int) -> Quality:
     """Eq. 2: n(X)/N * (n(XY)/n(X) - n(Y)/N), on the rows that remain.
 
     Of 4 positives and 6 negatives, a rule with 3 and 1 has 4/10 * (3/4 - 4/10) = 14/10²:
 
     >>> counts = np.array([[4, 6]])
-    >>> wracc(Weighed(None, counts, np.array([1]), counts[0]), target=0)(3, 1)
+    >>> wracc(WeightedRows(None, counts, np.array([1]), counts[0]), target=0)(3, 1)
     14.0
     """
     return _against(now.counts.sum(axis=0), target, np.ones_like(now.weights))
 
 
-def weighted_wracc(now: Weighed, target: int) -> Quality:
+def weighted_wracc(now: WeightedRows, target: int) -> Quality:
     """Eq. 3: n'(X)/N' * (n'(XY)/n'(X) - n'(Y)/N'), where n' is a sum of weights."""
     return _against(now.weights @ now.counts, target, now.weights)
 
 
-def improved_wracc(now: Weighed, target: int) -> Quality:
+def improved_wracc(now: WeightedRows, target: int) -> Quality:
     """Eq. 4: n'(X)/N' * (n'(XY)/n'(X) - n(Y)/N), against the class's original share."""
     return _against(now.sizes, target, now.weights)
 
 
-def less_default_rule(quality: Quality, now: Weighed) -> Quality:
+def less_default_rule(quality: Quality, now: WeightedRows) -> Quality:
     """Eq. 6: less the quality of the rule that covers everything."""
     weights = quality.weights @ now.counts
     own = weights[quality.target]

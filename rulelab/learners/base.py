@@ -1,21 +1,23 @@
 """What every learner has in common: the scikit-learn protocol, and checks on its input."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.cuts.discretizer import Discretizer
 from rulelab.data.positive import class_places
+from rulelab.data.table import Frame
 from rulelab.data.target import Label
 from rulelab.data.task import Task
 from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, unknown, warn
-from rulelab.learners.parameters import check
+from rulelab.learners.parameters import PerRow, check
 from rulelab.rules.drift import model_and_table
 from rulelab.rules.model import RuleModel
 
@@ -26,6 +28,11 @@ class Learner(ClassifierMixin, BaseEstimator):
     #: Whether a class of interest is its `positive`. Where it is not, that parameter leaves the
     #: other classes without rules, which only its user may ask for.
     follows_positive: ClassVar[bool] = False
+    #: The parameters that older files and pickles lack, as they were in effect before they existed.
+    former_defaults: ClassVar[dict[str, object]] = {}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        super().__setstate__(self.former_defaults | state)
 
     def check_params(self) -> None:
         """Refuse a bad parameter without needing any data."""
@@ -39,19 +46,19 @@ class Learner(ClassifierMixin, BaseEstimator):
         told, as its own rarer class may be the other."""
         return None
 
-    def set_params(self, **params: Any) -> Self:
+    def set_params(self, **params: object) -> Self:
         known = self.get_params(deep=False)
         for name in params:
             if name.partition("__")[0] not in known:
                 raise unknown(f"{type(self).__name__} parameter", name, known)
         return super().set_params(**params)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Frame) -> np.ndarray:
         """The most probable class; on a tie, the first in `classes_`."""
         most_probable = self.predict_proba(X).argmax(axis=1)
         return self.classes_[most_probable]
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Frame, y: ArrayLike, sample_weight: PerRow = None) -> float:
         """Accuracy. The classes may come in another type, as 1 or True for a file's "1"."""
         from sklearn.metrics import accuracy_score
 
@@ -60,7 +67,9 @@ class Learner(ClassifierMixin, BaseEstimator):
         labels = [np.append(class_places(classes, y.spelt), -1)[y.codes] for y in (true, said)]
         return accuracy_score(*labels, sample_weight=sample_weight)
 
-    def _task(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Task:
+    def _task(
+        self, X: Frame, y: ArrayLike, sample_weight: PerRow = None, groups: PerRow = None
+    ) -> Task:
         """Begin `fit`: check everything, and set the attributes that scikit-learn expects."""
         self.check_params()
         task = Task.of(X, y, sample_weight, groups)
@@ -90,7 +99,7 @@ class RuleLearner(Learner):
     def learn(self, task: Task) -> RuleModel:
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any, **refused: Any) -> Self:
+    def fit(self, X: Frame, y: ArrayLike, **refused: object) -> Self:
         """Takes no `sample_weight`: scikit-learn looks for that name among the arguments to tell
         which learners use weights."""
         name = type(self).__name__
@@ -108,12 +117,12 @@ class RuleLearner(Learner):
         self._name_classes_without_rules(task)
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Frame) -> np.ndarray:
         check_is_fitted(self, "rules_")
         model, table = model_and_table(self, X)
         return model.probabilities(table)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Frame) -> np.ndarray:
         """By the model's cut-off, or else the most probable class; on a tie, the first."""
         check_is_fitted(self, "rules_")
         # A subclass's own `fit` need only set `rules_`.
@@ -125,7 +134,7 @@ class RuleLearner(Learner):
         """Once fitted, a notebook shows the rules in place of scikit-learn's diagram."""
         return self.rules_._repr_html_ if hasattr(self, "rules_") else super()._repr_html_
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
         if not hasattr(self, "rules_"):
             return super()._repr_mimebundle_(**options)
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

@@ -1,15 +1,17 @@
 """CART: scikit-learn's decision tree, as a rule for each leaf."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 from sklearn.tree import DecisionTreeClassifier
 
+from rulelab.data.table import Frame
 from rulelab.data.task import Task
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.parameters import Seed, Share
+from rulelab.learners.parameters import PerRow, Seed, Share
 from rulelab.learners.trees import tree_rules
 from rulelab.learners.trees.numbers import tree_encoder, tree_matrix
 from rulelab.rules.model import RuleModel
@@ -42,7 +44,9 @@ class CART(RuleLearner):
     criterion: Literal["gini", "entropy", "log_loss"] = "gini"
     random_state: Seed = 0
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # type: ignore[override]
+    def fit(  # type: ignore[override]
+        self, X: Frame, y: ArrayLike, sample_weight: PerRow = None
+    ) -> Self:
         """Weights are relative: their unit does not matter. Rules still count rows."""
         return self._fit(self._task(X, y, sample_weight))
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rulelab.data.task import Task
-from rulelab.engine.items import Items
+from rulelab.engine.items import Body, Items
 from rulelab.engine.itemsets import Constraints
 from rulelab.engine.kernel import kernel, step
 from rulelab.engine.listing import Candidates, TooManyRules, mine
@@ -45,19 +45,13 @@ class CBA(RuleLearner):
     prune: bool = False
     max_length: Cap = None
     max_rules: Cap = None
-    discretizer: Any = "fayyad-irani"
+    discretizer: object = "fayyad-irani"
 
     def learn(self, task: Task) -> RuleModel:
         if len(task.target.classes) == 1:
             return RuleModel.counted([], task, "first-match")
-        limits = Constraints.of(
-            task.n_rows,
-            self.min_support,
-            self.min_confidence,
-            self.max_length,
-            minimal=False,
-            twins=True,
-        )
+        asked = self.min_support, self.min_confidence, self.max_length
+        limits = Constraints.of(task.n_rows, *asked, minimal=False, twins=True)
         items = items_of(task, self.discretizer, limits.min_correct)
         items = items.only(np.flatnonzero((items.bits != items.rows.everything).any(axis=1)))
         ruleitems = frequent_ruleitems(items, limits, self.max_candidates)
@@ -73,7 +67,7 @@ class CBA(RuleLearner):
 
 
 class _Chosen(NamedTuple):
-    body: tuple[int, ...]
+    body: Body
     head: int
     taken: np.ndarray  # the rows of each class for which it is the first to hold
     total_errors: int  # of the list up to here, with its default class
@@ -81,7 +75,7 @@ class _Chosen(NamedTuple):
 
 def _as_rule(chosen: _Chosen, items: Items, task: Task) -> Rule:
     """Its probabilities come from all its rows, so it predicts its own class wherever it stands."""
-    counts = items.rows.class_counts(items.cover(chosen.body))
+    counts = items.class_counts(chosen.body)
     figures = tuple(counts.tolist()), int(counts[chosen.head]), counts / counts.sum()
     body, taken = items.body(chosen.body), tuple(chosen.taken.tolist())
     return Rule(body, task.target.labels[chosen.head], *figures, taken=taken)
@@ -122,7 +116,7 @@ def pruned(ranked: np.ndarray, ruleitems: Candidates, class_counts: np.ndarray) 
     errors = dict(zip(keys, map(error_of, wrong, rows), strict=True))
     errors |= {((), head): error_of(total - n, total) for head, n in enumerate(class_counts)}
 
-    def is_kept(body: tuple[int, ...], head: int) -> bool:
+    def is_kept(body: Body, head: int) -> bool:
         return all(errors[body, head] <= errors[r, head] for r in combinations(body, len(body) - 1))
 
     return ranked[np.array([is_kept(*keys[index]) for index in ranked], dtype=bool)]

@@ -11,12 +11,12 @@ from rulelab.data.task import Task
 from rulelab.engine import heuristics
 from rulelab.engine.beam import Beam, Searched, Tests
 from rulelab.engine.binned import NUMERIC, SET, BinnedTable
-from rulelab.engine.binning import by_gaps
+from rulelab.engine.binning import by_gaps, most_cuts
 from rulelab.engine.covering import Covering, in_turns
 from rulelab.engine.rows import pack
 from rulelab.engine.tally import class_stats
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.common.sampling import cuts_for, sampled
+from rulelab.learners.common.sampling import sampled
 from rulelab.learners.parameters import Cap, Cuts, Share
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
@@ -58,17 +58,15 @@ class CN2(RuleLearner):
 
     def learn(self, task: Task) -> RuleModel:
         sample = sampled(task, self.search_rows, 0, "CN2", "search_rows")
-        binned = by_gaps(sample, cuts_for(task, self.max_cuts))
+        binned = by_gaps(sample, most_cuts(task, self.max_cuts))
         if self.missing == "fractional":
             _share_missing_values(binned)
         beam = Beam(binned, self.beam_width)
         if self.ordered:
             rules = distinct_rules(list(self._rule_list(beam)), binned, task)
             return RuleModel.counted(rules, task, "first-match")
-        per_class = [
-            self._rules_for(target, beam, sample.target.prior)
-            for target in task.target.to_learn(None)
-        ]
+        prior = sample.target.prior
+        per_class = [self._rules_for(target, beam, prior) for target in range(len(prior))]
         rules = distinct_rules(in_turns(per_class, self.max_rules), binned, task)
         return RuleModel.counted(rules, task, "summed-counts", default=task.target.prior)
 
@@ -92,10 +90,8 @@ class CN2(RuleLearner):
             prior = np.bincount(y + 1, weights)[1:]
             searches = []
             for target in range(len(prior)):
-                stats["positive"], stats["negative"] = (
-                    weights * (y == target),
-                    weights * (y != target),
-                )
+                stats["positive"] = weights * (y == target)
+                stats["negative"] = weights * (y != target)
                 searches.append(self._search(beam, covering, stats, prior / prior.sum(), target))
             tests = max(searches, key=lambda searched: searched.quality).best
             if not tests:

@@ -55,10 +55,8 @@ class CN2SD(RuleLearner):
 
     def _rules_for(self, target: int, beam: Beam, task: Task) -> Iterator[Learned]:
         decay = additive if self.weighting == "additive" else lambda times: self.gamma**times
-        rows, significance = (
-            beam.binned.rows,
-            (task.target.prior, critical_ratio(self.significance, len(task.target.classes))),
-        )
+        rows, prior = beam.binned.rows, task.target.prior
+        significance = prior, critical_ratio(self.significance, len(prior))
         covering, stats = Covering(rows.of_class(target), k=None), class_stats(rows, target)
         negatives = task.n_rows - task.target.counts[target]
         idle = 0

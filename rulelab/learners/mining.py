@@ -1,13 +1,13 @@
 """Exhaustive searches that give a frame of rules rather than a model."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from rulelab import limits
+from rulelab.data.table import Frame
 from rulelab.data.task import Task
 from rulelab.engine.best_rule import Goal, best_rules
 from rulelab.engine.items import Items
@@ -19,14 +19,14 @@ from rulelab.rules.model import rule_frame
 
 
 def mine_rules(
-    X: Any,
-    y: Any,
+    X: Frame,
+    y: ArrayLike,
     min_support: Support = 0.03,
     min_confidence: Share = 0.8,
     max_length: Cap = 5,
     minimal: bool = True,
     *,
-    discretizer: Any = "kononenko",
+    discretizer: object = "kononenko",
 ) -> pd.DataFrame:
     """Every class association rule, shortest first, in the form of `rules_.to_frame()`.
 
@@ -48,13 +48,13 @@ def mine_rules(
 
 
 def top_subgroups(
-    X: Any,
-    y: Any,
-    positive: Any,
+    X: Frame,
+    y: ArrayLike,
+    positive: object,
     k: Count = 10,
     max_length: Cap = 4,
     *,
-    discretizer: Any = "kononenko",
+    discretizer: object = "kononenko",
 ) -> pd.DataFrame:
     """Exactly the `k` subgroups with the highest WRAcc for the class `positive`, best first.
 
@@ -75,7 +75,7 @@ def top_subgroups(
     counts = np.empty((len(found), len(task.target.classes)), dtype=np.int64)
     for index, (body, _) in enumerate(found):
         bodies[index, : len(body)] = body
-        counts[index] = items.rows.class_counts(items.cover(body))
+        counts[index] = items.class_counts(body)
     best = Candidates(bodies, np.full(len(found), target), counts.sum(axis=1), counts[:, target])
     return _as_frame(best, items, task)
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,8 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from rulelab.errors import InputError
 
-_OF_DATA = (Any, object, ArrayLike, ArrayLike | None)  # which are checked where they are read
+PerRow: TypeAlias = ArrayLike | None  # weights or groups, if there are any
+_OF_DATA = (Any, object, ArrayLike, PerRow)  # which are checked where they are read
 _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
 _LARGEST = 2**62  # kernels count in 64 bits
 
@@ -27,16 +28,6 @@ Directions = Annotated[
     dict[str | int, Literal[-1, 0, 1]] | Literal["auto"] | None,
     Field(description="auto, null, or a mapping from columns to 1, -1 or 0"),
 ]
-
-
-class FormerDefaults:
-    """For a learner whose older files and pickles lack a parameter that now defaults otherwise."""
-
-    #: What each such parameter was, in effect, before it existed.
-    former_defaults: ClassVar[dict[str, Any]]
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(self.former_defaults | state)  # type: ignore[misc]
 
 
 def check(owner: Callable, values: Mapping[str, Any]) -> None:

@@ -30,7 +30,7 @@ def load(path: str | Path) -> RuleLearner:
     kind = learner_class(saved.algorithm) if saved.algorithm in LEARNERS else RuleLearner
     learner = kind() if issubclass(kind, RuleLearner) else RuleLearner()
     known = learner.get_params(deep=False)
-    params = getattr(kind, "former_defaults", {}) | saved.params
+    params = learner.former_defaults | saved.params
     learner.set_params(**{name: value for name, value in params.items() if name in known})
     learner.rules_, learner.saved_ = saved.model, saved
     learner.classes_ = pd.Series(saved.model.classes).to_numpy()
@@ -50,7 +50,7 @@ def saved_model(learner: RuleLearner, **about: Any) -> SavedModel:
     return SavedModel.of(rules, algorithm=algorithm, params=params, **about)
 
 
-def _plain_param(value: Any) -> Any:
+def _plain_param(value: object) -> object:
     if isinstance(value, Discretizer):
         return {"name": value.method, "bins": value.bins}
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)

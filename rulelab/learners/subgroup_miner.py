@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -41,12 +41,11 @@ class SubgroupMiner(RuleLearner):
     max_length: Cap = 6
     max_rules: Cap = None
     positive: Class = None
-    discretizer: Any = "kononenko"
+    discretizer: object = "kononenko"
 
     def learn(self, task: Task) -> RuleModel:
-        binned = by_intervals(
-            task, Discretizer.of(self.discretizer).shared_cuts(task), sets_last=True
-        )
+        cuts = Discretizer.of(self.discretizer).shared_cuts(task)
+        binned = by_intervals(task, cuts, sets_last=True)
         per_class = [self._subgroups(c, binned, task) for c in task.target.to_learn(self.positive)]
         rules = in_turns(per_class, self.max_rules)
         return RuleModel.counted(rules, task, "averaged-probabilities", smoothing=1)

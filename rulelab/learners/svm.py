@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.grouping import with_cases
-from rulelab.data.table import as_frame
+from rulelab.data.table import Frame, as_frame
 from rulelab.data.task import Task
 from rulelab.learners.base import Learner
 from rulelab.learners.common.encoding import Encoder
 from rulelab.learners.common.sampling import sampled
-from rulelab.learners.parameters import Cap, Positive, Seed
+from rulelab.learners.parameters import Cap, PerRow, Positive, Seed
 
 _CALIBRATION_FOLDS = 3
 # From this many encoded columns for each real one, a sparse matrix is several times quicker.
@@ -31,7 +32,7 @@ _SPARSE_FROM = 20
 class _SparseScaler(StandardScaler):
     """Centres only the columns that lie far from 0, so that the others keep their zeros."""
 
-    def transform(self, X: np.ndarray, copy: Any = None) -> csr_array:
+    def transform(self, X: np.ndarray, copy: bool | None = None) -> csr_array:
         shift = np.where(np.abs(self.mean_) > 3 * self.scale_, self.mean_, 0)
         matrix = csr_array(X - shift)
         matrix.data /= self.scale_[matrix.indices]
@@ -58,7 +59,9 @@ class SVM(Learner):
     max_rows: Cap = 10_000
     random_state: Seed | None = 0
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self, X: Frame, y: ArrayLike, sample_weight: PerRow = None, groups: PerRow = None
+    ) -> Self:
         """A row's weight multiplies its cost `C`, once the weights are scaled to a mean of 1.
         Rows with the same label in `groups` stay together in the folds that calibrate."""
         task = self._task(X, y, sample_weight, groups)
@@ -80,7 +83,7 @@ class SVM(Learner):
             self.machine_.fit(matrix, sample.y, weights)
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Frame) -> np.ndarray:
         check_is_fitted(self, "machine_")
         frame = as_frame(X, self.encoder_.names_, type(self).__name__)
         # A pickled machine may lack a class whose rows all weighed nothing.
@@ -99,7 +102,7 @@ class SVM(Learner):
             said = replace(task.target, y=machine.predict(matrix[keep]))
             yield sample.subset(keep).with_target(said.compact())
 
-    def _machine(self, task: Task, matrix: np.ndarray) -> Any:
+    def _machine(self, task: Task, matrix: np.ndarray) -> Pipeline:
         svc = SVC(kernel=self.kernel, C=self.C, gamma=self.gamma, break_ties=True)
         is_sparse = matrix.shape[1] >= _SPARSE_FROM * max(len(task.table.columns), 1)
         # The other kernels change when a column is shifted.
@@ -109,7 +112,7 @@ class SVM(Learner):
             svc.gamma = 1 / (np.count_nonzero(np.ptp(matrix, axis=0)) or 1)
         return make_pipeline(_SparseScaler(), svc)
 
-    def _folds(self, task: Task) -> Any:
+    def _folds(self, task: Task) -> list[tuple[np.ndarray, np.ndarray]]:
         rows = np.arange(task.n_rows)
         cases = np.unique([task.y, rows if task.groups is None else task.groups], axis=1)
         if (folds := min(_CALIBRATION_FOLDS, np.unique_counts(cases[0]).counts.min())) > 1:

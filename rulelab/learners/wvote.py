@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from rulelab.data.task import Task
+from rulelab.engine.binning import most_cuts
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.common.c45 import tree_rules
-from rulelab.learners.common.sampling import cuts_for, sampled
+from rulelab.learners.common.sampling import sampled
 from rulelab.learners.parameters import Cap, Cuts, Seed
 from rulelab.rules.model import RuleModel
 
@@ -32,10 +33,10 @@ class WVote(RuleLearner):
 
     def learn(self, task: Task) -> RuleModel:
         sample = sampled(task, self.search_rows, self.random_state, "WVote", "search_rows")
-        cuts = cuts_for(task, self.max_cuts)
+        cuts = most_cuts(task, self.max_cuts)
         rules = []
         for rule in tree_rules(sample, self.max_length, self.max_rules, cuts, self.random_state):
             y = task.y[rule.covers(task.table)]
-            hits = int((y == task.target.labels.index(rule.label)).sum())
+            hits = int((y == task.target.index(rule.label)).sum())
             rules.append(replace(rule, weight=(hits + 1) / (len(y) + len(task.target.classes))))
         return RuleModel.counted(rules, task, "weighted-vote", default=task.target.prior)

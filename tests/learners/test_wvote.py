@@ -14,7 +14,7 @@ from rulelab.engine.binning import by_gaps
 from rulelab.engine.description_length import exception_bits
 from rulelab.engine.rows import Rows
 from rulelab.learners.common.c45 import pessimistic_error
-from rulelab.learners.common.c45.gain_ratio import Splitter
+from rulelab.learners.common.c45.gain_ratio import GainRatio
 from rulelab.learners.common.c45.rule_subset import shortest_subset
 from rulelab.learners.common.c45.tree import leaves
 from tests.learners.planted import planted_table
@@ -73,7 +73,7 @@ def test_the_root_has_the_best_gain_ratio(seed):
         if gains and gain >= np.mean(gains) - 1e-3
     }
     binned = by_gaps(Task.of(X, y))
-    place = Splitter(binned).best(binned.rows.slots, np.ones(len(y)))
+    place = GainRatio(binned).best(binned.rows.slots, np.ones(len(y)))
     root = None if place is None else binned.condition(offered_by(place, False)).column
     assert root == max(ratios, key=ratios.get, default=None)
 

@@ -69,6 +69,7 @@ def _refuse_unless_by_chance(path: Path, training: pd.Series, rows: int) -> None
 
 
 def stacked(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    """The rows of both, with the same categories."""
     nominal = [name for name in train if kind_of(train[name]) == "nominal"]
     parts = [{n: as_labels(c) if n in nominal else c for n, c in X.items()} for X in (train, test)]
     return pd.concat(map(pd.DataFrame, parts)).astype(dict.fromkeys(nominal, "category"))

@@ -49,6 +49,7 @@ def as_text(value: object) -> str:
 
 
 def tidy(name: str) -> str:
+    """A column's name without padding or line breaks."""
     return composed(" ".join(name.strip(BLANKS).split()))
 
 

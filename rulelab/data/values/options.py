@@ -71,6 +71,7 @@ _UNTRAINED = TrainedOptions()
 
 
 def trained(options: ReadOptions) -> TrainedOptions:
+    """What the options remember of a training file: nothing, if there was none."""
     return options if isinstance(options, TrainedOptions) else _UNTRAINED
 
 
@@ -117,4 +118,5 @@ class Notes(list[str]):
 
 
 def counted(number: int, noun: str) -> str:
+    """As "1 row" or "1,200 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from rulelab.data.task import Task
 from rulelab.engine.covering import Covering
-from rulelab.engine.ruleset import Found, Quality, Ruleset, Weighed
+from rulelab.engine.ruleset import Association, Quality, Ruleset, WeightedRows
 from rulelab.learners.apriori_c import filters
 from rulelab.learners.common.association import AssociationLearner, as_rules
-from rulelab.learners.parameters import Cap, Count, FormerDefaults
+from rulelab.learners.parameters import Cap, Count
 from rulelab.rules.model import RuleModel
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class AprioriC(FormerDefaults, AssociationLearner):
+class AprioriC(AssociationLearner):
     """The association rules with the most support, and a default rule.
 
     Parameters
@@ -34,7 +34,7 @@ class AprioriC(FormerDefaults, AssociationLearner):
     """
 
     has_default_class = True
-    former_defaults: ClassVar[dict[str, Any]] = {"rule_score": "own"}
+    former_defaults: ClassVar[dict[str, object]] = {"rule_score": "own"}
 
     selection: Literal["best", "best-per-class", "weighted", "none"] = "best-per-class"
     max_rules: Cap = 10
@@ -60,19 +60,19 @@ class AprioriC(FormerDefaults, AssociationLearner):
 
         rules = as_rules(chosen, items, task)
         if self.rule_score == "own":  # so a rule predicts its own class wherever it stands
-            counts = (items.rows.class_counts(items.cover(f.body)) for f in chosen)
+            counts = (items.class_counts(f.body) for f in chosen)
             shares = (each / each.sum() for each in counts)
             rules = [replace(r, probabilities=p) for r, p in zip(rules, shares, strict=True)]
         is_list = self.rule_score != "averaged"
         combiner = "first-match" if is_list else "averaged-probabilities"
         return RuleModel.counted(rules, task, combiner, smoothing=1)
 
-    def _best(self, ruleset: Ruleset, targets: list[int]) -> Iterator[Found]:
+    def _best(self, ruleset: Ruleset, targets: list[int]) -> Iterator[Association]:
         """Again and again, the rule with the most support among the rows as they weigh."""
         rows, k = ruleset.items.rows, self.k if self.selection == "weighted" else 0
         covering = Covering(rows.everything, k)
         for _ in covering.steps(self.max_rules):
-            now = Weighed.of(rows, covering, k)
+            now = WeightedRows.of(rows, covering, k)
             best = ruleset.best([Quality(c, now.weights, 1) for c in targets], now, floor=1)
             if best is None:
                 return
@@ -80,5 +80,5 @@ class AprioriC(FormerDefaults, AssociationLearner):
             covering.mark(ruleset.remove(best))
 
 
-def _by_support(rules: Iterable[Found]) -> list[Found]:
+def _by_support(rules: Iterable[Association]) -> list[Association]:
     return sorted(rules, key=lambda found: (-found.quality, len(found.body)))

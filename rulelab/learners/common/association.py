@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from rulelab.data.task import Task
 from rulelab.engine.binning import by_intervals
 from rulelab.engine.items import Items
 from rulelab.engine.itemsets import Constraints
-from rulelab.engine.ruleset import Found, Ruleset, Search, candidates_for
+from rulelab.engine.ruleset import Association, Ruleset, Search, candidates_for
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.parameters import Cap, Share, Support
 from rulelab.rules.rule import Rule
@@ -25,7 +25,7 @@ class AssociationLearner(RuleLearner):
     max_length: Cap = 5
     minimal: bool = True
     k: Annotated[int, Field(ge=0, le=1000)] = 5
-    discretizer: Any = "kononenko"
+    discretizer: object = "kononenko"
     search: Search = "auto"
     max_nodes: Cap = None
 
@@ -46,7 +46,8 @@ class AssociationLearner(RuleLearner):
         return Ruleset(items, constraints, listed, self.max_nodes)
 
 
-def items_of(task: Task, discretizer: Any, min_rows: int = 1) -> Items:
+def items_of(task: Task, discretizer: object, min_rows: int = 1) -> Items:
+    """With numeric columns cut as a learner's `discretizer` parameter says."""
     return items_between(task, Discretizer.of(discretizer).shared_cuts(task), min_rows)
 
 
@@ -56,5 +57,5 @@ def items_between(task: Task, cuts: dict[str, list[float]], min_rows: int) -> It
     return memo.shared(task, recipe, lambda: Items.of(by_intervals(task, cuts), min_rows))
 
 
-def as_rules(chosen: Iterable[Found], items: Items, task: Task) -> list[Rule]:
+def as_rules(chosen: Iterable[Association], items: Items, task: Task) -> list[Rule]:
     return [Rule(items.body(f.body), task.target.labels[f.target], proven=f.proven) for f in chosen]

@@ -1,14 +1,15 @@
 """Any table as a matrix of floats, for the learners that take nothing else."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab import limits
-from rulelab.data.table import Nominal, Numeric, Table, as_frame
+from rulelab.data.table import Frame, Nominal, Numeric, Table, as_frame
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 
@@ -18,7 +19,7 @@ class Encoder(TransformerMixin, BaseEstimator):
     is missing. A missing or new nominal value sets none of its columns. An infinite number
     goes as far beyond the training range as that is wide."""
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Frame, y: object = None) -> Self:
         frame = as_frame(X)
         return self.fit_task(Task.of(frame, np.zeros(len(frame))))
 
@@ -41,7 +42,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         """For each column of the matrix, the table's column and the value that it stands for."""
         return [(name, value) for name in self.schema_ for value in self.values_.get(name, [None])]
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """`age`, `colour=red`, and so on. A name that is taken gets a number: `colour=red (2)`."""
         check_is_fitted(self)
         names: list[str] = []
@@ -60,7 +61,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         """One column of zeros stands in for a table with nothing usable."""
         return max(len(self.fills_) + sum(map(len, self.values_.values())), 1)
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Frame) -> np.ndarray:
         check_is_fitted(self)
         if not isinstance(table := X, Table):
             table = Table.of(as_frame(X, self.names_), self.schema_, self.values_)
@@ -89,6 +90,6 @@ class Encoder(TransformerMixin, BaseEstimator):
             yield rows, start + own[own >= 0], np.ones(len(rows))
             start += len(self.values_[name])
 
-    def filled(self, name: str, numbers: Any) -> np.ndarray:
+    def filled(self, name: str, numbers: ArrayLike) -> np.ndarray:
         """The numbers of a column, with its stand-ins for the missing and the infinite."""
         return np.nan_to_num(numbers, **self.fills_[name])  # type: ignore[call-overload]

@@ -4,7 +4,6 @@ import numpy as np
 
 from rulelab.data.order import with_canonical_rows
 from rulelab.data.task import Task
-from rulelab.engine.binning import AUTO_CUTS, EXACT_ROWS, MaxCuts
 from rulelab.errors import warn
 
 
@@ -24,8 +23,3 @@ def sampled(task: Task, most: int | None, seed: int | None, who: str, setting: s
         f"raise {setting} to use more"
     )
     return task.subset(keep)
-
-
-def cuts_for(task: Task, max_cuts: MaxCuts) -> MaxCuts:
-    """For a sample of `task`: "auto" goes by the rows of the whole table."""
-    return AUTO_CUTS if max_cuts == "auto" and task.n_rows > EXACT_ROWS else max_cuts

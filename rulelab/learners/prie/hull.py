@@ -1,18 +1,18 @@
 """Kernels for one class's ROC hull (Fawcett 2008)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rulelab.engine.binned import CONTAINS, NUMERIC, Bins, passes
 from rulelab.engine.bitset import count_both
-from rulelab.engine.kernel import kernel, step
+from rulelab.engine.kernel import Record, kernel, step
 from rulelab.engine.tally import Ledger
 
 Point = tuple[float, float]  # FP rate, TP rate
 
 
-class Points(NamedTuple):
+class RocPoints(NamedTuple):
     """Points in counts. `tops` has the most positives that any rule has for each number of
     negatives, 0 where there is none. Its last entry is the corner that covers everything."""
 
@@ -45,7 +45,7 @@ class Rules(NamedTuple):
     negatives: np.ndarray
 
 
-class Settings(NamedTuple):
+class Pairing(NamedTuple):
     optimism: float
     min_coverage: int
 
@@ -101,7 +101,7 @@ _trace_corners = kernel(_trace.py_func)
 
 @kernel
 def keep_cuts_on_hulls(
-    bins: Bins, ledger: Ledger, keep: Any, points: Points, vertices: Any
+    bins: Bins, ledger: Ledger, keep: np.ndarray, points: RocPoints, vertices: np.ndarray
 ) -> None:
     """Of a numeric column's cuts in `keep`, leave those on that column's own hull.
     `points` holds only the corner, before and after."""
@@ -122,7 +122,9 @@ def keep_cuts_on_hulls(
 
 
 @kernel
-def pack_tests(bins: Bins, slots: np.ndarray, tests: np.ndarray, cells: Any, bits: Any) -> None:
+def pack_tests(
+    bins: Bins, slots: np.ndarray, tests: np.ndarray, cells: np.ndarray, bits: np.ndarray
+) -> None:
     """Bitsets over just `slots` (-1 is padding), so that work shrinks as rows are covered.
     The tests are ranges of bins, column by column. `cells` is scratch for one column."""
     loaded = -1
@@ -141,7 +143,7 @@ def pack_tests(bins: Bins, slots: np.ndarray, tests: np.ndarray, cells: Any, bit
 
 
 @step
-def _load(bins: Bins, slots: np.ndarray, test: Any, cells: np.ndarray) -> None:
+def _load(bins: Bins, slots: np.ndarray, test: Record, cells: np.ndarray) -> None:
     missing, column, is_set = bins.columns[test.column].missing, test.column, test.kind == CONTAINS
     for place in range(len(slots)):
         if slots[place] < 0:
@@ -154,11 +156,11 @@ def _load(bins: Bins, slots: np.ndarray, test: Any, cells: np.ndarray) -> None:
 
 @kernel
 def conjoin(
-    left: Rules, right: Rules, is_same_list: bool, hull: Hull, points: Points, settings: Settings
+    left: Rules, right: Rules, is_same_list: bool, hull: Hull, points: RocPoints, pairing: Pairing
 ) -> None:
     """Count each pair whose second rule is above the first one's constraint line, and note in
     `points` those that improve on one. `right` is sorted by negatives."""
-    (tops, owners), (vertices, slopes, intercepts), optimism = points, hull, settings.optimism
+    (tops, owners), (vertices, slopes, intercepts), optimism = points, hull, pairing.optimism
     negatives, positives, pure = len(tops) - 1, tops[-1], tops[0]
     middle, words = right.positive_words, right.bits.shape[1]
     for first in range(len(left.bits)):
@@ -177,5 +179,5 @@ def conjoin(
             p = count_both(left.bits[first], right.bits[second], 0, middle)
             if p > pure:
                 n = count_both(left.bits[first], right.bits[second], middle, words)
-                if p > tops[n] and p + n >= settings.min_coverage:
+                if p > tops[n] and p + n >= pairing.min_coverage:
                     tops[n], owners[n, 0], owners[n, 1] = p, first, second

@@ -10,9 +10,9 @@ from rulelab.engine.rows import pack
 from rulelab.engine.tally import Ledger, class_stats, count_tests
 from rulelab.learners.prie.hull import (
     Hull,
-    Points,
+    Pairing,
+    RocPoints,
     Rules,
-    Settings,
     conjoin,
     keep_cuts_on_hulls,
     pack_tests,
@@ -33,10 +33,12 @@ class HullRule:
 
 
 class RocSpaces:
+    """One for each class, over the same table."""
+
     def __init__(
         self, binned: BinnedTable, optimism: float, min_coverage: int, max_length: int | None
     ) -> None:
-        self._binned, self._settings = binned, Settings(float(optimism), min_coverage)
+        self._binned, self._pairing = binned, Pairing(float(optimism), min_coverage)
         self._stats, self._ledger = class_stats(binned.rows, 0), Ledger.of(binned)
         self._max_length = max_length or binned.rows.size
 
@@ -48,7 +50,7 @@ class RocSpaces:
             return None
         tops = np.zeros(len(slots) - positives + 1, dtype=np.int64)
         tops[-1] = positives
-        points = Points(tops, np.empty((len(tops), 2), dtype=np.int64))
+        points = RocPoints(tops, np.empty((len(tops), 2), dtype=np.int64))
         tests, singletons = self._singletons(slots, is_positive, points)
         np.maximum.at(tops, singletons.negatives, singletons.positives)
         bodies: list[tuple[int, ...]] = [(test,) for test in tests.tolist()]
@@ -57,7 +59,7 @@ class RocSpaces:
         hull, newest, length = Hull.of(tops), singletons, 1
         while bodies and length < self._max_length:
             points.owners.fill(-1)
-            conjoin(newest, singletons, length == 1, hull, points, self._settings)
+            conjoin(newest, singletons, length == 1, hull, points, self._pairing)
             hull, length = Hull.of(tops), length + 1
             new = hull.vertices[points.owners[hull.vertices, 0] >= 0]
             first, second = points.owners[new].T
@@ -72,21 +74,16 @@ class RocSpaces:
         return HullRule(body_at[left], target, int(tops[left]), left, tops[left] / tops[-1])
 
     def _singletons(
-        self, slots: np.ndarray, is_positive: np.ndarray, points: Points
+        self, slots: np.ndarray, is_positive: np.ndarray, points: RocPoints
     ) -> tuple[np.ndarray, Rules]:
         """The tests that are worth combining, by rising negatives and then falling positives."""
-        bins, ledger, stats, corner = (
-            self._binned.bins,
-            self._ledger,
-            self._stats,
-            len(points.tops) - 1,
-        )
+        bins, ledger, stats = self._binned.bins, self._ledger, self._stats
         stats["positive"][slots], stats["negative"][slots] = is_positive, ~is_positive
         is_searched = np.zeros(len(stats), dtype=bool)
         is_searched[slots] = True
         sums = ledger.sums[: count_tests(bins, pack(is_searched), stats, ledger)]
         p, n = sums["positive"], sums["negative"]
-        keep = (p + n >= self._settings.min_coverage) & (p > 0) & (n < corner)
+        keep = (p + n >= self._pairing.min_coverage) & (p > 0) & (n < len(points.tops) - 1)
         keep_cuts_on_hulls(bins, ledger, keep, points, np.empty_like(points.tops))
         kept = np.flatnonzero(keep)
         tests, p, n = ledger.tests[kept], p[kept].astype(np.int64), n[kept].astype(np.int64)

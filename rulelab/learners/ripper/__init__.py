@@ -58,9 +58,8 @@ class RIPPER(RuleLearner):
         left = binned.rows.everything
         rules, hits = [], []
         for place, target in enumerate(rarest_first[:-1]):
-            own = _OneClass(
-                self, binned, left, target, counts[place] / counts[place:].sum(), random
-            )
+            share = counts[place] / counts[place:].sum()
+            own = _OneClass(self, binned, left, target, share, random)
             for body in own.learn():
                 taken, left = own.count(left & body.cover)[0], left & ~body.cover
                 # A rule with no test leaves this class as the default.
@@ -93,7 +92,7 @@ class _OneClass:
     ) -> None:
         self.params, self.binned, self.rows = params, binned, rows
         self.share, self.random = share, random
-        self.own_words = slice(*binned.rows.bounds[target : target + 2])
+        self.own_words = slice(*binned.rows.words_of(target))
         self.stats = class_stats(binned.rows, target)
         self.beam = Beam(binned, width=1)
         self.positives, self.total = self.count(rows)[0], size(rows)
@@ -167,11 +166,11 @@ class _OneClass:
             for test in tests:
                 covers.append(self.binned.cover([test], covers[-1]))
             counts = self.counts(np.array(covers))
-            worth = [(hits + 1) / (hits + wrong + 2) for hits, wrong in counts]
+            values = [(hits + 1) / (hits + wrong + 2) for hits, wrong in counts]
             if by_accuracy:
                 negatives, total = counts[0][1], sum(counts[0])
-                worth[1:] = [(hits + negatives - wrong) / total for hits, wrong in counts[1:]]
-            tests = tests[: worth.index(max(worth))]
+                values[1:] = [(hits + negatives - wrong) / total for hits, wrong in counts[1:]]
+            tests = tests[: values.index(max(values))]
         cover = self.binned.cover(tests, self.rows)
         return _Body(tests, cover, rule_bits(len(tests), self.tests_on_offer))
 

@@ -1,7 +1,7 @@
 """ROCCER (Prati and Flach 2005): association rules chosen for the area under their ROC curve."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.stats import contingency
@@ -16,7 +16,7 @@ from rulelab.engine.listing import mine
 from rulelab.errors import warn
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.common.association import items_between
-from rulelab.learners.parameters import Cap, Count, FormerDefaults, Share, Support
+from rulelab.learners.parameters import Cap, Count, Share, Support
 from rulelab.learners.roccer.convex_list import ConvexList
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
@@ -28,7 +28,7 @@ _FEW_ROWS = 50  # in a class. With more, a table in which MDL cuts nothing is ta
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ROCCER(FormerDefaults, RuleLearner):
+class ROCCER(RuleLearner):
     """For each class, a list of association rules whose ROC curve on the training rows is convex.
 
     Parameters
@@ -45,13 +45,13 @@ class ROCCER(FormerDefaults, RuleLearner):
         many get their one best cut: the most significant by chi-squared, at 0.05. None: no column.
     """
 
-    former_defaults: ClassVar[dict[str, Any]] = {"fallback_cuts": None}
+    former_defaults: ClassVar[dict[str, object]] = {"fallback_cuts": None}
 
     min_support: Support | Literal["auto"] = "auto"
     min_confidence: Share = 0.5
     max_length: Cap = 4
     max_rules: Cap = None
-    discretizer: Any = "kononenko"
+    discretizer: object = "kononenko"
     max_candidates: Count | Literal["auto"] | None = "auto"
     fallback_cuts: Cap = 10
 
@@ -62,9 +62,8 @@ class ROCCER(FormerDefaults, RuleLearner):
         if isinstance(most := self.max_candidates, str):
             most = None if task.n_rows <= EXACT_ROWS else _AUTO_CANDIDATES
         lists = [ConvexList(items, target) for target in range(len(task.target.classes))]
-        for target, (own, positives) in enumerate(
-            zip(tracked(lists, "class"), task.target.counts, strict=True)
-        ):
+        for target, own in enumerate(tracked(lists, "class")):
+            positives = task.target.counts[target]
             if negatives := task.n_rows - positives:
                 found = mine(items, constraints[target], [target])
                 missed, wrong = positives - found.correct, found.rows - found.correct
@@ -92,11 +91,8 @@ class ROCCER(FormerDefaults, RuleLearner):
     def _cuts(self, task: Task) -> dict[str, list[float]]:
         """A class of a few rows cannot pay MDL's price for any cut, however telling."""
         cuts = Discretizer.of(self.discretizer).shared_cuts(task)
-        if (
-            any(map(len, cuts.values()))
-            or not self.fallback_cuts
-            or min(task.target.counts) >= _FEW_ROWS
-        ):
+        is_cut = any(map(len, cuts.values()))
+        if is_cut or not self.fallback_cuts or min(task.target.counts) >= _FEW_ROWS:
             return cuts
         numeric = {n: c for n, c in task.table.columns.items() if isinstance(c, Numeric)}
         found = [(*_best_cut(c.numbers, task.y), name) for name, c in numeric.items()]

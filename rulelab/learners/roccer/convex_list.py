@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulelab.engine.bitset import assign, count_both, count_outside, intersect
-from rulelab.engine.items import Items
+from rulelab.engine.bitset import assign, count_both, count_outside, intersect_each
+from rulelab.engine.items import Body, Items, unpadded
 from rulelab.engine.kernel import kernel, step
 
-Body = tuple[int, ...]
 #: The rules of one segment of the curve, with their covers: a disjunction.
 Entry = dict[Body, np.ndarray]
 
 
-class Curve(NamedTuple):
+class ListCurve(NamedTuple):
     """For each entry and then the default: the rows that reach it, and the (positives, negatives)
     that it takes. The class has the words `start` to `stop`."""
 
@@ -34,7 +33,7 @@ class ConvexList:
 
     def __init__(self, items: Items, target: int) -> None:
         self._items = items
-        self._words = items.rows.bounds[target : target + 2].tolist()
+        self._words = items.rows.words_of(target)
         self.entries: list[Entry] = []
         # The rows of each entry and then of the default, and their curve; with room to grow.
         self._unions, self._left = np.array([[items.rows.everything]] * 2)
@@ -51,8 +50,7 @@ class ConvexList:
             index, place = _first_above(self._items.bits, bodies, self.curve, cover)
             if index == len(bodies):
                 break
-            body = tuple(item for item in bodies[index].tolist() if item >= 0)
-            self._insert(place, body, cover)
+            self._insert(place, unpadded(bodies[index]), cover)
             bodies = bodies[index + 1 :]
         self._drop_idle_rules()
 
@@ -79,7 +77,7 @@ class ConvexList:
         The curve still holds for the entries before `since`."""
         while True:
             end = len(self.entries) + 1
-            self.curve = Curve(self._left[:end], self._segments[:end], *self._words)
+            self.curve = ListCurve(self._left[:end], self._segments[:end], *self._words)
             place, is_useless = _first_fault(self._unions, self.curve, since)
             if place < 0:
                 return
@@ -104,7 +102,7 @@ class ConvexList:
 
 
 @kernel
-def _first_fault(unions: np.ndarray, curve: Curve, since: int) -> tuple[int, bool]:
+def _first_fault(unions: np.ndarray, curve: ListCurve, since: int) -> tuple[int, bool]:
     """Fill in the curve from `since`. Return the first entry that is useless,
     or failing that the first that is less steep than the next, or -1."""
     (left, segments, start, stop), last = curve, len(curve.left) - 1
@@ -130,16 +128,14 @@ def _first_fault(unions: np.ndarray, curve: Curve, since: int) -> tuple[int, boo
 
 @kernel
 def _first_above(
-    bits: np.ndarray, bodies: np.ndarray, curve: Curve, cover: np.ndarray
+    bits: np.ndarray, bodies: np.ndarray, curve: ListCurve, cover: np.ndarray
 ) -> tuple[int, int]:
     """The first body that, placed before some entry, ends strictly above that entry's segment
     and not to its right; and the first such entry. Leaves the body's rows in `cover`."""
     left, segments, start, stop = curve
     for index in range(len(bodies)):
         assign(left[0], cover)
-        for item in bodies[index]:
-            if item >= 0:
-                intersect(cover, bits[item], cover)
+        intersect_each(bits, bodies[index], cover)
         positives = negatives = 64 * len(cover)
         for place in range(len(segments)):
             if place == 0 or segments[place - 1, 1]:  # or else the same negatives are left

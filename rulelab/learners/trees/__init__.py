@@ -7,12 +7,15 @@ of the other side, which take their rows first. All other leaves are disjoint.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import and_
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree._tree import Tree
 
+from rulelab.data.positive import class_places
 from rulelab.data.table import MISSING, Nominal, Numeric, SetValued, Table
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
@@ -31,7 +34,11 @@ Body = tuple[Condition, ...]
 
 
 def tree_rules(
-    tree: Any, encoder: Encoder | None, task: Task, *, numbered: bool | None = None
+    tree: DecisionTreeClassifier,
+    encoder: Encoder | None,
+    task: Task,
+    *,
+    numbered: bool | None = None,
 ) -> RuleModel:
     """The leaves of a `DecisionTreeClassifier`, each with the tree's own probabilities.
 
@@ -65,12 +72,12 @@ def tree_rules(
 
 
 def _class_places(classes: np.ndarray, task: Task, numbered: bool | None) -> list[int]:
-    texts, readings = [*map(as_text, classes)], []
-    for is_numbered, known in ((False, task.target.labels), (True, range(len(task.target.labels)))):
-        places = {as_text(label): place for place, label in enumerate(known)}
-        if numbered in (None, is_numbered) and all(text in places for text in texts):
-            readings.append([places[text] for text in texts])
+    labels = task.target.labels
+    meanings = {False: labels, True: range(len(labels))}
+    tried = (known for is_numbered, known in meanings.items() if numbered in (None, is_numbered))
+    readings = [places for known in tried if -1 not in (places := [*class_places(known, classes)])]
     if not readings:
+        texts = map(as_text, classes)
         raise InputError(f"the tree's classes, {listing(texts)}, are not those of the data")
     if readings[0] != readings[-1]:
         raise InputError("the tree's classes may be labels or their numbers: give numbered=")
@@ -95,18 +102,21 @@ class _Range:
     high: float = np.inf
 
     def sides(self, split: _Split) -> tuple["_Range", "_Range"]:
+        left, right = (self.has_gaps and split.is_missing_left == side for side in (True, False))
         return (
-            replace(self, high=min(split.cut, self.high), has_gaps=self._leads(split, True)),
-            replace(self, low=max(split.cut, self.low), has_gaps=self._leads(split, False)),
+            replace(self, high=min(split.cut, self.high), has_gaps=left),
+            replace(self, low=max(split.cut, self.low), has_gaps=right),
         )
 
-    def _leads(self, split: _Split, left: bool) -> bool:
-        return self.has_gaps and split.is_missing_left == left
+    @property
+    def is_whole(self) -> bool:
+        """Whether `body` says all of it."""
+        return not self.has_gaps or self.low == np.inf
 
-    def body(self) -> Body | None:
-        """None where no conditions can say it."""
+    @cached_property
+    def body(self) -> Body:
         if self.has_gaps:
-            return (Condition(self.name, "is missing"),) if self.low == np.inf else None
+            return (Condition(self.name, "is missing"),) if self.is_whole else ()
         if isinstance(self.column, Nominal):
             return self._labels(self.column.values)
         bounds = [self.column.from_number(b) for b in (self.low, self.high) if np.isfinite(b)]
@@ -140,20 +150,27 @@ class _Values:
         value = str(split.value)
         return replace(self, lacked=(*self.lacked, value)), replace(self, held=(*self.held, value))
 
-    def body(self) -> Body | None:
-        """None where no conditions can say it."""
+    @property
+    def is_whole(self) -> bool:
+        """Whether `body` says all of it."""
         if isinstance(self.column, SetValued):
-            return None if self.lacked else self.members()
+            return not self.lacked
+        return bool(self.held) or not self.has_gaps
+
+    @cached_property
+    def body(self) -> Body:
+        if isinstance(self.column, SetValued):
+            return tuple(Condition(self.name, "contains", member) for member in self.held)
         if self.held:
             return (Condition(self.name, "=", self.held[0]),)
         if self.has_gaps:
-            return None
+            return ()
         if set(self.column.values) == _TRUTHS.keys():
             return (Condition(self.name, "=", str(self.lacked[0] == "False")),)
         return _none_of(self.name, sorted(self.lacked))
 
-    def members(self) -> Body:
-        return tuple(Condition(self.name, "contains", member) for member in self.held)
+
+_Region = _Range | _Values  # what a path asks of one column
 
 
 def _none_of(name: str, values: list[str]) -> Body:
@@ -164,30 +181,16 @@ def _none_of(name: str, values: list[str]) -> Body:
     )
 
 
-class _Part(NamedTuple):
-    """What a path asks of one column, and as much of that as conditions can say."""
-
-    region: _Range | _Values
-    body: Body = ()
-    is_whole: bool = True
-
-    @classmethod
-    def of(cls, region: _Range | _Values) -> "_Part":
-        if (body := region.body()) is not None:
-            return cls(region, body)
-        return cls(region, region.members() if isinstance(region, _Values) else (), False)
-
-
 class _Splits:
     """The tree's tests, by node, on the task's columns. `roots` has each column untested."""
 
-    def __init__(self, nodes: Any, encoder: Encoder | None, task: Task) -> None:
+    def __init__(self, nodes: Tree, encoder: Encoder | None, task: Task) -> None:
         self.children = np.column_stack([nodes.children_left, nodes.children_right]).tolist()
         sources = encoder.sources() if encoder else [(name, None) for name in task.schema]
         if nodes.n_features != max(len(sources), 1):
             raise InputError(f"the tree has {nodes.n_features} columns, the data {len(sources)}")
         self._nodes, self._encoder, self._table = nodes, encoder, task.table
-        self.roots: dict[str, _Part] = {}
+        self.roots: dict[str, _Region] = {}
         self.at: dict[int, _Split] = {}
         features = np.where(nodes.children_left == _LEAF, _LEAF, nodes.feature)
         self._tested = {f: sources[f] for f in np.unique(features).tolist() if f != _LEAF}
@@ -211,14 +214,14 @@ class _Splits:
         column: Any = self._table.columns[name]
         if name not in self.roots:
             has_gaps = isinstance(column, Nominal) and bool((column.codes == MISSING).any())
-            self.roots[name] = _Part(_Values(name, column, has_gaps))
+            self.roots[name] = _Values(name, column, has_gaps)
         return _Split(name, value)
 
     def _of_numbers(self, name: str, users: np.ndarray) -> list[_Split]:
         column: Any = self._table.columns.get(name)
         numbers = column.numbers if self._encoder else _as_given(name, self._table)
         known, thresholds = numbers[~np.isnan(numbers)], self._nodes.threshold[users]
-        self.roots[name] = _Part(_Range(name, column, len(known) < len(numbers)))
+        self.roots[name] = _Range(name, column, len(known) < len(numbers))
         is_missing_left = self._nodes.missing_go_to_left[users] > 0
         if self._encoder:
             known, fill = (self._encoder.filled(name, cells) for cells in (known, [np.nan]))
@@ -249,15 +252,16 @@ def _number(label: str) -> float:
 
 def _leaves(splits: _Splits) -> Iterator[tuple[int, Body, bool]]:
     """Each leaf in the list's order, its conditions, and whether they say all of its path."""
-    pending: list[tuple[int, dict[str, _Part]]] = [(0, {})]
+    pending: list[tuple[int, dict[str, _Region]]] = [(0, {})]
     while pending:
         node, path = pending.pop()
         if (split := splits.at.get(node)) is None:
             body = tuple(condition for part in path.values() for condition in part.body)
             yield node, body, all(part.is_whole for part in path.values())
             continue
-        region = path.get(split.column, splits.roots[split.column]).region
-        sides = [*zip(splits.children[node], map(_Part.of, region.sides(split)), strict=True)]
+        region = path.get(split.column, splits.roots[split.column])
+        parts: tuple[_Region, _Region] = region.sides(split)
+        sides = [*zip(splits.children[node], parts, strict=True)]
         # The side that holds a value, or else the one without the gaps, goes first.
         is_right_first = split.value is not None or (region.has_gaps and split.is_missing_left)
         for child, part in sides if is_right_first else sides[::-1]:

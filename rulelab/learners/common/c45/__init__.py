@@ -88,7 +88,7 @@ def _simplify(rows: Rows, tests: list[int], covers: np.ndarray, label: int) -> _
 
     `covers` has the bitset of each test, between two of all rows.
     """
-    start, stop = rows.bounds[label : label + 2]
+    start, stop = rows.words_of(label)
     while True:
         up_to = np.bitwise_and.accumulate(covers)
         down_to = np.bitwise_and.accumulate(covers[::-1])[::-1]

@@ -1,13 +1,13 @@
 """C4.5's choice of a split (Quinlan 1993, with release 8's penalty on numeric columns)."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rulelab import limits
 from rulelab.engine.binned import NOMINAL, NUMERIC, SET, BinnedTable, Bins, further_members
-from rulelab.engine.kernel import kernel, record, step
+from rulelab.engine.kernel import Record, kernel, record, step
 
 MIN_ROWS = 2
 #: C4.5 takes gains and weights that are closer than this to be equal.
@@ -19,7 +19,7 @@ _MANY_VALUES = 0.3
 SPLIT = record(gain="f8", information="f8", own="i8")
 
 
-class Counts(NamedTuple):
+class ClassWeights(NamedTuple):
     """Weights by class, and then their total. Unlike the statistics of other searches, their
     number depends on the data."""
 
@@ -29,12 +29,14 @@ class Counts(NamedTuple):
     above: np.ndarray
 
 
-class Splitter:
+class GainRatio:
+    """The choice of a split, for each node of one tree."""
+
     def __init__(self, binned: BinnedTable) -> None:
         self._bins, self._y, width = binned.bins, binned.rows.y, len(binned.rows.counts) + 1
         megabytes = binned.n_bins * width * 8 / 1e6
         limits.SEARCH_MB.check(megabytes, "The table of classes x cut points", "Set max_cuts")
-        self._counts = Counts(np.zeros((binned.n_bins, width)), *np.zeros((3, width)))
+        self._counts = ClassWeights(np.zeros((binned.n_bins, width)), *np.zeros((3, width)))
         many = (binned.kinds == NOMINAL) & (binned.sizes >= _MANY_VALUES * len(binned.rows.slots))
         self._sets_average = ~many | many.all()
 
@@ -54,7 +56,12 @@ class Splitter:
 
 @kernel
 def _best_by_column(
-    bins: Bins, slots: np.ndarray, y: np.ndarray, weights: np.ndarray, counts: Counts, splits: Any
+    bins: Bins,
+    slots: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    counts: ClassWeights,
+    splits: np.ndarray,
 ) -> None:
     by_bin, known = counts.by_bin, counts.known
     for index in range(len(slots)):
@@ -80,7 +87,7 @@ def _best_by_column(
 
 
 @step
-def _judge(column: Any, counts: Counts, split: Any) -> None:
+def _judge(column: Record, counts: ClassWeights, split: Record) -> None:
     unknown = counts.by_bin[column.missing, -1]
     total, before = counts.known[-1] + unknown, _bits(counts.known)
     if column.kind == NOMINAL:
@@ -96,7 +103,7 @@ def _judge(column: Any, counts: Counts, split: Any) -> None:
 
 
 @step
-def _split_by_value(column: Any, counts: Counts) -> tuple[float, float, int]:
+def _split_by_value(column: Record, counts: ClassWeights) -> tuple[float, float, int]:
     """The bits left, the sum of n lg n over the branches, and how many are large enough."""
     after, spread, large_enough = 0.0, 0.0, 0
     for own in range(column.first, column.missing):
@@ -108,7 +115,7 @@ def _split_by_value(column: Any, counts: Counts) -> tuple[float, float, int]:
 
 
 @step
-def _split_in_two(column: Any, counts: Counts) -> tuple[float, float, int, int]:
+def _split_in_two(column: Record, counts: ClassWeights) -> tuple[float, float, int, int]:
     """At the best cut or member: the bits left, the sum of n lg n over the two sides, the splits
     tried, and the bin. Of the cuts that divide these rows alike, it is the middle one."""
     by_bin, known, below, above = counts

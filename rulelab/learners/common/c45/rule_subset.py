@@ -21,9 +21,9 @@ class _Rules(NamedTuple):
     is_own: np.ndarray  # whether each word is of their class
     positives: int
     total: int
-    counted: np.ndarray  # the subset that `stakes` is for
+    counted: np.ndarray  # the subset that `margins` is for
     #: The negatives and the positives that each rule would add or take away; last, all covered.
-    stakes: np.ndarray
+    margins: np.ndarray
     is_stale: np.ndarray  # for each word; false between calls
 
 
@@ -33,9 +33,9 @@ def shortest_subset(
     """Which rules to keep: the best of all subsets, or of hill climbs from random ones that hold
     0%, 10%, ... 100% of the rules. On a tie, the first found."""
     is_own, lengths = rows.of_class(target) > 0, np.empty(len(bits) + 1)
-    stakes = np.zeros((2, len(lengths)), dtype=np.int64)
-    stakes[:, :-1] = [np.bitwise_count(covers[:, side]).sum(axis=1) for side in (~is_own, is_own)]
-    state = np.zeros(len(bits), dtype=bool), stakes, np.zeros_like(is_own)
+    margins = np.zeros((2, len(lengths)), dtype=np.int64)
+    margins[:, :-1] = [np.bitwise_count(covers[:, side]).sum(axis=1) for side in (~is_own, is_own)]
+    state = np.zeros(len(bits), dtype=bool), margins, np.zeros_like(is_own)
     rules = _Rules(covers.T.copy(), bits, is_own, int(rows.counts[target]), len(rows.slots), *state)
 
     def length(chosen: np.ndarray) -> float:
@@ -56,7 +56,7 @@ def shortest_subset(
 @kernel
 def _lengths(rules: _Rules, chosen: np.ndarray, lengths: np.ndarray) -> None:
     """The description length with each rule put in or taken out, and last as it stands."""
-    _, bits, _, positives, total, _, stakes, _ = rules
+    _, bits, _, positives, total, _, margins, _ = rules
     _recount(rules, chosen)
     theory, count = 0.0, 0
     for rule in range(len(chosen)):
@@ -66,36 +66,34 @@ def _lengths(rules: _Rules, chosen: np.ndarray, lengths: np.ndarray) -> None:
     for rule in range(len(lengths)):
         own = min(rule, len(bits) - 1)
         change = 0 if rule > own else -1 if chosen[rule] else 1
-        wrong, hits = (
-            stakes[0, -1] + change * stakes[0, own],
-            stakes[1, -1] + change * stakes[1, own],
-        )
+        wrong = margins[0, -1] + change * margins[0, own]
+        hits = margins[1, -1] + change * margins[1, own]
         listed = theory + change * bits[own] - saved[change + 1] / math.log(2)
         lengths[rule] = THEORY_WEIGHT * listed + exception_bits(hits, wrong, positives, total, 0.5)
 
 
 @step
 def _recount(rules: _Rules, chosen: np.ndarray) -> None:
-    """Bring `stakes` up to date. A step of a climb moves one rule, and most touch few words."""
+    """Bring `margins` up to date. A step of a climb moves one rule, and most touch few words."""
     for rule in range(len(chosen)):
         if chosen[rule] != rules.counted[rule]:
             for word in range(len(rules.covers)):
                 rules.is_stale[word] |= rules.covers[word, rule] != 0
     for word in range(len(rules.covers)):
         if rules.is_stale[word]:
-            stakes, rules.is_stale[word] = rules.stakes[np.int64(rules.is_own[word])], False
-            _count(rules.covers[word], rules.counted, -1, stakes)
-            _count(rules.covers[word], chosen, 1, stakes)
+            margins, rules.is_stale[word] = rules.margins[np.int64(rules.is_own[word])], False
+            _count(rules.covers[word], rules.counted, -1, margins)
+            _count(rules.covers[word], chosen, 1, margins)
     assign(chosen, rules.counted)
 
 
 @step
-def _count(covers: np.ndarray, chosen: np.ndarray, sign: int, stakes: np.ndarray) -> None:
-    """Add or subtract one word's part of the stakes."""
+def _count(covers: np.ndarray, chosen: np.ndarray, sign: int, margins: np.ndarray) -> None:
+    """Add or subtract one word's part of the margins."""
     once = twice = np.uint64(0)
     for rule in range(len(chosen)):
         cover = covers[rule] * np.uint64(chosen[rule])
         once, twice = once | cover, twice | once & cover
     for rule in range(len(chosen)):
-        stakes[rule] += sign * popcount(covers[rule] & ~(twice if chosen[rule] else once))
-    stakes[-1] += sign * popcount(once)
+        margins[rule] += sign * popcount(covers[rule] & ~(twice if chosen[rule] else once))
+    margins[-1] += sign * popcount(once)

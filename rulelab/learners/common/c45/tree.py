@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulelab.engine.binned import NUMERIC, SET, BinnedTable, offered_by
-from rulelab.learners.common.c45.gain_ratio import EPSILON, MIN_ROWS, Splitter
+from rulelab.learners.common.c45.gain_ratio import EPSILON, MIN_ROWS, GainRatio
 
 
 @dataclass(eq=False)
@@ -38,7 +38,7 @@ def leaves(binned: BinnedTable, max_length: int | None = None) -> list[Node]:
 
 def _grow(binned: BinnedTable, max_length: int | None) -> list[Node]:
     """Every node, depth first."""
-    splitter, nodes = Splitter(binned), []
+    criterion, nodes = GainRatio(binned), []
     slots = np.sort(binned.rows.slots)
     waiting: list[tuple] = [(None, (), slots, np.ones(len(slots)))]
     while waiting:
@@ -49,7 +49,7 @@ def _grow(binned: BinnedTable, max_length: int | None) -> list[Node]:
         nodes.append(node)
         if node.errors < EPSILON or weight < 2 * MIN_ROWS or len(tests) == max_length:
             continue
-        if (place := splitter.best(slots, weights)) is not None:
+        if (place := criterion.best(slots, weights)) is not None:
             node.is_leaf = False
             branches = list(_branches(binned, place, slots, weights))
             waiting += [(node, tests + test, *rows) for test, *rows in reversed(branches)]
