@@ -56,7 +56,7 @@ def test_support_vectors_carry_the_machines_labels():
     rows = np.sort(plain.support_)
     vectors = next(SVM().relabelled(Task.of(X, y)))
     assert np.array_equal(vectors.table.columns[X.columns[1]].numbers, X.iloc[rows, 1])
-    assert list(vectors.target.classes[vectors.y]) == list(plain.predict(scale(X)[rows])) != list(y[rows])
+    assert list(vectors.target.series) == list(plain.predict(scale(X)[rows])) != list(y[rows])
 
 
 def test_rules_see_through_noise_that_the_machine_ignores():
