@@ -19,7 +19,7 @@ def algorithms(names: tuple[str, ...]) -> None:
     from rulelab.experiments.plugins.algorithm import defaults_of
     from rulelab.learners.parameters import allowed
     from rulelab.learners.registry import LEARNERS, learner_class
-    from rulelab.text.tables import aligned
+    from rulelab.text.tables import TextTable
 
     for name in [chosen("algorithm", name, LEARNERS) for name in names] or LEARNERS:
         learner = learner_class(name)
@@ -30,5 +30,5 @@ def algorithms(names: tuple[str, ...]) -> None:
             [f"{parameter}: {shown(default)}", words.get(parameter, "")]
             for parameter, default in defaults_of(learner).items()
         ]
-        click.echo(textwrap.indent(aligned(rows, [], "ll"), "  "))
+        click.echo(textwrap.indent(str(TextTable([], rows)), "  "))
         click.echo(f"\n{details}\n" if names and details else "")

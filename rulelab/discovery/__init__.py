@@ -21,13 +21,14 @@ from rulelab.discovery.problem import Arguments
 from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup, EffectSubgroup, MeanSubgroup, Subgroup
 from rulelab.discovery.search import SubgroupSearch
-from rulelab.discovery.tables import cells, indented, method_notes, notebook_html
+from rulelab.discovery.tables import cells, indented, method_notes
 from rulelab.errors import InputError, listing
 from rulelab.learners.parameters import Cap, Count, Seed, check
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
 from rulelab.statistics.contrast import winsorised
-from rulelab.text.tables import TextTable, render
+from rulelab.text.markup import for_notebook, small_print, tag
+from rulelab.text.tables import TextTable, html_table
 
 _TOP = 5
 
@@ -73,10 +74,12 @@ class Discovery:
     def __repr__(self) -> str:
         if not self:
             return "\n\n".join([self.summary, *self.notes])
-        return render(indented(self.table()), "text").rstrip()
+        return str(indented(self.table()))
 
     def _repr_html_(self) -> str:
-        return notebook_html(self.table())
+        table = self.table()
+        grid = html_table(table) if self else small_print(table.notes)
+        return for_notebook(tag("p", table.title), grid)
 
     def table(self) -> TextTable:
         """As people read it, with the summary and the notes."""

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from html import escape
 from typing import Any
 
 from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup, Subgroup
+from rulelab.rules.html import body_cell
 from rulelab.rules.rule import Rule
 from rulelab.statistics.contrast import HANDFUL
-from rulelab.text.controls import harmless
 from rulelab.text.shares import percent
 from rulelab.text.tables import Shown, TextTable, number, p_value
 
@@ -69,7 +68,7 @@ def cells(subgroups: Subgroups, question: Question, targets: int) -> tuple[list[
             inside, base, more = s.share, s.base_share, [number(s.lift, 2), number(s.wracc, 4)]
         else:
             inside, base, more = s.comparison.inside.value, s.comparison.base, []
-        body = "and " * (s.parent is not None) + own.wording
+        body = body_cell(own.phrases, depth=place.count("."))
         shown = (
             f"{s.rule.rows:,}",
             f"{s.held_out:,}",
@@ -109,28 +108,9 @@ def indented(table: TextTable) -> TextTable:
     """With each core set in under its parent. A text table strips its cells, so the number and
     the subgroup share one."""
     width = max(len(row[0]) for row in [table.header, *table.rows])
-    header, *rows = (
-        [f"{place:<{width}}  {'  ' * place.count('.')}{body}", *others]
-        for place, body, *others in [table.header, *table.rows]
-    )
-    return replace(table, header=header, rows=rows)
 
+    def first(place: str, body: str) -> str:
+        return f"{place:<{width}}  {'  ' * place.count('.')}{body}"
 
-def notebook_html(table: TextTable) -> str:
-    """In the notebook's own font and colours."""
-    sides = ["right" if is_right else "left" for is_right in table.right_aligned()]
-
-    def line(tag: str, texts: Sequence[str]) -> str:
-        styles = [f"text-align:{side}" for side in sides]
-        styles[1] += f";padding-left:{0.5 + 1.5 * texts[0].count('.')}em"
-        pairs = zip(styles, map(escape, texts), strict=True)
-        return "<tr>" + "".join(f'<{tag} style="{s}">{text}</{tag}>' for s, text in pairs) + "</tr>"
-
-    body = "".join(line("td", texts) for texts in table.texts())
-    grid = body and f"<table><thead>{line('th', table.header)}</thead><tbody>{body}</tbody></table>"
-    notes = "<br>".join(map(escape, table.notes))
-    # The classes keep Jupyter from reading users' dollar signs as mathematics.
-    return harmless(
-        f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(table.title)}</p>{grid}'
-        f"<p><small>{notes}</small></p></div>"
-    )
+    rows = [[first(place, body.text), *others] for place, body, *others in table.rows]
+    return replace(table, header=[first(*table.header[:2]), *table.header[2:]], rows=rows)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf, isnan, nan
-from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +13,6 @@ from rulelab.data.target import Label
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing
 from rulelab.evaluation.prediction import Prediction
-from rulelab.rules.combiners.lists import FirstMatch
-from rulelab.rules.combiners.points import Points
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.model import RuleModel
 from rulelab.rules.tally import Tally
@@ -133,7 +130,7 @@ def best_operating_point(
     else:
         taken = np.array([rule.taken for rule in model]).reshape(-1, 2)
         taken = np.vstack([taken, model.class_counts - taken.sum(axis=0)])
-        called = (chosen.predicted(_outcomes(chosen)) == head) @ taken
+        called = (chosen.combination.outcomes().heads == head) @ taken
     rates = (called / sizes).astype(float).tolist()
     return OperatingPoint(
         chosen, model.classes[head], costs, float(prior), rates[1 - head], rates[head]
@@ -146,16 +143,11 @@ def _cutoff(model: RuleModel, head: int, even: float) -> Cutoff:
     Where the model has that very figure, the first class takes the tie, as it does without costs.
     The cut-off then moves halfway to the next figure, so that no rounding can change an answer.
     """
-    gaps = np.r_[0, 1, _outcomes(model)[:, head]] - even
+    gaps = np.r_[0, 1, model.combination.outcomes().probabilities[:, head]] - even
     if np.abs(gaps[2:]).min() < _TIE:
         beyond = gaps[gaps > _TIE] if head else gaps[gaps < -_TIE]
         even += float(min(beyond, key=abs, default=0)) / 2
     return Cutoff(model.classes[head], float(f"{even:.12g}"))
-
-
-def _outcomes(model: RuleModel) -> np.ndarray:
-    """The probabilities at each total of a card, or of each rule of a list and then its default."""
-    return np.array([*cast(FirstMatch | Points, model.combination).outcomes().values()])
 
 
 def _relabelled(model: RuleModel) -> RuleModel:
@@ -164,7 +156,7 @@ def _relabelled(model: RuleModel) -> RuleModel:
     Each rule takes rows of its own, so each is one segment of the ROC curve. Calling positive
     just the segments steeper than the lines of equal cost reaches the hull's best corner.
     """
-    heads = model.predicted(_outcomes(model))[:-1].tolist()
+    heads = model.combination.outcomes().heads[:-1].tolist()
     rules = tuple(
         replace(rule, label=model.classes[head], correct=rule.counts[head])
         for rule, head in zip(model, heads, strict=True)

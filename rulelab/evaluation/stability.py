@@ -79,7 +79,7 @@ def _training_score(model: RuleModel) -> ColumnProfile | None:
     if not model.has_taken:
         return model.profile.score if model.profile else None
     taken = [sum(rule.taken or ()) for rule in model]
-    each = model.combination.probabilities(np.eye(len(model) + 1, len(model), dtype=bool))
+    each = model.combination.outcomes().probabilities
     rows = each.repeat([*taken, max(sum(model.class_counts) - sum(taken), 0)], axis=0)
     return ColumnProfile.of(model.scores(rows), len(rows))
 

@@ -17,7 +17,8 @@ from rulelab.learners.base import RuleLearner
 from rulelab.rules.model import RuleModel
 from rulelab.statistics.intervals import Estimate, Interval, pooled
 from rulelab.text.controls import harmless
-from rulelab.text.tables import aligned
+from rulelab.text.markup import joined, tag
+from rulelab.text.tables import Marked, TextTable
 
 BOOSTING = "gradient boosting"
 _HEADINGS = {"AUC": "AUC", "ACC": "accuracy", "COST": "cost a row"}
@@ -145,15 +146,26 @@ class Validation:
         ]
         return pd.DataFrame(rows, columns=["model", "metric", "value", "low", "high"])
 
-    @property
-    def header(self) -> list[str]:
-        return [_HEADINGS[metric] for metric in self.figures[self.method]]
+    def shown(self, model: str) -> dict[str, str]:
+        """A model's values as text, by their headings."""
+        own = self.figures[model]
+        return {_HEADINGS[m]: _written(m, own[m])[0] for m in self.figures[self.method]}
 
-    @property
-    def cells(self) -> dict[str, list[tuple[str, str]]]:
-        """For each model and each metric of the header: the value and its interval, as text."""
+    def table(self) -> TextTable:
+        """Each value with its interval. In HTML, the method's are bold."""
+
+        def cell(model: str, text: str, ends: str = "") -> Marked:
+            value = tag("span", text, kind="best" * (model == self.method))
+            if not ends:
+                return Marked(harmless(text), value)
+            return Marked(f"{text} ({ends})", joined([value, " ", tag("small", f"({ends})")]))
+
         metrics = self.figures[self.method]
-        return {name: [_written(m, own[m]) for m in metrics] for name, own in self.figures.items()}
+        rows = [
+            [cell(model, model), *(cell(model, *_written(m, own[m])) for m in metrics)]
+            for model, own in self.figures.items()
+        ]
+        return TextTable(["", *self.shown(self.method)], rows)
 
     @property
     def verdict(self) -> str:
@@ -170,14 +182,9 @@ class Validation:
         return f"{gap} ({min(abs(low), abs(high)):.1f} to {max(abs(low), abs(high)):.1f})."
 
     def __str__(self) -> str:
-        lines = [
-            [name, *(f"{value} ({ends})" if ends else value for value, ends in cells)]
-            for name, cells in self.cells.items()
-        ]
-        table = aligned(lines, ["", *self.header], "l" * len(lines[0]))
         ending = "\n".join(filter(None, [self.verdict, *self.notes]))
         title = f"On unseen rows ({self.splits}), with 95% intervals:"
-        return harmless("\n\n".join(filter(None, [title, table, ending])))
+        return harmless("\n\n".join(filter(None, [title, str(self.table()), ending])))
 
 
 def _written(metric: str, interval: Interval) -> tuple[str, str]:

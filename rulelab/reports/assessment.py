@@ -13,7 +13,7 @@ from rulelab.evaluation.assessment import Assessment
 from rulelab.evaluation.measures import OF_ONE_CLASS
 from rulelab.rules.drift import model_and_table
 from rulelab.rules.model import RuleModel
-from rulelab.text.tables import Shown, TextTable, number, render
+from rulelab.text.tables import Shown, TextTable, number
 
 if TYPE_CHECKING:
     from rulelab.learners.base import RuleLearner
@@ -56,7 +56,7 @@ class Evaluation(Assessment):
     """The frames `metrics`, `bands`, `by_class`, `rules` and `stability`, which print as tables."""
 
     def __str__(self) -> str:
-        return "\n".join(render(table) for table in self.tables().values()).rstrip()
+        return "\n\n".join(map(str, self.tables().values()))
 
     __repr__ = __str__
 

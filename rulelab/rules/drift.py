@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulelab.data.table import Column, Nominal, Numeric, Table, as_frame
+from rulelab.data.table import Column, Frame, Nominal, Numeric, Table, as_frame
 from rulelab.errors import InputError, listing, warn
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import ColumnProfile, Range, are_profiles_on, label_counts
@@ -39,7 +39,7 @@ class Fault(NamedTuple):
         return self.text
 
 
-def model_and_table(model: Any, X: Any) -> tuple[RuleModel, Table]:
+def model_and_table(model: object, X: Frame) -> tuple[RuleModel, Table]:
     """The rules of a fitted learner, and `X` as it reads new rows, with any warnings of drift."""
     rules = getattr(model, "rules_", model)
     if not isinstance(rules, RuleModel):

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rulelab.data.positive import REST, class_index, rarest
-from rulelab.data.table import Column, Nominal, Numeric, Table, as_frame
+from rulelab.data.table import Column, Frame, Nominal, Numeric, Table, as_frame
 from rulelab.data.target import Label
 from rulelab.data.task import Task
 from rulelab.data.values.columns import Kind
@@ -18,12 +19,12 @@ from rulelab.errors import InputError, unknown
 from rulelab.rules import quality
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named
 from rulelab.rules.condition import Condition
-from rulelab.rules.cutoff import Cutoff, predicted
-from rulelab.rules.notebook import html_of
+from rulelab.rules.cutoff import Cutoff
+from rulelab.rules.html import notebook_html
+from rulelab.rules.printing import printed
 from rulelab.rules.profile import MOST_ROWS, ColumnProfile, Profile, are_profiles_on
 from rulelab.rules.rule import Rule, plain
 from rulelab.rules.tally import Tally
-from rulelab.text.controls import harmless
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,10 @@ class RuleModel:
     def from_rules(
         cls,
         rules: Iterable[Rule],
-        X: Any,
-        y: Any,
+        X: Frame,
+        y: ArrayLike,
         combiner: str = "first-match",
-        sample_weight: Any = None,
+        sample_weight: ArrayLike | None = None,
     ) -> "RuleModel":
         """A model of `rules`, with every count and the default rule taken from `X` and `y`."""
         task = Task.of(X, y, sample_weight)
@@ -92,14 +93,14 @@ class RuleModel:
         combiner: str,
         *,
         smoothing: float = 0,
-        default: Any = None,
+        default: Iterable[float] | None = None,
         tables: Iterable[PointsTable] = (),
     ) -> "RuleModel":
         """Count each rule on the examples, and fill in what it leaves unsaid.
 
         A rule in a list without `probabilities` gets the class shares of the rows it takes,
         and the default those of the rows left; both with `smoothing` rows of the prior added.
-        Shares follow the examples's weights, and counts are of rows.
+        Shares follow the examples' weights, and counts are of rows.
         """
         kind, tally = combiner_named(combiner), Tally(examples, smoothing)
         counted = []
@@ -154,17 +155,10 @@ class RuleModel:
         return self.rules[index]
 
     def __str__(self) -> str:
-        parts = [self.combination.how, *self.combination.describe()]
-        if self.cutoff:
-            parts.append(self.decision)
-        if not all(rule.proven for rule in self):
-            parts.append(
-                "* The search ran out of nodes (max_nodes) before proving this rule the best."
-            )
-        return harmless("\n\n".join(parts))
+        return printed(self.combination)
 
     def _repr_html_(self) -> str:
-        return html_of(self.combination, self.class_counts, self.decision)
+        return notebook_html(self.combination, self.classes[self.positive])
 
     def class_index(self, label: object, what: str = "class") -> int:
         """The place of a class, which may be given in another type, as 1 or True for "1"."""
@@ -179,16 +173,14 @@ class RuleModel:
 
     @property
     def combination(self) -> Combiner:
-        """The combiner, at work on these rules."""
-        parts = self.rules, self.classes, self.default, self.tables, self.predicted
+        """The combiner, at work on these rules. It scores rows, and lays the model out in lines."""
+        parts = self.rules, self.classes, self.class_counts, self.default, self.tables, self.cutoff
         return combiner_named(self.combiner)(*parts)
 
     @property
     def decision(self) -> str:
         """How the probabilities give the class, as a sentence."""
-        if self.cutoff is None:
-            return "Predict the most probable class."
-        return self.cutoff.describe(self.classes, self.tables)
+        return self.combination.decision
 
     @cached_property
     def heads(self) -> np.ndarray:
@@ -224,13 +216,13 @@ class RuleModel:
             known.setdefault(condition.column, []).extend(map(as_text, condition.values))
         return known
 
-    def table(self, X: Any) -> Table:
+    def table(self, X: Frame) -> Table:
         """The columns of `X` that the rules test, each as the kind that it was in training."""
         if isinstance(X, Table):
             return X
         return Table.of(as_frame(X, self.schema), self.columns, self.known)
 
-    def covers(self, X: Any) -> np.ndarray:
+    def covers(self, X: Frame) -> np.ndarray:
         """Which bodies hold: bool, rows x rules."""
         table = self.table(X)
         covers = np.ones((len(self), table.n_rows), dtype=bool)
@@ -242,11 +234,11 @@ class RuleModel:
             covers[indices] &= condition.holds(table)
         return covers.T
 
-    def deciders(self, X: Any) -> np.ndarray:
+    def deciders(self, X: Frame) -> np.ndarray:
         """Which rules have a say in each row's prediction: bool, rows x rules."""
         return self.combination.deciders(self.covers(X))
 
-    def own_rows(self, X: Any) -> np.ndarray:
+    def own_rows(self, X: Frame) -> np.ndarray:
         """As `covers`, save that a rule in a list has only the rows that it takes."""
         return self.deciders(X) if self.has_taken else self.covers(X)
 
@@ -255,13 +247,13 @@ class RuleModel:
         """Whether it is a list that knows how many training rows each rule took."""
         return self.combination.is_list and all(rule.taken for rule in self)
 
-    def probabilities(self, X: Any) -> np.ndarray:
+    def probabilities(self, X: Frame) -> np.ndarray:
         """Rows x classes."""
         return self.combination.probabilities(self.covers(X))
 
     def predicted(self, probabilities: np.ndarray) -> np.ndarray:
         """The index of the class that the model predicts from each row of `probabilities`."""
-        return predicted(probabilities, self.classes, self.cutoff)
+        return self.combination.predicted(probabilities)
 
     def scores(self, probabilities: np.ndarray) -> Column:
         """One value a row, to watch over time: the last of two classes' probability, or else the

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulelab.data.table import MISSING, Nominal, Table
+from rulelab.data.table import MISSING, Frame, Nominal, Table
 from rulelab.errors import InputError
-from rulelab.rules.card import Card
 from rulelab.rules.condition import Condition
 from rulelab.rules.drift import model_and_table
 from rulelab.rules.facts import Fact, sentence
+from rulelab.rules.lines import RuleLine
 from rulelab.rules.model import RuleModel, distinct_rows
 from rulelab.rules.predictions import EXPLAINED
 from rulelab.rules.rule import Rule
@@ -29,7 +29,7 @@ Holds = dict[Condition, bool]
 Loss = tuple[float, frozenset[Fact]]  # the points that count against a row, and their cause
 
 
-def explain(model: Any, X: Any, adverse: object = None) -> pd.DataFrame:
+def explain(model: object, X: Frame, adverse: object = None) -> pd.DataFrame:
     """For each row of `X`, a card's `points`, and `reason_1` to `reason_3`, the weightiest first.
 
     `model` is a fitted Scorecard, a loaded one or its `rules_`. `adverse` is the class that is bad
@@ -56,28 +56,28 @@ class Reasons:
             self.model.class_index(self.adverse, "adverse class")
 
     def __str__(self) -> str:
-        if len(self._judges) > 1:
+        if len(self._by_class) > 1:
             return "The points and reasons are those of each row's predicted class."
-        (head,) = self._judges
+        (head,) = self._by_class
         return f"The reasons are what most raises the chance of class {self.model.classes[head]}."
 
     def distinct(self, table: Table) -> tuple[list[list[Any]], np.ndarray]:
         """The different answers, each a value for `EXPLAINED`, and which of them each row gets."""
-        if len(self._judges) == 1:
-            return next(iter(self._judges.values())).distinct(table)
+        if len(self._by_class) == 1:
+            return next(iter(self._by_class.values())).distinct(table)
         said = self.model.predicted(self.model.probabilities(table))
         answers, codes = list[list[Any]](), np.zeros(table.n_rows, dtype=int)
-        for head, judge in self._judges.items():
-            more, own = judge.distinct(table.subset(said == head))
+        for head, reasons in self._by_class.items():
+            more, own = reasons.distinct(table.subset(said == head))
             codes[said == head] = len(answers) + own
             answers += more
         return answers, codes
 
     @cached_property
-    def _judges(self) -> dict[int, "_Judge"]:
+    def _by_class(self) -> dict[int, "_CardReasons"]:
         """For each class that may be the adverse one, the card that speaks of it."""
         model = self.model
-        cards = {model.class_index(card.label): card for card in model.combination.cards}
+        cards = {model.class_index(card.label): card.lines for card in model.combination.cards}
         if self.adverse is None and len(cards) == 1:
             heads = list(cards)
         elif self.adverse is None:
@@ -85,35 +85,34 @@ class Reasons:
         else:
             heads = [model.class_index(self.adverse, "adverse class")]
         if len(cards) == 1:
-            ((own, card),) = cards.items()
-            return {head: _Judge(model, card, 1 if head == own else -1) for head in heads}
-        blank = Card("", {}, 0, ())
-        return {head: _Judge(model, cards.get(head, blank), 1) for head in heads}
+            ((own, lines),) = cards.items()
+            return {head: _CardReasons(model, lines, 1 if head == own else -1) for head in heads}
+        return {head: _CardReasons(model, cards.get(head, []), 1) for head in heads}
 
 
-class _Aims(NamedTuple):
+class _Alternatives(NamedTuple):
     """The values that a row could aim for in one column: which rules each would allow to hold,
     and the place among them of each label that the rules name."""
 
     allowed: np.ndarray
-    places: dict[Any, Any]
+    places: dict[str | float, int]
 
 
-class _Judge:
+class _CardReasons:
     """One card, on which points count against a row if their sign is `sign`."""
 
-    def __init__(self, model: RuleModel, card: Card, sign: int) -> None:
+    def __init__(self, model: RuleModel, lines: Sequence[RuleLine], sign: int) -> None:
         self.sign = sign
-        self.rules = [line.rule for group in card.groups for line in group]
+        self.rules = [line.rule for line in lines]
         self.sentence = cache(partial(sentence, kinds=model.columns))
 
     def distinct(self, table: Table) -> tuple[list[list[Any]], np.ndarray]:
         """Rows that pass the same tests get the same answer, so each kind is worded once."""
         points = sum((int(r.weight or 0) * r.covers(table) for r in self.rules), start=0)
         codes, found = [np.broadcast_to(points, table.n_rows)], []
-        for rules, named, judged in self._judgements():
+        for rules, named, loss_of in self._losses():
             alike, own = _kinds_of_row(rules, named, table)
-            found.append([_with_labels(*judged(holds), labels) for holds, labels in alike])
+            found.append([_with_labels(*loss_of(holds), labels) for holds, labels in alike])
             codes.append(own)
         kinds, own = distinct_rows(np.column_stack(codes))
         answers = [
@@ -125,7 +124,7 @@ class _Judge:
     def _harm(self, rule: Rule) -> float:
         return self.sign * (rule.weight or 0)
 
-    def _judgements(self) -> Iterator[tuple[list[Rule], list[str], Callable[[Holds], Loss]]]:
+    def _losses(self) -> Iterator[tuple[list[Rule], list[str], Callable[[Holds], Loss]]]:
         """For each column, and each rule on several: the rules and the columns that it is about."""
         seen = set[str]()
         for rule in self.rules:
@@ -136,24 +135,28 @@ class _Judge:
                 yield (
                     rules,
                     [name],
-                    partial(self._of_a_column, name, rules, self._aims(name, rules)),
+                    partial(self._of_a_column, name, rules, self._alternatives(name, rules)),
                 )
             seen.update(columns)
 
-    def _aims(self, column: str, rules: Sequence[Rule]) -> _Aims:
+    def _alternatives(self, column: str, rules: Sequence[Rule]) -> _Alternatives:
         own = [[test for test in rule.conditions if test.column == column] for rule in rules]
         tests = [test for each in own for test in each]
         named = {v: Condition(column, "=", v) for t in tests for v in t.wanted + t.barred}
         tests, *more = by_cell([*tests, *named.values()])
         if more:  # members of a set, each to be had or not
-            return _Aims(np.array([[self._harm(rule) < 0 for rule in rules]]), {})
+            return _Alternatives(np.array([[self._harm(rule) < 0 for rule in rules]]), {})
         # The first case is a missing value, which nobody can aim for unless the card tests for it.
         first = 0 if Condition(column, "is missing") in tests else 1
         holds = dict(zip(tests, cases(tests)[first:].T, strict=True))
         allowed = np.column_stack([np.all([holds[t] for t in each], axis=0) for each in own])
-        return _Aims(allowed, {label: holds[test].argmax() for label, test in named.items()})
+        return _Alternatives(
+            allowed, {label: int(holds[test].argmax()) for label, test in named.items()}
+        )
 
-    def _of_a_column(self, name: str, rules: Sequence[Rule], aims: _Aims, holds: Holds) -> Loss:
+    def _of_a_column(
+        self, name: str, rules: Sequence[Rule], others: _Alternatives, holds: Holds
+    ) -> Loss:
         """What the best value in this column would gain, with the rest of the row as it is."""
         failed = [[test for test in _tests(rule) if not holds[test]] for rule in rules]
         # Left out: rules that another column keeps from holding, and those that are reasons alone.
@@ -161,12 +164,12 @@ class _Judge:
             self._harm(rule) * (_columns(own) in ([], [name]) and not self._is_reason(rule, own))
             for rule, own in zip(rules, failed, strict=True)
         ]
-        gains = (np.array([not own for own in failed], dtype=int) - aims.allowed) * harms
+        gains = (np.array([not own for own in failed], dtype=int) - others.allowed) * harms
         totals, facts = gains.sum(axis=1), set[Fact]()
         for at in np.flatnonzero(gains[totals.argmax()] > 0).tolist():
             for fact in _facts(rules[at], failed[at], holds):
                 if fact.op == "none of":  # "rather than" names only what gains all those points
-                    best = [v for v in fact.values if totals[aims.places[v]] == totals.max()]
+                    best = [v for v in fact.values if totals[others.places[v]] == totals.max()]
                     fact = fact._replace(values=tuple(best) or fact.values)
                 facts.add(fact)
         return float(totals.max()), frozenset(facts)

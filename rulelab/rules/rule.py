@@ -10,7 +10,6 @@ from rulelab.rules.condition import Condition, phrases
 from rulelab.text.controls import harmless
 
 _NUMPY, _SEQUENCES = (np.ndarray, np.generic), (list, tuple)
-_BODY_WIDTH = 60
 
 
 @dataclass(frozen=True)
@@ -61,17 +60,6 @@ class Rule:
     def wording(self) -> str:
         """The body as people read it."""
         return " and ".join(self.phrases) or "true"
-
-    @property
-    def lines(self) -> list[str]:
-        """The wording, on further lines where it is long. No condition is ever split."""
-        first, *others = self.phrases or ["true"]
-        lines = [first]
-        for text in others:
-            if len(lines[-1]) + len(text) + 5 > _BODY_WIDTH:
-                lines.append(" ")
-            lines[-1] += f" and {text}"
-        return lines
 
     @property
     def distribution(self) -> np.ndarray:

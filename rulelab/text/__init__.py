@@ -1,1 +1,1 @@
-"""Tables and CSV as text, in which the user's own text stays text."""
+"""Tables, CSV and HTML, in which the user's own text stays text."""

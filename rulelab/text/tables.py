@@ -1,4 +1,4 @@
-"""Tables as text, Markdown, CSV, LaTeX or JSON. Whatever a cell says, it stays text."""
+"""Tables as text, Markdown, CSV, LaTeX, JSON or HTML. Whatever a cell says, it stays text."""
 
 import json
 import re
@@ -14,11 +14,13 @@ from tabulate import SEPARATING_LINE, tabulate
 from rulelab.errors import unknown
 from rulelab.text.controls import harmless
 from rulelab.text.layout import Head, Span, column_parts, row_parts, tiers
+from rulelab.text.markup import Html, joined, small_print, tag
 from rulelab.text.spreadsheet import csv_text
 
 _NOTE_WIDTH = 100
 _LATEX_LETTERS = 150  # a line of these shrinks to about 7 pt in a text 6.5 inches wide
 _LATEX_ROWS = 40
+_HTML_LETTERS = 122  # in a line, on a desktop's screen or on paper
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,26 @@ class Shown:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """A `text` that HTML sets in its own way: as `html`, in a column of the CSS class `kind`."""
+
+    text: str
+    html: Html | None = None
+    kind: str = ""
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Multiline:
+    """A cell of several lines, in plain text."""
+
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
 class TextTable:
-    """Rows of str, numbers, None or `Shown`. A line is drawn above each row numbered in `breaks`.
+    """Rows of str, numbers, None or the cells above. A line is drawn above each row numbered in
+    `breaks`, and in HTML none below those in `joins`.
 
     CSV holds only the header and the rows. LaTeX and HTML set `heads` in place of the header, and
     may then part the columns, repeating the first. `key` names the table for LaTeX's \\ref.
@@ -45,6 +65,10 @@ class TextTable:
     breaks: Sequence[int] = ()
     heads: Sequence[Head] = ()
     key: str = ""
+    joins: Sequence[int] = ()
+
+    def __str__(self) -> str:
+        return _text(self).removesuffix("\n")
 
     def tiers(self) -> list[list[Span]]:
         """The rows of the header."""
@@ -67,7 +91,7 @@ class TextTable:
         ]
 
     def texts(self) -> list[list[str]]:
-        """The rows as people read them, not escaped: for a template that escapes by itself."""
+        """The rows as people read them, not escaped."""
         return [[_shown(cell) for cell in row] for row in self.rows]
 
     def values(self) -> list[list[Any]]:
@@ -77,8 +101,8 @@ class TextTable:
     def right_aligned(self) -> list[bool]:
         """Which columns hold figures."""
         return [
-            any(isinstance(row[at], Shown) or _is_number(row[at]) for row in self.rows)
-            for at in range(len(self.header))
+            any(_is_figure(row[at]) for row in self.rows)
+            for at in range(len(self.rows[0] if self.rows else self.header))
         ]
 
 
@@ -100,25 +124,6 @@ def render(table: TextTable, format: str = "text") -> str:
     return FORMATS[format](table)
 
 
-def aligned(rows: Sequence[Sequence[Any]], header: Sequence[Any], sides: str) -> str:
-    """Columns as plain text, each to the left or right as its letter in `sides` is l or r.
-
-    A cell that is a list has a line for each of its items.
-    """
-
-    def text(cell: Any) -> str:
-        lines = cell if isinstance(cell, list) else [cell]
-        return "\n".join(one_line(harmless(str(line))) for line in lines)
-
-    cells = [[text(cell) for cell in row] for row in rows]
-    return _grid(
-        cells,
-        [*map(text, header)],
-        [side == "r" for side in sides],
-        "simple" if header else "plain",
-    )
-
-
 def markdown_text(text: str) -> str:
     """`text` as Markdown that shows just those characters."""
     text = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
@@ -132,18 +137,23 @@ def latex_text(text: str) -> str:
     return re.sub(r"-(?=-)", "-{}", escaped)
 
 
-def _is_number(cell: Any) -> bool:
-    return isinstance(_value(cell), int | float) and not isinstance(_value(cell), bool)
+def _is_figure(cell: object) -> bool:
+    value = _value(cell)
+    return isinstance(cell, Shown) or (
+        isinstance(value, int | float) and not isinstance(value, bool)
+    )
 
 
 def _value(cell: Any) -> Any:
+    if isinstance(cell, Marked):
+        return cell.text
     if isinstance(cell, Shown):
         cell = cell.text if cell.value is None else cell.value
     cell = cell.item() if hasattr(cell, "item") else cell  # numpy's scalars
     return None if isinstance(cell, float) and cell != cell else cell
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: object) -> str:
     if isinstance(cell, Shown):
         return cell.text
     value = _value(cell)
@@ -156,7 +166,9 @@ def one_line(text: str) -> str:
 
 
 def _escaped_rows(table: TextTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    def escaped(cell: Any) -> str:
+    def escaped(cell: object) -> str:
+        if isinstance(cell, Multiline):
+            return "\n".join(map(escape, cell.lines))
         text = escape(_shown(cell))
         return bold.format(text) if isinstance(cell, Shown) and cell.bold else text
 
@@ -172,7 +184,8 @@ def _text(table: TextTable) -> str:
     rows: list[Any] = _escaped_rows(table, one_line, "{}")
     for at in sorted(table.breaks, reverse=True):
         rows.insert(at, SEPARATING_LINE)
-    grid = _grid(rows, [*map(one_line, table.header)], table.right_aligned(), "simple")
+    style = "simple" if table.header else "plain"
+    grid = _grid(rows, [*map(one_line, table.header)], table.right_aligned(), style)
     notes = "\n".join(
         textwrap.fill(one_line(note), _NOTE_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
         for note in table.notes
@@ -292,6 +305,56 @@ def _latex_float(table: TextTable) -> str:
         r"\end{table}",
     ]
     return "\n".join(filter(None, lines))
+
+
+def html_table(table: TextTable, kind: str = "figures", name: Callable[[str], str] = str) -> Html:
+    """With its notes, and without its title. `kind` is its CSS class, and `name` sets a name.
+
+    In a crowded table each deviation goes beneath its mean, and one still too wide is parted.
+    """
+    kind += " stacked" * (len(table.parts(_HTML_LETTERS)) > 1)
+    parts = table.parts(_HTML_LETTERS, lambda text: max(map(len, text.split(" ± "))))
+    grids = (tag("table", *_html_rows(part, name), kind=kind) for part in parts)
+    return joined([*(tag("div", grid, kind="scroll") for grid in grids), small_print(table.notes)])
+
+
+def _html_rows(table: TextTable, name: Callable[[str], str]) -> tuple[Html, Html]:
+    kinds = [_html_kind([row[at] for row in table.rows]) for at in range(len(table.header))]
+
+    def heading(span: Span, kind: str) -> Html:
+        words = joined((tag("span", word) for word in span.text.split(" ") if word), " ")
+        return tag("th", words, kind=kind, colspan=str(span.columns) * (span.columns > 1))
+
+    def cell(cell: object, kind: str) -> Html:
+        text = _shown(cell)
+        if isinstance(cell, Marked):
+            return tag("td", cell.html or text, kind=kind, style=cell.style)
+        if kind != "n":
+            return tag("td", name(text) if kind == "name" else text, kind=kind)
+        mean, _, deviation = text.partition(" ± ")
+        figure = tag("span", mean, kind="best" * (isinstance(cell, Shown) and cell.bold))
+        small = [" ", tag("small", f"± {deviation}")] if deviation else []
+        return tag("td", figure, *small, kind=kind)
+
+    *upper, lowest = table.tiers()
+    heads = [[heading(span, "over" if span.text else "blank") for span in tier] for tier in upper]
+    heads.append([*map(heading, lowest, kinds)])
+    edges = dict.fromkeys(table.joins, "joined") | dict.fromkeys(table.breaks, "break")
+    rows = (
+        tag("tr", *map(cell, row, kinds), kind=edges.get(at, ""))
+        for at, row in enumerate(table.rows)
+    )
+    return tag("thead", *(tag("tr", *tier) for tier in heads)), tag("tbody", joined(rows, "\n"))
+
+
+def _html_kind(column: Sequence[object]) -> str:
+    """Sentences wrap. Names and figures never do, so that a column's cells look alike."""
+    if marked := next((cell for cell in column if isinstance(cell, Marked)), None):
+        return marked.kind
+    if any(map(_is_figure, column)):
+        return "n"
+    texts = map(_shown, column)
+    return "" if any(len(t) > 30 and t.count(" ") > 3 and "[" not in t for t in texts) else "name"
 
 
 def _csv(table: TextTable) -> str:

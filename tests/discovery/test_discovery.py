@@ -252,8 +252,6 @@ def test_a_notebook_shows_the_table_and_keeps_text_as_text():
     X, _ = noise(2000, 11)
     X = X.rename(columns={"plan": "<b>"})
     page = rulelab.discover(X, labelled(X["<b>"] == "pro"))._repr_html_()
-    assert all(
-        text in page for text in ("<table>", "&lt;b&gt;&quot; = pro", "95% interval", "Holm")
-    )
+    assert all(text in page for text in ("</table>", "&lt;b&gt;&quot; = pro", "WRAcc", "Holm"))
     assert "<b>" not in page
-    assert "<table>" not in rulelab.discover(*noise(50, 0))._repr_html_()
+    assert "</table>" not in rulelab.discover(*noise(50, 0))._repr_html_()

@@ -19,8 +19,10 @@ from rulelab.data.dataset import Dataset
 from rulelab.data.task import Task
 from rulelab.reports.html.model import model_report
 from rulelab.reports.html.plots import Axis, Plot, Point
-from rulelab.reports.html.rules import ClassCounts, RuleRow, overlap
+from rulelab.reports.html.rules import overlap, roc_points
 from rulelab.rules.combiners import PointsTable
+from rulelab.rules.html import ClassCounts
+from rulelab.rules.lines import RuleLine
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 COLUMN, VALUE, LABEL = "<img src=x>", "</title><script>1</script>", '"><u>{{ 7 * 7 }}'
@@ -218,9 +220,9 @@ def test_missing_values_and_lists_show_in_a_report_and_a_frame():
 
 def test_a_rule_is_drawn_at_its_rates():
     classes = ClassCounts.of(["no", "yes"], [80, 20])
-    rules = [RuleRow(1, ["a"], 1, np.array([8, 15])), RuleRow(2, ["b"], 0, np.array([40, 2]))]
+    rules = [RuleLine(1, ["a"], 1, np.array([8, 15])), RuleLine(2, ["b"], 0, np.array([40, 2]))]
     plot = Plot.roc("yes", 200)
-    plot.scatter(classes.points(rules))
+    plot.scatter(roc_points(classes, rules))
     assert [(p.x, p.y, p.hollow) for p in plot.points] == [(20, 50, False), (100, 180, True)]
 
 

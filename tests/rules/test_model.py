@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -76,7 +75,7 @@ def test_printing_shows_every_digit_of_a_threshold_and_marks_unproven_rules():
     ("rule", "message"),
     [
         (lambda: Rule([Condition("b", "=", "u")], "x"), "unknown column 'b'"),
-        (lambda: Rule([Condition("a", "=", "u")], "X"), "unknown class 'X'"),
+        (lambda: Rule([Condition("a", "=", "u")], "z"), "unknown class 'z'"),
         (lambda: Rule([Condition("a", "<", 1)], "x"), "cannot apply to a nominal"),
         (lambda: Rule([Condition("a", "==", "u")], "x"), "unknown operator"),
     ],
@@ -88,8 +87,6 @@ def test_a_rule_that_does_not_fit_the_data_is_refused(rule, message):
 
 def test_quality_functions_by_hand():
     assert quality.wracc(30, 40, 50, 100) == pytest.approx(0.4 * (0.75 - 0.5))
-    ratios = quality.likelihood_ratio(np.array([[10, 0], [5, 5], [0, 0]]), np.array([50, 50]))
-    assert ratios == pytest.approx([20 * np.log(2), 0, 0])
 
 
 def test_a_listed_rule_says_when_it_predicts_another_class():

@@ -11,8 +11,9 @@ Y = ["<u>", "<u>", "no", "<u>", "no", "no", "no", "no"]
 
 
 def cells(model):
-    root = ElementTree.fromstring(model._repr_html_().replace("<br>", " "))
-    assert not {"i", "u"} & {element.tag for element in root.iter()}
+    root = ElementTree.fromstring(model._repr_html_())
+    assert not [*root.iter("u")]
+    assert {element.text for element in root.iter("i")} <= {"otherwise", "all rows, for comparison"}
     return [["".join(cell.itertext()) for cell in row][:6] for row in root.iter("tr")], root
 
 
@@ -21,14 +22,16 @@ def test_a_list_shows_its_rules_and_users_text_stays_text():
     assert cells(model)[0][1:] == [
         ["1", model[0].wording, "<u>", "0.667", "3", "66.7%"],
         ["", "otherwise", "no", "0.800", "5", "80.0%"],
+        ["", "all rows, for comparison", "", "", "8", ""],
     ]
 
 
 def test_a_card_shows_its_points_and_table():
     rule = Rule([Condition("<b>", "=", "x")], "<u>", weight=-2)
     rows, root = cells(RuleModel.from_rules([rule], X, Y, "points"))
-    assert rows[1] == ["1", rule.wording, "<u>", "-2", "5", "20.0%"]
-    assert "-2 20%0 66.67%" in "".join(root.itertext())
+    assert rows[1] == ["1", rule.wording, "-2", "5", "20.0%", ""]
+    assert rows[0][4] == "in class <u>"
+    assert "-2 20% 0 66.67%" in " ".join(root.itertext())
 
 
 @pytest.mark.parametrize("kind", [rulelab.Scorecard, rulelab.CN2])

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from rulelab.comparison.study import Study
 from rulelab.reports.tables.views import VIEWS
 from rulelab.resources import DATASETS
 from rulelab.text.spreadsheet import csv_text
-from rulelab.text.tables import Shown, TextTable, number, p_value, render
+from rulelab.text.tables import Shown, TextTable, html_table, number, p_value, render
 
 TEXTS = ["<script>", "=1+1", "a_b & 50%", "x|y", r"\input{x}", "[a](b)", "*b* _i_ `c`", "$5 #1 ~^"]
 TEXTS += ["&lt;", "007", "a--b", "β ≥ -2"]
@@ -30,6 +31,13 @@ def test_markdown_shows_text_as_it_was():
     cells = [cell for text in TEXTS for cell in (text, "-0.02")]
     shown = ["".join(child.content for child in children) for children in inlines]
     assert shown == [AWKWARD.title, *AWKWARD.header, *cells, *AWKWARD.notes]
+
+
+def test_html_shows_text_as_it_was():
+    root = ElementTree.fromstring(f"<div>{html_table(AWKWARD)}</div>")
+    shown = ["".join(each.itertext()) for each in root.iter() if each.tag in ("th", "td", "li")]
+    cells = [cell for text in TEXTS for cell in (text, "-0.02")]
+    assert shown == [*AWKWARD.header, *cells, *AWKWARD.notes]
 
 
 def test_csv_guards_formulas_and_leaves_numbers_alone():

@@ -12,9 +12,8 @@ from matplotlib.rcsetup import cycler
 
 from rulelab.errors import unknown
 from rulelab.output import writing
+from rulelab.text.markup import COLOURS
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 INK = "#222222"
 
 _STYLE: dict[Any, Any] = {

@@ -8,7 +8,8 @@ from rulelab.comparison.notes import count
 from rulelab.comparison.ranking import MeanRanks, rank
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
-from rulelab.reports.figures import COLOURS, INK, drawing, save_figure
+from rulelab.reports.figures import INK, drawing, save_figure
+from rulelab.text.markup import COLOURS
 
 _INCHES_PER_LINE = 0.2
 _CLIQUE_SPACING = 0.45  # in lines

@@ -16,9 +16,10 @@ from rulelab.comparison.curves import AXES, Against, CurveLine, ScoreCurve, curv
 from rulelab.comparison.study import Study, name_of
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
-from rulelab.reports.figures import COLOURS, INK, drawing, save_figure
+from rulelab.reports.figures import INK, drawing, save_figure
 from rulelab.reports.figures.scale import Scale
 from rulelab.sequences import distinct
+from rulelab.text.markup import COLOURS
 from rulelab.text.tables import one_line
 
 COLUMN, PAGE = 3.3, 6.8  # widths in inches

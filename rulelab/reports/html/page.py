@@ -1,6 +1,6 @@
 """Fills in a template. Whatever goes in is escaped, and the page has no script."""
 
-from typing import Any
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,36 +9,21 @@ from rulelab.comparison.labels import parsed
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.data.values.options import counted
+from rulelab.reports.html.rules import overlap_table
+from rulelab.rules.html import totals_grid
 from rulelab.text.controls import harmless
+from rulelab.text.markup import joined, small_print, tag
 from rulelab.text.shares import percent
-from rulelab.text.tables import Shown, TextTable
-
-_LETTERS = 122  # in a line of a table, on a desktop's screen or on paper
+from rulelab.text.tables import html_table
 
 
-def _is_crowded(table: TextTable) -> bool:
-    """Then every deviation goes beneath its mean."""
-    return len(table.parts(_LETTERS)) > 1
-
-
-def _page_parts(table: TextTable) -> list[TextTable]:
-    return table.parts(_LETTERS, lambda text: max(map(len, text.split(" ± "))))
-
-
-def _label_pieces(text: str) -> list[str]:
+def _label(text: str) -> str:
+    """On a phone, each setting of an algorithm's label has its own line."""
     label = parsed(text)
     if not label.settings or str(label) != text:
-        return [text]
-    settings = "[" + ",\0".join(label.pairs()) + "]"
-    return [label.name, *settings.split("\0")]
-
-
-def _prose_columns(table: TextTable) -> list[bool]:
-    """Sentences wrap. Names and figures never do, so that a column's cells look alike."""
-    return [
-        any(len(text) > 30 and text.count(" ") > 3 and "[" not in text for text in column)
-        for column in zip(*table.texts(), strict=True)
-    ]
+        return text
+    settings = ("[" + ",\0".join(label.pairs()) + "]").split("\0")
+    return joined([label.name, *(tag("span", each, kind="setting") for each in settings)])
 
 
 _TEMPLATES = Environment(
@@ -49,14 +34,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(percent=percent, counted=counted, thousands="{:,}".format)
-_TEMPLATES.filters.update(
-    page_parts=_page_parts, label_pieces=_label_pieces, prose_columns=_prose_columns
-)
-_TEMPLATES.tests["crowded"] = _is_crowded
-_TEMPLATES.tests["best"] = lambda cell: isinstance(cell, Shown) and cell.bold
+_TEMPLATES.filters.update(table=partial(html_table, name=_label), small_print=small_print)
+_TEMPLATES.globals.update(overlap_table=overlap_table, totals_grid=totals_grid)
 
 
-def page(template: str, **content: Any) -> str:
+def page(template: str, **content: object) -> str:
     filled = _TEMPLATES.get_template(f"{template}.html").render(version=__version__, **content)
     return harmless(filled)
 

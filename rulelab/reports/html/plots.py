@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from rulelab.reports.figures import COLOURS
+from rulelab.text.markup import COLOURS
 
 _DASHES = ("", "6 3", "2 2")
 _LETTER_WIDTH, _LINE_HEIGHT = 6.2, 12  # of a label, in pixels

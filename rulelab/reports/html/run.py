@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +18,14 @@ from rulelab.reports.figures.critical_difference import diagram
 from rulelab.reports.html.curves import curve_views, embedded
 from rulelab.reports.html.page import page
 from rulelab.reports.html.plots import Pen, Plot
-from rulelab.reports.html.rules import ClassCounts, RuleRow
+from rulelab.reports.html.rules import roc_points
 from rulelab.reports.tables.scores import measure_table, summary_table
 from rulelab.reports.tables.training import gap_table, paired
+from rulelab.rules.html import ClassCounts
+from rulelab.rules.lines import RuleLine
 from rulelab.statistics.roc import roc_curve
-from rulelab.text.tables import Shown, TextTable
+from rulelab.text.markup import tag
+from rulelab.text.tables import Marked, Shown, TextTable, number
 
 _FP_RATES = np.r_[0:0.1:0.01, 0.1:1.001:0.025].clip(0, 1)
 _MOST_POINTS = 100
@@ -35,7 +38,7 @@ class FoldModel(NamedTuple):
 
     algorithm: str
     classes: ClassCounts
-    rules: list[RuleRow]
+    rules: list[RuleLine]
     plot: Plot
 
 
@@ -74,6 +77,7 @@ def run_report(folder: ResultFolder) -> str:
         tables=[measure_table(study, measure) for measure in measures],
         curves=[plot for plot, _ in datasets.values() if plot.lines],
         models={name: models for name, (_, models) in datasets.items() if models},
+        setup=_setup(folder),
         failures=Counter((f.algorithm, f.dataset, f.cause) for f in manifest.failures),
     )
 
@@ -113,6 +117,25 @@ def _overview(
     )
 
 
+def _setup(folder: ResultFolder) -> tuple[TextTable, TextTable]:
+    """The algorithms, and the data sets."""
+    algorithms, datasets = [], []
+    for label, algorithm in folder.manifest.algorithms.items():
+        text = ", ".join(f"{name}={value}" for name, value in algorithm.params.items())
+        text += "; others tuned within each fold" * bool(algorithm.chosen)
+        settings = Marked(text, tag("small", text), "body")
+        algorithms.append([label, settings, number(algorithm.fit_seconds, 1)])
+    for name, data in folder.manifest.datasets.items():
+        split = data.split.description if data.split else "stratified"
+        sizes = Shown(f"{data.rows:,}"), data.columns, len(data.classes)
+        fingerprint = Marked(data.fingerprint, tag("code", data.fingerprint), "n")
+        datasets.append([name, split, *sizes, fingerprint])
+    return (
+        TextTable(["algorithm", "parameters", "CPU seconds"], algorithms),
+        TextTable(["data set", "split", "rows", "columns", "classes", "fingerprint"], datasets),
+    )
+
+
 def _dataset(
     folder: ResultFolder, name: str, pens: dict[str, Pen], side: int
 ) -> tuple[Plot, list[FoldModel]]:
@@ -132,23 +155,21 @@ def _dataset(
             plot.line(curve, pens[label], label)
         if results[0].rules:
             classes = ClassCounts(record.classes, said[0].target.counts, focus)
-            rules = [_row(n, rule, record.classes) for n, rule in enumerate(results[0].rules, 1)]
+            rules = [_line(n, rule, record.classes) for n, rule in enumerate(results[0].rules, 1)]
             own = Plot.roc(f"{label} on {name}", 160)
-            unweighted = replace(
-                said[0], rows=said[0].rows.with_roles(weight=None)
-            )  # as its points
-            own.line(_mean_curve([unweighted], focus))
-            own.scatter(classes.points(rules[:_MOST_POINTS]))
+            unweighted = said[0].rows.with_roles(weight=None)  # as its points are
+            own.line(_mean_curve([replace(said[0], rows=unweighted)], focus))
+            own.scatter(roc_points(classes, rules[:_MOST_POINTS]))
             models.append(FoldModel(label, classes, rules, own))
     return plot, models
 
 
-def _row(number: int, rule: TestedRule, classes: list[str]) -> RuleRow:
+def _line(number: int, rule: TestedRule, classes: list[str]) -> RuleLine:
     """On one of several cards, a rule may speak against a class."""
     heads = {REST.format(name): at for at, name in enumerate(classes)}
     heads |= {name: at for at, name in enumerate(classes)}
-    row = RuleRow(number, [rule.body], heads[rule.label], np.array(rule.counts))
-    return row if rule.label in classes else row._replace(aside="against this class")
+    line = RuleLine(number, [rule.body], heads[rule.label], rule.counts)
+    return line if rule.label in classes else line._replace(aside="against this class")
 
 
 def _mean_curve(predictions: list[Prediction], focus: int | None) -> np.ndarray:
@@ -156,7 +177,7 @@ def _mean_curve(predictions: list[Prediction], focus: int | None) -> np.ndarray:
 
     With no class in focus, each class's curve counts by its rows, as in the AUC.
     """
-    curves: list[tuple[Any, int]] = []
+    curves: list[tuple[np.ndarray, int]] = []
     for said in predictions:
         actual, scores, weights = said.actual, said.scores, said.rows.weights
         sizes = np.bincount(actual, weights)

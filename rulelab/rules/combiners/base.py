@@ -1,6 +1,6 @@
 """What every combiner does, and what it does unless it says otherwise."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rulelab.data.target import Label
-from rulelab.rules.card import Card
+from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
+from rulelab.rules.lines import Card, Outcomes, RuleLine
 from rulelab.rules.rule import Rule, shares_of
 from rulelab.rules.tally import Tally
-from rulelab.text.tables import aligned
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,10 @@ class Combiner:
 
     rules: tuple[Rule, ...]
     classes: tuple[Label, ...]
+    class_counts: tuple[int, ...]
     default: tuple[float, ...]
     tables: tuple[PointsTable, ...]
-    predicted: Callable[[np.ndarray], np.ndarray]  # the model's classes, from probabilities
+    cutoff: Cutoff | None
 
     #: How a person applies the model by hand.
     how: ClassVar[str]
@@ -40,6 +41,8 @@ class Combiner:
     unit: ClassVar[str] = "probability"
     #: Whether each row belongs to one rule alone, the first that holds.
     is_list: ClassVar[bool] = False
+    #: Whether it is read as `cards`, and not as one table of `lines`.
+    is_card: ClassVar[bool] = False
 
     @staticmethod
     def estimates(rule: Rule, covered: np.ndarray, left: np.ndarray, tally: Tally) -> dict:
@@ -56,19 +59,6 @@ class Combiner:
     def heads(self) -> np.ndarray:
         """The index of each rule's class."""
         return np.array([self.classes.index(rule.label) for rule in self.rules], dtype=int)
-
-    @cached_property
-    def cards(self) -> list[Card]:
-        """The scorecards, laid out for people. Most combiners have none."""
-        return []
-
-    @property
-    def numbered(self) -> dict[int, Rule]:
-        return dict(enumerate(self.rules, start=1))
-
-    def rules_for(self, label: Label) -> dict[int, Rule]:
-        """The numbered rules that speak for a class."""
-        return {number: rule for number, rule in self.numbered.items() if rule.label == label}
 
     @property
     def fallback(self) -> list[float]:
@@ -90,6 +80,22 @@ class Combiner:
         """Rows x classes."""
         return self.scaled(self.scores(self.deciders(covers)))
 
+    def predicted(self, probabilities: np.ndarray) -> np.ndarray:
+        """The index of each row's class. Without a cut-off the most probable; on a tie, the first.
+        Every export must give these answers."""
+        if self.cutoff is None:
+            return probabilities.argmax(axis=1)
+        head = self.classes.index(self.cutoff.label)
+        return np.where(probabilities[:, head] >= self.cutoff.probability, head, 1 - head)
+
+    def outcomes(self) -> Outcomes:
+        """Of a list, or of a single card."""
+        raise NotImplementedError
+
+    def _outcomes(self, keys: Iterable[int], scores: np.ndarray) -> Outcomes:
+        probabilities = self.scaled(scores)
+        return Outcomes([*keys], probabilities, self.predicted(probabilities))
+
     def scaled(self, scores: np.ndarray) -> np.ndarray:
         """Scores as probabilities. A row that no rule speaks for gets the default."""
         scores[scores.sum(axis=1) == 0] = self.default
@@ -109,11 +115,11 @@ class Combiner:
     def sql(self, query: Query) -> list[Step]:
         """The steps from a row's cells to its `probabilities`."""
         query.check_size(len(self.rules))
-        held = {f"rule_{n}": [query.when(rule, 1)] for n, rule in self.numbered.items()}
-        given = {n: self.contribution(rule) for n, rule in self.numbered.items()}
+        held = {f"rule_{line.number}": [query.when(line.rule, 1)] for line in self.lines}
+        given = [*zip(held, map(self.contribution, self.rules), strict=True)]
         scores = {
             f"score_{head + 1}": query.weighted_sum(
-                {f"rule_{n}": parts[head] for n, parts in given.items() if parts[head]}
+                {name: parts[head] for name, parts in given if parts[head]}
             )
             for head in range(len(self.classes))
         }
@@ -128,27 +134,51 @@ class Combiner:
         """The rules' weights, as a column of `to_frame`."""
         return {"weight": [rule.weight for rule in self.rules]}
 
-    def describe(self) -> list[str]:
-        """The paragraphs that follow `how` in the printed model."""
-        is_taken = bool(self.rules) and all(rule.taken for rule in self.rules)
-        counted = ["rows", "correct", *(["takes", "correct"] if is_taken else [])]
-        lines = []
-        for number, (rule, head) in enumerate(zip(self.rules, self.heads, strict=True), start=1):
-            taken = [sum(rule.taken), rule.taken[head]] if is_taken and rule.taken else []
-            said = self.classes[self.predicted(rule.distribution[None])[0]]
-            # Low in a list, a rule may speak for a class that it still does not predict.
-            aside = [f"(predicts {said})"] if is_taken and said != rule.label else []
-            place, then = f"{number}{'' if rule.proven else '*'}", [rule.label, *aside]
-            lines.append(
-                [place, rule.lines, then, rule.rows, rule.correct, *taken, self.says(rule)]
-            )
-        for head in self.default_heads():
-            share = f"{self.default[head]:.3f}"
-            lines.append(["", "otherwise", self.classes[head], *[""] * len(counted), share])
-        header = ["#", "if", "then", *counted, "p" if self.unit == "probability" else self.unit]
-        legend = "rows: all that the rule fits. takes: those that no earlier rule fits."
-        return [aligned(lines, header, "rll" + "r" * (len(counted) + 1)), *[legend] * is_taken]
+    def line(self, index: int) -> RuleLine:
+        rule, head = self.rules[index], int(self.heads[index])
+        return RuleLine(
+            index + 1, rule.phrases, head, rule.taken or rule.counts, self.says(rule), rule
+        )
 
-    def default_heads(self) -> Iterable[int]:
-        """The classes that get an `otherwise` line."""
-        return self.predicted(shares_of(np.array(self.default))[None]).tolist()
+    @cached_property
+    def lines(self) -> list[RuleLine]:
+        """One for each rule, in order."""
+        return [*map(self.line, range(len(self.rules)))]
+
+    def lines_for(self, label: Label) -> list[RuleLine]:
+        return [line for line in self.lines if line.rule.label == label]
+
+    def otherwise(self, head: int | None = None) -> RuleLine:
+        """The line for the rows that no rule covers: about the class that they get, or `head`."""
+        if head is None:
+            head = int(self.predicted(np.array([self.fallback]))[0])
+        left = []
+        if self.is_list and all(taken := [rule.taken or () for rule in self.rules]):
+            left = [rows - sum(each) for rows, *each in zip(self.class_counts, *taken, strict=True)]
+        says = f"{self.default[head]:.3f}" if self.unit == "probability" else ""
+        return RuleLine(0, [], head, left, says)
+
+    @property
+    def default_lines(self) -> list[RuleLine]:
+        return [self.otherwise()]
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return []
+
+    @property
+    def scaling(self) -> str:
+        """What is left to do after `how`, if anything."""
+        return "Scale the cards' probabilities to sum to 1." * (len(self.cards) > 1)
+
+    @property
+    def decision(self) -> str:
+        """How the probabilities give the class, as a sentence."""
+        if self.cutoff is None:
+            return "Predict the most probable class."
+        own = self.classes.index(self.cutoff.label)
+        return self._decision(self.cutoff, self.classes[1 - own])
+
+    def _decision(self, cutoff: Cutoff, other: Label) -> str:
+        when = f"where its probability is {cutoff.probability:.6g} or more"
+        return f"Predict {cutoff.label} {when}, and otherwise {other}."

@@ -1,11 +1,10 @@
 """Ordered rules, of which only the first that holds has a say."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from rulelab.rules.combiners.base import Combiner
 from rulelab.rules.export.query import Query, Step
+from rulelab.rules.lines import Outcomes, RuleLine
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
 
@@ -23,14 +22,15 @@ class FirstMatch(Combiner):
     def deciders(self, covers: np.ndarray) -> np.ndarray:
         return _first_only(covers)
 
-    def outcomes(self) -> dict[int, np.ndarray]:
-        """The probabilities that each rule gives, by its number; the default's is 0."""
+    def outcomes(self) -> Outcomes:
         scores = np.array([*map(self.contribution, self.rules), np.zeros(len(self.classes))])
-        return dict(zip([*self.numbered, 0], self.scaled(scores), strict=True))
+        return self._outcomes([*range(1, len(self.rules) + 1), 0], scores)
 
     def sql(self, query: Query) -> list[Step]:
-        first = Step("rules", self.how, {"rule": query.first(self.numbered)})
-        return [first, query.probabilities("rule", self.outcomes())]
+        outcomes = self.outcomes()
+        # Under a cut-off, the class that a rule leads to need not be its own.
+        first = query.first(self.lines, [self.classes[head] for head in outcomes.heads])
+        return [Step("rules", self.how, {"rule": first}), query.probabilities("rule", outcomes)]
 
 
 class FirstMatchPerClass(Combiner):
@@ -53,13 +53,14 @@ class FirstMatchPerClass(Combiner):
 
     def class_scores(self, head: int) -> dict[int, float]:
         """What each of a class's rules scores for it, by number; the default's is 0."""
-        own = self.rules_for(self.classes[head])
-        return {n: rule.distribution[head] for n, rule in own.items()} | {0: self.default[head]}
+        own = self.lines_for(self.classes[head])
+        return {line.number: line.rule.distribution[head] for line in own} | {0: self.default[head]}
 
     def sql(self, query: Query) -> list[Step]:
         first, scores = {}, {}
         for at, label in enumerate(self.classes, start=1):
-            first[f"rule_{at}"] = query.first(self.rules_for(label))
+            own = self.lines_for(label)
+            first[f"rule_{at}"] = query.first(own, [label] * len(own))
             scores[f"score_{at}"] = query.looked_up(f"rule_{at}", self.class_scores(at - 1))
         return [
             Step("rules", "For each class, the first of its rules that holds.", first),
@@ -67,8 +68,9 @@ class FirstMatchPerClass(Combiner):
             query.scaled(self.fallback),
         ]
 
-    def default_heads(self) -> Iterable[int]:
-        return range(len(self.classes))
+    @property
+    def default_lines(self) -> list[RuleLine]:
+        return [*map(self.otherwise, range(len(self.classes)))]
 
 
 def _first_only(covers: np.ndarray) -> np.ndarray:

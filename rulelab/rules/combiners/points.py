@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from rulelab.data.target import Label
 from rulelab.errors import InputError
-from rulelab.rules.card import Card
 from rulelab.rules.combiners.base import PointsTable
 from rulelab.rules.combiners.votes import WeightedVote
+from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
+from rulelab.rules.lines import Card, Outcomes
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
 
@@ -22,6 +25,7 @@ class Points(WeightedVote):
 
     how = "Add up the points of the rules that hold, then look up the total."
     unit = "points"
+    is_card = True
 
     @staticmethod
     def estimated_tables(rules: Sequence[Rule], tally: Tally) -> Iterable[PointsTable]:
@@ -85,15 +89,15 @@ class Points(WeightedVote):
     @cached_property
     def cards(self) -> list[Card]:
         return [
-            Card(table.label, self.rules_for(table.label), table.lowest, table.probabilities)
+            Card(table.label, self.lines_for(table.label), table.lowest, table.probabilities)
             for table in self.tables
         ]
 
-    def outcomes(self) -> dict[int, np.ndarray]:
-        """With a single card, the probabilities at each total that can occur."""
-        totals = list(self.cards[0].chances)
-        scores = self._looked_up(np.outer(totals, np.ones(len(self.classes), dtype=int)))
-        return dict(zip(totals, self.scaled(scores), strict=True))
+    def outcomes(self, totals: Iterable[int] = ()) -> Outcomes:
+        """With a single card: at these totals, or else at each that can occur."""
+        totals = [*(totals or self.cards[0].chances)]
+        each_class = np.outer(totals, np.ones(len(self.classes), dtype=int))
+        return self._outcomes(totals, self._looked_up(each_class))
 
     def sql(self, query: Query) -> list[Step]:
         totals, scores = {}, {}
@@ -101,13 +105,11 @@ class Points(WeightedVote):
             scores[f"score_{at}"] = query.weighted_sum({})
         for card in self.cards:
             card.check_whole()
-            query.check_size(len(card.numbered))
+            query.check_size(len(card.lines))
             at = self.classes.index(card.label) + 1
             name = "points" if len(self.cards) == 1 else f"points_{at}"
-            lines = (line for group in card.groups for line in group)
-            totals[name] = query.sum(
-                [f"{query.when(rule, rule.weight or 0)}  -- rule {n}" for n, rule, _ in lines]
-            )
+            terms = ((query.when(line.rule, line.rule.weight or 0), line) for line in card.lines)
+            totals[name] = query.sum([f"{term}  -- rule {line.number}" for term, line in terms])
             scores[f"score_{at}"] = query.looked_up(name, card.chances)
         added = [Step("rules", self.how, totals)] if totals else []
         if len(self.cards) == 1:
@@ -115,9 +117,24 @@ class Points(WeightedVote):
         looked_up = Step("scores", "Each card's probability for its class.", scores)
         return [*added, looked_up, query.scaled(self.fallback)]
 
-    def describe(self) -> list[str]:
-        cards = [paragraph for card in self.cards for paragraph in card.paragraphs()]
-        return cards + ["Scale the cards' probabilities to sum to 1."] * (len(self.tables) > 1)
+    def _decision(self, cutoff: Cutoff, other: Label) -> str:
+        """In totals where it can be, since a reader has those before any probability."""
+        if len(self.tables) != 1:
+            return super()._decision(cutoff, other)
+        (table,) = self.tables
+        totals, _, heads = self.outcomes(
+            range(table.lowest, table.lowest + len(table.probabilities))
+        )
+        called = [*compress(totals, heads == self.classes.index(cutoff.label))]
+        if called in ([], totals):
+            return f"Predict {cutoff.label if called else other} at every total."
+        if called == totals[-len(called) :]:
+            when = f"{called[0]} or more"
+        elif called == totals[: len(called)]:
+            when = f"{called[-1]} or less"
+        else:
+            return super()._decision(cutoff, other)
+        return f"Predict {cutoff.label} at a total of {when}, and otherwise {other}."
 
 
 def _span(points: Sequence[float]) -> range:

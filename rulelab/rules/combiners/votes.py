@@ -5,7 +5,6 @@ import numpy as np
 from rulelab.rules.combiners.base import Combiner
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
-from rulelab.text.tables import aligned
 
 
 class AveragedProbabilities(Combiner):
@@ -24,16 +23,6 @@ class SummedCounts(Combiner):
 
     def says(self, rule: Rule) -> str:
         return f"{rule.distribution[self.classes.index(rule.label)]:.3f}"
-
-    def describe(self) -> list[str]:
-        if not any(rule.weighted_counts for rule in self.rules):
-            return super().describe()
-        counts = [
-            [number, *(f"{count:.6g}" for count in self.contribution(rule))]
-            for number, rule in enumerate(self.rules, start=1)
-        ]
-        table = aligned(counts, ["#", *self.classes], "r" * (len(self.classes) + 1))
-        return [*super().describe(), "The counts to add up, with the rows weighted:", table]
 
 
 class WeightedVote(Combiner):

@@ -1,10 +1,12 @@
 """The parts from which a combiner writes its SQL."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulelab.data.target import Label
+from rulelab.rules.lines import Outcomes, RuleLine
 from rulelab.rules.rule import Rule
 from rulelab.text.tables import one_line
 
@@ -24,22 +26,21 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
-    """`holds` gives a rule's body in SQL, which is true, or else false or NULL. `called` has the
-    class that a rule of a list leads to, which under a cut-off need not be its own.
+    """`holds` gives a rule's body in SQL, which is true, or else false or NULL.
 
     A combiner's first step sees the tested columns. Its last gives `p_class_1` and so on.
     """
 
     dialect: "Dialect"
     holds: Callable[[Rule], str]
-    called: Mapping[int, Label]
 
-    def first(self, rules: Mapping[int, Rule]) -> list[str]:
-        """The number of the first rule that holds, or 0."""
-        labels = {number: rule.label for number, rule in rules.items()} | dict(self.called)
-        notes = {number: f"  -- for {one_line(str(label))}" for number, label in labels.items()}
-        lines = [f"  WHEN {self.holds(rule)} THEN {n}{notes[n]}" for n, rule in rules.items()]
-        return ["CASE", *lines, f"  ELSE 0{notes.get(0, '')}", "END"] if rules else ["0"]
+    def first(self, lines: Sequence[RuleLine], labels: Sequence[Label]) -> list[str]:
+        """The number of the first rule that holds, or 0. Each has a comment with its class; so has
+        the default, if `labels` has one more."""
+        parts = [f"  WHEN {self.holds(line.rule)} THEN {line.number}" for line in lines]
+        notes = [f"  -- for {one_line(str(label))}" for label in labels]
+        noted = map("".join, zip_longest([*parts, "  ELSE 0"], notes, fillvalue=""))
+        return ["CASE", *noted, "END"] if lines else ["0"]
 
     def when(self, rule: Rule, outcome: float) -> str:
         return f"CASE WHEN {self.holds(rule)} THEN {self.dialect.number(outcome)} ELSE 0 END"
@@ -69,11 +70,11 @@ class Query:
         # Without a double among them, the literals would be whole numbers or decimals.
         return [f"CASE {key}", *lines, f"  ELSE {self.dialect.double('NULL')}", "END"]
 
-    def probabilities(self, key: str, rows: Mapping[int, Iterable[float]]) -> Step:
+    def probabilities(self, key: str, outcomes: Outcomes) -> Step:
         """The last step, where one whole number settles the answer."""
         columns = {
-            f"p_class_{place}": self.looked_up(key, dict(zip(rows, column, strict=True)))
-            for place, column in enumerate(zip(*rows.values(), strict=True), start=1)
+            f"p_class_{place}": self.looked_up(key, dict(zip(outcomes.keys, column, strict=True)))
+            for place, column in enumerate(outcomes.probabilities.T, start=1)
         }
         return Step("probabilities", f"The probability of each class, by {key}.", columns)
 

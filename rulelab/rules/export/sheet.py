@@ -4,18 +4,17 @@ import re
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
+from openpyxl.cell import Cell
 from openpyxl.styles import DEFAULT_FONT, Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
 
 from rulelab.data.target import Label
-from rulelab.rules.card import MISSING_VALUES, Card
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
+from rulelab.rules.lines import MISSING_VALUES, Card, Outcomes, RuleLine
 from rulelab.rules.model_file import SavedModel
-from rulelab.rules.rule import Rule
 from rulelab.text.controls import harmless
 
 _LINE_HEIGHT = 15
@@ -24,7 +23,7 @@ BOLD, FILL = Font("Calibri", 11, bold=True), PatternFill("solid", fgColor="DDEBF
 _RULED = Border(top=Side("thin", color="BFBFBF"))
 
 
-def put(cell: Any, value: Any, **style: Any) -> None:
+def put(cell: Cell, value: object, **style: object) -> None:
     """Text stays text, though it reads as a formula, as an error or as an escape of the XML."""
     if isinstance(value, str):
         cell.value = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", harmless(value)) or None
@@ -66,14 +65,13 @@ class Lookup:
 class ReadingSheet:
     """Has one lookup, of the prediction and each probability, or one for each class's score."""
 
-    def __init__(self, sheet: Any, saved: SavedModel) -> None:
+    def __init__(self, sheet: Worksheet, saved: SavedModel) -> None:
         self.sheet, self.saved, self.model, self.row = sheet, saved, saved.model, 1
         combiner = self.model.combination
-        sheet.title = "Card" if isinstance(combiner, Points) else "Rules"
+        sheet.title = "Card" if combiner.is_card else "Rules"
         title = f"{saved.algorithm} model" + (f" of {saved.target}" if saved.target else "")
         self._note(title[0].upper() + title[1:], Font("Calibri", 14, bold=True))
-        scaling = " Scale the cards' probabilities to sum to 1." * (len(combiner.cards) > 1)
-        self._note(f"{combiner.how}{scaling} {self.model.decision}")
+        self._note(" ".join(filter(None, [combiner.how, combiner.scaling, combiner.decision])))
         self.instructions_row = self.row  # they are known only once the formulas are
         self.row += 1
         if isinstance(combiner, Points):
@@ -82,7 +80,7 @@ class ReadingSheet:
             self.lookups = [self._class_list(at, combiner) for at in range(len(combiner.classes))]
         elif isinstance(combiner, FirstMatch):
             header, outcomes = self._outcomes(combiner.outcomes())
-            self.lookups = [self._list("rule", None, combiner.numbered, header, outcomes)]
+            self.lookups = [self._list("rule", None, combiner.lines, header, outcomes)]
 
     def finish(self, instructions: str) -> None:
         self.row += 1
@@ -96,11 +94,10 @@ class ReadingSheet:
         sheet.sheet_view.showGridLines = False
         sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
 
-    def _outcomes(self, chances: Mapping[int, np.ndarray]) -> tuple[list[str], dict[int, list]]:
-        classes, called = self.model.classes, self.model.predicted(np.array([*chances.values()]))
-        rows = zip(chances.items(), called, strict=True)
+    def _outcomes(self, outcomes: Outcomes) -> tuple[list[str], dict[int, list]]:
+        classes, rows = self.model.classes, zip(*outcomes, strict=True)
         header = ["predict", *(f"probability of {label}" for label in classes)]
-        return header, {key: [classes[at], *own.tolist()] for (key, own), at in rows}
+        return header, {key: [classes[head], *own.tolist()] for key, own, head in rows}
 
     def _card(self, card: Card, combiner: Points) -> Lookup:
         card.check_whole()
@@ -112,7 +109,7 @@ class ReadingSheet:
                 points[line.number] = self._cells(3, self.row)
                 cells = [
                     line.number,
-                    "\n".join(rule.lines) + aside,
+                    "\n".join(line.wrapped) + aside,
                     rule.weight,
                     rule.rows,
                     rule.correct,
@@ -135,24 +132,25 @@ class ReadingSheet:
     def _class_list(self, head: int, combiner: FirstMatchPerClass) -> Lookup:
         label = combiner.classes[head]
         scores = {key: [float(score)] for key, score in combiner.class_scores(head).items()}
-        rules = combiner.rules_for(label)
-        return self._list(f"rule for {label}", label, rules, [f"score of {label}"], scores)
+        lines = combiner.lines_for(label)
+        return self._list(f"rule for {label}", label, lines, [f"score of {label}"], scores)
 
     def _list(
         self,
         title: str,
         label: Label | None,
-        rules: Mapping[int, Rule],
+        lines: Sequence[RuleLine],
         header: list[str],
         outcomes: Mapping[int, list],
     ) -> Lookup:
         self._header(["#", "if", *header, "rows"])
         top = self.row
-        for number, rule in rules.items():
-            body, rows = "\n".join(rule.lines), sum(rule.taken or rule.counts)
-            self._line([number, body, *outcomes[number], rows])
+        for line in lines:
+            body = "\n".join(line.wrapped)
+            self._line([line.number, body, *outcomes[line.number], sum(line.counts)])
         self._line([0, "otherwise", *outcomes[0], ""])
-        return Lookup(title, label, rules, None, *self._table(top, 1, len(header)))
+        numbers = [line.number for line in lines]
+        return Lookup(title, label, numbers, None, *self._table(top, 1, len(header)))
 
     def _table(self, top: int, key: int, width: int) -> tuple[str, list[str]]:
         """The `key` column of the lines from `top`, and so many columns from the third."""
@@ -179,7 +177,7 @@ class ReadingSheet:
         self._line(titles, second, font=BOLD, fill=FILL)
 
     def _line(
-        self, cells: Sequence[Any], second: str = "left", is_ruled: bool = True, **style: Any
+        self, cells: Sequence[object], second: str = "left", is_ruled: bool = True, **style: object
     ) -> None:
         """`second` is the side to which the wide column is aligned."""
         for at, value in enumerate(cells, start=1):

@@ -3,12 +3,9 @@
 import csv
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from rulelab import __version__
 from rulelab.data.target import Label
 from rulelab.errors import InputError
-from rulelab.rules.combiners.lists import FirstMatch
 from rulelab.rules.export.cells import cells_of
 from rulelab.rules.export.dialects import ROW, Dialect, dialect_named
 from rulelab.rules.export.query import Query, Step
@@ -46,7 +43,7 @@ def sql_of(
 
     steps = [
         *reading_steps(list(cells.values())),
-        *model.combination.sql(Query(language, holds, _called(model))),
+        *model.combination.sql(Query(language, holds)),
         _prediction(model, language),
     ]
     source = _table(table, language)
@@ -89,14 +86,6 @@ def _table(name: str, dialect: Dialect) -> str:
     if not parts or not all(parts):
         raise InputError(f"{name!r} is no table's name. Give one such as customers or sales.leads")
     return ".".join(map(dialect.identifier, parts))
-
-
-def _called(model: RuleModel) -> dict[int, Label]:
-    """The class that each rule of a list leads to, by its number; the default's is 0."""
-    if not isinstance(combiner := model.combination, FirstMatch):
-        return {}
-    called = model.predicted(np.array([*(outcomes := combiner.outcomes()).values()]))
-    return {number: model.classes[at] for number, at in zip(outcomes, called, strict=True)}
 
 
 def _prediction(model: RuleModel, dialect: Dialect) -> Step:

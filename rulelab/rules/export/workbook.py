@@ -1,13 +1,13 @@
 """A card or a list as a workbook: a sheet to read, and one that scores pasted rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
 
 from rulelab.data.values import labels
 from rulelab.errors import InputError
@@ -58,7 +58,7 @@ def write_xlsx(saved: SavedModel, path: str | Path, rows: int) -> None:
 class _ScoringSheet:
     """From the left: the answers, their working (folded away), and room for the user's table."""
 
-    def __init__(self, sheet: Any, setup: Any, reading: ReadingSheet) -> None:
+    def __init__(self, sheet: Worksheet, setup: Worksheet, reading: ReadingSheet) -> None:
         self.sheet, self.setup, self.reading = sheet, setup, reading
         self.model = model = reading.saved.model
         keys = [lookup.title for lookup in reading.lookups]
@@ -156,7 +156,7 @@ class _ScoringSheet:
     def _if_used(self, is_used: str, title: str, formula: str, of: str = "") -> str:
         return self._work(title, f'IF({is_used},{formula},"")', of)
 
-    def _outcome(self, keys: Sequence[str], work: Any) -> Iterable[str]:
+    def _outcome(self, keys: Sequence[str], work: Callable[[str, str], str]) -> Iterable[str]:
         """The prediction, and the probability of each class."""
         model, lookups = self.model, self.reading.lookups
         if len(lookups) == 1:
@@ -177,7 +177,7 @@ class _ScoringSheet:
 
     def _write_setup(self) -> None:
         """Where each tested column was pasted, and the lists that the formulas look in."""
-        lists: dict[str, Sequence[Any]] = {
+        lists: dict[str, Sequence[object]] = {
             "column": list(self.model.columns),
             "its place in the pasted header": [],
             "100 if its per cents are formatted so": [],

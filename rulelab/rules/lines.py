@@ -1,0 +1,139 @@
+"""A model as it is laid out for people. Its combiner makes these records, and the text, the
+notebook, the report, the workbook, the SQL and the reasons are all drawn from them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from rulelab.data.target import Label
+from rulelab.errors import InputError
+from rulelab.rules.rule import Rule
+from rulelab.rules.totals import by_cell, cases, possible_totals
+
+MISSING_VALUES = 'A missing value satisfies only "is missing", not even != or "none of".'
+_BODY_WIDTH = 60
+
+
+class RuleLine(NamedTuple):
+    """One rule as it is shown, or with the number 0 the default.
+
+    Attributes
+    ----------
+    phrases : its conditions, as people read them.
+    head : the place of the class that it is about.
+    counts : its own rows of each class, which in a list are those that it takes. It may have none.
+    says : its probability, weight or points.
+    aside : on a card, the bands that it adds to.
+    joins_next : whether the next line is a band of the same column.
+    rows : how many rows it has, if `counts` are their weights.
+    """
+
+    number: int
+    phrases: Sequence[str]
+    head: int
+    counts: Sequence[float] | np.ndarray
+    says: str = ""
+    rule: Rule = Rule((), "")
+    aside: str = ""
+    joins_next: bool = False
+    rows: int | None = None
+
+    @property
+    def mark(self) -> str:
+        """Its number, with a star unless it is proven the best."""
+        return f"{self.number or ''}{'' if self.rule.proven else '*'}"
+
+    @property
+    def wrapped(self) -> list[str]:
+        """The phrases, on further lines where they are long. None is ever split."""
+        first, *others = self.phrases or ["true" if self.number else "otherwise"]
+        lines = [first]
+        for text in others:
+            if len(lines[-1]) + len(text) + 5 > _BODY_WIDTH:
+                lines.append(" ")
+            lines[-1] += f" and {text}"
+        return lines
+
+
+class Outcomes(NamedTuple):
+    """Every answer of a model in which one whole number settles it. The `keys` are a card's
+    totals, or the numbers of a list's rules and then 0. `heads` are the predicted classes."""
+
+    keys: list[int]
+    probabilities: np.ndarray
+    heads: np.ndarray
+
+
+@dataclass(frozen=True)
+class Card:
+    """The lines for `label` in the model's order, and its probability at each total from
+    `lowest` up."""
+
+    label: Label
+    listed: Sequence[RuleLine]
+    lowest: int
+    probabilities: tuple[float, ...]
+
+    @cached_property
+    def groups(self) -> list[list[RuleLine]]:
+        """The rules that test one and the same column stand together; any other stands alone."""
+        groups: dict[str | int, list[RuleLine]] = defaultdict(list)
+        for line in self.listed:
+            columns = {condition.column for condition in line.rule.conditions}
+            groups[columns.pop() if len(columns) == 1 else line.number].append(line)
+        return [_bands(group) for group in groups.values()]
+
+    @cached_property
+    def lines(self) -> list[RuleLine]:
+        """In the order in which they are read."""
+        return [
+            line._replace(joins_next=line is not group[-1])
+            for group in self.groups
+            for line in group
+        ]
+
+    @cached_property
+    def chances(self) -> dict[int, float]:
+        """The probability at each total that can occur."""
+        table = dict(enumerate(self.probabilities, self.lowest))
+        if not self.is_whole:
+            return table
+        totals = possible_totals([line.rule for line in self.listed])
+        return {total: table[total] for total in totals}
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all points are whole numbers, as they are unless a file was edited."""
+        return not any((line.rule.weight or 0) % 1 for line in self.listed)
+
+    def check_whole(self) -> None:
+        if not self.is_whole:
+            raise InputError(f"the card for {self.label} has points that are not whole. Round them")
+
+
+def _bands(lines: list[RuleLine]) -> list[RuleLine]:
+    """A lender's bands exclude each other. These add up, so each says which others come with it."""
+    bodies = [line.rule.conditions for line in lines]
+    tests = by_cell(condition for body in bodies for condition in body)
+    if len(lines) == 1 or len(tests) > 1:
+        return lines
+    truths = dict(zip(tests[0], cases(tests[0]).T, strict=True))
+    holds = np.array([np.all([truths[test] for test in body], axis=0) for body in bodies])
+    bands = []
+    for line, own in zip(lines, holds, strict=True):
+        come_with = compress(lines, holds[:, own].all(axis=1) & own.any())
+        others = [other for other in come_with if other is not line]
+        bands.append(line._replace(aside=_aside(line, others)) if others else line)
+    return bands
+
+
+def _aside(line: RuleLine, others: Sequence[RuleLine]) -> str:
+    total = sum(each.rule.weight or 0 for each in [line, *others])
+    *first, last = (str(other.number) for other in others)
+    named = f"rules {', '.join(first)} and {last}" if first else f"rule {last}"
+    return f"on top of {named}: {f'{total:+.0f}' if total else 0} in all"
