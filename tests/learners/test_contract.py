@@ -178,8 +178,8 @@ def test_a_misspelt_parameter_gets_the_nearest_name(name):
 def test_positive_names_the_class_or_is_refused(name, table):
     model = make(name, positive="stay").fit(*table)
     assert {rule.label for rule in model.rules_} == {"stay"}
-    with pytest.raises(rulelab.InputError, match=r"'Stay'.*leave, stay"):
-        make(name, positive="Stay").fit(*table)
+    with pytest.raises(rulelab.InputError, match=r"'stays'.*leave, stay"):
+        make(name, positive="stays").fit(*table)
 
 
 @every_rule_learner
