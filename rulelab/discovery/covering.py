@@ -241,4 +241,4 @@ def _best_of(searched: Searched) -> list[Tests]:
 
 def _shape(body: Body) -> set[tuple]:
     """The conditions less their thresholds: `age >= 45` after `age >= 50` is no news."""
-    return {(c.column, c.op[0]) if c.op[0] in "<>" else (c.column, c.op, c.value) for c in body}
+    return {(c.column, c.operator.side or (c.op, c.value)) for c in body}

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup, Subgroup
@@ -56,7 +55,7 @@ def numbered(subgroups: Subgroups) -> list[tuple[str, Rule]]:
     return lines
 
 
-def cells(subgroups: Subgroups, question: Question, targets: int) -> tuple[list[str], list[Any]]:
+def cells(subgroups: Subgroups, question: Question, targets: int) -> tuple[list[str], list[list]]:
     """The header and the rows."""
     kind, figures = question.kind, Figures(subgroups, question)
     labels = {"class": ["class"], "effect": ["arm"] * (targets > 1)}.get(kind, [])

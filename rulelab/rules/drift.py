@@ -7,7 +7,7 @@ the whole held. So a column `is_broken` where it has much that training hardly h
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from math import log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -195,7 +195,7 @@ class _Change:
     def _stand_in(self, rows_then: int, gone: str | None = None) -> str | float | None:
         """A new value that has come in about the number of the rows that are gone."""
         expected, column = rows_then * self.rows_now / self.rows_then, self.column
-        values: Any
+        values: np.ndarray | tuple[str, ...]
         if isinstance(column, Numeric):
             values, counts = np.unique(column.numbers, return_counts=True)
             bands = np.array(self.then.counts)[np.searchsorted(self.then.cuts, values)]

@@ -1,6 +1,6 @@
 """A fitted model: rules, and the name of the way they combine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,6 @@ from rulelab.data.task import Task
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
-from rulelab.rules import quality
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named
 from rulelab.rules.condition import Condition
 from rulelab.rules.cutoff import Cutoff
@@ -294,9 +293,17 @@ def distinct_rows(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return cells[np.unique(codes, return_index=True)[1]], codes
 
 
+def wracc(correct: np.ndarray, rows: np.ndarray, positives: ArrayLike, total: float) -> np.ndarray:
+    """Weighted relative accuracy (Kavšek and Lavrač 2006, Eq. 2; with weighted counts, Eq. 3).
+
+    A rule covers `rows` of `total` rows; `correct` of those are among the `positives` of its class.
+    """
+    return (correct * total - rows * positives) / total**2
+
+
 def rule_frame(
-    bodies: Any,
-    classes: Any,
+    bodies: Sequence[str] | np.ndarray,
+    classes: ArrayLike,
     lengths: np.ndarray,
     rows: np.ndarray,
     correct: np.ndarray,
@@ -313,7 +320,7 @@ def rule_frame(
             "correct": correct,
             "support": correct / total,
             "confidence": correct / np.where(rows > 0, rows, np.nan),
-            "wracc": quality.wracc(correct, rows, class_rows, total),
+            "wracc": wracc(correct, rows, class_rows, total),
         },
         copy=False,
     )

@@ -93,7 +93,7 @@ class SavedModel(BaseModel):
             file.write(f"{text}\n".encode())
 
 
-def _laid_out(value: Any, indent: str = "") -> str:
+def _laid_out(value: object, indent: str = "") -> str:
     """JSON in which whatever fits on a line has one, so that a condition reads as a whole."""
     line = json.dumps(value, ensure_ascii=False)
     if len(indent + line) <= _LINE_WIDTH or not isinstance(value, dict | list | tuple):

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from rulelab.data.table import Table
+from rulelab.data.target import Label
 from rulelab.errors import InputError, listing
 from rulelab.output import writing
 from rulelab.progress import tracked
@@ -17,6 +18,7 @@ from rulelab.rules.model import RuleModel, distinct_rows
 from rulelab.text.spreadsheet import csv_text, write_workbook
 
 EXPLAINED = ("points", "reason_1", "reason_2", "reason_3")
+Answer = list[Label]  # some of a row's cells in the output
 _CHUNK_ROWS = 50_000
 _EXCEL, _PARQUET = (".xlsx",), (".parquet", ".pq")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".ods")
@@ -38,7 +40,7 @@ class PredictionFile:
     model: RuleModel
     X: pd.DataFrame
     copied: pd.DataFrame
-    explain: Callable[[Table], tuple[list[list[Any]], np.ndarray]] | None = None
+    explain: Callable[[Table], tuple[list[Answer], np.ndarray]] | None = None
 
     def __post_init__(self) -> None:
         if clashes := [name for name in self.copied if self.header.count(name) > 1]:
@@ -70,7 +72,7 @@ class PredictionFile:
             else:
                 file.writelines(text.encode() for text in self.csv())
 
-    def _rows(self) -> Iterator[list[Any]]:
+    def _rows(self) -> Iterator[Answer]:
         for copied, answers, codes in self._chunks():
             for own, code in zip(copied.to_numpy(), codes, strict=True):
                 yield [*own, *answers[code]]
@@ -82,7 +84,7 @@ class PredictionFile:
         ]
         pd.concat(parts).set_axis(self.header, axis=1).to_parquet(file, index=False)
 
-    def _chunks(self) -> Iterator[tuple[pd.DataFrame, list[list[Any]], np.ndarray]]:
+    def _chunks(self) -> Iterator[tuple[pd.DataFrame, list[Answer], np.ndarray]]:
         """Copied columns, answers, and each row's answer. The same deciding rules share one."""
         model = self.model
         names = np.array([f"{n}: {rule.body}" for n, rule in enumerate(model, 1)], dtype=object)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from rulelab.rules.drift import model_and_table
 from rulelab.rules.facts import Fact, sentence
 from rulelab.rules.lines import RuleLine
 from rulelab.rules.model import RuleModel, distinct_rows
-from rulelab.rules.predictions import EXPLAINED
+from rulelab.rules.predictions import EXPLAINED, Answer
 from rulelab.rules.rule import Rule
 from rulelab.rules.totals import by_cell, cases
 
@@ -61,12 +61,12 @@ class Reasons:
         (head,) = self._by_class
         return f"The reasons are what most raises the chance of class {self.model.classes[head]}."
 
-    def distinct(self, table: Table) -> tuple[list[list[Any]], np.ndarray]:
+    def distinct(self, table: Table) -> tuple[list[Answer], np.ndarray]:
         """The different answers, each a value for `EXPLAINED`, and which of them each row gets."""
         if len(self._by_class) == 1:
             return next(iter(self._by_class.values())).distinct(table)
         said = self.model.predicted(self.model.probabilities(table))
-        answers, codes = list[list[Any]](), np.zeros(table.n_rows, dtype=int)
+        answers, codes = list[Answer](), np.zeros(table.n_rows, dtype=int)
         for head, reasons in self._by_class.items():
             more, own = reasons.distinct(table.subset(said == head))
             codes[said == head] = len(answers) + own
@@ -106,7 +106,7 @@ class _CardReasons:
         self.rules = [line.rule for line in lines]
         self.sentence = cache(partial(sentence, kinds=model.columns))
 
-    def distinct(self, table: Table) -> tuple[list[list[Any]], np.ndarray]:
+    def distinct(self, table: Table) -> tuple[list[Answer], np.ndarray]:
         """Rows that pass the same tests get the same answer, so each kind is worded once."""
         points = sum((int(r.weight or 0) * r.covers(table) for r in self.rules), start=0)
         codes, found = [np.broadcast_to(points, table.n_rows)], []

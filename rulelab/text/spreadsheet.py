@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from rulelab.errors import InputError
 from rulelab.text.controls import harmless
@@ -48,7 +48,7 @@ def write_workbook(
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
 
-    def cell(value: object) -> Any:
+    def cell(value: object) -> object:
         if not isinstance(value, str):
             return value
         text = WriteOnlyCell(sheet, harmless(value))

@@ -362,7 +362,7 @@ def _csv(table: TextTable) -> str:
 
 
 def _json(table: TextTable) -> str:
-    def finite(value: Any) -> Any:
+    def finite(value: object) -> object:
         return None if value in (float("inf"), float("-inf")) else value
 
     records = [dict(zip(table.header, map(finite, row), strict=True)) for row in table.values()]

@@ -5,7 +5,7 @@ import pytest
 
 import rulelab
 from rulelab import Condition, Rule, RuleModel
-from rulelab.rules import quality
+from rulelab.rules.model import wracc
 
 ANIMAL = pd.DataFrame(
     [{"legs": 2, "feathers": "yes", "beak": "yes", "size": "large", "flies": "no"}]
@@ -85,8 +85,8 @@ def test_a_rule_that_does_not_fit_the_data_is_refused(rule, message):
         RuleModel.from_rules([rule()], pd.DataFrame({"a": ["u", "v"]}), ["x", "y"])
 
 
-def test_quality_functions_by_hand():
-    assert quality.wracc(30, 40, 50, 100) == pytest.approx(0.4 * (0.75 - 0.5))
+def test_wracc_by_hand():
+    assert wracc(30, 40, 50, 100) == pytest.approx(0.4 * (0.75 - 0.5))
 
 
 def test_a_listed_rule_says_when_it_predicts_another_class():

@@ -42,7 +42,7 @@ def model_report(
     positive = task.target.chosen_label or (model.tables[0].label if model.tables else None)
     classes = ClassCounts.of(model.classes, task.target.sizes(task.weights), positive)
     classes = replace(classes, rows=None if task.weights is None else task.n_rows)
-    uncovered = covers.sum(axis=1) == 0
+    uncovered = np.logical_not(covers.any(axis=1))
 
     def counted(lines: Sequence[RuleLine], rows: np.ndarray) -> list[RuleLine]:
         """On these rows, which may have weights. `rows` has a column for each rule."""
@@ -120,7 +120,7 @@ def _area(model: RuleModel, covers: np.ndarray, rows: Task, size: int) -> Estima
     if model.tables:
         totals = first @ np.array([rule.weight for rule in rules])
         return auc(rows.y == model.heads[0], totals, rows.weights)
-    left = Tally(rows).weighted(first.sum(axis=1) == 0)
+    left = Tally(rows).weighted(np.logical_not(first.any(axis=1)))
     default = model.default if size == len(model) or not left.any() else tuple(left / left.sum())
     cut_short = replace(model.combination, rules=rules, default=default)
     return weighted_auc(rows.y, cut_short.probabilities(first), rows.weights)

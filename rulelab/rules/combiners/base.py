@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -130,7 +130,7 @@ class Combiner:
         """The rule's figure, in `unit`."""
         return f"{self.contribution(rule)[self.classes.index(rule.label)]:.3f}"
 
-    def weight_column(self) -> dict[str, Any]:
+    def weight_column(self) -> dict[str, object]:
         """The rules' weights, as a column of `to_frame`."""
         return {"weight": [rule.weight for rule in self.rules]}
 

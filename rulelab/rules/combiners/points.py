@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -83,7 +82,7 @@ class Points(WeightedVote):
     def says(self, rule: Rule) -> str:
         return f"{rule.weight:+.0f}"
 
-    def weight_column(self) -> dict[str, Any]:
+    def weight_column(self) -> dict[str, object]:
         return {"points": np.array([rule.weight for rule in self.rules], dtype=int)}
 
     @cached_property
