@@ -19,8 +19,6 @@ from rulelab.errors import InputError, unknown
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named
 from rulelab.rules.condition import Condition
 from rulelab.rules.cutoff import Cutoff
-from rulelab.rules.html import notebook_html
-from rulelab.rules.printing import printed
 from rulelab.rules.profile import MOST_ROWS, ColumnProfile, Profile, are_profiles_on
 from rulelab.rules.rule import Rule, plain
 from rulelab.rules.tally import Tally
@@ -154,9 +152,13 @@ class RuleModel:
         return self.rules[index]
 
     def __str__(self) -> str:
+        from rulelab.rules.printing import printed  # `predict` starts sooner without the tables
+
         return printed(self.combination)
 
     def _repr_html_(self) -> str:
+        from rulelab.rules.html import notebook_html
+
         return notebook_html(self.combination, self.classes[self.positive])
 
     def class_index(self, label: object, what: str = "class") -> int:

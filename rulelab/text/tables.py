@@ -12,7 +12,7 @@ from typing import Any
 from tabulate import SEPARATING_LINE, tabulate
 
 from rulelab.errors import unknown
-from rulelab.text.controls import harmless
+from rulelab.text.controls import harmless, one_line
 from rulelab.text.layout import Head, Span, column_parts, row_parts, tiers
 from rulelab.text.markup import Html, joined, small_print, tag
 from rulelab.text.spreadsheet import csv_text
@@ -158,11 +158,6 @@ def _shown(cell: object) -> str:
         return cell.text
     value = _value(cell)
     return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def one_line(text: str) -> str:
-    """Line breaks would split a row, and other control characters would steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e]+", " ", text)
 
 
 def _escaped_rows(table: TextTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:

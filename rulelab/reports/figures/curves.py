@@ -19,8 +19,8 @@ from rulelab.evaluation.measures import Measure
 from rulelab.reports.figures import INK, drawing, save_figure
 from rulelab.reports.figures.scale import Scale
 from rulelab.sequences import distinct
+from rulelab.text.controls import one_line
 from rulelab.text.markup import COLOURS
-from rulelab.text.tables import one_line
 
 COLUMN, PAGE = 3.3, 6.8  # widths in inches
 _LEFT, _BETWEEN, _ABOVE, _BELOW = 0.48, 0.15, 0.24, 0.42  # round the panels, in inches

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rulelab.data.target import Label
 from rulelab.rules.lines import Outcomes, RuleLine
 from rulelab.rules.rule import Rule
-from rulelab.text.tables import one_line
+from rulelab.text.controls import one_line
 
 if TYPE_CHECKING:  # `predict` imports this module, and has no use for sqlglot
     from rulelab.rules.export.dialects import Dialect

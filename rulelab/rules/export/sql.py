@@ -13,7 +13,7 @@ from rulelab.rules.export.sql_cells import BLANKS, SqlCell, constants, reading_s
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
 from rulelab.rules.rule import Rule
-from rulelab.text.tables import one_line
+from rulelab.text.controls import one_line
 
 
 def sql_of(
