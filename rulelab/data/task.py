@@ -108,9 +108,8 @@ class Task(Generic[T]):
         for name in (repeating := repeating_identifiers(table, answers, kept(frame))):
             mend = f"To use it, set X.attrs['keep'] = [{name!r}]"
             warn(f"left out {name}, as an identifier that repeats. {mend}")
-        return replace(
-            self, features=table.without(repeating), schema=whole.schema, identifiers=repeating
-        )
+        table = table.without(repeating)
+        return replace(self, features=table, schema=whole.schema, identifiers=repeating)
 
     def with_target(self, target: U) -> "Task[U]":
         return replace(cast("Task[U]", self), target=target)

@@ -27,7 +27,7 @@ from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import band_cuts
 from rulelab.rules.seen import seems_training
 from rulelab.statistics.intervals import Interval, interval_of, mean_of
-from rulelab.statistics.variance import design_effect
+from rulelab.statistics.variance import design_effect, effective_size
 
 _CHANGED = 0.01  # the chance of calling any rule changed when none is
 
@@ -65,9 +65,8 @@ class Assessment:
 
     def measuring(self, measures: Sequence[Measure], X: pd.DataFrame) -> Self:
         """With these measures. `X` has the columns of all given rows, for a user's own."""
-        rows = replace(
-            self.said.rows, features=X.take(self.said.rows.places).reset_index(drop=True)
-        )
+        own = X.take(self.said.rows.places).reset_index(drop=True)
+        rows = replace(self.said.rows, features=own)
         return replace(self, said=replace(self.said, rows=rows), asked=measures)
 
     @property
@@ -82,7 +81,7 @@ class Assessment:
 
     @property
     def measures(self) -> Sequence[Measure]:
-        return self.asked or self._usual_measures
+        return self.asked or [MEASURES[name] for name in self.usual]
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -95,46 +94,43 @@ class Assessment:
 
     @cached_property
     def usual(self) -> dict[str, Interval]:
-        return {measure.name: measure.interval(self.said) for measure in self._usual_measures}
+        return {name: MEASURES[name].interval(self.said) for name in self.said.target.evaluated_by}
 
     @cached_property
     def by_class(self) -> pd.DataFrame:
         """Each class against the rest."""
         said, of = self.said, class_measures
         figures = {"precision": of.precision, "recall": of.recall, "auc": of.auc, "ks": of.ks}
-        lines = [
-            {
-                "class": name,
-                "rows": said.target.counts[at],
-                "predicted": (said.predicted == at).sum(),
-            }
-            | {key: getattr(figure(said, at), "value", nan) for key, figure in figures.items()}
-            for at, name in enumerate(self.classes)
-        ]
-        return pd.DataFrame(lines)
+        heads = range(len(self.classes))
+        columns = {"class": self.classes, "rows": said.target.counts}
+        columns["predicted"] = np.bincount(said.predicted, minlength=len(heads))
+        for name, figure in figures.items():
+            columns[name] = [getattr(figure(said, head), "value", nan) for head in heads]
+        return pd.DataFrame(columns)
 
     @cached_property
     def bands(self) -> pd.DataFrame:
         """About tenths of the rows, from the highest probability of the positive class down."""
         scores, is_positive = self.said.scores[:, self.focus], self.said.actual == self.focus
+        each, groups = self.said.each, self.said.rows.groups
         band = np.searchsorted(band_cuts(scores), scores)
-        positives = self.said.each[is_positive].sum() or nan
+        positives = each[is_positive].sum() or nan
         lines = []
         for at in np.unique(band)[::-1]:
             own, so_far = band == at, band >= at
-            rate = interval_of(mean_of(is_positive, self.said.each * own), self.said.rows.groups)
+            rate = interval_of(mean_of(is_positive, each * own), groups)
             lines.append(
                 {
                     "from": scores[own].min(),
                     "to": scores[own].max(),
                     "rows": own.sum(),
-                    "predicted": np.average(scores[own], weights=self.said.each[own]),
+                    "predicted": np.average(scores[own], weights=each[own]),
                     "rate": rate.value,
                     "low": rate.low,
                     "high": rate.high,
-                    "lift": rate.value * self.said.each.sum() / positives,
-                    "share_so_far": self.said.each[so_far].sum() / self.said.each.sum(),
-                    "gain": self.said.each[so_far & is_positive].sum() / positives,
+                    "lift": rate.value * each.sum() / positives,
+                    "share_so_far": each[so_far].sum() / each.sum(),
+                    "gain": each[so_far & is_positive].sum() / positives,
                 }
             )
         return pd.DataFrame(lines, pd.RangeIndex(1, len(lines) + 1, name="band"))
@@ -158,9 +154,8 @@ class Assessment:
             at = np.abs(now - then).round(12).argmax()
             moved = spread.bands[at], then[at], now[at]
             lines.append((spread.column, spread.psi, spread.verdict, *moved))
-        return pd.DataFrame(
-            lines, None, ["column", "psi", "verdict", "band", "share_then", "share"]
-        )
+        columns = ["column", "psi", "verdict", "band", "share_then", "share"]
+        return pd.DataFrame(lines, columns=columns)
 
     @cached_property
     def spreads(self) -> list[Spread]:
@@ -181,42 +176,27 @@ class Assessment:
         sizes = self.said.target.sizes(self.said.each)
         return self.classes[sizes.argmax()], sizes.max() / sizes.sum()
 
-    @property
-    def _usual_measures(self) -> list[Measure]:
-        return [MEASURES[name] for name in self.said.target.evaluated_by]
-
     def _rule_lines(self) -> Iterator[tuple]:
-        model, shape = self.model, (len(self.model), len(self.model.classes))
-        counts = np.reshape(
-            [rule.taken if model.has_taken else rule.counts for rule in model], shape
-        )
+        model, said, groups = self.model, self.said, self.said.rows.groups
+        shape, profile = (len(model), len(model.classes)), model.profile
+        counts = np.reshape([r.taken if model.has_taken else r.counts for r in model], shape)
         parts = counts / sum(model.class_counts)
-        if (
-            self.said.weights is not None
-            and model.profile
-            and np.shape(model.profile.weighted) == shape
-        ):
-            parts = np.array(model.profile.weighted)
+        if said.weights is not None and profile and np.shape(profile.weighted) == shape:
+            parts = np.array(profile.weighted)
         critical = chdtri(1, _CHANGED / max(len(model), 1))
         for at, own in enumerate(model.own_rows(self.table).T):
             head, trained, rows = model.heads[at], counts[at].sum(), int(own.sum())
             then = parts[at, head] / (parts[at].sum() or nan)
-            groups, each = (
-                None if self.said.rows.groups is None else self.said.rows.groups[own],
-                self.said.each[own],
-            )
-            estimate = mean_of(self.said.actual[own] == head, each)
-            now = interval_of(estimate, groups)
-            is_changed = False
+            cases, each = None if groups is None else groups[own], said.each[own]
+            estimate = mean_of(said.actual[own] == head, each)
+            now, is_changed = interval_of(estimate, cases), False
             if estimate and trained:
                 # The test of two shares, with as many fewer rows as groups and weights call for.
                 pooled = (then * trained + now.value * rows) / (trained + rows)
                 spread = pooled * (1 - pooled) * (1 / trained + 1 / rows)
-                spread *= (
-                    design_effect(estimate.influence, groups) * np.square(each / each.mean()).mean()
-                )
+                spread *= design_effect(estimate.influence, cases) * rows / effective_size(each)
                 is_changed = (now.value - then) ** 2 > critical * spread
-            shares = parts[at].sum(), each.sum() / self.said.each.sum()
+            shares = parts[at].sum(), each.sum() / said.each.sum()
             yield model[at].wording, self.classes[head], rows, *shares, then, *now, bool(is_changed)
 
 

@@ -49,21 +49,17 @@ class Boosting(Fitted):
 
     def answer(self, rows: Task[Target]) -> tuple[np.ndarray, np.ndarray]:
         scores = np.zeros((rows.n_rows, len(rows.target.texts)))
+        features, _ = self._features(rows.table)
         with threadpool_limits(1):
-            scores[:, self._model.classes_] = self._model.predict_proba(
-                self._features(rows.table)[0]
-            )
+            scores[:, self._model.classes_] = self._model.predict_proba(features)
         return (scores * self._costs).argmax(axis=1), scores
 
     def _features(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """Rows x features, as small whole numbers, and which of those are labels. The last is
         constant, so that there is always one."""
-        blocks = [
-            (code(table.columns[n], len(table)), table.columns[n].kind)
-            for n, code in self._coders.items()
-        ]
-        columns = [(each, kind == "nominal") for block, kind in blocks for each in block]
-        values, is_nominal = zip(*columns, (np.zeros(len(table)), False), strict=True)
+        columns = [(table.columns[name], code) for name, code in self._coders.items()]
+        coded = [(each, c.kind == "nominal") for c, code in columns for each in code(c, len(table))]
+        values, is_nominal = zip(*coded, (np.zeros(len(table)), False), strict=True)
         return np.stack(values, axis=1, dtype=np.float32), np.array(is_nominal)
 
 

@@ -88,9 +88,8 @@ def precision(said: Prediction, head: int) -> Estimate | None:
 
 def precision_if_present(said: Prediction, head: int) -> Estimate | None:
     """A class that no row has would drag a mean over the classes down."""
-    return (
-        precision(said, head) if said.target.counts[head] or head == said.target.positive else None
-    )
+    matters = said.target.counts[head] or head == said.target.positive
+    return precision(said, head) if matters else None
 
 
 def recall(said: Prediction, head: int) -> Estimate | None:

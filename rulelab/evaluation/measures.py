@@ -37,21 +37,18 @@ class Measure:
     def is_built_in(self) -> bool:
         return MEASURES.get(self.name) is self
 
-    def suits(self, target: Target) -> bool:
-        return isinstance(target, self.target)
-
-    def estimate(self, prediction: Prediction[Target]) -> Estimate | float | None:
+    def estimate(self, said: Prediction[Target]) -> Estimate | None:
         assert self.compute  # which only a stored column of scores lacks
-        return self.compute(prediction) if self.suits(prediction.target) else None
+        found = self.compute(said) if isinstance(said.target, self.target) else None
+        return found if found is None or isinstance(found, Estimate) else Estimate(found)
 
-    def value(self, prediction: Prediction[Target]) -> float | None:
+    def value(self, said: Prediction[Target]) -> float | None:
         """Rounded, as a last bit varies by processor."""
-        found = self.estimate(prediction)
-        value = found.value if isinstance(found, Estimate) else found
-        return None if value is None else round(float(value), 12) + 0.0
+        found = self.estimate(said)
+        return round(float(found.value), 12) + 0.0 if found else None
 
-    def interval(self, prediction: Prediction[Target]) -> Interval:
-        return interval_of(self.estimate(prediction), prediction.rows.groups)
+    def interval(self, said: Prediction[Target]) -> Interval:
+        return interval_of(self.estimate(said), said.rows.groups)
 
 
 def _of_covers(figure: Callable[[Covers], float | None]) -> Callable[[Prediction], float | None]:
@@ -76,6 +73,7 @@ _Rules = partial(Measure, needs_rules=True, rope=0.01)
 _Count = partial(_Rules, higher_is_better=False, digits=2, rope=1, target=Target)
 _Percent = partial(Measure, percent=True, digits=2, rope=1)
 _Loss = partial(Measure, higher_is_better=False, digits=4, rope=0.01)
+_LossOfRules = partial(_Loss, needs_rules=True)
 
 _PAPERS = (
     _Rules("COV", "average coverage of a rule", _of_covers(Covers.coverage)),
@@ -101,15 +99,11 @@ _ON_REQUEST = (
     _Percent("GINI", "Gini coefficient (%)", of.gini, ranks=True),
     _Percent("KS", "Kolmogorov-Smirnov gap (%)", of.of_heads(of.ks), ranks=True),
     _Rules("CONF", "average confidence of a rule", _of_covers(Covers.confidence)),
-    _Loss(
-        "OVERLAP", "share of rows under several rules", _of_covers(Covers.overlap), needs_rules=True
-    ),
-    Measure(
-        "TIME", "CPU seconds to fit", _seconds, higher_is_better=False, rope=0.1, target=Target
-    ),
+    _LossOfRules("OVERLAP", "share of rows under several rules", _of_covers(Covers.overlap)),
+    _Loss("TIME", "CPU seconds to fit", _seconds, digits=3, rope=0.1, target=Target),
 )
 MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS + _ON_REQUEST}
-ALWAYS_MEASURED = _PAPERS + _EXTRAS
+ALWAYS_MEASURED = tuple(entry.name for entry in _PAPERS + _EXTRAS)
 OF_THE_FIT = ("SIZE", "CONDITIONS", "TIME")  # the same on any rows
 OF_ONE_CLASS = ("PRECISION", "RECALL", "F1", "PRAUC")  # these change with the positive class
 DEFAULT_MEASURES = tuple(entry.name for entry in _PAPERS)

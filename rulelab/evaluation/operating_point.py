@@ -58,7 +58,7 @@ class Costs:
         return shares / np.where(sizes, sizes, 1)
 
     def of_a_row(self, said: Prediction) -> Estimate | None:
-        """What its miat_risk cost, on average over all rows."""
+        """What its mistakes cost, on average over all rows."""
         misses, weights = self.of_misses(said.rows), self.shift(said.rows)[said.actual] * said.each
         losses = (said.predicted != said.actual) * misses[said.actual]
         return mean_of(losses, weights, (0, misses.max()))

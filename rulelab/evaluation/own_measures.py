@@ -40,10 +40,9 @@ class FoldView:
 
     @property
     def covers(self) -> np.ndarray | None:
-        rules = self.rules
-        return (
-            None if rules is None else rules.covers(self._said.model.as_the_rules_see(self._rows))
-        )
+        if (rules := self.rules) is None:
+            return None
+        return rules.covers(self._said.model.as_the_rules_see(self._rows))
 
     @property
     def X(self) -> pd.DataFrame:

@@ -61,10 +61,8 @@ class FittedRules(Fitted):
     def answer(self, rows: Task[Target]) -> tuple[np.ndarray, np.ndarray]:
         """The rows' target may have classes that the model never saw."""
         classes, known = rows.target.texts, self.rules.probabilities(rows.features)
-        places, scores = (
-            class_places(classes, self.rules.classes),
-            np.zeros((len(known), len(classes))),
-        )
+        places = class_places(classes, self.rules.classes)
+        scores = np.zeros((len(known), len(classes)))
         scores[:, places] = known
         return places[self.rules.predicted(known)], scores
 
@@ -158,6 +156,5 @@ def fit_predict(
     model = method(train)
     seconds = unshared_time() - start
     tested = predict(model, test)
-    return replace(
-        tested, seconds=seconds, training=predict(model, train) if with_training else None
-    )
+    training = predict(model, train) if with_training else None
+    return replace(tested, seconds=seconds, training=training)

@@ -15,12 +15,13 @@ from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.recurrence import recurrence
 from rulelab.learners.base import RuleLearner
 from rulelab.rules.model import RuleModel
-from rulelab.statistics.intervals import Estimate, Interval, pooled
+from rulelab.statistics.intervals import Estimate, Interval, interval_of, pooled
 from rulelab.text.controls import harmless
 from rulelab.text.markup import joined, tag
 from rulelab.text.tables import Marked, TextTable
 
 BOOSTING = "gradient boosting"
+_CHANCE = Interval(50.0, 50.0, 50.0)  # the AUC of one answer for all
 _HEADINGS = {"AUC": "AUC", "ACC": "accuracy", "COST": "cost a row"}
 
 
@@ -28,13 +29,9 @@ def _over_folds(measure: Measure, rows: Task, folds: Sequence[Prediction]) -> Es
     """Of all tested `rows` together; or, if it ranks, the mean over the folds by their weight."""
     whole = Prediction.joined(rows, folds)
     if not measure.ranks:
-        found = measure.estimate(whole)
-        return found if isinstance(found, Estimate) else None
-    parts = [
-        each if isinstance(each := measure.estimate(fold), Estimate) else None for fold in folds
-    ]
+        return measure.estimate(whole)
     ends = np.cumsum([fold.rows.n_rows for fold in folds])
-    return pooled(parts, np.split(whole.each, ends[:-1]))
+    return pooled([*map(measure.estimate, folds)], np.split(whole.each, ends[:-1]))
 
 
 def _figures(
@@ -54,12 +51,9 @@ def _gap(
 ) -> Interval | None:
     """It is paired, so it is surer than the two intervals suggest."""
     a, b = (_over_folds(measure, rows, folds) for folds in (ahead, behind))
-    if not (a and b):
-        return None
-    gap = a.less(b).interval(rows.groups)
-    return (
-        Interval(*np.clip(gap, -100, 100).tolist()) if 1e-5 < gap.high - gap.low < np.inf else None
-    )
+    gap = interval_of(a and b and a.less(b), rows.groups)
+    is_uncertain = 1e-5 < gap.high - gap.low < np.inf
+    return Interval(*np.clip(gap, -100, 100).tolist()) if is_uncertain else None
 
 
 def _constants(
@@ -70,9 +64,7 @@ def _constants(
     at_risk = sizes * (costs.of_misses(rows) * costs.shift(rows) if costs else 1)
     for head in (sizes.argmax(), at_risk.argmax()):
         said = Prediction(rows, np.full(rows.n_rows, head), np.empty((rows.n_rows, 0)))
-        figures = {
-            m.name: Interval(50.0, 50.0, 50.0) if m.ranks else m.interval(said) for m in measures
-        }
+        figures = {m.name: _CHANCE if m.ranks else m.interval(said) for m in measures}
         found[f"always {rows.target.texts[head]}"] = figures
     return found
 
@@ -111,10 +103,8 @@ class Validation:
         name, costs = type(method.learner).__name__, method.costs
         measures = [MEASURES[each] for each in rows.target.validated_by]
         measures += [Measure("COST", "cost a row", costs.of_a_row)] if costs else []
-        figures = {
-            name: _figures(measures, rows, own),
-            BOOSTING: _figures(measures, rows, yardstick),
-        }
+        both = {name: own, BOOSTING: yardstick}
+        figures = {model: _figures(measures, rows, folds) for model, folds in both.items()}
         if "AUC" not in figures[name]:
             notes = [*notes, "There is no AUC, as no fold tests on more than one class."]
         gap, models = _gap(measures[0], rows, yardstick, own), [fold.model.rules for fold in own]

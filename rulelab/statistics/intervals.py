@@ -4,7 +4,8 @@ Weights are relative, as a survey's are.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from math import inf, nan, sqrt
 from statistics import fmean
 from typing import NamedTuple
@@ -29,11 +30,12 @@ class Interval(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """`influence` is what each row adds to the error of `value`. `evidence` is the weight of each
-    row that it rests on, and 0 for the others. `bounds` are the least and most that it can be."""
+    row that it rests on, and 0 for the others. `bounds` are the least and most that it can be.
+    Without influences it has no interval."""
 
     value: float
-    influence: np.ndarray
-    evidence: np.ndarray
+    influence: np.ndarray = field(default_factory=partial(np.empty, 0))
+    evidence: np.ndarray = field(default_factory=partial(np.empty, 0))
     bounds: Bounds = (0, 1)
 
     def scaled(self, factor: float, shift: float = 0) -> "Estimate":
@@ -48,6 +50,8 @@ class Estimate:
     def interval(self, groups: np.ndarray | None = None) -> Interval:
         """Student's interval or, within bounds, Wilson's for as many independent rows as would give
         this variance. For a plain share that is Wilson's own."""
+        if not len(self.influence):
+            return Interval(float(self.value))
         evidence = by_case(self.evidence, groups)
         cases, error = effective_size(evidence), variance(self.influence, groups)
         if cases < (1.5 if self.bounds else 2):  # one case cannot show how cases differ
@@ -74,11 +78,8 @@ def _wilson(share: float, error: float, cases: float, z: float) -> tuple[float, 
     return max((middle - half) / (1 + pull), 0.0), min((middle + half) / (1 + pull), 1.0)
 
 
-def interval_of(figure: Estimate | float | None, groups: np.ndarray | None = None) -> Interval:
-    """With NaN for whatever it cannot give."""
-    if isinstance(figure, Estimate):
-        return figure.interval(groups)
-    return Interval(nan if figure is None else float(figure))
+def interval_of(estimate: Estimate | None, groups: np.ndarray | None = None) -> Interval:
+    return estimate.interval(groups) if estimate else Interval(nan)
 
 
 def mean_of(values: ArrayLike, weights: Weights = None, bounds: Bounds = (0, 1)) -> Estimate | None:
