@@ -60,7 +60,7 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     writer.write(report.report_files(evidence, judgements), replacing=["figures/"])
     click.echo(run_tables(evidence.study("uci"))[0])
     for study, group in judgements.items():
-        rows = [[each.claim.text, *each.verdicts, each.standing] for each in group]
+        rows = [[each.claim.text, *each.verdicts, each.standing.name] for each in group]
         click.echo(f"\n{render(TextTable(['claim', *READING_HEADS, 'standing'], rows, study))}")
     click.echo(f"Wrote {output / 'README.md'}", err=True)
     for path in failed:

@@ -14,7 +14,7 @@ from rulelab.comparison.study import Score, Study, mean_and_sd
 from rulelab.experiments.folder import ResultFolder
 from rulelab.papers.parts import SEEDS, Part, seeded
 from rulelab.papers.published import published_study, table_6
-from rulelab.papers.traffic import Traffic
+from rulelab.papers.traffic import FILES, Traffic
 from rulelab.sequences import distinct
 
 NOTHING = Study({}, [], [], [], "")
@@ -140,7 +140,8 @@ class Evidence:
         return self.sides[name]._replace(measured=self.seeds[name][SEEDS[0]])
 
     def traffic(self, folder: str = "traffic") -> Traffic | None:
-        return Traffic.read(self.root / folder) if folder in self.folders else None
+        is_whole = all((self.root / folder / name).is_file() for name in FILES)
+        return Traffic(self.root / folder) if folder in self.folders and is_whole else None
 
     def traffic_sides(self, folder: str) -> dict[str, Sides]:
         """Classes stand where data sets do; for the majority class alone, its subgroups."""

@@ -7,7 +7,7 @@ from rulelab.papers.pages.claims import Judgements, claims_files
 from rulelab.papers.pages.errata import errata_page
 from rulelab.papers.pages.experiments import experiments_page
 from rulelab.papers.pages.prie import TABLES, prie_files
-from rulelab.papers.pages.readings import readings_files
+from rulelab.papers.pages.readings import readings_page
 from rulelab.papers.pages.summary import summary_files
 from rulelab.papers.pages.traffic import traffic_files
 from rulelab.papers.pages.uci import uci_files
@@ -34,7 +34,7 @@ def report_files(evidence: Evidence, judgements: Judgements) -> Files:
         **uci_files(evidence),
         **traffic_files(evidence),
         **prie_files(evidence),
-        **readings_files(evidence),
+        "readings.md": readings_page(evidence),
         "errata.md": errata_page(evidence),
         "published-measured.csv": _pairs_csv(evidence),
         "experiments.md": experiments_page(evidence),

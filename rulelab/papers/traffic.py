@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -94,24 +93,14 @@ def subgroup_files(results: ResultFolder, sizes: pd.Series) -> dict[str, str]:
     return {name: csv_text(rows) for name, rows in zip(FILES, tables, strict=True)}
 
 
-@dataclass(frozen=True)
 class Traffic:
     """`FILES` as frames. `classes` is indexed by class, and `models` by algorithm and class."""
 
-    classes: pd.DataFrame
-    models: pd.DataFrame
-    counts: pd.DataFrame
-
-    @classmethod
-    def read(cls, folder: Path) -> "Traffic | None":
-        if not all((folder / name).is_file() for name in FILES):
-            return None
-        classes, models, counts = (pd.read_csv(folder / name) for name in FILES)
-        return cls(classes.set_index("class"), models.set_index(["algorithm", "class"]), counts)
-
-    @property
-    def described(self) -> list[str]:
-        return [name for name in self.classes.index if name in self.models.index.unique("class")]
+    def __init__(self, folder: Path) -> None:
+        classes, models, self.counts = (pd.read_csv(folder / name) for name in FILES)
+        self.classes = classes.set_index("class")
+        self.models = models.set_index(["algorithm", "class"])
+        self.described = [name for name in classes["class"] if name in set(models["class"])]
 
     @cached_property
     def subgroups(self) -> pd.DataFrame:

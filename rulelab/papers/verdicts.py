@@ -1,15 +1,16 @@
 """How a claim is tested, and how the tests add up to a verdict."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from rulelab.comparison.significance import differences, t_test, wilcoxon
+from rulelab.comparison.significance import Significance, differences, t_test, wilcoxon
 from rulelab.comparison.study import Study
+from rulelab.papers.blocks import rounded
 from rulelab.papers.evidence import Sides
 
 ALPHA = 0.05
@@ -18,17 +19,47 @@ REPRODUCED, UNDETERMINED, CONTRADICTED = VERDICTS = "reproduced", "undetermined"
 READINGS = "our defaults", "the closest reading"
 UNTESTABLE = "not testable"  # no verdict: the scores are missing
 
-# Only the first of these enters a count.
-COUNTED, UNSUPPORTED, EXTENSION, OTHER_DATA, CHANGED = (
-    "counted",
-    "the paper's own figures fail the test",
-    "our extension",
-    "on other data",
-    "test changed after its scores were seen",
-)
-
 Expectation = Literal["higher", "lower", "no loss", "equal"]
+_Test = Callable[[np.ndarray, np.ndarray, bool], Significance]  # above 0 if the first is ahead
 _HAS_CLOSEST_TWIN = re.compile(r"^(apriori-c|apriori-sd|prie|footnote-4)(?=$|\[)")
+
+
+class Standing(NamedTuple):
+    """Whether a claim enters the counts, with the report's words for one that stands apart."""
+
+    name: str
+    clause: str = ""  # in the summary, after the number of such claims
+    heading: str = ""
+    reason: str = ""
+
+
+COUNTED = Standing("counted")
+UNSUPPORTED = Standing(
+    "the paper's own figures fail the test",
+    "for which the paper's own figures fail our test too",
+    "Claims that the paper's own figures do not support",
+    "The published figures do not pass our test, on the data sets that were run here. That is "
+    "less than being wrong: a margin is a demand of ours, and the paper has two more sets.",
+)
+EXTENSION = Standing(
+    "our extension",
+    "that we added",
+    "Our extension",
+    "The paper does not make this claim of these data.",
+)
+OTHER_DATA = Standing(
+    "on other data",
+    "about road accidents, tested on a few classes of other data",
+    "The traffic study",
+    "It rests on [other data](traffic.md) than the paper's, one split and a few classes.",
+)
+CHANGED = Standing(
+    "test changed after its scores were seen",
+    "whose test was changed after its scores were seen",
+    "Tests that were changed after their scores were seen",
+    "Both belong to the traffic study. They describe, and prove nothing.",
+)
+APART = UNSUPPORTED, EXTENSION, OTHER_DATA, CHANGED
 
 
 @dataclass(frozen=True)
@@ -45,10 +76,6 @@ class Check:
     expect: Expectation
     rival: str | int
     on: Literal["differences", "log ratios", "unpaired values", "counts"] = "differences"
-
-    @property
-    def is_paired(self) -> bool:
-        return self.on in ("differences", "log ratios")
 
     @property
     def is_ordering(self) -> bool:
@@ -70,6 +97,9 @@ class Finding(NamedTuple):
     def means(self) -> tuple[float | None, float | None]:
         return self.subject, self.rival
 
+    def against(self, metric: str) -> str:
+        return " against ".join(rounded(metric, mean) for mean in self.means)
+
 
 class Claim(NamedTuple):
     """`source` is its place in the paper, and `sides` a key of `Evidence.sides`.
@@ -82,7 +112,7 @@ class Claim(NamedTuple):
     sides: str
     checks: Sequence[Check]
     caveat: str = ""
-    standing: str = COUNTED
+    standing: Standing = COUNTED
 
 
 class Judgement(NamedTuple):
@@ -104,7 +134,7 @@ class Judgement(NamedTuple):
         return all_of(self.ours), all_of(self.closest)
 
     @property
-    def standing(self) -> str:
+    def standing(self) -> Standing:
         is_unsupported = all_of(self.published) in (UNDETERMINED, CONTRADICTED)
         own = self.claim.standing
         return UNSUPPORTED if own == COUNTED and is_unsupported else own
@@ -121,15 +151,10 @@ def judge(claim: Claim, sides: Sides) -> Judgement:
     )
 
 
-def all_of(findings: Sequence[Finding]) -> str:
+def all_of(findings: Iterable[Finding]) -> str:
     """One contradicted comparison contradicts a claim, and it takes all to reproduce it."""
     found = {finding.verdict for finding in findings}
     return next(v for v in (CONTRADICTED, UNTESTABLE, UNDETERMINED, REPRODUCED) if v in found)
-
-
-def by_ranks(findings: Sequence[Finding]) -> str:
-    """The verdict if Wilcoxon's test decided."""
-    return all_of([Finding(each.wilcoxon_verdict or each.verdict) for each in findings])
 
 
 def find(
@@ -171,37 +196,29 @@ def samples(
     return pairs[:, 0], pairs[:, 1]
 
 
-class _Lead(NamedTuple):
-    """Whether the first sample is ahead, and the two-sided p."""
-
-    is_ahead: bool
-    p: float
-
-
-def _decided(
-    check: Check, own: np.ndarray, other: np.ndarray, test: Callable[..., _Lead]
-) -> tuple[str, float]:
+def _decided(check: Check, own: np.ndarray, other: np.ndarray, test: _Test) -> tuple[str, float]:
     """An ordering is tested on both sides; a margin on one, and "equal" at its weaker margin."""
+    is_paired = check.on != "unpaired values"
     if check.is_ordering:
         pair = (own, other) if check.expect == "higher" else (other, own)
-        is_ahead, p = test(*pair, check.is_paired)
+        lead, p = test(*pair, is_paired)
     else:
         pairs = [(own + MARGIN, other), (other + MARGIN, own)][: 1 + (check.expect == "equal")]
-        leads = [test(*pair, check.is_paired) for pair in pairs]
-        is_ahead, p = max(leads, key=lambda lead: lead.p if lead.is_ahead else 2 - lead.p)
+        found = [test(*pair, is_paired) for pair in pairs]
+        lead, p = max(found, key=lambda each: each.p if each.statistic > 0 else 2 - each.p)
         p /= 2
-    return (REPRODUCED if is_ahead else CONTRADICTED) if p < ALPHA else UNDETERMINED, p
+    return (REPRODUCED if lead > 0 else CONTRADICTED) if p < ALPHA else UNDETERMINED, p
 
 
-def _by_t_test(first: np.ndarray, second: np.ndarray, is_paired: bool) -> _Lead:
+def _by_t_test(first: np.ndarray, second: np.ndarray, is_paired: bool) -> Significance:
     t, p = t_test(differences(first, second)) if is_paired else stats.ttest_ind(first, second)
-    return _Lead(t > 0, float(p))
+    return Significance(t, float(p))
 
 
-def _by_ranks(first: np.ndarray, second: np.ndarray, is_paired: bool) -> _Lead:
+def _by_ranks(first: np.ndarray, second: np.ndarray, is_paired: bool) -> Significance:
     """Wilcoxon's signed-rank test, or his rank-sum test where nothing pairs."""
     if not is_paired:
         wins, p = stats.mannwhitneyu(first, second)
-        return _Lead(wins > len(first) * len(second) / 2, float(p))
+        return Significance(wins - len(first) * len(second) / 2, float(p))
     gaps = differences(first, second)
-    return _Lead((np.sign(gaps) * stats.rankdata(np.abs(gaps))).sum() > 0, wilcoxon(gaps).p)
+    return Significance((np.sign(gaps) * stats.rankdata(np.abs(gaps))).sum(), wilcoxon(gaps).p)

@@ -24,7 +24,7 @@ from rulelab.papers.claims import CLAIMS
 from rulelab.papers.evidence import Evidence
 from rulelab.papers.pages.claims import claims_files
 from rulelab.papers.pages.experiments import experiments_page
-from rulelab.papers.pages.readings import choices
+from rulelab.papers.pages.readings import readings_page
 from rulelab.papers.pages.summary import summary_files
 from rulelab.papers.pages.traffic import traffic_files
 from rulelab.papers.published import published_study, published_table
@@ -122,7 +122,7 @@ def test_scores_that_another_protocol_left_behind_are_not_used(full, tmp_path, c
 
 def test_each_class_asks_for_the_papers_share_of_its_rows_and_the_aftermath_can_go(full):
     run = ResultFolder(full[0] / "traffic").manifest
-    trained = Traffic.read(full[0] / "traffic").classes["train"]
+    trained = Traffic(full[0] / "traffic").classes["train"]
     for name, published in [("Skidded", 0.2207), ("Overturned", 0.0601)]:
         rows = run.algorithms[f"apriori-sd[positive={name}]"].params["min_support"] * trained.sum()
         assert rows / trained[name] == pytest.approx(0.01 / published, rel=0.01)
@@ -172,7 +172,7 @@ def test_traffic_figures_are_those_of_the_test_rows(full):
     model = AprioriSD(**settings, positive="Skidded").fit(X.iloc[train], y.iloc[train])
     covers, skidded = model.rules_.covers(X.iloc[test]), (y.iloc[test] == "Skidded").to_numpy()
     said = model.predict_proba(X.iloc[test])[:, list(model.classes_).index("Skidded")] > 0.5
-    found = Traffic.read(full[0] / "traffic").means.loc["all", "Skidded"]
+    found = Traffic(full[0] / "traffic").means.loc["all", "Skidded"]
     assert found["SIZE"] == len(model.rules_) > 1
     assert found["COV"] == pytest.approx(covers.mean())
     assert found["PRECISION"] == pytest.approx(np.mean([skidded[c].mean() for c in covers.T]))
@@ -185,7 +185,7 @@ def test_rules_from_a_search_cut_short_are_marked(tmp_path):
     hasty = {"name": "apriori-sd", "search": "bound", "max_nodes": 2, "min_confidence": 0}
     part = replace(PARTS["traffic"], changes={"algorithms": [hasty | {"minimal": False}]})
     parts.run_part(part, tmp_path, [tmp_path], jobs=1)
-    assert Traffic.read(tmp_path / "traffic").means["UNPROVEN"].sum() > 0
+    assert Traffic(tmp_path / "traffic").means["UNPROVEN"].sum() > 0
 
 
 def test_national_files_are_sampled_down_to_the_papers_size(tmp_path, monkeypatch):
@@ -220,11 +220,15 @@ def test_an_addition_is_tested_on_just_the_bundled_tables_that_its_paper_lacks(p
     assert found == others - {"australian", "crx"}  # one table under two origins
 
 
-def test_each_reading_and_claim_names_algorithms_that_some_config_runs(tmp_path):
+def test_each_claim_names_algorithms_that_some_config_runs():
     labels = {a.label for part in PARTS.values() for a in expand_algorithms(part.settings())}
     labels |= {label.partition("[positive=")[0] for label in labels}
-    evidence = Evidence(tmp_path, [])
-    wanted = {label for choice in choices(evidence) for _, label in choice.options.values()}
     checks = [check for group in CLAIMS.values() for claim in group for check in claim.checks]
-    wanted |= {name for c in checks for name in (c.subject, c.rival) if isinstance(name, str)}
+    wanted = {name for c in checks for name in (c.subject, c.rival) if isinstance(name, str)}
     assert wanted <= labels
+
+
+def test_every_reading_has_scores_among_the_committed_ones():
+    text = readings_page(Evidence(Path(__file__).parents[2] / "results", parts.PARTS))
+    assert re.findall(r"(?m)^\|[^|]+\|[ |]+$", text) == []
+    assert "| footnote 4 " in text

@@ -211,9 +211,7 @@ def test_measured_rules_obey_the_bounds_that_the_errata_apply(seed):
 
 
 def test_the_errata_find_the_known_faults(tmp_path):
-    text = " ".join(
-        case for cases in errata.errata(Evidence(tmp_path, [])).values() for case in cases
-    )
+    text = errata.errata_page(Evidence(tmp_path, []))
     for fault in ["on echo has SIZE 1", "99.91 ± 9.11", "of Table 9's 92", "rows average 84.85"]:
         assert fault in text
     for fault in ["CN2 on 15 of 23 data sets, RIPPER on 10 of", "APRIORI-SD on 0 of 23"]:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rulelab.engine import heuristics
-from rulelab.papers.blocks import Files
+from rulelab.papers.blocks import Block, Files
 from rulelab.papers.figures import panels, picture, roc_space
 from rulelab.papers.published import published_table
 from rulelab.rules.model import wracc
@@ -24,7 +24,7 @@ def weighted_quality(
     return wracc(correct, correct + fp_rate * negatives, prior * total, total)
 
 
-def isometrics(files: Files) -> str:
+def isometrics(files: Files) -> list[Block]:
     """Add the pictures, and give the Markdown that shows them."""
     prior = published_table("apriori-sd-table-5")["train"][0] / 100
     x, y = np.meshgrid(*[np.linspace(0, 1, 3)] * 2)  # the lines are straight
@@ -49,16 +49,14 @@ def isometrics(files: Files) -> str:
                 axes.contour(x, y, values, levels, colors=ink, linestyles=line, linewidths=widths)
             third.plot([], [], color=ink, linestyle=line, label=f"weight {name}")
         third.legend(loc="lower right")
-    return "\n\n".join(
-        [
-            f"Each line joins subgroups of equal quality, for a class with {prior:.0%} of "
-            f"{_ROWS:,} rows, as in the paper's traffic data. The thick line is quality 0.",
-            picture("apriori-sd-figures-2-10", "Isometrics of WRAcc and of the binomial test"),
-            "Eq. 4 when all rows of one kind have the same lowered weight. The thin lines are at "
-            "one and two thirds of the highest quality.",
-            picture("apriori-sd-figures-3-5-6", "Isometrics of Eq. 4 under three weightings"),
-        ]
-    )
+    return [
+        f"Each line joins subgroups of equal quality, for a class with {prior:.0%} of "
+        f"{_ROWS:,} rows, as in the paper's traffic data. The thick line is quality 0.",
+        picture("apriori-sd-figures-2-10", "Isometrics of WRAcc and of the binomial test"),
+        "Eq. 4 when all rows of one kind have the same lowered weight. The thin lines are at "
+        "one and two thirds of the highest quality.",
+        picture("apriori-sd-figures-3-5-6", "Isometrics of Eq. 4 under three weightings"),
+    ]
 
 
 def _binomial(axes: Axes, prior: float) -> None:

@@ -1,5 +1,6 @@
 """The PRIE paper's Figures 2 to 4."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from rulelab.learners.prie.hull import constraint_line, estimate
 from rulelab.papers.blocks import Block, Files
 from rulelab.papers.figures import GREY, panels, picture, roc_space
 from rulelab.papers.published import published_table
+from rulelab.rules.model import RuleModel
 from rulelab.text.tables import Shown, TextTable
 
 _POSITIVE = "acc"
@@ -19,32 +21,27 @@ _EXAMPLE_RULE = 7
 
 
 @cache
-def figure_2_list() -> PRIE:
+def _figure_2() -> tuple[pd.DataFrame, pd.Series, RuleModel]:
+    """The rows that reach the figure's first rule, and the list that we learn from them."""
     X, y = load_dataset("car-binary")
-    return PRIE(positive=_POSITIVE).fit(X[_is_left(X)].drop(columns="buying"), y[_is_left(X)])
-
-
-def _is_left(X: pd.DataFrame) -> np.ndarray:
-    """The rows that reach the figure's first rule."""
-    return ((X["persons"] != "2") & (X["safety"] != "low")).to_numpy()
+    is_left = (X["persons"] != "2") & (X["safety"] != "low")
+    X, y = X[is_left], y[is_left]
+    return X, y, PRIE(positive=_POSITIVE).fit(X.drop(columns="buying"), y).rules_
 
 
 def shared_with_figure_2() -> int:
     """How many of our first rules are the figure's first, in any order."""
     printed = published_table("prie-figure-2")["rule"].map(_tests).tolist()
-    ours = [_tests(rule.body) for rule in figure_2_list().rules_]
+    ours = [_tests(rule.body) for rule in _figure_2()[2]]
     return max(n for n in range(len(ours) + 1) if all(body in printed[:n] for body in ours[:n]))
 
 
 def car_list(files: Files) -> list[Block]:
     """Figure 2: the printed list, the same rules counted again, and the list that we learn."""
-    X, y = load_dataset("car-binary")
-    is_positive = (y == _POSITIVE).to_numpy()
-    printed = published_table("prie-figure-2")
-    is_left = _is_left(X)
-    recounted = _recounted(printed["rule"], X[is_left], is_positive[is_left])
-    model = figure_2_list().rules_
-    learned = _recounted(pd.Series([r.body for r in model]), X[is_left], is_positive[is_left])
+    is_positive = load_dataset("car-binary")[1] == _POSITIVE
+    printed, (X, y, model) = published_table("prie-figure-2"), _figure_2()
+    recounted = _recounted(printed["rule"], X, y)
+    learned = _recounted((rule.body for rule in model), X, y)
 
     with panels(files, "prie-figure-2", 1, 2, 3.8) as (left, right):
         roc_space(left, "Figure 2: the paper's list")
@@ -94,12 +91,12 @@ def _slashed(counts: pd.DataFrame, at: int) -> Shown:
     return Shown(f"{counts['TP'][at]}/{counts['FP'][at]}")
 
 
-def _recounted(bodies: pd.Series, X: pd.DataFrame, is_positive: np.ndarray) -> pd.DataFrame:
+def _recounted(bodies: Iterable[str], X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+    kinds = y == _POSITIVE, y != _POSITIVE
     left, rows = np.ones(len(X), dtype=bool), []
     for body in bodies:
         tests = _tests(body)
         taken = left & (X[list(tests)].astype(str) == pd.Series(tests)).all(axis=1).to_numpy()
-        kinds = is_positive, ~is_positive
         rows.append([(part & kind).sum() for part in (taken, left) for kind in kinds])
         left &= ~taken
     return pd.DataFrame(rows, columns=["TP", "FP", "P", "N"])

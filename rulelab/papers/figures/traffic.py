@@ -2,9 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
-from matplotlib.axes import Axes
-
 from rulelab.data.catalogue.stats19 import CLASSES
 from rulelab.papers.blocks import Block, Files, named
 from rulelab.papers.figures import GREY, panels, picture, roc_space
@@ -24,17 +21,13 @@ def roc_plots(traffic: Traffic, files: Files) -> list[Block]:
             found = traffic.subgroups[traffic.subgroups["class"] == name]
             own.plot(*roc_hull(found).T, color=GREY, linestyle="--", linewidth=0.8, label="hull")
             for index, label in enumerate(SYSTEMS):
-                _points(own, found[found["algorithm"] == label], index)
+                x, y = found.loc[found["algorithm"] == label, ["fp_rate", "tp_rate"]].to_numpy().T
+                legend = f"{named(label)} ({len(x)})"
+                own.plot(x, y, "^os"[index], color=f"C{index}", fillstyle="none", label=legend)
             own.legend(loc="lower right")
         for own in axes[len(shown) :]:
             own.axis("off")
     return [picture("traffic-roc", "Each system's subgroups on the test rows, by class")]
-
-
-def _points(axes: Axes, found: pd.DataFrame, index: int) -> None:
-    label = f"{named(SYSTEMS[index])} ({len(found)})"
-    x, y = found["fp_rate"], found["tp_rate"]
-    axes.plot(x, y, "^os"[index], color=f"C{index}", fillstyle="none", label=label)
 
 
 def figure_4(traffic: Traffic, files: Files) -> list[Block]:

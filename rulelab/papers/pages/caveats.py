@@ -9,7 +9,15 @@ from rulelab.papers.blocks import named, p_text, rounded
 from rulelab.papers.claims import ACCURACY_GAPS
 from rulelab.papers.evidence import Evidence
 from rulelab.papers.traffic import SYSTEMS, WEIGHTINGS
-from rulelab.papers.verdicts import REPRODUCED, UNSUPPORTED, UNTESTABLE, Judgement
+from rulelab.papers.verdicts import (
+    REPRODUCED,
+    UNSUPPORTED,
+    UNTESTABLE,
+    Finding,
+    Judgement,
+    all_of,
+    find,
+)
 
 _WEAKER = 0.5  # points of AUC by which a rival may trail its published self without a note
 
@@ -25,13 +33,14 @@ def caveats(judgement: Judgement, evidence: Evidence) -> list[str]:
 
 def _by_ranks(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
     for name, findings in zip(verdicts.READINGS, judgement.readings, strict=True):
-        if (verdict := verdicts.by_ranks(findings)) != verdicts.all_of(findings):
+        verdict = all_of(Finding(each.wilcoxon_verdict or each.verdict) for each in findings)
+        if verdict != all_of(findings):
             yield f"By Wilcoxon's test it would be {verdict} under {name}."
 
 
 def _by_seed(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
     found = Counter(
-        verdicts.all_of([verdicts.find(check, study) for check in judgement.claim.checks])
+        all_of(find(check, study) for check in judgement.claim.checks)
         for study in evidence.seeds.get(judgement.claim.sides, {}).values()
     )
     if found.keys() - {judgement.verdicts[0]}:
@@ -42,13 +51,9 @@ def _by_seed(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
 def turning_sets(judgement: Judgement, evidence: Evidence) -> list[str]:
     """The data sets without any one of which the verdict under our defaults would be another."""
     study, checks = evidence.sides[judgement.claim.sides].measured, judgement.claim.checks
-    names = set(study.datasets)
-    return [
-        name
-        for name in study.datasets
-        if verdicts.all_of([verdicts.find(check, study, within=names - {name}) for check in checks])
-        != judgement.verdicts[0]
-    ]
+    names, verdict = set(study.datasets), judgement.verdicts[0]
+    without = {name: [find(c, study, within=names - {name}) for c in checks] for name in names}
+    return [name for name in study.datasets if all_of(without[name]) != verdict]
 
 
 def _by_data_set(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
@@ -70,7 +75,7 @@ def _plain_gaps(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
     if (first.metric, first.expect) == ("ACC", "no loss"):
         for check in ACCURACY_GAPS:
             study = evidence.sides["uci"].measured
-            ours, closest = (p_text(verdicts.find(check, study, c).p or 0) for c in (False, True))
+            ours, closest = (p_text(find(check, study, c).p or 0) for c in (False, True))
             yield (
                 f"By the paper's own test, without a margin, the gap to {named(check.rival)} has "
                 f"{ours} under our defaults and {closest} under the closest reading."
@@ -79,8 +84,8 @@ def _plain_gaps(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
 
 def _on_all_sets(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
     published = evidence.sides[judgement.claim.sides].published
-    found = [verdicts.find(check, published) for check in judgement.claim.checks]
-    if judgement.standing == UNSUPPORTED and verdicts.all_of(found) == REPRODUCED:
+    found = [find(check, published) for check in judgement.claim.checks]
+    if judgement.standing == UNSUPPORTED and all_of(found) == REPRODUCED:
         worst = p_text(max(finding.p or 0 for finding in found))
         yield f"On all {found[0].units} of the paper's data sets, its figures do pass ({worst})."
 

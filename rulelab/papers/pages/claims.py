@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 from rulelab.papers import verdicts
-from rulelab.papers.blocks import Block, Files, named, page, rounded
+from rulelab.papers.blocks import Block, Files, named, page
 from rulelab.papers.evidence import Evidence
 from rulelab.papers.pages.caveats import caveats
-from rulelab.papers.verdicts import ALPHA, COUNTED, MARGIN, Check, Finding, Judgement
+from rulelab.papers.verdicts import ALPHA, COUNTED, MARGIN, Check, Judgement, Standing
+from rulelab.sequences import grouped
 from rulelab.text.spreadsheet import csv_text
 from rulelab.text.tables import TextTable, p_value
 
@@ -20,22 +21,6 @@ _RELATIONS = {
     "lower": "below",
     "no loss": f"at most {MARGIN} below",
     "equal": f"within {MARGIN} of",
-}
-_APART = {
-    verdicts.UNSUPPORTED: (
-        "Claims that the paper's own figures do not support",
-        "The published figures do not pass our test, on the data sets that were run here. That is "
-        "less than being wrong: a margin is a demand of ours, and the paper has two more sets.",
-    ),
-    verdicts.EXTENSION: ("Our extension", "The paper does not make this claim of these data."),
-    verdicts.OTHER_DATA: (
-        "The traffic study",
-        "It rests on [other data](traffic.md) than the paper's, one split and a few classes.",
-    ),
-    verdicts.CHANGED: (
-        "Tests that were changed after their scores were seen",
-        "Both belong to the traffic study. They describe, and prove nothing.",
-    ),
 }
 
 _RULE = f"""
@@ -73,14 +58,19 @@ def tally(judgements: Sequence[Judgement], reading: int) -> Counter[str]:
     return Counter(each.verdicts[reading] for each in judgements if each.standing == COUNTED)
 
 
+def standing_apart(judgements: Judgements) -> dict[Standing, list[Judgement]]:
+    groups = grouped((each.standing, each) for each in chain(*judgements.values()))
+    return {standing: groups[standing] for standing in verdicts.APART if standing in groups}
+
+
 def claims_files(judgements: Judgements, evidence: Evidence) -> Files:
     blocks: list[Block] = [_counts(judgements), "## The rule", _RULE]
     for study, group in judgements.items():
         if counted := [each for each in group if each.standing == COUNTED]:
             blocks += [f"## {study}", *(_table(each, evidence) for each in counted)]
-    for standing, (title, why) in _APART.items():
-        if apart := [each for each in chain(*judgements.values()) if each.standing == standing]:
-            blocks += [f"## {title}", f"Not counted. {why}", *(_table(e, evidence) for e in apart)]
+    for standing, apart in standing_apart(judgements).items():
+        blocks += [f"## {standing.heading}", f"Not counted. {standing.reason}"]
+        blocks += [_table(each, evidence) for each in apart]
     text = page("The claims and their tests", *blocks)
     return {"claims.md": text, "claims.csv": csv_text([*_flat(judgements)])}
 
@@ -96,23 +86,18 @@ def _counts(judgements: Judgements) -> TextTable:
 
 
 def _table(judgement: Judgement, evidence: Evidence) -> TextTable:
-    claim = judgement.claim
-    rows = [
-        [_stated(check) * (reading == READING_HEADS[0]), reading, *_cells(check.metric, found)]
-        for check, *findings in zip(claim.checks, *judgement[1:], strict=True)
-        for reading, found in zip([*READING_HEADS, "published"], findings, strict=True)
-        if found.verdict != verdicts.UNTESTABLE
-    ]
+    claim, rows = judgement.claim, []
+    for check, *findings in zip(claim.checks, *judgement[1:], strict=True):
+        for reading, found in zip([*READING_HEADS, "published"], findings, strict=True):
+            if found.verdict != verdicts.UNTESTABLE:
+                stated = _stated(check) * (reading == READING_HEADS[0])
+                figures = found.against(check.metric), p_value(found.p), p_value(found.wilcoxon_p)
+                rows.append([stated, reading, found.verdict, found.units, *figures])
     said = "{} under our defaults, and {} under the closest reading".format(*judgement.verdicts)
     header = ["Comparison", "Reading", "Verdict", "n", "Means", "p, t-test", "p, Wilcoxon"]
     notes = [f"The claim is {said}.", f"Where: {claim.source}.", *caveats(judgement, evidence)]
     notes += ["Each p is one-sided, against the margin."] * (not claim.checks[0].is_ordering)
     return TextTable(header, rows, claim.text, notes)
-
-
-def _cells(metric: str, found: Finding) -> list[object]:
-    both = " against ".join(rounded(metric, mean) for mean in found.means)
-    return [found.verdict, found.units, both, p_value(found.p), p_value(found.wilcoxon_p)]
 
 
 def _flat(judgements: Judgements) -> Iterator[Sequence[object]]:
@@ -123,12 +108,9 @@ def _flat(judgements: Judgements) -> Iterator[Sequence[object]]:
             claim, (ours, closest) = judgement.claim, judgement.verdicts
             for reading, findings in zip(Judgement._fields[1:], judgement[1:], strict=True):
                 for check, finding in zip(claim.checks, findings, strict=True):
-                    test = [_stated(check), reading, *_short(finding)]
-                    yield [study, claim.text, ours, *test, closest, judgement.standing]
-
-
-def _short(finding: Finding) -> list[object]:
-    return [f"{part:.6g}" if isinstance(part, float) else part for part in finding]
+                    figures = (f"{x:.6g}" if isinstance(x, float) else x for x in finding)
+                    test = [_stated(check), reading, *figures]
+                    yield [study, claim.text, ours, *test, closest, judgement.standing.name]
 
 
 def _stated(check: Check) -> str:

@@ -18,17 +18,7 @@ _SIZE_ROUNDING = 0.05  # those of SIZE and SIG print one, and that of WRACC thre
 
 
 def errata_page(evidence: Evidence) -> str:
-    faults = errata(evidence)
-    return page(
-        "Published figures that cannot be right",
-        "Found by searching the published figures for each kind of fault. Tables and figures with "
-        "Arabic numbers are the APRIORI-SD paper's. Nothing here was corrected or chased.",
-        *(f"## {kind}\n\n" + "\n".join(f"- {c}" for c in cases) for kind, cases in faults.items()),
-    )
-
-
-def errata(evidence: Evidence) -> dict[str, list[str]]:
-    """Sentences, by the kind of fault. A kind with no case is left out."""
+    """A kind of fault with no case is left out."""
     scores = published_scores("apriori-sd")
     wide = scores.pivot(index=["dataset", "algorithm"], columns="metric", values="value")
     found = {
@@ -45,7 +35,13 @@ def errata(evidence: Evidence) -> dict[str, list[str]]:
         "Slips in the PRIE paper's tables": _prie_slips(),
         "Attribute counts that are not the data's": _attribute_counts(),
     }
-    return {kind: cases for kind, each in found.items() if (cases := list(each))}
+    lists = {kind: "\n".join(f"- {case}" for case in cases) for kind, cases in found.items()}
+    return page(
+        "Published figures that cannot be right",
+        "Found by searching the published figures for each kind of fault. Tables and figures with "
+        "Arabic numbers are the APRIORI-SD paper's. Nothing here was corrected or chased.",
+        *(f"## {kind}\n\n{cases}" for kind, cases in lists.items() if cases),
+    )
 
 
 def most_deviation(mean: float, top: float) -> float:

@@ -15,6 +15,8 @@ def experiments_page(evidence: Evidence) -> str:
     return page(
         "The experiments",
         "## The scores",
+        "Each is a result folder, which `rulelab compare` reads. One that needs other data or "
+        "`--full` is left as it is by a run without them.",
         _folders(evidence),
         "[published-measured.csv](published-measured.csv) has every published figure beside the "
         "measured one, on the first fold seed.",
@@ -52,9 +54,4 @@ def _folders(evidence: Evidence) -> str:
         if part.folder in evidence.folders:
             flag = " (`--full`)" if part.is_long else f" (needs {part.needs})" * bool(part.needs)
             links[part.title + flag].append(f"[{part.folder}]({part.folder})")
-    lines = (f"- {title}: {', '.join(own)}" for title, own in links.items())
-    preface = (
-        "Each is a result folder, which `rulelab compare` reads. One that needs other data or "
-        "`--full` is left as it is by a run without them."
-    )
-    return "\n".join([preface, "", *lines])
+    return "\n".join(f"- {title}: {', '.join(own)}" for title, own in links.items())

@@ -12,7 +12,7 @@ from rulelab.papers.parts import AT_ZERO
 from rulelab.text.tables import Shown, TextTable, number
 
 TABLES = {"II": "weighted voting", "III": "ROCCER", "IV": "an SVM and its rules"}
-
+_EXTRA = (AT_ZERO, "prie-closest")
 
 _OPTIMISM = """
 The paper says two things of OPTIMISM. Section 4 says that every experiment used 0.5. Section 3.3
@@ -40,9 +40,10 @@ ours are implemented here and run on the same folds as PRIE.
 
 def prie_files(evidence: Evidence) -> Files:
     files: Files = {}
+    sides = {table: evidence.first_seed(table) for table in TABLES}
     with panels(files, "prie-published-measured", 1, 3, 3.2) as axes:
         for own, table in zip(axes, TABLES, strict=True):
-            plot_beside(own, evidence.first_seed(table), "AUC", f"Table {table}: AUC")
+            plot_beside(own, sides[table], "AUC", f"Table {table}: AUC")
             own.legend(loc="upper left")
     files["prie.md"] = page(
         "PRIE",
@@ -56,12 +57,7 @@ def prie_files(evidence: Evidence) -> Files:
         f"{beside.PLOT_KEY} {beside.NOISE}",
         table_i(),
         *(
-            beside.beside_table(
-                evidence.first_seed(table),
-                "AUC",
-                f"Table {table}: against {rival}",
-                [AT_ZERO, "prie-closest"],
-            )
+            beside.beside_table(sides[table], "AUC", f"Table {table}: against {rival}", _EXTRA)
             for table, rival in TABLES.items()
         ),
         "## The gap by data set and seed",

@@ -1,13 +1,14 @@
 """readings.md: how far the means move with each choice that the papers leave open."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
 from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import DEFAULT_MEASURES
-from rulelab.papers.blocks import Files, figure, named, page
+from rulelab.papers.blocks import figure, named, page
 from rulelab.papers.claims import UCI
 from rulelab.papers.evidence import Evidence, Pair, Sides, merged
 from rulelab.papers.pages.additions import additions
@@ -21,8 +22,7 @@ SCORINGS = {
     for score in ("averaged", "own", "local")
 }
 
-
-Options = dict[str, tuple[Study, str]]
+Options = dict[str, tuple[Study, str]]  # for each, a study and a label in it
 
 
 class ChoiceColumn(NamedTuple):
@@ -32,20 +32,13 @@ class ChoiceColumn(NamedTuple):
     published: Study
 
 
-class Choice(NamedTuple):
-    """An open point. Each option is a study and a label in it; the reproduction uses the first."""
-
-    learner: str
-    title: str
-    options: Options
-    columns: Sequence[ChoiceColumn]
-
-    def means(self, column: ChoiceColumn) -> list[float | None]:
-        return [s.average(column.metric, a, column.datasets) for s, a in self.options.values()]
-
-
-def readings_files(evidence: Evidence) -> Files:
-    text = page(
+def readings_page(evidence: Evidence) -> str:
+    uci = evidence.uci_study("uci", "uci-variants", "uci-literal", "uci-readings")
+    sides = evidence.sides["uci"]
+    columns = [ChoiceColumn(m, m, sides.shared(m), sides.published) for m in DEFAULT_MEASURES]
+    table, body = partial(_table, columns), evidence.uci_study("uci-body")
+    scorings = {", ".join(point): (uci, label) for point, label in SCORINGS.items()}
+    return page(
         "How much the open readings matter",
         "Means over data sets, on the first fold seed, with one choice changed at a time. Each "
         "table's first option is the one that the reproduction uses, and the published row is on "
@@ -60,7 +53,8 @@ def readings_files(evidence: Evidence) -> Files:
         "a list's COV one over its SIZE, which the paper's APRIORI-C is not, and its SUP equal to "
         "its accuracy, which the paper's are not. Single data sets agree little under either.",
         _agreement(evidence),
-        *map(_table, _protocol(evidence)),
+        *(table(a, "rule_cover", {"taken": (uci, a), "body": (body, a)}) for a in PAPER_LEARNERS),
+        table("cn2", "significance", _grid(uci, "cn2", "significance", "0.99", "0")),
         _reversals(evidence),
         "## APRIORI-SD",
         "`support` is our default, and asks each rule to bring new rows of its class. That demand "
@@ -68,7 +62,7 @@ def readings_files(evidence: Evidence) -> Files:
         "closest reading, stops when no rule has a positive quality. `exhausted` is Table 1 as "
         "written, and goes on through rules of no quality. Footnote 4 lowers the least confidence "
         "to 0 and the least support to 0.01; its search has a node budget.",
-        *map(_table, _apriori_sd(evidence)),
+        *(table("apriori-sd", *point) for point in _apriori_sd(uci).items()),
         "## APRIORI-C",
         "The paper's APRIORI-C is a list, in which the first rule that holds decides. It does not "
         "say how that list gives probabilities, nor which selection it ran. `own` takes the class "
@@ -76,39 +70,26 @@ def readings_files(evidence: Evidence) -> Files:
         "default, `averaged`, is no list: it takes the mean of all rules that hold, as the list "
         "ranks at chance on many tables with a rare class. It was chosen with the published "
         "figures in view. `own, best` is nearest to the paper's text.",
-        _table(_scoring(evidence)),
+        table("apriori-c", "rule_score and selection", scorings),
         "## PRIE",
         "Table II is without covtype here. The literal reading is the closest one with the scores "
         "of the paper's worked example, under which all of a class's leading pure rules tie.",
-        *map(_table, _prie(evidence)),
+        *_prie(evidence),
         *additions(evidence),
         "## How the rules are measured",
-        *map(_table, _measuring(evidence)),
+        *(table(a, *point) for a in PAPER_LEARNERS for point in _measuring(evidence, a).items()),
     )
-    return {"readings.md": text}
 
 
-def choices(evidence: Evidence) -> list[Choice]:
-    groups = _protocol, _apriori_sd, _prie, _measuring
-    return [_scoring(evidence), *(choice for group in groups for choice in group(evidence))]
-
-
-def _table(choice: Choice) -> TextTable:
-    columns = [
-        [c.published.average(c.metric, choice.learner, c.datasets), *choice.means(c)]
-        for c in choice.columns
-    ]
+def _table(columns: list[ChoiceColumn], learner: str, title: str, options: Options) -> TextTable:
+    """An open point. The reproduction uses its first option."""
+    paper = (figure(c.metric, c.published.average(c.metric, learner, c.datasets)) for c in columns)
     rows = [
-        [name, *(figure(c.metric, value) for c, value in zip(choice.columns, row, strict=True))]
-        for name, *row in zip(["published", *choice.options], *columns, strict=True)
+        [name, *(figure(c.metric, study.average(c.metric, label, c.datasets)) for c in columns)]
+        for name, (study, label) in options.items()
     ]
-    header = ["", *(f"{c.title} ({len(c.datasets)})" for c in choice.columns)]
-    return TextTable(header, rows, f"{named(choice.learner)}: {choice.title}")
-
-
-def _uci_columns(evidence: Evidence) -> list[ChoiceColumn]:
-    sides = evidence.sides["uci"]
-    return [ChoiceColumn(m, m, sides.shared(m), sides.published) for m in DEFAULT_MEASURES]
+    header = ["", *(f"{c.title} ({len(c.datasets)})" for c in columns)]
+    return TextTable(header, [["published", *paper], *rows], f"{named(learner)}: {title}")
 
 
 def _grid(study: Study, label: str, key: str, default: str, *others: str) -> Options:
@@ -120,21 +101,6 @@ def _by_seed(evidence: Evidence, label: str, *names: str) -> Options:
     return {
         str(seed): (merged([evidence.seeds[name][seed] for name in names]), label) for seed in seeds
     }
-
-
-def _uci(evidence: Evidence) -> Study:
-    return evidence.uci_study("uci", "uci-variants", "uci-literal", "uci-readings")
-
-
-def _protocol(evidence: Evidence) -> list[Choice]:
-    study, body, columns = _uci(evidence), evidence.uci_study("uci-body"), _uci_columns(evidence)
-    return [
-        *(
-            Choice(label, "rule_cover", {"taken": (study, label), "body": (body, label)}, columns)
-            for label in PAPER_LEARNERS
-        ),
-        Choice("cn2", "significance", _grid(study, "cn2", "significance", "0.99", "0"), columns),
-    ]
 
 
 def under_each_convention(evidence: Evidence) -> Iterator[tuple[Claim, Check, Finding, Finding]]:
@@ -173,41 +139,28 @@ def _reversals(evidence: Evidence) -> TextTable:
     return TextTable(header, rows, "The comparisons under each convention")
 
 
-def _apriori_sd(evidence: Evidence) -> list[Choice]:
-    study, label = _uci(evidence), "apriori-sd"
+def _apriori_sd(study: Study) -> dict[str, Options]:
+    label = "apriori-sd"
     stops = {"support": label, "gain": f"{label}-closest", "exhausted": f"{label}-literal"}
-    points = {
+    return {
         "stop": {stop: (study, own) for stop, own in stops.items()},
         "quality": _grid(study, label, "quality", "improved", "weighted", "wracc"),
         "weighting": _grid(study, label, "weighting", "all", "positives", "negatives"),
         "thresholds": {"main text": (study, label), "footnote 4": (study, "footnote-4")},
     }
-    return [Choice(label, *choice, _uci_columns(evidence)) for choice in points.items()]
 
 
-def _scoring(evidence: Evidence) -> Choice:
-    options = {
-        f"{score}, {selection}": (_uci(evidence), label)
-        for (score, selection), label in SCORINGS.items()
+def _measuring(evidence: Evidence, label: str) -> dict[str, Options]:
+    folders = "uci", "uci-train", "uci-no-default"
+    usual, train, no_default = ((evidence.uci_study(folder), label) for folder in folders)
+    return {
+        "measured on": {"test": usual, "train": train},
+        "default rule": {"counted": usual, "not counted": no_default},
+        "fold seed": _by_seed(evidence, label, "uci"),
     }
-    return Choice("apriori-c", "rule_score and selection", options, _uci_columns(evidence))
 
 
-def _measuring(evidence: Evidence) -> list[Choice]:
-    studies = [evidence.uci_study(folder) for folder in ("uci", "uci-train", "uci-no-default")]
-    return [
-        Choice(label, *choice, _uci_columns(evidence))
-        for label in PAPER_LEARNERS
-        for usual, train, no_default in [[(study, label) for study in studies]]
-        for choice in {
-            "measured on": {"test": usual, "train": train},
-            "default rule": {"counted": usual, "not counted": no_default},
-            "fold seed": _by_seed(evidence, label, "uci"),
-        }.items()
-    ]
-
-
-def _prie(evidence: Evidence) -> list[Choice]:
+def _prie(evidence: Evidence) -> list[TextTable]:
     study = evidence.study("prie-wvote", "prie-roccer", "prie-readings")
     columns = []
     for table, folder in [("II", "prie-wvote"), ("III", "prie-roccer")]:
@@ -225,4 +178,4 @@ def _prie(evidence: Evidence) -> list[Choice]:
         "whole readings": {name: (study, label) for name, label in whole.items()},
         "fold seed": _by_seed(evidence, "prie", "II", "III"),
     }
-    return [Choice("prie", *choice, columns) for choice in points.items()]
+    return [_table(columns, "prie", *point) for point in points.items()]

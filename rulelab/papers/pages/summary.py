@@ -12,7 +12,7 @@ from rulelab.papers.figures.prie import shared_with_figure_2
 from rulelab.papers.figures.published import headline
 from rulelab.papers.pages import additions
 from rulelab.papers.pages.caveats import turning_sets
-from rulelab.papers.pages.claims import Judgements, tally
+from rulelab.papers.pages.claims import Judgements, standing_apart, tally
 from rulelab.papers.pages.prie import TABLES, distance
 from rulelab.papers.pages.readings import SCORINGS, under_each_convention
 from rulelab.papers.parts import AT_ZERO, SEEDS
@@ -174,11 +174,8 @@ def _qualities(group: Sequence[Judgement], reading: int, verdict: str, joint: st
 def _contradictions(group: Sequence[Judgement]) -> Iterator[str]:
     for each in group:
         for name, findings in zip(READINGS, each.readings, strict=True):
-            against = [
-                (check, found)
-                for check, found in zip(each.claim.checks, findings, strict=True)
-                if found.verdict == CONTRADICTED
-            ]
+            pairs = zip(each.claim.checks, findings, strict=True)
+            against = [(check, found) for check, found in pairs if found.verdict == CONTRADICTED]
             if against and each.standing == COUNTED:
                 check, found = min(against, key=lambda pair: pair[1].p or 0)
                 own, other = (rounded(check.metric, mean) for mean in found.means)
@@ -190,10 +187,8 @@ def _contradictions(group: Sequence[Judgement]) -> Iterator[str]:
 
 
 def _unseen(evidence: Evidence, addition: str, folder: str, ours: str, other: str) -> str:
-    size, area = (
-        verdicts.find(additions.check_of(metric, ours, other), evidence.study(folder))
-        for metric in ("SIZE", "AUC")
-    )
+    checks = (additions.check_of(metric, ours, other) for metric in ("SIZE", "AUC"))
+    size, area = (verdicts.find(check, evidence.study(folder)) for check in checks)
     if UNTESTABLE in (size.verdict, area.verdict):
         return ""
     return (
@@ -204,16 +199,22 @@ def _unseen(evidence: Evidence, addition: str, folder: str, ours: str, other: st
 
 
 def _prie(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list[str]]:
+    counted = [each for each in group if each.standing == COUNTED]
+
     def means(label: str, side: Callable[..., float | None] = Sides.measured_mean) -> str:
         return _and(rounded("AUC", side(evidence.sides[t], "AUC", label)) for t in TABLES)
 
     def rivals(verdict: str, words: str, joint: str) -> Iterator[str]:
         for reading, name in enumerate(READINGS):
-            if found := [*_rivals(group, reading, verdict)]:
+            found = [
+                f"{named(each.claim.checks[0].rival)} ({each.readings[reading][0].against('AUC')})"
+                for each in counted
+                if each.verdicts[reading] == verdict
+            ]
+            if found:
                 margin = f"within {verdicts.MARGIN} points of {_and(found, joint)}"
                 yield f"Under {name}, it is {words} to come {margin}."
 
-    counted = [each for each in group if each.standing == COUNTED]
     first, pool = evidence.first_seed("III"), evidence.sides["III"]
     at_zero, pooled = (rounded("AUC", s.measured_mean("AUC", AT_ZERO)) for s in (first, pool))
     published = rounded("AUC", pool.published_mean("AUC", "prie"))
@@ -239,24 +240,11 @@ def _prie(evidence: Evidence, group: Sequence[Judgement]) -> Iterator[list[str]]
     ]
 
 
-def _rivals(group: Sequence[Judgement], reading: int, verdict: str) -> Iterator[str]:
-    for each in group:
-        if each.standing == COUNTED and each.verdicts[reading] == verdict:
-            both = (rounded("AUC", mean) for mean in each.readings[reading][0].means)
-            yield f"{named(each.claim.checks[0].rival)} ({' against '.join(both)})"
-
-
 def _apart(judgements: Judgements) -> Iterator[str]:
-    groups = grouped((each.standing, each) for each in chain(*judgements.values()))
-    reasons = {
-        verdicts.UNSUPPORTED: "for which the paper's own figures fail our test too",
-        verdicts.EXTENSION: "that we added",
-        verdicts.OTHER_DATA: "about road accidents, tested on a few classes of other data",
-        verdicts.CHANGED: "whose test was changed after its scores were seen",
-    }
-    counts = (f"{len(groups[key])} {why}" for key, why in reasons.items() if key in groups)
+    groups = standing_apart(judgements)
+    counts = (f"{len(own)} {standing.clause}" for standing, own in groups.items())
     yield f"These claims stand apart: {'; '.join(counts)}."
-    apart = [each for standing in reasons for each in groups.get(standing, ())]
+    apart = list(chain(*groups.values()))
     if reproduced := sum(REPRODUCED in each.verdicts for each in apart):
         yield f"Of these, {reproduced} reproduce under one reading or both."
     if against := [f"“{each.claim.text}”" for each in apart if CONTRADICTED in each.verdicts]:

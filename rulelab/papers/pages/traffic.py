@@ -76,12 +76,9 @@ def _table_5(traffic: Traffic) -> TextTable:
         + [number(shares["train"][name] / table_5_shares()[name] or None, 2)]
         for code, name in enumerate(CLASSES)
     ]
-    header = [f"{part} % {side}" for part in ("train", "test") for side in ("published", "here")]
-    return TextTable(
-        ["class", "meaning", "rows here", *header, "support scaled by"],
-        rows,
-        "Table 5: the classes",
-    )
+    sides = [f"{part} % {side}" for part in ("train", "test") for side in ("published", "here")]
+    header = ["class", "meaning", "rows here", *sides, "support scaled by"]
+    return TextTable(header, rows, "Table 5: the classes")
 
 
 def _systems(traffic: Traffic, title: str = "The subgroups in figures") -> TextTable:
@@ -104,17 +101,11 @@ def _systems(traffic: Traffic, title: str = "The subgroups in figures") -> TextT
 def _first_subgroups(traffic: Traffic, title: str = "Each system's first subgroup") -> TextTable:
     found = traffic.subgroups
     first = found[(found["number"] == 1) & found["algorithm"].isin(SYSTEMS)]
-    rows = [
-        [
-            name,
-            named(row.algorithm),
-            row.rule + " (not proven best)" * (not row.proven),
-            row.tp,
-            row.fp,
-        ]
-        for name in traffic.described
-        for row in first[first["class"] == name].itertuples()
-    ]
+    rows = []
+    for name in traffic.described:
+        for row in first[first["class"] == name].itertuples():
+            rule = row.rule + " (not proven best)" * (not row.proven)
+            rows.append([name, named(row.algorithm), rule, row.tp, row.fp])
     return TextTable(["class", "system", "if", "TP", "FP"], rows, title)
 
 
@@ -134,18 +125,15 @@ def _table_6(traffic: Traffic, title: str = "Table 6: the three weightings") -> 
                 row += [int(ours["SIZE"]), int(ours["UNPROVEN"])]
             rows.append(row)
     published = [f"{metric} published" for metric in ("ACC", "COV", "SIZE")]
-    return TextTable(
-        ["class", "weighting", *published, "precision", "accuracy", "COV", "SIZE", "not proven"],
-        rows,
-        title,
-        [
-            "The paper calls ACC the accuracy of the rule set, but it follows the class's size "
-            "as precision would. So both are given: the subgroups' mean precision, and the "
-            "accuracy of saying the class where its probability is above one half.",
-            "Not proven: the search used up max_nodes before it could show that no rule is better.",
-            f"Not testable: the data has fewer than {FEWEST_ROWS} rows of the class.",
-        ],
-    )
+    measured = ["precision", "accuracy", "COV", "SIZE", "not proven"]
+    notes = [
+        "The paper calls ACC the accuracy of the rule set, but it follows the class's size "
+        "as precision would. So both are given: the subgroups' mean precision, and the "
+        "accuracy of saying the class where its probability is above one half.",
+        "Not proven: the search used up max_nodes before it could show that no rule is better.",
+        f"Not testable: the data has fewer than {FEWEST_ROWS} rows of the class.",
+    ]
+    return TextTable(["class", "weighting", *published, *measured], rows, title, notes)
 
 
 def _without_aftermath(evidence: Evidence) -> list[Block]:

@@ -45,7 +45,7 @@ def uci_files(evidence: Evidence) -> Files:
             for number, name in enumerate(DEFAULT_MEASURES, 7)
         ),
         "## Isometrics",
-        isometrics(files),
+        *isometrics(files),
     )
     return files
 
@@ -65,16 +65,12 @@ def _table_4(sides: Sides) -> TextTable:
             counts = record, ours.record, marked, ours.significant
             row += [slashed(each) or Shown("") for each in counts]
         rows.append(row + [None] * (12 - len(row)))
-    tallies = [
-        f"{n} {side}" for n in ("p", "w/l/d", "sig. w/l") for side in ("printed", "measured")
+    header = ["measure", "algorithm", "printed mean", "data sets", "published", "measured"]
+    for tally in ("p", "w/l/d", "sig. w/l"):
+        header += [f"{tally} printed", f"{tally} measured"]
+    notes = [
+        "Printed figures are over all of the paper's data sets. The published and measured "
+        "means are over the same ones: those that were run here.",
+        "p, wins, losses and draws are the algorithm's against APRIORI-SD.",
     ]
-    return TextTable(
-        ["measure", "algorithm", "printed mean", "data sets", "published", "measured", *tallies],
-        rows,
-        "Table 4: summary",
-        [
-            "Printed figures are over all of the paper's data sets. The published and measured "
-            "means are over the same ones: those that were run here.",
-            "p, wins, losses and draws are the algorithm's against APRIORI-SD.",
-        ],
-    )
+    return TextTable(header, rows, "Table 4: summary", notes)
