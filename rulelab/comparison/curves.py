@@ -19,12 +19,13 @@ from rulelab.sequences import distinct, grouped
 class ConfigAxis(NamedTuple):
     title: str
     untouched: float  # its value for a label that does not name it
+    unit: str
 
 
 # These change the problem and not the learner, so a line never runs across them unasked.
 AXES = {
-    "label_noise": ConfigAxis("label noise", 0),
-    "train_size": ConfigAxis("training size", 1),
+    "label_noise": ConfigAxis("label noise", 0, "share of training labels"),
+    "train_size": ConfigAxis("training size", 1, "share of training rows"),
 }
 
 Against = Measure | str  # or the name of a setting in the labels
@@ -66,15 +67,11 @@ class ScoreCurve:
         return [line for lines in self.panels.values() for line in lines]
 
 
-def settings_in(study: Study) -> list[str]:
-    """The names of the settings that have a number in some label."""
-    pairs = (pair for label in study.algorithms for pair in parsed(label).settings.items())
-    return distinct(name for name, value in pairs if as_number(value) is not None)
-
-
 def against_named(study: Study, name: str) -> Against:
     """What `--against` means. A setting spelt exactly comes first: TRAIN_SIZE is a measure too."""
-    settings, spelt = settings_in(study), name.lower().replace("-", "_")
+    pairs = [pair for label in study.algorithms for pair in parsed(label).settings.items()]
+    settings = distinct(setting for setting, value in pairs if as_number(value) is not None)
+    known, spelt = [*(m.name for m in study.measures), *settings], name.lower().replace("-", "_")
     if name in settings:
         return name
     if spelt not in AXES and (measure := study.measure_called(name)):
@@ -83,21 +80,20 @@ def against_named(study: Study, name: str) -> Against:
         raise InputError(
             f"the scores have no {name.upper()} to draw against. Add it to the config's metrics "
             "and run again, which refits nothing; or give it in a scores file; or choose "
-            f"another with --against: {listing([*(m.name for m in study.measures), *settings])}"
+            f"another with --against: {listing(known)}"
         )
     if matches := [setting for setting in settings if setting.lower() == spelt]:
         return matches[0]
     if spelt in AXES:
         raise InputError(f"no label has a {spelt}. List its values in the config, as `{spelt}:`")
-    if any(name in parsed(label).settings for label in study.algorithms):
+    if name in dict(pairs):
         raise InputError(f"--against needs numbers, and the values of {name} are not")
-    raise unknown("--against", name, [*(m.name for m in study.measures), *settings])
+    raise unknown("--against", name, known)
 
 
 def curve(study: Study, measure: Measure, against: Against) -> ScoreCurve:
     """Each mean is over the same data sets: those on which all that is drawn has its values."""
-    measured = set(study.measured(measure))
-    labels = _labels(study, [label for label in study.algorithms if label in measured])
+    labels = _labels(study, [label for label in study.algorithms if study.means(measure, label)])
     datasets = _shared(study, measure, against, list(labels))
     xs = {label: _x(study, against, label, datasets) for label in labels}
     if all(x is None for x in xs.values()):
@@ -106,28 +102,27 @@ def curve(study: Study, measure: Measure, against: Against) -> ScoreCurve:
             "nothing to draw it against. Choose another with --against"
         )
     means = {label: study.average(measure, label, datasets) or 0.0 for label in labels}
-    panels, said = {}, []
     other_axes = [axis for axis in AXES if axis != against]
-    for title, members in _panels(labels, other_axes).items():
-        widths, meaning = margins(study, measure, members, datasets)
-        said += meaning
-        panels[title] = [CurvePoint(a, xs[a], means[a], widths[a]) for a in members]
     plain = {label: own.without(*other_axes) for label, own in labels.items()}
     joined = _joined(plain, xs, against)
     names = _line_names(plain, joined)
-    lines = {title: _lines(points, names, plain) for title, points in panels.items()}
+    panels, said = {}, []
+    for title, members in _panels(labels, other_axes).items():
+        widths, meaning = margins(study, measure, members, datasets)
+        said += meaning
+        points = [CurvePoint(a, xs[a], means[a], widths[a]) for a in members]
+        panels[title] = _lines(points, names, plain)
     measures = [measure, against] if isinstance(against, Measure) else [measure]
     caption = [_scope(study, datasets), *notes.training_notes(study, measures), *distinct(said)]
     caption += _cautions(study, measure, against, xs)
     small_print = _left_out(study, measures, datasets)
-    if isinstance(against, Measure) and (
-        along := dict.fromkeys(f"{plain[a].name} along {p}" for a, p in joined.items() if p)
-    ):
+    along = distinct(f"{plain[a].name} along {setting}" for a, setting in joined.items() if setting)
+    if isinstance(against, Measure) and along:
         small_print.append(f"Joined in order of {against.name}: {listing(along)}.")
     small_print += notes.data_notes(study, [measure]) + notes.source_notes(study, measures[1:])
     small_print = [note for note in dict.fromkeys(small_print) if note not in caption]
     key = study.key("curve", measure.name, name_of(against))
-    return ScoreCurve(measure, against, lines, datasets, caption, small_print, key)
+    return ScoreCurve(measure, against, panels, datasets, caption, small_print, key)
 
 
 def curves(study: Study, against: Against) -> list[ScoreCurve]:

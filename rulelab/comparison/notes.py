@@ -1,11 +1,11 @@
 """The small print under a comparison: which tests were used, and what was left out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import product
 
-from rulelab.comparison.pairs import PairedResult, Refusal
+from rulelab.comparison.pairs import PairedResult
 from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS
 from rulelab.comparison.study import Study, follows_measure_on
 from rulelab.data.values.options import counted
@@ -35,26 +35,18 @@ def dataset_test_note(study: Study, comparisons: Sequence[PairedResult]) -> list
 
 def mark_notes(study: Study, comparisons: Sequence[PairedResult], subject: str) -> list[str]:
     """Where the significant wins and losses come from, and where none could be found."""
-    origins = set()
-    refused = defaultdict(list)
-    for comparison in comparisons:
-        for dataset, mark in (comparison.marks or {}).items():
-            if isinstance(mark, Refusal):
-                refused[mark].append((dataset, comparison.algorithm))
-            elif study.results[comparison.measure.name, comparison.algorithm, dataset].folds:
-                test = FOLD_TESTS[study.fold_test]
-                origins.add(f"by the two-sided {test} over folds at {study.alpha:g}")
-            else:
-                origins.add("as marked in the source")
+    tested = f"by the two-sided {FOLD_TESTS[study.fold_test]} over folds at {study.alpha:g}"
+    marked = (study.results[c.measure.name, c.algorithm, d] for c in comparisons for d in c.marks)
+    origins = {tested if score.folds else "as marked in the source" for score in marked}
     notes = [f"{subject} on a data set, {' or '.join(sorted(origins))}."] if origins else []
+    refused = ((why, (d, c.algorithm)) for c in comparisons for d, why in c.refusals.items())
     return notes + refusal_notes(study, refused)
 
 
-def refusal_notes(study: Study, refused: Mapping[Refusal, list[tuple[str, str]]]) -> list[str]:
-    return [
-        f"No test over folds for {places(study, where)}: {refusal.reason}."
-        for refusal, where in refused.items()
-    ]
+def refusal_notes(study: Study, refused: Iterable[tuple[str, tuple[str, str]]]) -> list[str]:
+    """Each of `refused` is a reason, with its data set and algorithm."""
+    groups = grouped(refused).items()
+    return [f"No test over folds for {places(study, where)}: {why}." for why, where in groups]
 
 
 def data_notes(study: Study, measures: Sequence[Measure]) -> list[str]:
@@ -135,10 +127,8 @@ def _split_notes(study: Study) -> Iterator[str]:
             splits[own.how_split].add((name, label))
     for how in filter(None, splits):
         names = {name for name, _ in splits[how]}
-        is_shared = any(
-            name in names for other in splits.keys() - {how} for name, _ in splits[other]
-        )
-        yield f"{places(study, splits[how]) if is_shared else listing(sorted(names))}: {how}."
+        others = {name for other in splits.keys() - {how} for name, _ in splits[other]}
+        yield f"{places(study, splits[how]) if names & others else listing(sorted(names))}: {how}."
 
 
 def _convention_notes(study: Study, measures: Sequence[Measure]) -> list[str]:

@@ -1,7 +1,7 @@
 """One algorithm against another: within a data set, and across data sets."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,13 +15,6 @@ from rulelab.statistics.holm import holm
 _OPPOSITE = {"better": "worse", "worse": "better", "": ""}
 
 
-@dataclass(frozen=True)
-class Refusal:
-    """Why two results cannot be tested over folds."""
-
-    reason: str
-
-
 class PairedFolds(NamedTuple):
     """The algorithm's value less the other's, on each fold where both are defined."""
 
@@ -33,9 +26,9 @@ class PairedFolds(NamedTuple):
 class PairedResult:
     """One algorithm against another across the data sets on which their scores are alike.
 
-    `marks` has, for each data set, "better" or "worse" if significantly so, "" if not, or else
-    the reason why nobody can say. With no such data set, only `mean` and `sd` are filled in,
-    from the algorithm's own data sets.
+    `marks` has, for each data set, "better" or "worse" if significantly so, and "" if not. Where
+    nobody can say, `refusals` has the reason. With no such data set, only `mean` and `sd` are
+    filled in, from the algorithm's own data sets.
     """
 
     measure: Measure
@@ -47,12 +40,13 @@ class PairedResult:
     baseline_mean: float | None = None
     p: float | None = None
     record: tuple[int, int, int] | None = None  # wins, losses, draws
-    marks: dict[str, str | Refusal] | None = None
+    marks: dict[str, str] = field(default_factory=dict)
+    refusals: dict[str, str] = field(default_factory=dict)
 
     @property
     def significant(self) -> tuple[int, int] | None:
         """Significant wins and losses; None if no data set could be tested."""
-        marks = [mark for mark in (self.marks or {}).values() if isinstance(mark, str)]
+        marks = list(self.marks.values())
         return (marks.count("better"), marks.count("worse")) if marks else None
 
 
@@ -63,28 +57,28 @@ def advantage(measure: Measure, gaps: np.ndarray) -> np.ndarray:
 
 def paired_folds(
     study: Study, measure: Measure, dataset: str, algorithm: str, other: str, corrected: bool
-) -> PairedFolds | Refusal:
+) -> PairedFolds | str:
     """What a test over folds takes, or why there can be none."""
     ours, theirs = (study.results[measure.name, label, dataset] for label in (algorithm, other))
     if aspects := study.unlike(measure, dataset, [algorithm, other]):
-        return Refusal(f"the sources differ in {' and '.join(aspects)}")
+        return f"the sources differ in {' and '.join(aspects)}"
     if not (ours.folds and theirs.folds):
-        return Refusal("there are no per-fold scores, and no published marks for the pair")
+        return "there are no per-fold scores, and no published marks for the pair"
     if reason := ours.no_fold_test or theirs.no_fold_test:
-        return Refusal(reason)
+        return reason
     if ours.folds.keys() != theirs.folds.keys():
-        return Refusal("the folds differ")
+        return "the folds differ"
     if ours.split and theirs.split and ours.split != theirs.split:
         if UNVOUCHED in ours.split + theirs.split:
-            return Refusal("the folds are not known to be the same (see --same-folds)")
-        return Refusal("the folds differ")
+            return "the folds are not known to be the same (see --same-folds)"
+        return "the folds differ"
     values = np.array([(ours.folds[key], theirs.folds[key]) for key in sorted(ours.folds)])
     values = values[~np.isnan(values).any(axis=1)]
     if len(values) < 2:
-        return Refusal("fewer than two folds have both values")
+        return "fewer than two folds have both values"
     ratio = (ours.test_train_ratio or theirs.test_train_ratio) if corrected else 0
     if ratio is None:
-        return Refusal("the correction needs the test share, which only the result folder records")
+        return "the correction needs the test share, which only the result folder records"
     return PairedFolds(significance.differences(*values.T), ratio)
 
 
@@ -112,18 +106,12 @@ def compare(study: Study, measure: Measure, algorithm: str, other: str) -> Paire
 @lru_cache(maxsize=len(MEASURES))  # each of a run's tables and formats asks again
 def against_baseline(study: Study, measure: Measure) -> Sequence[PairedResult]:
     """One for each algorithm that has the measure, starting with the baseline's own row."""
-    comparisons = [
-        compare(study, measure, label, study.baseline) for label in study.measured(measure)
-    ]
-    return [
-        replace(c, marks={name: _mark(study, c, name) for name in c.datasets}) if c.record else c
-        for c in adjusted(study, comparisons)
-    ]
+    family = [compare(study, measure, label, study.baseline) for label in study.measured(measure)]
+    return [_marked(study, pair) if pair.record else pair for pair in adjusted(study, family)]
 
 
-def adjusted(study: Study, family: Iterable[PairedResult]) -> list[PairedResult]:
+def adjusted(study: Study, comparisons: list[PairedResult]) -> list[PairedResult]:
     """The comparisons, with Holm's correction over all of them if the study asks for it."""
-    comparisons = list(family)
     if not study.holm:
         return comparisons
     p_values = holm([c.p for c in comparisons])
@@ -137,14 +125,18 @@ def verdict(measure: Measure, outcome: significance.Significance, alpha: float) 
     return "better" if (outcome.statistic > 0) == measure.higher_is_better else "worse"
 
 
-def _mark(study: Study, pair: PairedResult, dataset: str) -> str | Refusal:
+def _marked(study: Study, pair: PairedResult) -> PairedResult:
     measure, labels = pair.measure, (pair.algorithm, pair.baseline)
-    ours, theirs = (study.results[measure.name, label, dataset] for label in labels)
-    if pair.baseline in ours.marked_against:
-        return ours.mark
-    if theirs.marked_against == (pair.algorithm,):
-        return _OPPOSITE[theirs.mark]
-    folds = paired_folds(study, measure, dataset, *labels, study.fold_test == "corrected-t")
-    if isinstance(folds, Refusal):
-        return folds
-    return verdict(measure, significance.t_test(*folds), study.alpha)
+    corrected = study.fold_test == "corrected-t"
+    marks, refusals = {}, {}
+    for name in pair.datasets:
+        ours, theirs = (study.results[measure.name, label, name] for label in labels)
+        if pair.baseline in ours.marked_against:
+            marks[name] = ours.mark
+        elif theirs.marked_against == (pair.algorithm,):
+            marks[name] = _OPPOSITE[theirs.mark]
+        elif isinstance(folds := paired_folds(study, measure, name, *labels, corrected), str):
+            refusals[name] = folds
+        else:
+            marks[name] = verdict(measure, significance.t_test(*folds), study.alpha)
+    return replace(pair, marks=marks, refusals=refusals)

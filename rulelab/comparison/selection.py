@@ -20,10 +20,8 @@ def narrowed(
     datasets: Sequence[str] = (),
 ) -> Study:
     """The study with only what is named. The baseline stays if named, or beside one algorithm."""
-    algorithms = split_names(
-        algorithms, [*study.algorithms, *(a for a in algorithms if _is_point(a))]
-    )
-    labels = distinct(*(_labels(study, name) for name in algorithms))
+    whole = [*study.algorithms, *filter(_is_point, algorithms)]
+    labels = distinct(*(_labels(study, name) for name in split_names(algorithms, whole)))
     if baseline is not None:
         baseline = _label(study, "baseline", baseline)
     else:
@@ -46,13 +44,10 @@ def with_measures_set(study: Study, lower_is_better: Sequence[str], rope: float 
     """The study with other directions for the measures named, and one rope for all if given."""
     lower = {m.name.removeprefix(TRAIN) for m in _measures(study, lower_is_better)}
     measures = [m if rope is None else replace(m, rope=rope) for m in study.measures]
-    return replace(
-        study,
-        measures=[
-            replace(m, higher_is_better=False) if m.name.removeprefix(TRAIN) in lower else m
-            for m in measures
-        ],
-    )
+    for at, measure in enumerate(measures):
+        if measure.name.removeprefix(TRAIN) in lower:
+            measures[at] = replace(measure, higher_is_better=False)
+    return replace(study, measures=measures)
 
 
 def _measures(study: Study, names: Sequence[str]) -> list[Measure]:
@@ -75,25 +70,22 @@ def _labels(study: Study, name: str) -> list[str]:
     try:
         return [_label(study, "algorithm", name)]
     except InputError:
-        if grid := [a for a in study.algorithms if name in _learner_names(study, a)]:
+        learners = {label: parsed(study.bare(label)).name for label in study.algorithms}
+        if grid := [a for a, learner in learners.items() if name in _spellings(study, a, learner)]:
             return grid
         raise
 
 
-def _learner_names(study: Study, label: str) -> list[str]:
-    name = parsed(study.bare(label)).name
-    return [name, *_with_sources(study, label, name)]
-
-
-def _with_sources(study: Study, label: str, name: str) -> list[str]:
-    return [f"{source}:{name}" for source in study.origin(label).sources]
+def _spellings(study: Study, label: str, name: str) -> list[str]:
+    """The name alone, and after each of the label's sources."""
+    return [name, *(f"{source}:{name}" for source in study.origin(label).sources)]
 
 
 def _label(study: Study, what: str, name: str) -> str:
     """A label that several sources share means the first source's. Any may name its source."""
     matches = [label for label in study.algorithms if label == name]
     matches += [label for label in study.algorithms if label.endswith(f":{name}")]
-    matches += [a for a in study.algorithms if name in _with_sources(study, a, study.bare(a))]
+    matches += [a for a in study.algorithms if name in _spellings(study, a, study.bare(a))]
     if not matches:
         raise unknown(what, name, study.algorithms)
     return matches[0]

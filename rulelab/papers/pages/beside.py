@@ -24,7 +24,7 @@ def beside_table(sides: Sides, metric: str, title: str, extra: Sequence[str] = (
     differing = {(pair.algorithm, pair.dataset) for pair in sides.pairs(metric) if pair.differs}
     has_marks = any(result.mark for result in published.results.values())
     comparisons = against_baseline(measured, MEASURES[metric]) if has_marks else []
-    marks = {comparison.algorithm: comparison.marks or {} for comparison in comparisons}
+    marks = {comparison.algorithm: comparison.marks for comparison in comparisons}
 
     def theirs(label: str, dataset: str) -> Shown:
         result = published.results[metric, label, dataset]
@@ -35,7 +35,7 @@ def beside_table(sides: Sides, metric: str, title: str, extra: Sequence[str] = (
         if result is None or result.mean is None:
             return Shown("failed" if (dataset, label) in measured.failed else "not run")
         digits, differs = PRINTED_DIGITS[metric], (label, dataset) in differing
-        arrow = ARROWS.get(str(marks.get(label, {}).get(dataset)), "")
+        arrow = ARROWS.get(marks.get(label, {}).get(dataset, ""), "")
         text = f"{arrow}{result.mean:z.{digits}f}±{result.sd or 0:.{digits}f}{'†' * differs}"
         return Shown(text, bold=differs)
 
@@ -48,7 +48,6 @@ def beside_table(sides: Sides, metric: str, title: str, extra: Sequence[str] = (
     columns += [(measured, label) for label in extra]
     names = sides.shared(metric)
     averages = [figure(metric, study.average(metric, label, names)) for study, label in columns]
-    header = [
-        f"{named(a)} {'measured' if study is measured else 'published'}" for study, a in columns
-    ]
+    side_of = {published: "published", measured: "measured"}
+    header = [f"{named(label)} {side_of[study]}" for study, label in columns]
     return TextTable(["data set", *header], [*rows, [f"mean of {len(names)}", *averages]], title)

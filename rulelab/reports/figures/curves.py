@@ -32,8 +32,6 @@ _MOST_BESIDE = 22  # names in a legend that is no taller than the panel
 _MORE_COLOURS = ("#6A3D9A", "#8C510A", "#8A9A1B", "#B2182B", "#808080")
 _MARKERS = "os^DvPX<>p*h"
 _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (3, 1, 1, 1, 1, 1), (2, 2.5))
-_SPELT_OUT = {"label_noise": "Label noise (share of training labels)"}
-_SPELT_OUT["train_size"] = "Training size (share of training rows)"
 
 Style = dict[str, Any]
 
@@ -219,7 +217,7 @@ def _legend(figure: Figure, styles: dict[str, Style], width: float) -> float:
 
 def _title(axis: Against) -> str:
     if not isinstance(axis, Measure):
-        return _SPELT_OUT[axis] if axis in AXES else axis
+        return f"{AXES[axis].title.capitalize()} ({AXES[axis].unit})" if axis in AXES else axis
     if not axis.title or len(axis.title) > 27:
         return axis.name + " (%)" * axis.percent
     return axis.title[0].upper() + axis.title[1:]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import product
 from pathlib import Path
 
 from rulelab.comparison.study import Study
@@ -9,26 +10,21 @@ from rulelab.experiments.execution.plan import Plan
 from rulelab.experiments.folder import ResultFolder
 from rulelab.experiments.results import TABLE_FORMATS, TABLES
 from rulelab.reports.tables.scores import measure_table, summary_table
-from rulelab.reports.tables.training import gap_table, paired
+from rulelab.reports.tables.views import summary
 from rulelab.text.tables import TextTable, render
 
 
 def run_tables(study: Study) -> tuple[str, dict[str, str]]:
     """The text to print, and the content of each file by its path in the result folder."""
-    printed, files = [], {}
-    for measure in [*study.measures, None]:
-        table, flat = (
-            measure_table(study, measure, is_flat) if measure else summary_table(study, is_flat)
-            for is_flat in (False, True)
-        )
-        gaps = None if measure else gap_table(study, paired(study))
-        shown = [table, gaps] if gaps else [table]
-        if measure is None or study.measured(measure):
-            printed += [render(each) for each in shown]
-        for suffix, format in TABLE_FORMATS.items():
-            text = "\n".join(render(t, format) for t in ([flat] if format == "csv" else shown))
-            files[f"{TABLES}{measure.name if measure else 'summary'}.{suffix}"] = text
-    return "\n\n".join(printed), files
+    shown = {m.name: [measure_table(study, m)] for m in study.measures}
+    flat = {m.name: measure_table(study, m, flat=True) for m in study.measures}
+    shown["summary"], flat["summary"] = summary(study, flat=False), summary_table(study, flat=True)
+    files = {}
+    for name, (suffix, format) in product(shown, TABLE_FORMATS.items()):
+        tables = [flat[name]] if format == "csv" else shown[name]
+        files[f"{TABLES}{name}.{suffix}"] = "\n".join(render(table, format) for table in tables)
+    printed = [*(m.name for m in study.measures if study.measured(m)), "summary"]
+    return "\n\n".join(render(table) for name in printed for table in shown[name]), files
 
 
 def write_tables(results: ResultFolder) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from rulelab.comparison import notes
 from rulelab.comparison.labels import heads
-from rulelab.comparison.pairs import PairedResult, against_baseline
+from rulelab.comparison.pairs import PairedResult, against_baseline, compare
 from rulelab.comparison.study import Study, mean_and_sd
 from rulelab.evaluation.measures import Measure
 from rulelab.text.tables import Shown, TextTable, number, p_value
@@ -22,18 +22,13 @@ _Figure = tuple[float | None, float | None, str]  # mean, sd, and a mark or why 
 
 def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTable:
     """A row a data set and a column an algorithm; then averages, tests and counts."""
-    comparisons = {
-        comparison.algorithm: comparison for comparison in against_baseline(study, measure)
-    }
+    compared = against_baseline(study, measure)
+    comparisons = {comparison.algorithm: comparison for comparison in compared}
     failing = {label for _, label in study.failed}
-    labels = sorted(
-        (label for label in study.algorithms if label in comparisons or label in failing),
-        key=lambda label: label != study.baseline,
-    )
-    figures = [
-        (name, [_figure(study, measure, name, label, comparisons.get(label)) for label in labels])
-        for name in study.datasets
-    ]
+    labels = [a for a in study.algorithms if a in comparisons or a in failing]
+    labels.sort(key=lambda label: label != study.baseline)
+    columns = [comparisons.get(a) or compare(study, measure, a, study.baseline) for a in labels]
+    figures = [(name, [_figure(study, c, name) for c in columns]) for name in study.datasets]
     figures = [(name, row) for name, row in figures if any(f != (None, None, "") for f in row)]
     figures += [(name, [(None, None, "not run")] * len(labels)) for name in study.not_run]
     body = len(figures)
@@ -49,7 +44,6 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
             f"The two-class average is over {notes.count(len(two_class))}. "
             "With more classes, AUC is one-vs-rest, weighted by class size."
         )
-    columns = [comparisons.get(label) for label in labels]
     rows: list[list[object]]
     if flat:
         header = [f"{label}{part}" for label in labels for part in ("", " sd", " mark")]
@@ -59,8 +53,9 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
     else:
         header = labels
         bold = _are_alike(study, measure)
-        rows = [[name, *_cells(measure, row, bold)] for name, row in figures] + _footer(columns)
-    compared = list(comparisons.values())
+        rows = [[name, *_cells(measure, row, bold)] for name, row in figures]
+        footer = zip(_VERDICTS, *map(_verdicts, columns), strict=True)
+        rows += [list(row) for row in footer if any(row[1:])]
     arrows = f"↑ ↓: significantly better, worse than {study.baseline}"
     return TextTable(
         ["dataset", *header],
@@ -129,18 +124,15 @@ def _are_alike(study: Study, measure: Measure) -> bool:
     return not any(study.unlike(measure, name, study.algorithms) for name in study.datasets)
 
 
-def _figure(
-    study: Study, measure: Measure, dataset: str, label: str, comparison: PairedResult | None
-) -> _Figure:
-    if (dataset, label) in study.failed:
+def _figure(study: Study, comparison: PairedResult, dataset: str) -> _Figure:
+    if (dataset, comparison.algorithm) in study.failed:
         return None, None, "failed"
-    result = study.results.get((measure.name, label, dataset))
-    if result is None or comparison is None:
+    result = study.results.get((comparison.measure.name, comparison.algorithm, dataset))
+    if result is None or not comparison.datasets:
         return None, None, ""
     if result.mean is None:
         return None, None, "undefined"
-    mark = (comparison.marks or {}).get(dataset)
-    return result.mean, result.sd, mark if isinstance(mark, str) else ""
+    return result.mean, result.sd, comparison.marks.get(dataset, "")
 
 
 def _averages(
@@ -160,25 +152,17 @@ def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool) -> list[Sho
             cells.append(Shown(mark or "–"))
             continue
         text = " ± ".join(f"{part:z.{measure.digits}f}" for part in (mean, sd) if part is not None)
-        cells.append(
-            Shown(f"{ARROWS.get(mark, '')} {text}".lstrip(), mean, math.isclose(mean, best))
-        )
+        arrow = f"{ARROWS[mark]} " if mark else ""
+        cells.append(Shown(arrow + text, mean, math.isclose(mean, best)))
     return cells
 
 
-def _tallies(comparison: PairedResult | None) -> list[float | None]:
-    if comparison is None or comparison.record is None:
+def _tallies(comparison: PairedResult) -> list[float | None]:
+    if comparison.record is None:
         return [None] * len(_TALLIES)
     p = comparison.p and float(f"{comparison.p:.8g}")  # its last digits vary by processor
     return [p, *comparison.record, *(comparison.significant or (None, None))]
 
 
-def _verdicts(comparison: PairedResult | None) -> list[Shown | None]:
-    if comparison is None:
-        return [None] * 3
+def _verdicts(comparison: PairedResult) -> list[Shown | None]:
     return [p_value(comparison.p), slashed(comparison.record), slashed(comparison.significant)]
-
-
-def _footer(columns: Sequence[PairedResult | None]) -> list[list[object]]:
-    verdicts = [_verdicts(comparison) for comparison in columns]
-    return [list(row) for row in zip(_VERDICTS, *verdicts, strict=True) if any(row[1:])]

@@ -1,9 +1,8 @@
 """What `rulelab compare --show` can print. Each view is a list of tables; if `flat`, of one."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 from rulelab.comparison import notes, significance
@@ -11,7 +10,6 @@ from rulelab.comparison.curves import Against, curves
 from rulelab.comparison.labels import heads
 from rulelab.comparison.pairs import (
     PairedFolds,
-    Refusal,
     adjusted,
     advantage,
     compare,
@@ -28,6 +26,7 @@ from rulelab.reports.tables.training import gap_table, paired
 from rulelab.sequences import distinct
 from rulelab.text.tables import Shown, TextTable, number, p_value
 
+_Columns = Callable[[Measure, PairedFolds], Sequence[object]]
 _PAIR = ["metric", "dataset", "algorithm", "baseline", "folds", "difference"]
 _MOST_LETTERS = 60  # in a list of names in one cell
 
@@ -57,18 +56,14 @@ def folds(study: Study, flat: bool) -> list[TextTable]:
 
     def columns(measure: Measure, pair: PairedFolds) -> Sequence[object]:
         outcome = significance.t_test(*pair)
-        return [
-            number(outcome.statistic),
-            p_value(outcome.p),
-            verdict(measure, outcome, study.alpha),
-        ]
+        significant = verdict(measure, outcome, study.alpha)
+        return [number(outcome.statistic), p_value(outcome.p), significant]
 
     test = significance.FOLD_TESTS[study.fold_test]
     title = f"Two-sided {test} over folds, against {study.baseline}"
     method = f"significant: at {study.alpha:g}, with no correction for the number of tests."
-    corrected = study.fold_test == "corrected-t"
-    table = _by_dataset(study, flat, corrected, ["t", "p", "significant"], columns, title, method)
-    return [replace(table, key=study.key("folds"))]
+    blank = TextTable(["t", "p", "significant"], [], title, [method], key=study.key("folds"))
+    return [_by_dataset(study, flat, blank, columns, corrected=study.fold_test == "corrected-t")]
 
 
 def bayes(study: Study, flat: bool) -> list[TextTable]:
@@ -87,8 +82,8 @@ def bayes(study: Study, flat: bool) -> list[TextTable]:
         "practical equivalence), within it, or worse by more."
     )
     header = ["rope", "p_better", "p_equivalent", "p_worse"]
-    table = _by_dataset(study, flat, True, header, columns, title, method)
-    return [replace(table, key=study.key("bayes"))]
+    blank = TextTable(header, [], title, [method], key=study.key("bayes"))
+    return [_by_dataset(study, flat, blank, columns, corrected=True)]
 
 
 def ranks(study: Study, flat: bool) -> list[TextTable]:
@@ -117,7 +112,7 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
     tables, records, everything = [], [], []
     for measure in study.measures:
         labels = study.measured(measure)
-        family = (compare(study, measure, *pair) for pair in combinations(labels, 2))
+        family = [compare(study, measure, *pair) for pair in combinations(labels, 2)]
         comparisons = adjusted(study, family)
         everything += comparisons
         found: dict[tuple[str, str], tuple[int, float | None, int, int, int]] = {}
@@ -126,9 +121,8 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
                 wins, losses, draws = c.record
                 found[c.algorithm, c.baseline] = len(c.datasets), c.p, wins, losses, draws
                 found[c.baseline, c.algorithm] = len(c.datasets), c.p, losses, wins, draws
-        records += [
-            [measure.name, a, b, *found[a, b]] for a in labels for b in labels if (a, b) in found
-        ]
+        tested = (pair for pair in permutations(labels, 2) if pair in found)
+        records += [[measure.name, *pair, *found[pair]] for pair in tested]
         rows = [[a, *(_pair_cell(study, found.get((a, b))) for b in labels)] for a in labels]
         small_print = [
             f"Wins/losses/draws of the row against the column, then p; * if below {study.alpha:g}.",
@@ -198,20 +192,15 @@ def _rank_table(study: Study, ranking: MeanRanks) -> TextTable:
 
 
 def _by_dataset(
-    study: Study,
-    flat: bool,
-    corrected: bool,
-    header: list[str],
-    columns: Callable[[Measure, PairedFolds], Sequence[object]],
-    title: str,
-    method: str,
+    study: Study, flat: bool, blank: TextTable, columns: _Columns, corrected: bool
 ) -> TextTable:
+    """`blank`, filled with a row for each pair that can be tested, which ends in its `columns`."""
     rows: list[list[Any]] = []
-    refused = defaultdict(list)
+    refused = []
     for measure, dataset, label in _testable(study):
         pair = paired_folds(study, measure, dataset, label, study.baseline, corrected)
-        if isinstance(pair, Refusal):
-            refused[pair].append((dataset, label))
+        if isinstance(pair, str):
+            refused.append((pair, (dataset, label)))
             continue
         difference = number(pair.gaps.mean(), measure.digits)
         names = [measure.name, dataset, label, study.baseline]
@@ -227,16 +216,16 @@ def _by_dataset(
     small_print = [
         f"On {notes.count(len({row[1] for row in rows}))}. "
         f"difference: the algorithm's mean less that of {study.baseline}.",
-        method,
+        *blank.notes,
         *refusals,
         *notes.data_notes(study, study.measures),
     ]
-    header = _PAIR + header
+    header = [*_PAIR, *blank.header]
     if not flat:  # the title names the baseline
         for row in (header, *rows):
             del row[_PAIR.index("baseline")]
     breaks = [at for at in range(1, len(rows)) if rows[at][0] != rows[at - 1][0]]
-    return TextTable(header, rows, title, small_print, breaks)
+    return replace(blank, header=header, rows=rows, notes=small_print, breaks=breaks)
 
 
 def _testable(study: Study) -> Iterator[tuple[Measure, str, str]]:
