@@ -13,7 +13,8 @@ from tabulate import tabulate
 
 import rulelab
 from rulelab.data.table import Table
-from rulelab.discovery.question import Asking, complete_rows
+from rulelab.discovery.arguments import complete_rows
+from rulelab.discovery.problem import Arguments
 from rulelab.statistics.holm import holm
 from tests.discovery.planted import DESIGNS, LAYOUTS, OUTCOMES, planted, recovered, trial
 
@@ -72,7 +73,7 @@ def null(runs, only):
 
 def posed(X, lower, positive=None, **given):
     X, columns = complete_rows(X, None, **{"treatment": None, "prediction": None} | given)
-    return Asking(X, columns, positive, None, lower, None, True, 0).posed()[-1][0]
+    return Arguments(X, columns, positive, None, lower, None, True, 0).problem().outcomes[0]
 
 
 @main.command("test")

@@ -9,14 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rulelab.data.table import Frame, Table
+from rulelab.data.table import Frame
 from rulelab.data.target import Label
 from rulelab.discovery import sentences
 from rulelab.discovery.arguments import complete_rows
 from rulelab.discovery.confirmation import Tested, confirmed, held_out_tests
-from rulelab.discovery.evidence import Scores
-from rulelab.discovery.holdout import Holdout, at
-from rulelab.discovery.outcomes import SEARCH_TAIL, Effect, Mean
+from rulelab.discovery.outcomes import Effect
 from rulelab.discovery.problem import Arguments
 from rulelab.discovery.question import Question
 from rulelab.discovery.results import AnySubgroup, EffectSubgroup, MeanSubgroup, Subgroup
@@ -26,9 +24,8 @@ from rulelab.errors import InputError, listing
 from rulelab.learners.parameters import Cap, Count, Seed, check
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
-from rulelab.statistics.contrast import winsorised
-from rulelab.text.markup import for_notebook, small_print, tag
-from rulelab.text.tables import TextTable, html_table
+from rulelab.text.markup import for_notebook, html_table, small_print, tag
+from rulelab.text.tables import TextTable
 
 _TOP = 5
 
@@ -145,9 +142,9 @@ def discover(
     search = SubgroupSearch(task.subset(split.searched), max_length, max_cuts, len(outcomes))
     each = min(top, math.ceil(top / len(outcomes)) + 1)
     noun = "arm" if question.kind == "effect" else "class"
-    tested = [
-        t for o in tracked(outcomes, noun) for t in _tried(o, search, each, task.table, split)
-    ]
+    tested: list[Tested] = []
+    for outcome in tracked(outcomes, noun):
+        tested += held_out_tests(outcome, search.proposals(outcome, each), task.table)
     # Every target's first subgroup comes before any second one, and large classes come first.
     sizes = dict(zip(heads.labels, heads.counts, strict=True))
     passed = confirmed(sorted(tested, key=lambda t: (t.path[-1], -sizes[t.outcome.label])))
@@ -159,8 +156,8 @@ def discover(
     )
     places = {(t.outcome, t.path): place for place, t in enumerate(shown)}
     subgroups = tuple(
-        replace(t.measured(), rule=rule, parent=places.get((t.outcome, t.path[:-1])))
-        for t, rule in zip(shown, rules, strict=True)
+        replace(outcome.subgroup(rule, inside, scope, p), parent=places.get((outcome, path[:-1])))
+        for (outcome, path, _, inside, scope, _, p), rule in zip(shown, rules, strict=True)
     )
 
     bare = [o for o in outcomes if not any(t.outcome is o for t in passed)]
@@ -182,14 +179,3 @@ def discover(
     return Discovery(
         subgroups, rules, labels, tuple(small), held_out, len(tested), summary, (*notes,), question
     )
-
-
-def _tried(
-    outcome: Mean, search: SubgroupSearch, most: int, table: Table, split: Holdout
-) -> list[Tested]:
-    """What the search proposes for one outcome, with what the held-out rows say of it."""
-    rows, values = split.searched, outcome.scores()
-    weights = None if split.evidence is None else winsorised(split.evidence[rows], SEARCH_TAIL)
-    scores = Scores(search.binned.rows, values, weights, at(split.groups, rows))
-    proposals = search.proposals(scores, outcome.among[rows], outcome.min_rows(values), most)
-    return held_out_tests(outcome, proposals, table)

@@ -83,9 +83,8 @@ def _is_missing(column: pd.Series) -> np.ndarray:
     codes, distinct = pd.factorize(column)
     if column.dtype.kind != "O":
         return codes < 0
-    return np.array([*(isinstance(v, str | bytes) and not v.strip() for v in distinct), True])[
-        codes
-    ]
+    are_blank = [isinstance(value, str | bytes) and not value.strip() for value in distinct]
+    return np.array([*are_blank, True])[codes]
 
 
 def _is_decimal(y: pd.Series) -> bool:

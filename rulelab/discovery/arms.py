@@ -8,12 +8,11 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from rulelab.data.positive import class_index
-from rulelab.data.table import Table, as_labels
+from rulelab.data.table import as_labels
 from rulelab.data.target import Classes
 from rulelab.discovery.holdout import Holdout
 from rulelab.discovery.outcomes import SEARCH_TAIL
 from rulelab.engine.binned import BinnedColumn
-from rulelab.engine.binning import by_round_numbers
 from rulelab.errors import InputError, listing
 from rulelab.statistics.contrast import winsorised
 
@@ -21,7 +20,6 @@ _CONTROL = re.compile(
     r"(?i)0|false|none|(no|not|control|placebo)([\W_].*)?|untreated|hold.?out|baseline"
 )
 _MOST_ARMS = 20
-_CUTS = 7  # of a numeric column: enough for its trend, and few enough to leave each bin many rows
 _FALSE_ALARMS = 0.01  # of randomised experiments
 _FEWEST_EXPECTED = 5  # rows of an arm in a bin, for the chi-square test to hold
 _SWEEPS = 2
@@ -47,10 +45,6 @@ def _control(arms: list[str], control: object) -> int:
     if [arm.lower() for arm in arms] == ["a", "b"]:
         return 0
     raise InputError(f"name the arm to compare with, by --control. Choose from: {listing(arms)}")
-
-
-def coarse_columns(table: Table) -> list[BinnedColumn]:
-    return list(by_round_numbers(table, _CUTS).columns)
 
 
 def unbalanced(given: Classes, columns: list[BinnedColumn], split: Holdout) -> list[str]:

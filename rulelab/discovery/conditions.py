@@ -1,6 +1,7 @@
 """Which conditions a subgroup needs, and which values they list."""
 
 import math
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,20 +37,16 @@ class Penalty:
         return penalty
 
 
+@dataclass(eq=False)
 class Pruner:
     """Improves a subgroup's conditions on the rows `within`."""
 
-    def __init__(
-        self,
-        binned: BinnedTable,
-        scores: Scores,
-        penalty: Penalty,
-        within: np.ndarray,
-        times: float = 1,
-    ) -> None:
-        self._binned, self._scores, self._penalty = binned, scores, penalty
-        self.within, self._times = within, times
-        self._pruned: dict[Tests, Tests] = {}  # proposals share many of their parts
+    binned: BinnedTable
+    scores: Scores
+    penalty: Penalty
+    within: np.ndarray
+    times: float = 1
+    _pruned: dict[Tests, Tests] = field(default_factory=dict)  # proposals share many of their parts
 
     def pruned(self, tests: Tests) -> Tests:
         """Without conditions that shut out few rows, or rows that differ by less than `times` the
@@ -57,9 +54,9 @@ class Pruner:
         if len(tests := tuple(sorted(tests))) == 1:
             return tests
         if tests not in self._pruned:
-            kept, gains = self._binned.cover(tests, self.within), {}
+            kept, gains = self.binned.cover(tests, self.within), {}
             for at, test in enumerate(tests):
-                wider = self._binned.cover(others := tests[:at] + tests[at + 1 :], self.within)
+                wider = self.binned.cover(others := tests[:at] + tests[at + 1 :], self.within)
                 gains[others] = self.gain(test, kept, wider)
             shorter = min(gains, key=gains.__getitem__)
             self._pruned[tests] = tests if gains[shorter] >= 0 else self.pruned(shorter)
@@ -68,21 +65,20 @@ class Pruner:
     def gain(self, test: int, kept: np.ndarray, wider: np.ndarray) -> float:
         """Of a condition that narrows the rows `wider` to those `kept`; below 0 if too little."""
         matters = size(kept) <= MOST_KEPT * size(wider)
-        return (matters and self._scores.evidence(kept, wider)) - self._times * self._penalty(
-            (test,)
-        )
+        evidence = self.scores.evidence(kept, wider) if matters else 0
+        return evidence - self.times * self.penalty((test,))
 
     def with_lists(self, tests: Tests) -> Tests:
         """With each nominal condition naming the values that fit best."""
         for at in range(len(tests)):
-            if (passing := self._binned.values_of(tests[at])) is not None:
-                among = self._binned.cover(tests[:at] + tests[at + 1 :], self.within)
+            if (passing := self.binned.values_of(tests[at])) is not None:
+                among = self.binned.cover(tests[:at] + tests[at + 1 :], self.within)
                 tests = (*tests[:at], self._best_list(tests[at], passing, among), *tests[at + 1 :])
         return tests
 
     def _best_list(self, test: int, passing: np.ndarray, among: np.ndarray) -> int:
         """Let in, or shut out, one value after another. Keep the list that gains most."""
-        binned, scores, slots = self._binned, self._scores, np.flatnonzero(unpack(among))
+        binned, scores, slots = self.binned, self.scores, np.flatnonzero(unpack(among))
         column, whole, weights = binned.column_of(test), scores.sums(among), scores.weights[slots]
         places = binned.cells[column][slots] - binned.spans["first"][column]
         total, weight = (
@@ -90,7 +86,7 @@ class Pruner:
             for values in (weights * scores.scores[slots], weights)
         )
         fit = whole.fit(total @ passing, weight @ passing)
-        merits = {test: fit - self._penalty((test,))}
+        merits = {test: fit - self.penalty((test,))}
         for _ in range(2 * MOST_LISTED):
             signs = np.where(passing, -1, 1)
             fits = whole.fit(total @ passing + signs * total, weight @ passing + signs * weight)
@@ -99,5 +95,5 @@ class Pruner:
             fit = fits.max()
             passing[fits.argmax()] ^= True
             if (listing := binned.of_values(column, passing)) is not None:
-                merits[listing] = fit - self._penalty((listing,))
+                merits[listing] = fit - self.penalty((listing,))
         return max(merits, key=merits.__getitem__)

@@ -7,7 +7,6 @@ import numpy as np
 from rulelab.data.table import Table
 from rulelab.discovery.bodies import plainest
 from rulelab.discovery.outcomes import Mean
-from rulelab.discovery.results import AnySubgroup, Comparison
 from rulelab.discovery.search import Proposal
 from rulelab.rules.rule import Rule
 from rulelab.statistics.exact import ALPHA
@@ -25,17 +24,6 @@ class Tested(NamedTuple):
     scope: np.ndarray
     weight: float
     p: float
-
-    def measured(self) -> AnySubgroup:
-        outcome, weights = self.outcome, self.outcome.split.weights
-        everyone = outcome.split.held_out & outcome.among
-        inside, rest = everyone & self.inside, everyone & self.scope & ~self.inside
-        coverage = np.average(
-            inside[everyone], weights=None if weights is None else weights[everyone]
-        )
-        estimates = outcome.estimate(inside), outcome.estimate(rest)
-        comparison = Comparison(*estimates, outcome.value(everyone), float(coverage))
-        return outcome.subgroup(self.rule, comparison, inside, self.p)
 
 
 def held_out_tests(outcome: Mean, proposals: list[Proposal], table: Table) -> list[Tested]:

@@ -1,6 +1,7 @@
 """Weighted covering: one subgroup after another, each the best on the rows left by the earlier."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
@@ -8,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulelab.data.table import Numeric, Table
-from rulelab.discovery.bodies import Body
+from rulelab.discovery.bodies import Body, rounded
 from rulelab.discovery.conditions import MARGIN, Penalty, Pruner
 from rulelab.discovery.evidence import Scores
-from rulelab.discovery.thresholds import rounded
 from rulelab.engine import heuristics
 from rulelab.engine.beam import Beam, Searched, Tests
 from rulelab.engine.binned import BinnedTable
@@ -44,29 +44,26 @@ class Found(NamedTuple):
     strength: float
 
 
-class Context(NamedTuple):
-    """What the runs for one outcome share."""
-
-    table: Table
-    binned: BinnedTable
-    penalty: Penalty
-    scores: Scores
-    stats: np.ndarray
-    beam: Beam
-    broad_beam: Beam | None
-    min_rows: int
-
-
+@dataclass(eq=False)
 class CoveringRun:
     """A covering of the rows `within`: all, or those of a `parent`. Its subgroups have `room` for
     so many conditions. Evidence is weighed on the uncovered rows."""
 
-    def __init__(self, context: Context, within: np.ndarray, room: int, parent: int | None) -> None:
-        self.context, self.binned = context, context.binned
-        self.scores, self.penalty = context.scores, context.penalty
-        self.within, self.room, self.parent = within, room, parent
-        self._pruner = partial(Pruner, context.binned, context.scores, context.penalty)
-        self._covering = Covering(within, k=None)
+    table: Table
+    binned: BinnedTable
+    scores: Scores
+    stats: np.ndarray  # the scores, as a beam takes them
+    beam: Beam
+    broad_beam: Beam | None
+    min_rows: int
+    within: np.ndarray
+    room: int
+    parent: int | None = None
+
+    def __post_init__(self) -> None:
+        self.penalty = Penalty(self.binned)
+        self._pruner = partial(Pruner, self.binned, self.scores, self.penalty)
+        self._covering = Covering(self.within, k=None)
         self._found: list[Found] = []
         self._sharp: list[Tests] = []  # what the broad beam last saw
 
@@ -113,21 +110,21 @@ class CoveringRun:
 
     def _proposed(self, left: np.ndarray, length: int) -> Iterator[Tests]:
         """Weighted WRAcc proposes broad subgroups, and the z-score small, sharp ones."""
-        stats, beam, is_within = self.context.stats, self.context.beam, unpack(self.within)
+        stats, is_within = self.stats, unpack(self.within)
         if self._found:
             stats = self.scores.stats(self._covering.weights(lambda times: _DECAY**times))
         wracc = heuristics.linear(*(1 / (stats[f] @ is_within) for f in ("positive", "negative")))
-        yield from _best_of(beam.search(self.within, stats, wracc, length))
-        yield from _best_of(self._sharpest(beam, left, length))
-        if self.context.broad_beam and self.parent is None:
-            yield from _best_of(searched := self._sharpest(self.context.broad_beam, left, length))
+        yield from _best_of(self.beam.search(self.within, stats, wracc, length))
+        yield from _best_of(self._sharpest(self.beam, left, length))
+        if self.broad_beam and self.parent is None:
+            yield from _best_of(searched := self._sharpest(self.broad_beam, left, length))
             self._sharp = [tests for tests, _ in searched.visited()]
 
     def _sharpest(self, beam: Beam, within: np.ndarray, length: int) -> Searched:
         if not 0 < (sums := self.scores.sums(within)).mean < 1:
             return Searched((), 0, [])
         z_score = heuristics.binomial(sums.total, sums.weight)
-        return beam.search(within, self.context.stats, z_score, length)
+        return beam.search(within, self.stats, z_score, length)
 
     def _at_best_level(self, tests: Tests, cover: np.ndarray, pruner: Pruner) -> Tests:
         """The widest subgroup of which this one, with its `cover`, is a core; else its best part.
@@ -156,11 +153,9 @@ class CoveringRun:
         parts: list[Tests] = []
         while room and len(parts) < _MOST_PARTS:
             pruner, gain = self._pruner(rest), partial(self._gain, within=rest)
-            proposed = _best_of(self._sharpest(self.context.beam, rest, room))
-            if (
-                not proposed
-                or gain(best := _ranked(map(pruner.pruned, proposed), gain)[0]) <= MARGIN
-            ):
+            proposed = _best_of(self._sharpest(self.beam, rest, room))
+            ranked = _ranked(map(pruner.pruned, proposed), gain)
+            if not ranked or gain(best := ranked[0]) <= MARGIN:
                 break
             if _shape(self.binned.body(best)) in (_shape(self.binned.body(p)) for p in parts):
                 break
@@ -186,10 +181,9 @@ class CoveringRun:
 
     def _finished(self, tests: Tests, bar: _Bar) -> Found | None:
         """With round bounds, in the order of the columns, if it still passes then."""
-        binned, table, rows = self.binned, self.context.table, self.binned.rows
-        needed = sorted(
-            binned.essential(tests, self.within), key=lambda t: (binned.column_of(t), t)
-        )
+        binned, table, rows = self.binned, self.table, self.binned.rows
+        essential = binned.essential(tests, self.within)
+        needed = sorted(essential, key=lambda t: (binned.column_of(t), t))
         body, left = list(binned.body(needed)), self._covering.uncovered
         holds, is_left = [condition.holds(table) for condition in body], unpack(left)[rows.slots]
 
@@ -198,10 +192,7 @@ class CoveringRun:
 
         for at, condition in enumerate(body):
             if isinstance(column := table.columns[condition.column], Numeric) and condition.values:
-                among = without(at)
-                body[at] = rounded(
-                    condition, column, among, rows, self.scores, self.context.min_rows
-                )
+                body[at] = rounded(condition, column, without(at), rows, self.scores, self.min_rows)
                 holds[at] = body[at].holds(table)
         # A bound that became `is known`, or whose neighbours moved, may no longer earn its place.
         for at, condition in enumerate(body):

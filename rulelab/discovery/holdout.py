@@ -34,6 +34,13 @@ class Holdout:
     def is_plain(self) -> bool:
         return self.weights is None and self.groups is None
 
+    def to_test(self, rows: np.ndarray) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """The weights and the groups of these rows, as a search or a test counts them."""
+        return at(self.evidence, rows), at(self.groups, rows)
+
+    def to_estimate(self, rows: np.ndarray) -> tuple[np.ndarray | None, np.ndarray | None]:
+        return at(self.weights, rows), at(self.groups, rows)
+
 
 def at(values: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
     return None if values is None else values[rows]
@@ -53,9 +60,8 @@ def held_out_rows(task: Task[Target], seed: int, notes: list[str]) -> Holdout:
     if arms := task.roles.get("arm"):  # copies agree on this too
         answers = answers.astype(np.int64) * (arms.values.max() + 1) + arms.values
     if groups is None:
-        first, is_copy = _copies(task, answers, notes)
-        units = np.where(is_copy, first, rows)
-        if is_copy.any():
+        units = _originals(task, answers, notes)
+        if (units != rows).any():
             counts = ~pd.DataFrame({"unit": units, "answer": answers}).duplicated().to_numpy()
     else:
         units = np.unique(groups, return_index=True)[1][groups]
@@ -72,19 +78,19 @@ def held_out_rows(task: Task[Target], seed: int, notes: list[str]) -> Holdout:
     return Holdout(~held_out & counts, held_out, held_out & counts, weights, evidence, groups)
 
 
-def _copies(
-    task: Task[Target], answers: np.ndarray, notes: list[str]
-) -> tuple[np.ndarray, np.ndarray]:
+def _originals(task: Task[Target], answers: np.ndarray, notes: list[str]) -> np.ndarray:
+    """For each row, the original of which it is a copy, or else the row itself."""
     first, is_copy = first_alike(task.table, pd.factorize(answers)[0])
+    rows = np.arange(len(first))
     if is_copy.any():
         notes.append(
             f"{is_copy.sum():,} of {len(first):,} rows repeat an earlier row and look like copies, "
             "so they add nothing to p or to an interval. If they are separate cases, "
             "pass --independent."
         )
-    if (repeats := int(((first != np.arange(len(first))) & ~is_copy).sum())) > len(first) / 20:
+    if (repeats := np.count_nonzero((first != rows) & ~is_copy)) > len(first) / 20:
         notes.append(
             f"{repeats:,} of {len(first):,} rows have the same values as an earlier row, and were "
             "taken for separate cases. If they are copies, p is too low: remove them."
         )
-    return first, is_copy
+    return np.where(is_copy, first, rows)

@@ -51,9 +51,7 @@ class SubgroupClassifier(RuleLearner):
         task = self._task(X, y, sample_weight, groups)
         self.discovery_ = found = None
         if len(task.target.classes) > 1:
-            settings = {
-                field.name: getattr(self, field.name) for field in fields(SubgroupClassifier)
-            }
+            settings = {own.name: getattr(self, own.name) for own in fields(SubgroupClassifier)}
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "left out", RulelabWarning)  # said just above
                 self.discovery_ = found = discover(

@@ -1,7 +1,6 @@
 """How wrong a model is on each row."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,17 +14,7 @@ from rulelab.rules.model import RuleModel
 from rulelab.rules.seen import seems_training
 
 TRAINING = "model seems to have learned from these rows, which hide its errors. Give it new ones"
-
-
-class RowLosses(NamedTuple):
-    """A target of its own, named after its mean; and what it is, in a sentence."""
-
-    target: Number
-    note: str
-
-
-def _losses(name: str, values: np.ndarray, note: str) -> RowLosses:
-    return RowLosses(Number(values, name=name), note)
+RowLosses = tuple[Number, str]  # a target named after its mean, and what it is in a sentence
 
 
 def predictions_of(model: object, X: Frame) -> np.ndarray:
@@ -47,7 +36,7 @@ def predictions_of(model: object, X: Frame) -> np.ndarray:
 
 def absolute_error(actual: np.ndarray, predicted: np.ndarray) -> RowLosses:
     note = "A row's loss is the distance between its prediction and its value."
-    return _losses("mean absolute error", np.abs(predicted - actual), note)
+    return Number(np.abs(predicted - actual), name="mean absolute error"), note
 
 
 def class_loss(target: Classes, predictions: pd.Series) -> RowLosses:
@@ -58,7 +47,7 @@ def class_loss(target: Classes, predictions: pd.Series) -> RowLosses:
     if len(classes) > 2 and (named := [c for c in classes if REST.format(c) in said]):
         is_wrong = (np.array(said)[codes] == named[0]) != (y == classes.index(named[0]))
         note = f"A row's loss is 1 if it is wrongly taken to be {named[0]}, or not to be."
-        return _losses("error rate", is_wrong.astype(float), note)
+        return Number(is_wrong.astype(float), name="error rate"), note
     heads = places[codes]
     numbers = pd.to_numeric(pd.Series(said), errors="coerce").to_numpy(float)[codes]
     # Just 0 and 1 are likelier another coding of the classes, unless `positive` says what 1 is.
@@ -70,7 +59,7 @@ def class_loss(target: Classes, predictions: pd.Series) -> RowLosses:
             f"The predictions were taken for probabilities of class {classes[head]}, and a "
             "row's loss is their squared error. --positive names the class."
         )
-        return _losses("Brier score", (numbers - (y == head)) ** 2, note)
+        return Number((numbers - (y == head)) ** 2, name="Brier score"), note
     note = "A row's loss is 1 if its predicted class is wrong, and otherwise 0."
     if strays := [label for label in said if label not in classes]:
         is_recoded = len(classes) == 2 and not {*classes} <= {*said}
@@ -81,4 +70,4 @@ def class_loss(target: Classes, predictions: pd.Series) -> RowLosses:
                 "probabilities from 0 to 1. If the target is a quantity, pass --numeric"
             )
         note += f" No row has the predicted class {listing(strays)}."
-    return _losses("error rate", (heads != y).astype(float), note)
+    return Number((heads != y).astype(float), name="error rate"), note

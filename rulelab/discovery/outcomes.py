@@ -20,7 +20,6 @@ from rulelab.rules.rule import Rule
 from rulelab.statistics import intervals
 from rulelab.statistics.contrast import HANDFUL, Contrast, winsorised
 from rulelab.statistics.exact import fisher, is_too_small
-from rulelab.statistics.intervals import Weights
 
 # Of each tail. The search can winsorise more than the test, whose claim is about the mean.
 SEARCH_TAIL = 0.01
@@ -52,9 +51,8 @@ class Mean:
 
     def p(self, inside: np.ndarray, rows: np.ndarray) -> float:
         """That of the `rows`, those `inside` stand out from the others."""
-        values = self.sign * winsorised(self.values[rows])
-        contrast = self._contrast(values, inside[rows], (-1, 1), self.split.evidence, rows)
-        return contrast.p((0, 0), (0, 1))
+        values, cells = self.sign * winsorised(self.values[rows]), inside[rows].astype(np.intp)
+        return Contrast(values, cells, (-1, 1), *self.split.to_test(rows)).p((0, 0), (0, 1))
 
     def value(self, rows: np.ndarray) -> float:
         weights = at(self.split.weights, rows)
@@ -63,31 +61,35 @@ class Mean:
     def estimate(self, rows: np.ndarray) -> Measurement:
         """Copies count in the value, but do not narrow its interval."""
         value = self.value(rows)
-        ends = self._interval(value, rows & self.split.cases)
-        return Measurement(
-            value, float(ends[0]), float(ends[1]), int(rows.sum()), self._detail(rows)
-        )
+        low, high = map(float, self._interval(value, rows & self.split.cases))
+        return Measurement(value, low, high, int(rows.sum()), self._detail(rows))
 
-    def subgroup(
-        self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float
-    ) -> AnySubgroup:
-        return MeanSubgroup(rule, comparison, p)
+    def subgroup(self, rule: Rule, inside: np.ndarray, scope: np.ndarray, p: float) -> AnySubgroup:
+        """What the held-out rows show of those `inside`, against the others of `scope`."""
+        return MeanSubgroup(rule, self._compared(inside, scope), p)
 
     def is_too_small(self) -> bool:
         """As for the class of the rows beyond the median."""
         if (self.values == self.values[0]).all():  # more such rows would not help
             return False
-        if not len(values := self.values[self.split.cases & self.among]):
+        if not (cases := self.split.cases & self.among).any():
             return True
+        values, size = self.values[cases], self._effective_size(cases)
         beyond = max(np.mean(values > np.median(values)), np.mean(values < np.median(values)))
-        return is_too_small(round(size := self._effective_size()), round(size * beyond))
+        return is_too_small(round(size), round(size * beyond))
 
-    def _effective_size(self) -> float:
-        """How many independent rows of equal weight the held-out cases are worth."""
-        return float(self._mean_of(self.split.cases, self.split.evidence).effective_sizes[0])
+    def _compared(self, inside: np.ndarray, scope: np.ndarray) -> Comparison:
+        everyone = self.split.held_out & self.among
+        coverage = np.average(inside[everyone], weights=at(self.split.weights, everyone))
+        estimates = self.estimate(everyone & inside), self.estimate(everyone & scope & ~inside)
+        return Comparison(*estimates, self.value(everyone), float(coverage))
+
+    def _effective_size(self, cases: np.ndarray) -> float:
+        """How many independent rows of equal weight these are worth."""
+        return float(_mean_of(self.values[cases], *self.split.to_test(cases)).effective_sizes[0])
 
     def _interval(self, value: float, cases: np.ndarray) -> tuple[float, float]:
-        contrast = self._mean_of(cases, self.split.weights)
+        contrast = _mean_of(self.values[cases], *self.split.to_estimate(cases))
         # A sample that misses the far end of a long tail also hides its own skew.
         tails = self._unseen(self.values[self.split.cases].mean(), contrast.effective_sizes[0])
         margins = contrast.margins() + tails - tails.min()
@@ -99,9 +101,8 @@ class Mean:
         """How far down and up a mean could move by rows that its sample happens to lack, so that
         a group of nothing but zeros still has an interval."""
         gaps = self.values[self.split.cases] - mean
-        typical = [
-            abs(side.mean()) if len(side) else 0 for side in (gaps[gaps < 0], gaps[gaps > 0])
-        ]
+        sides = gaps[gaps < 0], gaps[gaps > 0]
+        typical = [abs(side.mean()) if len(side) else 0 for side in sides]
         return np.array(typical) * min(_UNSEEN / size, 1)
 
     @cached_property
@@ -113,20 +114,6 @@ class Mean:
         found = np.quantile(self.values[rows], _PERCENTILES, method="inverted_cdf", weights=weights)
         return tuple(found.tolist())
 
-    def _mean_of(self, rows: np.ndarray, weights: np.ndarray | None) -> Contrast:
-        return self._contrast(self.values[rows], np.zeros(rows.sum()), (1,), weights, rows)
-
-    def _contrast(
-        self,
-        values: np.ndarray,
-        cells: np.ndarray,
-        signs: tuple[int, ...],
-        weights: Weights,
-        rows: np.ndarray,
-    ) -> Contrast:
-        groups = at(self.split.groups, rows)
-        return Contrast(values, cells.astype(np.intp), signs, at(weights, rows), groups)
-
 
 class Rate(Mean):
     """A number that is 0 or 1, such as whether a model errs."""
@@ -137,10 +124,11 @@ class Rate(Mean):
         return fisher(inside[rows], self.values[rows] == (self.sign > 0))
 
     def _interval(self, value: float, cases: np.ndarray) -> tuple[float, float]:
-        share = intervals.mean_of(self.values[cases], at(self.split.weights, cases))
+        weights, groups = self.split.to_estimate(cases)
+        share = intervals.mean_of(self.values[cases], weights)
         assert share is not None  # a subgroup without cases on each side is never confirmed
-        _, low, high = replace(share, value=value).interval(at(self.split.groups, cases))
-        if self.split.weights is None:
+        _, low, high = replace(share, value=value).interval(groups)
+        if weights is None:
             return low, high
         # A sample whose heavy rows happen to lack a rare class shows too little variance.
         typical = share.evidence / share.evidence.sum() * np.sqrt(max(value * (1 - value), 0))
@@ -154,11 +142,10 @@ class Rate(Mean):
 class Share(Rate):
     """Whether a row is in the class `label`."""
 
-    def subgroup(
-        self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float
-    ) -> AnySubgroup:
+    def subgroup(self, rule: Rule, inside: np.ndarray, scope: np.ndarray, p: float) -> AnySubgroup:
+        comparison = self._compared(inside, scope)
         share, low, high, held_out, _ = comparison.inside
-        correct, base = int(self.values[rows].sum()), comparison.base
+        correct, base = int(self.values[self.split.held_out & inside].sum()), comparison.base
         wracc = comparison.coverage * (share - base)
         return Subgroup(rule, held_out, correct, base, (low, high), wracc, p, None, comparison)
 
@@ -197,28 +184,24 @@ class Effect(Mean):
         if not self._has_both_arms(rows):
             return 1.0
         values, cells = self.sign * self._surprises(rows), 2 * inside[rows] + self.treated[rows]
-        contrast = self._contrast(values, cells, (1, -1, -1, 1), self.split.evidence, rows)
+        contrast = Contrast(values, cells, (1, -1, -1, 1), *self.split.to_test(rows))
         return contrast.p((0, 1, 0, 1), (0, 0, 1, 1))
 
     def value(self, rows: np.ndarray) -> float:
         control, treated = self._detail(rows)
         return treated - control
 
-    def subgroup(
-        self, rule: Rule, comparison: Comparison, rows: np.ndarray, p: float
-    ) -> AnySubgroup:
-        return EffectSubgroup(rule, comparison, p)
+    def subgroup(self, rule: Rule, inside: np.ndarray, scope: np.ndarray, p: float) -> AnySubgroup:
+        return EffectSubgroup(rule, self._compared(inside, scope), p)
 
-    def _effective_size(self) -> float:
-        arms = (self.split.cases & arm for arm in (self.treated, self.controls))
-        sizes = [
-            self._mean_of(a, self.split.evidence).effective_sizes[0] if a.any() else 1 for a in arms
-        ]
-        return float(sizes[0] * sizes[1] / sum(sizes))
+    def _effective_size(self, cases: np.ndarray) -> float:
+        arms = cases & self.treated, cases & self.controls
+        sizes = [Mean._effective_size(self, arm) if arm.any() else 1 for arm in arms]
+        return sizes[0] * sizes[1] / sum(sizes)
 
     def _interval(self, value: float, cases: np.ndarray) -> tuple[float, float]:
-        values, cells = self.values[cases], self.treated[cases]
-        contrast = self._contrast(values, cells, (-1, 1), self.split.weights, cases)
+        values, cells = self.values[cases], self.treated[cases].astype(np.intp)
+        contrast = Contrast(values, cells, (-1, 1), *self.split.to_estimate(cases))
         control, treated = map(self._unseen, contrast.means, contrast.effective_sizes)
         below, above = np.maximum(contrast.margins(), np.maximum(treated, control[::-1]))
         return value - below, value + above
@@ -236,6 +219,10 @@ class Effect(Mean):
         for arm in (treated, ~treated):
             values[arm] -= winsorised(values[arm], tail).mean()
         return winsorised(values, tail)
+
+
+def _mean_of(values: np.ndarray, weights: np.ndarray | None, groups: np.ndarray | None) -> Contrast:
+    return Contrast(values, np.zeros(len(values), np.intp), (1,), weights, groups)
 
 
 def _from_0_to_1(values: np.ndarray) -> np.ndarray:

@@ -18,7 +18,10 @@ from rulelab.discovery.arguments import numbers_of, target_of
 from rulelab.discovery.holdout import Holdout, held_out_rows
 from rulelab.discovery.outcomes import Effect, Mean, Rate, Share
 from rulelab.discovery.question import Question, QuestionKind
+from rulelab.engine.binning import by_round_numbers
 from rulelab.errors import InputError, listing, warn
+
+_CUTS = 7  # of a numeric column: enough for its trend, and few enough to leave each bin many rows
 
 
 class Problem(NamedTuple):
@@ -51,14 +54,14 @@ class Arguments:
         if not isinstance(target, Classes):
             if predictions is not None:
                 predicted = numbers_of(predictions, "the predictions")
-                return self._of_loss(task, losses.absolute_error(target.y, predicted))
+                return self._of_loss(task, *losses.absolute_error(target.y, predicted))
             if not np.ptp(target.y):
                 raise _nothing_differs(f"the value {target.y[0]:g}")
             if "treatment" in self.columns:
                 return self._of_arms(task, f"the mean of {target.name}")
             return self._of_number(task, "number", f"mean of {target.name}")
         if predictions is not None:
-            return self._of_loss(task, losses.class_loss(target.about(self.positive), predictions))
+            return self._of_loss(task, *losses.class_loss(target.about(self.positive), predictions))
         heads = self._heads(target)
         if "treatment" not in self.columns:
             split = held_out_rows(task, self.seed, self.notes)
@@ -72,25 +75,24 @@ class Arguments:
         measure = f"the share with {target.name} = {target.labels[heads[0]]}"
         return self._of_arms(task.with_target(Number(1.0 * (target.y == heads[0]))), measure)
 
-    def _of_loss(self, task: Task[Target], loss: losses.RowLosses) -> Problem:
-        self.notes.append(f"{loss.note} A model looks too good on rows that it learned from.")
-        if not np.ptp(values := loss.target.y):
-            self.notes.append(f"Every row's loss is {values[0]:g}, so no subgroup can differ.")
-        return self._of_number(task.with_target(loss.target), "loss", str(loss.target.name))
+    def _of_loss(self, task: Task[Target], loss: Number, note: str) -> Problem:
+        self.notes.append(f"{note} A model looks too good on rows that it learned from.")
+        if not np.ptp(loss.y):
+            self.notes.append(f"Every row's loss is {loss.y[0]:g}, so no subgroup can differ.")
+        return self._of_number(task.with_target(loss), "loss", str(loss.name))
 
     def _of_number(self, task: Task[Target], kind: QuestionKind, measure: str) -> Problem:
         split, is_share = held_out_rows(task, self.seed, self.notes), _is_share(task.y)
         outcome = (Rate if is_share else Mean)(measure, task.y, self._sign, split)
         heads = Classes(np.zeros(task.n_rows, np.int32), np.array([measure], dtype=object))
-        return Problem(
-            self._question(split, kind, measure, is_share), task, heads, split, [outcome]
-        )
+        question = self._question(split, kind, measure, is_share)
+        return Problem(question, task, heads, split, [outcome])
 
     def _of_arms(self, task: Task[Target], measure: str) -> Problem:
         given, control = arms.arms_of(self.columns["treatment"], self.control)
         name = str(given.name or "arm")
         split = held_out_rows(task.with_roles(arm=Role(name, given.y)), self.seed, self.notes)
-        columns = arms.coarse_columns(task.table)
+        columns = list(by_round_numbers(task.table, _CUTS).columns)
         if unbalanced := tuple(arms.unbalanced(given, columns, split)):
             warn(
                 f"The arms do not look randomised: they differ in {listing(unbalanced)}. So a "

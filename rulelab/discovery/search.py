@@ -1,6 +1,7 @@
 """The search half of `discover`: a few different subgroups, and the richer cores within them."""
 
 import heapq
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -10,13 +11,15 @@ import numpy as np
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.discovery.bodies import Body
-from rulelab.discovery.conditions import MOST_KEPT, Penalty
-from rulelab.discovery.covering import WIDTH, Context, CoveringRun, Found
+from rulelab.discovery.conditions import MOST_KEPT
+from rulelab.discovery.covering import WIDTH, CoveringRun, Found
 from rulelab.discovery.evidence import Scores
+from rulelab.discovery.outcomes import SEARCH_TAIL, Mean
 from rulelab.engine.beam import Beam
 from rulelab.engine.binning import by_gaps
 from rulelab.engine.rows import size
 from rulelab.progress import tracked
+from rulelab.statistics.contrast import winsorised
 
 # A small subgroup's conditions show little one by one, so few rows get a broader beam too. Tiny
 # groups would fill it, so its members need some rows, or a hundredth of all if that is fewer.
@@ -43,18 +46,19 @@ class SubgroupSearch:
         self._beam_rows = _BEAM_ROWS * _FEW_OUTCOMES // max(outcomes, _FEW_OUTCOMES)
         self.binned = by_gaps(task, max_cuts, thresholds="observed")
 
-    def proposals(
-        self, scores: Scores, among: np.ndarray, min_rows: int, most: int
-    ) -> list[Proposal]:
-        """Up to `most`, for the rows `among`. Each step takes the stronger of the next subgroup
-        and the next core of any taken so far. If those run out, long shots follow."""
-        within = self.binned.rows.where(among)
+    def proposals(self, outcome: Mean, most: int) -> list[Proposal]:
+        """Up to `most`. Each step takes the stronger of the next subgroup and the next core of any
+        taken so far. If those run out, long shots follow."""
+        rows, values = outcome.split.searched, outcome.scores()
+        weights, groups = outcome.split.to_test(rows)
+        weights = None if weights is None else winsorised(weights, SEARCH_TAIL)
+        scores = Scores(self.binned.rows, values, weights, groups)
+        within = self.binned.rows.where(outcome.among[rows])
         if not self.task.table.columns or not scores.sums(within).scatter:
             return []
-        context = self._context(scores, size(within), min_rows)
         taken: list[Proposal] = []
         waiting: list[tuple[float, int, Found, CoveringRun]] = []
-        runs = [top := CoveringRun(context, within, self.max_length, None)]
+        runs = [top := self._run(scores, within, outcome.min_rows(values))]
         for _ in tracked(range(most), "subgroup"):
             for run in runs:
                 if run.room > 0 and (found := run.take_next()):
@@ -65,15 +69,16 @@ class SubgroupSearch:
                 return taken + [Proposal(b, None, _LONG_SHOTS_WEIGHT / len(shots)) for b in shots]
             *_, found, run = heapq.heappop(waiting)
             above = () if run.parent is None else taken[run.parent].body
-            runs = [run, CoveringRun(context, found.fresh, run.room - len(found.body), len(taken))]
+            room = run.room - len(found.body)
+            runs = [run, replace(run, within=found.fresh, room=room, parent=len(taken))]
             taken.append(Proposal(above + found.body, run.parent))
         return taken
 
-    def _context(self, scores: Scores, rows: int, min_rows: int) -> Context:
+    def _run(self, scores: Scores, within: np.ndarray, min_rows: int) -> CoveringRun:
         # Neighbouring peaks of a column are near twins, and bounds are moved to their best later.
         beam = partial(Beam, self.binned, prune=False, most_kept=MOST_KEPT, peaks=1, is_wide=True)
-        broad, width = None, min(self._beam_rows // rows, _BROADEST)
-        if width > WIDTH:
+        broad, rows = None, size(within)
+        if (width := min(self._beam_rows // rows, _BROADEST)) > WIDTH:
             broad = beam(width, max(min_rows, min(_BROAD_ROWS, rows // 100)))
         searching = scores, scores.stats(), beam(WIDTH, min_rows), broad, min_rows
-        return Context(self.task.table, self.binned, Penalty(self.binned), *searching)
+        return CoveringRun(self.task.table, self.binned, *searching, within, self.max_length)

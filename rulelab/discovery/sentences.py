@@ -64,10 +64,8 @@ def held_up(subgroups: tuple[AnySubgroup, ...], tested: int, subject: str) -> st
         found = f"{counted(len(subgroups) - cores, 'subgroup')} with {subject}"
         found += f", and {counted(cores, 'core')} within," * bool(cores)
         return f"{found} held up on rows that the search never saw."
-    why = (
-        f"the search proposed {tested}, and the held-out rows did not bear "
-        f"{'it' if tested == 1 else 'them'} out"
-        if tested
-        else "nothing stood out from chance in the rows searched"
-    )
+    why = "nothing stood out from chance in the rows searched"
+    if tested:
+        them = "it" if tested == 1 else "them"
+        why = f"the search proposed {tested}, and the held-out rows did not bear {them} out"
     return f"No subgroup with {subject} held up: {why}."

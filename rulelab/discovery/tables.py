@@ -9,8 +9,7 @@ from rulelab.discovery.results import AnySubgroup, Subgroup
 from rulelab.rules.html import body_cell
 from rulelab.rules.rule import Rule
 from rulelab.statistics.contrast import HANDFUL
-from rulelab.text.shares import percent
-from rulelab.text.tables import Shown, TextTable, number, p_value
+from rulelab.text.tables import Shown, TextTable, number, p_value, percent
 
 Subgroups = Sequence[AnySubgroup]
 
@@ -68,14 +67,10 @@ def cells(subgroups: Subgroups, question: Question, targets: int) -> tuple[list[
         else:
             inside, base, more = s.comparison.inside.value, s.comparison.base, []
         body = body_cell(own.phrases, depth=place.count("."))
-        shown = (
-            f"{s.rule.rows:,}",
-            f"{s.held_out:,}",
-            figures.value(inside),
-            figures.interval(*s.interval),
-        )
-        row = [place, body, *[str(s.rule.label)] * len(labels), *map(Shown, shown)]
-        rows.append([*row, Shown(figures.value(base)), *more, p_value(s.p)])
+        counts = f"{s.rule.rows:,}", f"{s.held_out:,}"
+        shown = *counts, figures.value(inside), figures.interval(*s.interval), figures.value(base)
+        label = [str(s.rule.label)] * len(labels)
+        rows.append([place, body, *label, *map(Shown, shown), *more, p_value(s.p)])
     return [*header, *["lift", "WRAcc"] * (kind == "class"), "p"], rows
 
 
@@ -90,15 +85,13 @@ def method_notes(
     test = "Fisher's exact test" if question.is_exact else "a robust t-test"
     test += " of the effect against that in the other rows" * (question.kind == "effect")
     extremes = f", and with the {HANDFUL} most extreme values pulled in" * (not question.is_share)
+    cases = " The rows of one group count as one case." * question.is_grouped
     core = "A core, such as 1.1, is a part of its parent, and is tested against the rest of that."
     return [
         f"rows: of all {rows:,}. held out: of the {held_out:,} that the search never saw. The "
-        "other figures are of those rows alone"
-        f"{', weighted' * question.is_weighted}. {meaning}",
+        f"other figures are of those rows alone{', weighted' * question.is_weighted}. {meaning}",
         f"p: {test}, one-sided, with Holm's correction for the {tested} tested. A subgroup must "
-        f"also pass without the rows of those found before it{extremes}."
-        + " The rows of one group count as one case."
-        * question.is_grouped,
+        f"also pass without the rows of those found before it{extremes}.{cases}",
         *[core] * any(s.parent is not None for s in subgroups),
     ]
 

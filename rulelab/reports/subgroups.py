@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rulelab.discovery import Discovery
 from rulelab.discovery.results import AnySubgroup, Measurement
 from rulelab.discovery.tables import Figures, numbered
-from rulelab.text.shares import percent
+from rulelab.text.tables import percent
 
 
 class Strip(NamedTuple):

@@ -11,9 +11,8 @@ from rulelab.data.target import Label
 from rulelab.data.values.labels import as_text
 from rulelab.rules.combiners import Combiner
 from rulelab.rules.lines import Card, RuleLine
-from rulelab.text.markup import COLOURS, Html, blue, for_notebook, joined, tag
-from rulelab.text.shares import percent
-from rulelab.text.tables import Marked, Shown, TextTable, html_table
+from rulelab.text.markup import COLOURS, Html, blue, for_notebook, html_table, joined, tag
+from rulelab.text.tables import Marked, Shown, TextTable, percent
 
 _MOST_RULES = 60  # in a notebook: as many rows as pandas shows
 _MOST_COLOURED = 6

@@ -1,9 +1,8 @@
-"""The shape of a large table: heads that span columns, and the parts that fit a page."""
+"""The shape of a large table: heads that span columns, and the columns that fit a page."""
 
-import math
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 Head = Sequence[str]  # a column's heading from the top down, as ("cart", "depth", "3")
@@ -64,13 +63,3 @@ def column_parts(heads: Sequence[Head], widths: Sequence[int], most: int) -> lis
     fewest = len(packed(most))
     evenest = next(parts for limit in range(most + 1) if len(parts := packed(limit)) == fewest)
     return [[0, *part] for part in evenest]
-
-
-def row_parts(count: int, breaks: Sequence[int], most: int) -> list[range]:
-    """The rows in parts of at most `most`, which end at a break where one is near."""
-    starts = [0]
-    while (left := count - starts[-1]) > most:
-        near = [at for at in breaks if most // 2 <= at - starts[-1] <= most]
-        even = starts[-1] + math.ceil(left / math.ceil(left / most))
-        starts.append(max(near, default=even))
-    return [range(*ends) for ends in pairwise([*starts, count])]

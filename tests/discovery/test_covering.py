@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from rulelab.data.task import Task
-from rulelab.discovery.covering import _SUBGROUP, CoveringRun
+from rulelab.discovery.covering import _SUBGROUP
 from rulelab.discovery.evidence import Scores
 from rulelab.discovery.search import SubgroupSearch
 from rulelab.rules.rule import Rule
@@ -16,7 +16,7 @@ def test_a_bound_that_becomes_is_known_must_earn_its_place(if_missing, body):
     y = X.pop("draw") < 10 * np.where(X.a, np.where(X.n.isna(), if_missing, 6), 1)
     search = SubgroupSearch(Task.of(X, y), max_length=3, max_cuts=255, outcomes=1)
     binned = search.binned
-    context = search._context(Scores(binned.rows, y.to_numpy(float), None, None), len(X), 5)
+    scores = Scores(binned.rows, y.to_numpy(float), None, None)
     bounds = (X.a == 1, X.n <= 2)
     tests = tuple(
         next(
@@ -24,7 +24,7 @@ def test_a_bound_that_becomes_is_known_must_earn_its_place(if_missing, body):
         )
         for b in bounds
     )
-    found = CoveringRun(context, binned.rows.everything, 3, None)._finished(tests, _SUBGROUP)
+    found = search._run(scores, binned.rows.everything, 5)._finished(tests, _SUBGROUP)
     assert Rule(found.body, True).body == body
 
 
@@ -33,5 +33,6 @@ def test_many_outcomes_do_not_each_pay_for_a_broad_beam(outcomes, is_broad):
     X = pd.DataFrame({"a": np.arange(6_000) % 7})
     y = X.a == 0
     search = SubgroupSearch(Task.of(X, y), 3, 255, outcomes)
-    context = search._context(Scores(search.binned.rows, y.to_numpy(float), None, None), len(X), 5)
-    assert (context.broad_beam is not None) == is_broad
+    rows = search.binned.rows
+    run = search._run(Scores(rows, y.to_numpy(float), None, None), rows.everything, 5)
+    assert (run.broad_beam is not None) == is_broad

@@ -14,8 +14,9 @@ from rulelab.comparison.scores import read_scores, scores_frame
 from rulelab.comparison.study import Study
 from rulelab.reports.tables.views import VIEWS
 from rulelab.resources import DATASETS
+from rulelab.text.markup import html_table
 from rulelab.text.spreadsheet import csv_text
-from rulelab.text.tables import Shown, TextTable, html_table, number, p_value, render
+from rulelab.text.tables import Shown, TextTable, number, p_value, render
 
 TEXTS = ["<script>", "=1+1", "a_b & 50%", "x|y", r"\input{x}", "[a](b)", "*b* _i_ `c`", "$5 #1 ~^"]
 TEXTS += ["&lt;", "007", "a--b", "β ≥ -2"]

@@ -20,8 +20,7 @@ from rulelab.rules.tally import Tally
 from rulelab.statistics.intervals import Estimate
 from rulelab.statistics.roc import auc, roc_curve, weighted_auc
 from rulelab.text.markup import joined, tag
-from rulelab.text.shares import percent
-from rulelab.text.tables import Marked, TextTable
+from rulelab.text.tables import Marked, TextTable, percent
 
 
 def discovery_report(

@@ -21,8 +21,7 @@ from rulelab.rules.model import RuleModel
 from rulelab.rules.tally import Tally
 from rulelab.statistics.intervals import Estimate
 from rulelab.statistics.roc import auc, roc_curve, weighted_auc
-from rulelab.text.shares import percent
-from rulelab.text.tables import Shown, TextTable
+from rulelab.text.tables import Shown, TextTable, percent
 
 _GROWTH_ROWS = 50_000
 

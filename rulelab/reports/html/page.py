@@ -12,9 +12,8 @@ from rulelab.data.values.options import counted
 from rulelab.reports.html.rules import overlap_table
 from rulelab.rules.html import totals_grid
 from rulelab.text.controls import harmless
-from rulelab.text.markup import joined, small_print, tag
-from rulelab.text.shares import percent
-from rulelab.text.tables import html_table
+from rulelab.text.markup import html_table, joined, small_print, tag
+from rulelab.text.tables import percent
 
 
 def _label(text: str) -> str:

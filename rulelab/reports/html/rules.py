@@ -9,8 +9,7 @@ from rulelab.rules.html import ClassCounts, body_cell
 from rulelab.rules.lines import RuleLine
 from rulelab.statistics.intervals import Estimate
 from rulelab.text.markup import blue
-from rulelab.text.shares import percent
-from rulelab.text.tables import Marked, TextTable
+from rulelab.text.tables import Marked, TextTable, percent
 
 _MOST_NUMBERED = 20
 _MOST_OVERLAPS = 15
