@@ -133,11 +133,9 @@ def discover(
         raise InputError("--control names an arm, so it needs --treatment")
     given = {"treatment": treatment, "prediction": prediction, "sample_weight": sample_weight}
     X, columns = complete_rows(X, model, y=y, groups=groups, **given)
-    arguments = Arguments(
-        X, columns, positive, numeric, lower, control, keep_duplicates, random_state
-    )
-    question, task, heads, split, outcomes = arguments.problem()
-    notes, top = arguments.notes, top or max(_TOP, len(outcomes))
+    asked = Arguments(X, columns, positive, numeric, lower, control, keep_duplicates, random_state)
+    question, task, heads, split, outcomes = asked.problem()
+    notes, top = asked.notes, top or max(_TOP, len(outcomes))
 
     search = SubgroupSearch(task.subset(split.searched), max_length, max_cuts, len(outcomes))
     each = min(top, math.ceil(top / len(outcomes)) + 1)
@@ -151,13 +149,13 @@ def discover(
     if len(passed) > top:
         notes.append(f"{len(passed) - top} more held up. Raise --top to see them.")
     shown = sorted(passed[:top], key=lambda t: (outcomes.index(t.outcome), t.path))
-    rules = RuleModel.counted(
-        [t.rule for t in shown], task.with_target(heads), "averaged-probabilities"
-    )
+    headed = task.with_target(heads)
+    rules = RuleModel.counted([t.rule for t in shown], headed, "averaged-probabilities")
     places = {(t.outcome, t.path): place for place, t in enumerate(shown)}
+    parents = [places.get((t.outcome, t.path[:-1])) for t in shown]
     subgroups = tuple(
-        replace(outcome.subgroup(rule, inside, scope, p), parent=places.get((outcome, path[:-1])))
-        for (outcome, path, _, inside, scope, _, p), rule in zip(shown, rules, strict=True)
+        replace(t.outcome.subgroup(rule, t.inside, t.scope, t.p), parent=parent)
+        for t, rule, parent in zip(shown, rules, parents, strict=True)
     )
 
     bare = [o for o in outcomes if not any(t.outcome is o for t in passed)]

@@ -39,6 +39,7 @@ class Holdout:
         return at(self.evidence, rows), at(self.groups, rows)
 
     def to_estimate(self, rows: np.ndarray) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """As `to_test`, with the user's own weights."""
         return at(self.weights, rows), at(self.groups, rows)
 
 

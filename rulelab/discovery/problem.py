@@ -113,9 +113,8 @@ class Arguments:
         )
         # A table that is passed on goes without the warning, so its note keeps the gist.
         caution = ", and may not be the treatment's doing" * bool(unbalanced)
-        self.notes.append(
-            f"An effect is against the control, {question.arm(question.control)}{caution}."
-        )
+        against = question.arm(question.control)
+        self.notes.append(f"An effect is against the control, {against}{caution}.")
         return Problem(question, task, given, split, outcomes)
 
     def _heads(self, target: Classes) -> list[int]:
@@ -138,9 +137,8 @@ class Arguments:
         is_yes = [each in (1, "yes", "y") for each in meanings]
         if "treatment" in self.columns and any(is_yes) and {0, "no", "n"} & {*meanings}:
             head, why = is_yes.index(True), ""
-        self.notes.append(
-            f"Searched for class {target.labels[head]}{why}. --positive names another."
-        )
+        label = target.labels[head]
+        self.notes.append(f"Searched for class {label}{why}. --positive names another.")
         return [head]
 
     @property

@@ -94,9 +94,8 @@ class Evaluation(Assessment):
         notes = [f"{self.model.decision} Always answering {usual} would get {share:.1%} right."]
         if self.is_training:
             notes.append("These seem to be the training rows, which flatter the model.")
-        averaged = [
-            m.name for m in self.measures if m.is_built_in and m.name in ("KS", *OF_ONE_CLASS)
-        ]
+        built_in = [measure.name for measure in self.measures if measure.is_built_in]
+        averaged = [name for name in built_in if name in ("KS", *OF_ONE_CLASS)]
         if averaged and said.target.positive is None:
             names = " and ".join(filter(None, [listing(averaged[:-1]), averaged[-1]]))
             means = "are plain means" if averaged[1:] else "is a plain mean"
@@ -105,10 +104,10 @@ class Evaluation(Assessment):
             notes.append(
                 "A figure is empty where no row has, or is predicted, a class that it needs."
             )
-        rows_are = "weighted row" if self.said.weights is not None else "row"
-        title = f"Measures on {counted(len(self.said.actual), rows_are)}"
-        if self.said.rows.groups is not None:
-            title += f" in {counted(self.said.rows.groups.max() + 1, 'group')}"
+        rows_are = "weighted row" if said.weights is not None else "row"
+        title = f"Measures on {counted(len(said.actual), rows_are)}"
+        if said.rows.groups is not None:
+            title += f" in {counted(said.rows.groups.max() + 1, 'group')}"
         return TextTable(["metric", "value", "95% interval", "meaning"], rows, title, notes)
 
     def _class_table(self) -> TextTable:

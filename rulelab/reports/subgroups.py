@@ -30,9 +30,8 @@ def title(found: Discovery, target: str) -> str:
         return f"Where “{target}” is {way}"
     if len(found.targets) > 1:
         return f"What marks out each value of “{target}”"
-    return (
-        f"Where “{target} = {found.targets[0]}” is {'less' if question.is_lower else 'more'} common"
-    )
+    common = "less common" if question.is_lower else "more common"
+    return f"Where “{target} = {found.targets[0]}” is {common}"
 
 
 def headline(found: Discovery, target: str) -> tuple[str, str]:
@@ -47,12 +46,9 @@ def headline(found: Discovery, target: str) -> tuple[str, str]:
     elif question.kind == "effect":
         without, given = map(figures.level, inside.detail)
         arm, control = question.arm(best.rule.label), question.arm(question.control)
-        claim = (
-            f"{question.measure} is {given} with {arm} and {without} with {control}: "
-            f"{'a gap' if question.unbalanced else 'an effect'} of {own}"
-            + " points"
-            * question.is_share
-        )
+        gap = f"{'a gap' if question.unbalanced else 'an effect'} of {own}"
+        gap += " points" * question.is_share
+        claim = f"{question.measure} is {given} with {arm} and {without} with {control}: {gap}"
     else:
         owner = "model's " * (question.kind == "loss")
         claim = f"the {owner}{question.measure} is {own}"

@@ -60,9 +60,8 @@ class Condition:
     @property
     def parts(self) -> list["Condition"]:
         """The simplest conditions that say the same together: of a range, its two ends."""
-        return [Condition(self.column, *part) for part in self.operator.parts(self.values)] or [
-            self
-        ]
+        parts = self.operator.parts(self.values)
+        return [Condition(self.column, *part) for part in parts] or [self]
 
     def holds(self, table: Table) -> np.ndarray:
         """Whether each row satisfies the condition."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,9 +60,8 @@ class RuleModel:
                 if condition.column not in self.schema:
                     raise unknown("column", condition.column, self.schema)
         per_class = [self.class_counts, self.default, *(rule.counts for rule in self.rules)]
-        per_class += [
-            part for r in self for part in (r.probabilities, r.taken, r.weighted_counts) if part
-        ]
+        for rule in self.rules:
+            per_class += filter(None, [rule.probabilities, rule.taken, rule.weighted_counts])
         if any(len(part) != len(self.classes) for part in per_class):
             raise InputError("counts and probabilities need one entry for each class")
         if self.cutoff and (len(self.classes) != 2 or self.cutoff.label not in self.classes):
@@ -107,11 +105,7 @@ class RuleModel:
                 raise unknown("column", min(strays), examples.table.columns)
             covered = rule.covers(examples.table)
             counts, head = tally.counts(covered), examples.target.index(rule.label, "class")
-            found: dict[str, Any] = {
-                "counts": counts,
-                "correct": counts[head],
-                "weighted_counts": None,
-            }
+            found = {"counts": counts, "correct": counts[head], "weighted_counts": None}
             found |= kind.estimates(rule, covered, left, tally)
             counted.append(replace(rule, label=examples.target.labels[head], **found))
             left &= ~covered

@@ -44,9 +44,8 @@ class PredictionFile:
 
     def __post_init__(self) -> None:
         if clashes := [name for name in self.copied if self.header.count(name) > 1]:
-            raise InputError(
-                f"cannot --copy {listing(clashes)}: the output has such a column already"
-            )
+            names = listing(clashes)
+            raise InputError(f"cannot --copy {names}: the output has such a column already")
 
     @property
     def header(self) -> list[str]:

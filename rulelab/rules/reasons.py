@@ -6,8 +6,7 @@ could do on that column. So a favourable rule that the row misses counts against
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -41,19 +40,23 @@ def explain(model: object, X: Frame, adverse: object = None) -> pd.DataFrame:
     return frame.set_axis(X.index if isinstance(X, pd.DataFrame) else range(len(frame)))
 
 
-@dataclass(frozen=True)
 class Reasons:
-    model: RuleModel
-    adverse: object = None
-
-    def __post_init__(self) -> None:
-        if not self.model.tables:
+    def __init__(self, model: RuleModel, adverse: object = None) -> None:
+        if not model.tables:
             raise InputError(
-                f"reasons need a card's points, and these rules combine by {self.model.combiner}. "
+                f"reasons need a card's points, and these rules combine by {model.combiner}. "
                 "Fit a scorecard, or see `rules` in the predictions for the rules that decided"
             )
-        if self.adverse is not None:
-            self.model.class_index(self.adverse, "adverse class")
+        cards = {model.class_index(card.label): card.lines for card in model.combination.cards}
+        heads = list(cards if len(cards) == 1 else range(len(model.classes)))
+        if adverse is not None:
+            heads = [model.class_index(adverse, "adverse class")]
+        self.model = model
+        # For each class that may be the adverse one, the card that speaks of it.
+        self._by_class: dict[int, _CardReasons] = {}
+        for head in heads:
+            own = next(iter(cards)) if len(cards) == 1 else head
+            self._by_class[head] = _CardReasons(model, cards.get(own, []), 1 if head == own else -1)
 
     def __str__(self) -> str:
         if len(self._by_class) > 1:
@@ -72,22 +75,6 @@ class Reasons:
             codes[said == head] = len(answers) + own
             answers += more
         return answers, codes
-
-    @cached_property
-    def _by_class(self) -> dict[int, "_CardReasons"]:
-        """For each class that may be the adverse one, the card that speaks of it."""
-        model = self.model
-        cards = {model.class_index(card.label): card.lines for card in model.combination.cards}
-        if self.adverse is None and len(cards) == 1:
-            heads = list(cards)
-        elif self.adverse is None:
-            heads = list(range(len(model.classes)))
-        else:
-            heads = [model.class_index(self.adverse, "adverse class")]
-        if len(cards) == 1:
-            ((own, lines),) = cards.items()
-            return {head: _CardReasons(model, lines, 1 if head == own else -1) for head in heads}
-        return {head: _CardReasons(model, cards.get(head, []), 1) for head in heads}
 
 
 class _Alternatives(NamedTuple):
@@ -132,11 +119,8 @@ class _CardReasons:
                 yield [rule], columns, partial(self._of_a_joint_rule, rule)
             for name in (name for name in columns if name not in seen):
                 rules = [each for each in self.rules if name in _columns(each.conditions)]
-                yield (
-                    rules,
-                    [name],
-                    partial(self._of_a_column, name, rules, self._alternatives(name, rules)),
-                )
+                others = self._alternatives(name, rules)
+                yield rules, [name], partial(self._of_a_column, name, rules, others)
             seen.update(columns)
 
     def _alternatives(self, column: str, rules: Sequence[Rule]) -> _Alternatives:
@@ -150,9 +134,8 @@ class _CardReasons:
         first = 0 if Condition(column, "is missing") in tests else 1
         holds = dict(zip(tests, cases(tests)[first:].T, strict=True))
         allowed = np.column_stack([np.all([holds[t] for t in each], axis=0) for each in own])
-        return _Alternatives(
-            allowed, {label: int(holds[test].argmax()) for label, test in named.items()}
-        )
+        places = {label: int(holds[test].argmax()) for label, test in named.items()}
+        return _Alternatives(allowed, places)
 
     def _of_a_column(
         self, name: str, rules: Sequence[Rule], others: _Alternatives, holds: Holds
@@ -224,13 +207,12 @@ def _kinds_of_row(
     truths, own = distinct_rows(np.column_stack([test.holds(table) for test in tests]))
     nominal = {n: column for n in named if isinstance(column := table.columns[n], Nominal)}
     kinds, own = distinct_rows(np.column_stack([own, *(c.codes for c in nominal.values())]))
-    return [
-        (
-            dict(zip(tests, truths[at].tolist(), strict=True)),
-            {n: nominal[n].values[c] for n, c in zip(nominal, codes, strict=True) if c != MISSING},
-        )
-        for at, *codes in kinds.tolist()
-    ], own
+    alike = []
+    for at, *codes in kinds.tolist():
+        known = [(name, code) for name, code in zip(nominal, codes, strict=True) if code != MISSING]
+        labels = {name: nominal[name].values[code] for name, code in known}
+        alike.append((dict(zip(tests, truths[at].tolist(), strict=True)), labels))
+    return alike, own
 
 
 def _columns(tests: Iterable[Condition]) -> list[str]:

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import product
+from operator import or_
 
 import numpy as np
 
@@ -82,9 +84,8 @@ def _around(bounds: Sequence[Value]) -> Numeric:
         kind, cuts = "numeric", np.array([*map(float, bounds)])
     except ValueError:
         kind, cuts = "date", np.array([*map(Numeric(np.empty(0), "date").to_number, bounds)])
-    return Numeric(
-        np.r_[np.nan, cuts, np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)], kind
-    )
+    below, above = np.nextafter(cuts, -np.inf), np.nextafter(cuts, np.inf)
+    return Numeric(np.r_[np.nan, cuts, below, above], kind)
 
 
 def _is_of_a_set(condition: Condition) -> bool:
@@ -119,10 +120,7 @@ def _choices(rules: Sequence[Rule]) -> Iterator[tuple[int, set[int]]]:
 
 
 def _union(sets: Iterable[int]) -> int:
-    union = 0
-    for bits in sets:
-        union |= bits
-    return union
+    return reduce(or_, sets, 0)
 
 
 def _members(bits: int) -> Iterator[int]:

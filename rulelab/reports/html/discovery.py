@@ -29,7 +29,6 @@ def discovery_report(
     table, target = found.table(), str(task.target.name)
     measure, covers = table.header[table.header.index("held out") + 1], found.rules.covers(task.X)
     outermost = [place for place, s in enumerate(found) if s.parent is None]
-    facts = data_facts(task) | {"Seed": str(seed)}
     ranking = dict.fromkeys(["roc", "growth", "together"])
     if found and found.question.kind == "class" and not found.question.is_lower:
         ranking = _ranking(found, task, covers[found.held_out])
@@ -49,7 +48,7 @@ def discovery_report(
         overlap=overlap(covers[:, outermost], task.weights),
         bodies=[found.rules[place].phrases for place in outermost],
         method=[note for note in table.notes if note not in found.notes],
-        facts=facts,
+        facts=data_facts(task) | {"Seed": str(seed)},
         **ranking,
     )
 
@@ -117,10 +116,9 @@ def _ranking(found: Discovery, task: Task[Target], covers: np.ndarray) -> dict[s
     final, covered = scores(len(found)), counts(covers.sum(axis=1) > 0)
     curves = {head: roc_curve(actual == head, final[:, head], weights) for head in heads}
     together = covered.sum() / everyone.sum(), covered[heads[0]] / everyone[heads[0]]
+    classes = ClassCounts.of(model.classes, everyone, found.targets[0])
     return {
-        "roc": roc_panels(
-            ClassCounts.of(model.classes, everyone, found.targets[0]), listed, curves
-        ),
+        "roc": roc_panels(classes, listed, curves),
         "growth": growth_plot("subgroups", area, len(found)),
         "together": together if len(found.targets) == 1 else None,
     }

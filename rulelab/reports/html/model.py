@@ -98,16 +98,11 @@ def _share(figure: Estimate | None, whole: float = 1) -> str:
 def _by_class(said: Prediction, names: Sequence[str]) -> TextTable:
     header = ["class", "rows", "of those, found (recall)"]
     header += ["times predicted", "of those, right (precision)"]
-    rows = [
-        [
-            name,
-            Shown(f"{said.target.counts[at]:,}"),
-            Shown(_share(recall(said, at)) or "–"),
-            Shown(f"{(said.predicted == at).sum():,}"),
-            Shown(_share(precision(said, at)) or "–"),
-        ]
-        for at, name in enumerate(names)
-    ]
+    rows = []
+    for at, name in enumerate(names):
+        found, right = (_share(measure(said, at)) or "–" for measure in (recall, precision))
+        size, called = said.target.counts[at], (said.predicted == at).sum()
+        rows.append([name, Shown(f"{size:,}"), Shown(found), Shown(f"{called:,}"), Shown(right)])
     return TextTable(header, rows)
 
 

@@ -40,10 +40,8 @@ def roc_panels(
     largest = sorted(curves, key=lambda target: -classes.counts[target])[:_MOST_PANELS]
     plots = []
     for target in sorted(largest):
-        name = classes.names[target]
-        plot = Plot.roc(
-            f"class {name}" if len(name) < 3 else name, 320 if len(curves) == 1 else 160
-        )
+        name, side = classes.names[target], 320 if len(curves) == 1 else 160
+        plot = Plot.roc(f"class {name}" if len(name) < 3 else name, side)
         plot.line(100 * curves[target])
         plot.scatter(roc_points(classes, [r for r in rules if target in (r.head, classes.focus)]))
         plots.append(plot)

@@ -1,24 +1,32 @@
 """The report of a cross-validated run."""
 
+import base64
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
+from rulelab.comparison.curves import AXES, Against, curve
+from rulelab.comparison.labels import parsed
 from rulelab.comparison.ranking import rank
 from rulelab.comparison.study import Study
 from rulelab.data.positive import REST
-from rulelab.errors import listing
+from rulelab.errors import InputError, listing
 from rulelab.evaluation.measures import TRAIN, Measure
 from rulelab.evaluation.prediction import Prediction
 from rulelab.experiments.execution.cell import TestedRule
 from rulelab.experiments.folder import ResultFolder
+from rulelab.reports.figures import figure_bytes
 from rulelab.reports.figures.critical_difference import diagram
-from rulelab.reports.html.curves import curve_views, embedded
+from rulelab.reports.figures.curves import COLUMN, PAGE, curve_figure
 from rulelab.reports.html.page import page
 from rulelab.reports.html.plots import Pen, Plot
 from rulelab.reports.html.rules import roc_points
+from rulelab.reports.tables.curves import curve_table
 from rulelab.reports.tables.scores import measure_table, summary_table
 from rulelab.reports.tables.training import gap_table, paired
 from rulelab.rules.html import ClassCounts
@@ -31,6 +39,14 @@ _FP_RATES = np.r_[0:0.1:0.01, 0.1:1.001:0.025].clip(0, 1)
 _MOST_POINTS = 100
 
 Means = dict[str, dict[str, float]]  # by measure, then algorithm
+
+
+class CurveView(NamedTuple):
+    title: str
+    wide: str
+    narrow: str  # for a phone, where the wide one's text would be too small
+    caption: str
+    table: TextTable
 
 
 class FoldModel(NamedTuple):
@@ -70,9 +86,9 @@ def run_report(folder: ResultFolder) -> str:
         shared=shared,
         overview=_overview(study, averaged, means, shared),
         gaps=gaps,
-        trade_offs=list(curve_views(study, main)) if main else [],
+        trade_offs=list(_curve_views(study, main)) if main else [],
         ranking=ranking,
-        diagram=ranking and embedded(diagram(ranking)),
+        diagram=ranking and _embedded(diagram(ranking)),
         summary=summary_table(study),
         tables=[measure_table(study, measure) for measure in measures],
         curves=[plot for plot, _ in datasets.values() if plot.lines],
@@ -117,6 +133,26 @@ def _overview(
     )
 
 
+def _curve_views(study: Study, measure: Measure) -> Iterator[CurveView]:
+    """Against size, and against each axis of the config."""
+    sizes = {m.name: m for m in study.measures if m != measure and study.measured(m)}
+    subjects: dict[str, Against] = {}
+    for name in filter(sizes.__contains__, ("SIZE", "CONDITIONS")):
+        subjects[f"{name.title()} against {measure.name}"] = sizes[name]
+    for name, axis in AXES.items():
+        if len({parsed(label).settings.get(name) for label in study.algorithms} - {None}) > 1:
+            subjects[f"{measure.name} against {axis.title}"] = name
+    for title, against in subjects.items():
+        with suppress(InputError):  # no data set has them all, as the tables show
+            drawn = curve(study, measure, against)
+            wide, narrow = (_embedded(curve_figure(drawn, w, False)) for w in (PAGE, COLUMN))
+            yield CurveView(title, wide, narrow, " ".join(drawn.caption), curve_table(drawn))
+
+
+def _embedded(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(figure_bytes(figure, 'svg')).decode()}"
+
+
 def _setup(folder: ResultFolder) -> tuple[TextTable, TextTable]:
     """The algorithms, and the data sets."""
     algorithms, datasets = [], []
@@ -151,8 +187,8 @@ def _dataset(
         said = [folder.prediction(name, result) for result in results]
         counts = sum(each.target.counts for each in said)
         focus = ClassCounts.of(record.classes, counts, record.positive).focus
-        if len(curve := _mean_curve(said, focus)):
-            plot.line(curve, pens[label], label)
+        if len(mean := _mean_curve(said, focus)):
+            plot.line(mean, pens[label], label)
         if results[0].rules:
             classes = ClassCounts(record.classes, said[0].target.counts, focus)
             rules = [_line(n, rule, record.classes) for n, rule in enumerate(results[0].rules, 1)]
@@ -182,11 +218,11 @@ def _mean_curve(predictions: list[Prediction], focus: int | None) -> np.ndarray:
         actual, scores, weights = said.actual, said.scores, said.rows.weights
         sizes = np.bincount(actual, weights)
         for target in np.flatnonzero(sizes) if focus is None else [focus]:
-            curve = roc_curve(actual == target, scores[:, target], weights)
-            if len(curve) and np.isfinite(scores).all():
-                curves.append((curve, sizes[target] if focus is None else 1))
+            own = roc_curve(actual == target, scores[:, target], weights)
+            if len(own) and np.isfinite(scores).all():
+                curves.append((own, sizes[target] if focus is None else 1))
     if len(curves) < 2:
         return 100 * curves[0][0] if curves else np.empty((0, 2))
-    rates = [np.interp(_FP_RATES, *curve.T) for curve, _ in curves]
+    rates = [np.interp(_FP_RATES, *own.T) for own, _ in curves]
     mean = np.average(rates, axis=0, weights=[weight for _, weight in curves])
     return 100 * np.vstack([(0, 0), np.column_stack([_FP_RATES, mean])])

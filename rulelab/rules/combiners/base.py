@@ -117,12 +117,10 @@ class Combiner:
         query.check_size(len(self.rules))
         held = {f"rule_{line.number}": [query.when(line.rule, 1)] for line in self.lines}
         given = [*zip(held, map(self.contribution, self.rules), strict=True)]
-        scores = {
-            f"score_{head + 1}": query.weighted_sum(
-                {name: parts[head] for name, parts in given if parts[head]}
-            )
-            for head in range(len(self.classes))
-        }
+        scores = {}
+        for head in range(len(self.classes)):
+            weights = {name: parts[head] for name, parts in given if parts[head]}
+            scores[f"score_{head + 1}"] = query.weighted_sum(weights)
         steps = [Step("rules", "1 for each rule that holds.", held)] if held else []
         return [*steps, Step("scores", self.how, scores), query.scaled(self.fallback)]
 
@@ -136,9 +134,8 @@ class Combiner:
 
     def line(self, index: int) -> RuleLine:
         rule, head = self.rules[index], int(self.heads[index])
-        return RuleLine(
-            index + 1, rule.phrases, head, rule.taken or rule.counts, self.says(rule), rule
-        )
+        counts = rule.taken or rule.counts
+        return RuleLine(index + 1, rule.phrases, head, counts, self.says(rule), rule)
 
     @cached_property
     def lines(self) -> list[RuleLine]:

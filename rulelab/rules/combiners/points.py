@@ -99,9 +99,8 @@ class Points(WeightedVote):
         return self._outcomes(totals, self._looked_up(each_class))
 
     def sql(self, query: Query) -> list[Step]:
-        totals, scores = {}, {}
-        for at in range(1, len(self.classes) + 1):
-            scores[f"score_{at}"] = query.weighted_sum({})
+        totals = {}
+        scores = {f"score_{at + 1}": query.weighted_sum({}) for at in range(len(self.classes))}
         for card in self.cards:
             card.check_whole()
             query.check_size(len(card.lines))
@@ -121,9 +120,8 @@ class Points(WeightedVote):
         if len(self.tables) != 1:
             return super()._decision(cutoff, other)
         (table,) = self.tables
-        totals, _, heads = self.outcomes(
-            range(table.lowest, table.lowest + len(table.probabilities))
-        )
+        listed = range(table.lowest, table.lowest + len(table.probabilities))
+        totals, _, heads = self.outcomes(listed)
         called = [*compress(totals, heads == self.classes.index(cutoff.label))]
         if called in ([], totals):
             return f"Predict {cutoff.label if called else other} at every total."

@@ -12,6 +12,7 @@ from rulelab.errors import InputError, unknown
 
 #: The table's alias.
 ROW = "rulelab_row"
+_LAST = "rulelab_answers"  # the last step of every query
 _INVISIBLE = r"[^\S ]|[\x00-\x1f\x7f-\x9f\u0300-\u036f\u200b-\u200f\u202a-\u202e\ufeff]"
 _HAS_ZONE = r":\d\d.*([-+Z]|UTC)"
 # A cast takes more than these, and not as `predict` does: DuckDB takes PM for the name of a zone.
@@ -160,10 +161,8 @@ class Dialect:
     def has(self, text: str, part: str) -> str:
         return f"STRPOS({text}, {part}) > 0"
 
-    def framed(
-        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
-    ) -> str:
-        """The statement: the table's columns, then the `answers`, which the `last` step has.
+    def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
+        """The statement: the table's columns, then the `answers`, which the last step has.
 
         The steps may run for each row, but the small `tables` that they use are made only once.
         """
@@ -226,9 +225,8 @@ class SQLite(Dialect):
             "DATE(SUBSTR(iso, 1, 10), '+0 days') = SUBSTR(iso, 1, 10) AND SUBSTR(iso, 12, 2) < '24'"
             " AND (LENGTH(iso) = 10 OR SUBSTR(iso, 11) GLOB '[T ][0-9]*')"
         )
-        return (
-            f"COALESCE((SELECT {moment} FROM (SELECT {zoned} AS iso) WHERE {is_real}), {failure})"
-        )
+        parsed = f"SELECT {moment} FROM (SELECT {zoned} AS iso) WHERE {is_real}"
+        return f"COALESCE(({parsed}), {failure})"
 
     def failure(self, message: str) -> str:
         # Outside a trigger it has no RAISE, but it quotes a bad path, and lets NULL through.
@@ -252,18 +250,16 @@ class SQLite(Dialect):
     def has(self, text: str, part: str) -> str:
         return f"INSTR({text}, {part}) > 0"
 
-    def framed(
-        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
-    ) -> str:
+    def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
         prediction, *chances = answers
         # QUOTE keeps every digit of a number, and JSON would not.
         packed = ", ".join([prediction, *(f"QUOTE({chance})" for chance in chances)])
-        first, *others = (f"JSON_EXTRACT({last}.value, '$[{at}]')" for at in range(len(answers)))
+        first, *others = (f"JSON_EXTRACT({_LAST}.value, '$[{at}]')" for at in range(len(answers)))
         columns = zip([first, *map(self.double, others)], answers.values(), strict=True)
         return (
             f"{_with(tables)}{_select(columns)}\nFROM {table} AS {ROW}\n"
             f"CROSS JOIN JSON_EACH((\n{_with([steps])}"
-            f"SELECT JSON_ARRAY(JSON_ARRAY({packed})) FROM {last}\n)) AS {last}"
+            f"SELECT JSON_ARRAY(JSON_ARRAY({packed})) FROM {_LAST}\n)) AS {_LAST}"
         )
 
 
@@ -298,10 +294,8 @@ class DuckDB(Dialect):
     def letters(self, text: str) -> tuple[str, str]:
         return f"LOWER(NFC_NORMALIZE({text}))", r"\pL\pN_"
 
-    def framed(
-        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
-    ) -> str:
-        return f"{_with([*tables, steps])}{_select(answers.items())}\nFROM {last}"
+    def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
+        return f"{_with([*tables, steps])}{_select(answers.items())}\nFROM {_LAST}"
 
 
 class Postgres(Dialect):
@@ -345,13 +339,11 @@ class Postgres(Dialect):
     def letters(self, text: str) -> tuple[str, str]:
         return f'LOWER(NORMALIZE({text}) COLLATE "und-x-icu")', "[:alnum:]_²³¹¼½¾"
 
-    def framed(
-        self, tables: list[str], steps: str, last: str, table: str, answers: dict[str, str]
-    ) -> str:
-        columns = ((f"{last}.{own}", name) for own, name in answers.items())
+    def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
+        columns = ((f"{_LAST}.{own}", name) for own, name in answers.items())
         return (
             f"{_with(tables)}{_select(columns)}\nFROM {table} AS {ROW}\n"
-            f"CROSS JOIN LATERAL (\n{_with([steps])}SELECT * FROM {last}\n) AS {last}"
+            f"CROSS JOIN LATERAL (\n{_with([steps])}SELECT * FROM {_LAST}\n) AS {_LAST}"
         )
 
 

@@ -82,9 +82,7 @@ class Query:
         """The last step, from `score_1`, `score_2` and so on. With no score, the `default`."""
         total = " + ".join(f"score_{place}" for place in range(1, len(default) + 1))
         columns = {
-            f"p_class_{place}": [
-                f"COALESCE(score_{place} / NULLIF({total}, 0), {self.dialect.number(share)})"
-            ]
-            for place, share in enumerate(default, start=1)
+            f"p_class_{place}": [f"COALESCE(score_{place} / NULLIF({total}, 0), {share})"]
+            for place, share in enumerate(map(self.dialect.number, default), start=1)
         }
         return Step("probabilities", "The scores, scaled to sum to 1.", columns)

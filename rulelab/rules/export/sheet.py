@@ -107,13 +107,8 @@ class ReadingSheet:
             for line in group:
                 rule, aside = line.rule, f"  ({line.aside})" if line.aside else ""
                 points[line.number] = self._cells(3, self.row)
-                cells = [
-                    line.number,
-                    "\n".join(line.wrapped) + aside,
-                    rule.weight,
-                    rule.rows,
-                    rule.correct,
-                ]
+                body = "\n".join(line.wrapped) + aside
+                cells = [line.number, body, rule.weight, rule.rows, rule.correct]
                 self._line(cells, is_ruled=line is group[0])
                 self.sheet.cell(self.row - 1, 3).number_format = "+0;-0;0"
         if len(combiner.cards) == 1:
@@ -125,9 +120,8 @@ class ReadingSheet:
         top = self.row
         for total, outcome in rows.items():
             self._line(["", total, *outcome], "right")
-        return Lookup(
-            title, card.label, points, [*points.values()], *self._table(top, 2, len(header))
-        )
+        keys, values = self._table(top, 2, len(header))
+        return Lookup(title, card.label, points, [*points.values()], keys, values)
 
     def _class_list(self, head: int, combiner: FirstMatchPerClass) -> Lookup:
         label = combiner.classes[head]
@@ -162,13 +156,8 @@ class ReadingSheet:
         return f"{self.sheet.title}!{ends}"
 
     def _note(self, note: str, font: Font | None = None) -> None:
-        cell = self.sheet.cell(self.row, 1)
-        put(
-            cell,
-            note,
-            alignment=Alignment(wrap_text=True, vertical="top"),
-            font=font or DEFAULT_FONT,
-        )
+        wrapped = Alignment(wrap_text=True, vertical="top")
+        put(self.sheet.cell(self.row, 1), note, alignment=wrapped, font=font or DEFAULT_FONT)
         self.sheet.merge_cells(f"A{self.row}:E{self.row}")
         self._fit(_lines(note, sum(map(_width, range(1, 6)))) + bool(font))
 
@@ -187,13 +176,8 @@ class ReadingSheet:
             cell.border = _RULED if is_ruled else Border()
             if isinstance(value, float) and value % 1:
                 cell.number_format = "0.000#"
-        self._fit(
-            max(
-                _lines(str(text), _width(at))
-                for at, text in enumerate(cells, start=1)
-                if not isinstance(text, float)
-            )
-        )
+        texts = {at: str(text) for at, text in enumerate(cells, 1) if not isinstance(text, float)}
+        self._fit(max(_lines(text, _width(at)) for at, text in texts.items()))
 
     def _fit(self, lines: int) -> None:
         """End a row. Its height is set, as not every program makes room for wrapped text."""

@@ -168,6 +168,5 @@ class SheetCell:
         # Excel counts a 29 February 1900, so its first day is 1 where other programs' is 2.
         day_number = f"{raw}+IF({raw}<{_FALSE_LEAP_DAY},2-DATE(1900,1,1),0)"
         serial = f"IF({raw}<{_LAST_DAY},ROUND(({day_number}-{_UNIX_DAY})*86400,3),NA())"
-        return first(
-            [(f"ISNUMBER({raw})", serial), *absent, (is_iso, f"ROUND({seconds},3)")], "NA()"
-        )
+        cases = [(f"ISNUMBER({raw})", serial), *absent, (is_iso, f"ROUND({seconds},3)")]
+        return first(cases, "NA()")

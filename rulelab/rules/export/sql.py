@@ -51,23 +51,18 @@ def sql_of(
     chain = _chained(steps, language, source)
     tables = constants(language, list(cells.values()), source)
     used = [name + definition for name, definition in tables.items() if name in chain]
-    statement = language.framed(used, chain, _own(steps[-1]), source, names)
+    statement = language.framed(used, chain, source, names)
     heading = "".join(f"{one_line(line)}\n" for line in _heading(saved, language))
     return language.comments_escaped(f"{heading}{statement}\n")
 
 
 def _heading(saved: SavedModel, dialect: Dialect) -> list[str]:
     about = f"{saved.algorithm} model" + (f" of {saved.target}" if saved.target else "")
-    classes = ", ".join(
-        f'{at} for "{label}"' for at, label in enumerate(saved.model.classes, start=1)
-    )
+    classes = ", ".join(f'{at} for "{label}"' for at, label in enumerate(saved.model.classes, 1))
     guide = "-- The first steps tidy the cells. The rules are in the step rulelab_rules."
     first = f"-- Written by rulelab {__version__} for {dialect.title}: {about}."
-    return [
-        first,
-        *[guide] * bool(saved.model.columns),
-        f"-- The steps number the classes: {classes}.",
-    ]
+    last = f"-- The steps number the classes: {classes}."
+    return [first, guide, last] if saved.model.columns else [first, last]
 
 
 def _check_apart(dialect: Dialect, names: Iterable[str]) -> None:
@@ -112,11 +107,6 @@ def _label(label: Label, dialect: Dialect) -> str:
     return str(label).upper() if isinstance(label, int) else dialect.text(str(label))
 
 
-def _own(step: Step) -> str:
-    """A name that does not hide the user's table."""
-    return f"rulelab_{step.name}"
-
-
 def _chained(steps: Sequence[Step], dialect: Dialect, table: str) -> str:
     """For a WITH clause. Each step selects from the one before."""
     carried = {ROW: [ROW]} if dialect.carries_row else {}
@@ -125,10 +115,10 @@ def _chained(steps: Sequence[Step], dialect: Dialect, table: str) -> str:
         selected = ",\n".join(_column(*column) for column in (carried | step.columns).items())
         sources += [BLANKS] * (step.name == "texts")
         ending = f"FROM {', '.join(sources)} " * bool(sources) + dialect.fence
-        parts.append(
-            f"-- {one_line(step.comment)}\n{_own(step)} AS (SELECT\n{selected}\n{ending.strip()})"
-        )
-        sources = [_own(step)]
+        name = f"rulelab_{step.name}"  # so as not to hide the user's table
+        definition = f"{name} AS (SELECT\n{selected}\n{ending.strip()})"
+        parts.append(f"-- {one_line(step.comment)}\n{definition}")
+        sources = [name]
     return ",\n\n".join(parts)
 
 

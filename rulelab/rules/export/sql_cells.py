@@ -35,10 +35,7 @@ class SqlCell:
     def steps(self) -> list[str]:
         """Its text, then its value or NULL, then whatever evens out its spelling."""
         if self.cell.kind == "date":
-            return [
-                f"TRIM({self.dialect.iso_text(self.source)}, {BLANKS}.blanks)",
-                self._moment(),
-            ]
+            return [f"TRIM({self.dialect.iso_text(self.source)}, {BLANKS}.blanks)", self._moment()]
         if self.cell.kind == "numeric":
             return [self._trimmed(), self._per_cents() if self.cell.is_percent else self._number()]
         if self.cell.kind == "set":
@@ -82,9 +79,8 @@ class SqlCell:
             cases = [(quoted(f"{day} 00:00:00"), quoted(day)) for day in days]
             typed.append(("moment", _case(cases, iso, iso)))
         elif cell.moments and dialect.is_a("moment", source):
-            typed.append(
-                ("moment", f"CAST({self._failure('its labels as text', written)} AS TEXT)")
-            )
+            failure = self._failure("its labels as text", written)
+            typed.append(("moment", f"CAST({failure} AS TEXT)"))
         tests = ((dialect.is_a(kind, source), label) for kind, label in typed)
         return _case([(test, label) for test, label in tests if test], text)
 
@@ -180,10 +176,8 @@ class SqlCell:
         """A loader may have made 0.12 of 12%. As for `predict`, most of the cells must look so."""
         limit = self.dialect.number(max(1, min(self.cell.bound_sizes, default=0) / 10))
         texts = f"SELECT {self._trimmed()} AS {self.name} FROM {table} AS {ROW}, {BLANKS}"
-        size = self._number(doubts_thousands=False)
-        sizes = (
-            f"SELECT ABS({size}) AS size, {self._has_sign()} AS has_sign FROM ({texts}) AS texts"
-        )
+        size, has_sign = self._number(doubts_thousands=False), self._has_sign()
+        sizes = f"SELECT ABS({size}) AS size, {has_sign} AS has_sign FROM ({texts}) AS texts"
         is_fraction = f"NOT has_sign AND size < {limit} AND size <> ROUND(size)"
         lead = f"SUM(CASE WHEN {is_fraction} THEN 1 WHEN size > 0 THEN -1 END)"
         return f"(SELECT {lead} > 0 FROM ({sizes}) AS sizes)"

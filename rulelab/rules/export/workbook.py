@@ -90,11 +90,8 @@ class _ScoringSheet:
         for at, name in enumerate(self.model.columns, start=self.start):
             put(sheet.cell(1, at), name, font=BOLD, fill=_PASTED)
             sheet.column_dimensions[get_column_letter(at)].width = max(12, len(name) + 3)
-        widths = [
-            max(len(str(label)) for label in self.model.classes),
-            *map(len, self.titles[1:-1]),
-        ]
-        for at, width in enumerate([*widths, 25], start=1):
+        widest_class = max(len(str(label)) for label in self.model.classes)
+        for at, width in enumerate([widest_class, *map(len, self.titles[1:-1]), 25], start=1):
             sheet.column_dimensions[get_column_letter(at)].width = max(12, width + 3)
         # The folded columns end with a narrow one that stays in sight, to hold their button.
         folded = [get_column_letter(at) for at in (len(self.titles) + 1, self.start - 2)]
@@ -117,13 +114,12 @@ class _ScoringSheet:
         """Whole columns, so that deleting the user's rows leaves no #REF!."""
         return ":".join(f"${get_column_letter(self.start + at)}" for at in (0, _MOST_PASTED - 1))
 
-    def _work(self, title: str, formula: str, of: str = "") -> str:
-        self.working.append((f"{of}: {title}" if of else title, formula))
+    def _work(self, title: str, formula: str) -> str:
+        self.working.append((title, formula))
         return f"${get_column_letter(len(self.titles) + len(self.working))}{_ROW}"
 
     def _answers(self) -> list[str]:
-        row = self._room
-        is_used = self._work("has cells", f"COUNTA(INDEX({row},ROW(),0))>0")
+        is_used = self._work("has cells", f"COUNTA(INDEX({self._room},ROW(),0))>0")
         readers, values, problems = self.readers, {}, []
         for at, (name, cell) in enumerate(cells_of(self.reading.saved).items(), start=2):
             readers[name] = SheetCell(
@@ -133,7 +129,7 @@ class _ScoringSheet:
                 no_value=f"Setup!$E$2:$E${len(NO_VALUE) + 1}",
                 factor=f"Setup!$C${at}",
             )
-            values[name] = readers[name].value(f"INDEX({row},ROW(),Setup!$B${at})")
+            values[name] = readers[name].value(f"INDEX({self._room},ROW(),Setup!$B${at})")
             wanted = _WANTED.get(cell.kind, "text. Format its column as text, and paste again")
             faults = {f"Setup!$B${at}": f"One column must be named {name}. "}
             if cell.is_percent:
@@ -154,7 +150,7 @@ class _ScoringSheet:
         return [*(f'IF({is_scored},{formula},"")' for formula in shown), problem]
 
     def _if_used(self, is_used: str, title: str, formula: str, of: str = "") -> str:
-        return self._work(title, f'IF({is_used},{formula},"")', of)
+        return self._work(f"{of}: {title}" if of else title, f'IF({is_used},{formula},"")')
 
     def _outcome(self, keys: Sequence[str], work: Callable[[str, str], str]) -> Iterable[str]:
         """The prediction, and the probability of each class."""
