@@ -206,9 +206,20 @@ def test_a_sum_under_numbers_alone_is_no_row():
     assert len(read_table("a.csv", {"a": "numeric"})[0]) == 10
 
 
+@pytest.mark.filterwarnings("error:.*another spelling")
 def test_a_test_file_names_the_classes_as_any_label_does():
     save("train.csv", SIZES, np.where(SIZES < 20, "007", "012"))
     Path("new.csv").write_text(Path("train.csv").read_text().replace(",007", ",7"))
     task = read_with_roles(Path("train.csv"), {}, test=Path("new.csv"))
     assert task.target.texts == ["007", "012"]
     assert task.y[: len(SIZES)].tolist() == task.y[len(SIZES) :].tolist()
+
+
+@pytest.mark.parametrize("label", ["N/A", "null", "Total"])
+def test_a_test_file_keeps_a_class_that_is_spelt_like_no_value(label):
+    rows = "".join(f"{label if n % 2 else 'yes'},{n % 5}\n" for n in range(20))
+    header = f"@relation r\n@attribute y {{yes,{label}}}\n@attribute a numeric\n@data\n"
+    Path("train.arff").write_text(header + rows)
+    Path("new.csv").write_text(f"y,a\nyes,1\n?,2\n{label},\n")
+    task = read_with_roles(Path("train.arff"), {}, "y", test=Path("new.csv"), independent=True)
+    assert task.target.series[20:].tolist() == ["yes", label]

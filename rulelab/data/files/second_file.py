@@ -10,6 +10,7 @@ from rulelab.data.positive import class_places
 from rulelab.data.reading import Reading, as_trained
 from rulelab.data.table import as_labels
 from rulelab.data.values.columns import kind_of
+from rulelab.data.values.labels import meaning
 from rulelab.errors import InputError, listing, warn
 
 _CHANCE = 0.001
@@ -28,7 +29,9 @@ def rows_to_test(
     declared = train.X.attrs.get("weight")
     wanted = {name: kinds[name] for name in kinds if name != declared}
     wanted[target] = "nominal"
-    X, _ = read_table(path, wanted, how, known | typical)
+    # A word that is a class, as N/A may be, is no marker. Numbers are matched further down.
+    words = {target: classes} if any(isinstance(meaning(c), str) for c in classes) else {}
+    X, _ = read_table(path, wanted, how, {**known, **typical, **words})
     if declared in kinds:  # a row that declares no weight weighs 1
         X[declared] = X.get(X.attrs["weight"], 1.0)
     X = X[[*kinds, target]]
