@@ -90,9 +90,8 @@ def by_likeness(
     }
     if private:
         frame = pd.DataFrame(private)
-        together = (
-            frame.groupby(list(frame), dropna=False).ngroup().where(frame.notna().any(axis=1))
-        )
+        has_any = frame.notna().any(axis=1)
+        together = frame.groupby(list(frame), dropna=False).ngroup().where(has_any)
         found.append(Cases(" and ".join(private), _groups(together.to_numpy())))
     # A twentieth fewer, since a few cases share all those numbers by chance.
     sizes = [len(pd.unique(groups)) * (0.95 if by == COPIES else 1) for by, groups in found]

@@ -13,7 +13,7 @@ from rulelab.data.cases import (
     repeating_identifiers,
     share_their_outcome,
 )
-from rulelab.data.table import Nominal, Numeric, Table
+from rulelab.data.table import Column, Numeric, Table
 from rulelab.data.target import Target
 from rulelab.data.task import Role, T, Task
 from rulelab.data.values.identifiers import may_name_cases, why_identifier
@@ -70,12 +70,10 @@ def with_groups(task: Task[Target], keep: Collection[str], dropped: pd.DataFrame
         for name, column in table.without([*keep, *own]).columns.items():
             if why_identifier(name, column):
                 left_out[name] = "an identifier"
-    notes = [
-        f"column {n!r} is left out as {what}. To use it, pass --keep {n!r}"
-        for n, what in left_out.items()
-    ]
-    for note in notes:
-        warn(note)
+    notes = []
+    for name, what in left_out.items():
+        notes.append(f"column {name!r} is left out as {what}. To use it, pass --keep {name!r}")
+        warn(notes[-1])
     if not {"group", "independent"} & task.roles.keys():
         unused = _typed(dropped)
         identifiers = own | repeating_identifiers(unused, evidence, others=table)
@@ -97,7 +95,7 @@ def named_cases(cells: pd.DataFrame) -> Cases | None:
 
 def _typed(cells: pd.DataFrame) -> Table:
     """Just enough to tell an identifier, and with no complaint about columns that nobody wants."""
-    columns: dict[str, Nominal | Numeric] = {}
+    columns: dict[str, Column] = {}
     for name, column in cells.items():
         if column.dtype == object or not may_name_cases(column.nunique(), len(column)):
             continue  # or every id and every decimal would be spelt out
@@ -106,10 +104,9 @@ def _typed(cells: pd.DataFrame) -> Table:
         numbers = pd.to_numeric(pd.Series(labels.values, dtype=object), errors="coerce")
         numbers = numbers.to_numpy(float)
         is_numeric = (np.abs(numbers) < 1e15).all()  # longer ones would be rounded
-        columns[str(name)] = (
-            Numeric(np.append(numbers, np.nan)[labels.codes]) if is_numeric else labels
-        )
-    return Table({**columns}, len(cells))
+        by_row = np.append(numbers, np.nan)[labels.codes]
+        columns[str(name)] = Numeric(by_row) if is_numeric else labels
+    return Table(columns, len(cells))
 
 
 def _spelt(cells: pd.Series, groups: np.ndarray) -> np.ndarray:

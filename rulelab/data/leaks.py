@@ -150,11 +150,8 @@ class _Outcome:
         same in another unit if it ranks the rows alike."""
         is_known = ~np.isnan(key.values)
         values, (codes, distinct) = self.values[rows][is_known], pd.factorize(key.values[is_known])
-        if (
-            key.kind == "set"
-            or len(values) < max(len(rows) / 2, _FEWEST_ROWS)
-            or not np.ptp(values)
-        ):
+        is_sparse = len(values) < max(len(rows) / 2, _FEWEST_ROWS)
+        if key.kind == "set" or is_sparse or not np.ptp(values):
             return False
         if not self.classes:
             is_as_fine = key.kind == "numeric" and len(distinct) >= _SETTLED * len(set(values))
@@ -179,9 +176,8 @@ class _Outcome:
             counts = np.bincount(values[side], minlength=len(sizes))
             top = (counts / sizes.clip(1)).argmax()
             inside, outside, others = counts[top], counts.sum() - counts[top], n - sizes[top]
-            is_amount = word == "filled in" or (
-                word == "not 0" and len(pd.unique(key.values[side])) > _FEW_VALUES
-            )
+            is_varied = word == "not 0" and len(pd.unique(key.values[side])) > _FEW_VALUES
+            is_amount = word == "filled in" or is_varied
             strays, most = _OF_AN_AMOUNT if is_amount else _OF_A_FLAG
             if (
                 inside >= max(most * sizes[top], 1)

@@ -6,6 +6,7 @@ ranks count, so a column's unit and name play no part either.
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def row_order(task: Task[Target], *others: np.ndarray) -> np.ndarray:
     groups = numbered(task.roles["group"].values) if "group" in task.roles else None
     rest = [key for key in (task.target.codes, *others, task.weights, groups) if key is not None]
     columns = map(task.table.keys, reversed(task.table.columns))
-    return _lexsort((key for keys in (columns, rest) for key in keys), task.n_rows)
+    return _lexsort(chain(columns, rest), task.n_rows)
 
 
 def _lexsort(keys: Iterable[np.ndarray], n_rows: int) -> np.ndarray:
@@ -58,7 +59,9 @@ def _lexsort(keys: Iterable[np.ndarray], n_rows: int) -> np.ndarray:
     for key in keys:
         values = key[order[tied]]
         is_coded = values.dtype.kind == "i" and values.itemsize <= 4
-        ranks = values.astype(np.int64) + 1 if is_coded else _ranks(values)
+        ranks = (
+            values.astype(np.int64) + 1 if is_coded else np.unique(values, return_inverse=True)[1]
+        )
         runs = runs * (ranks.max() + 1) + ranks
         if runs.max() > _WIDEST:
             by_run = np.argsort(runs)
@@ -69,7 +72,3 @@ def _lexsort(keys: Iterable[np.ndarray], n_rows: int) -> np.ndarray:
                 return order
     order[tied] = order[tied][np.argsort(runs)]
     return order
-
-
-def _ranks(values: np.ndarray) -> np.ndarray:
-    return np.unique(values, return_inverse=True, equal_nan=True)[1]

@@ -104,9 +104,6 @@ class Beam:
         self.binned, self._prune = binned, prune
         member_bytes = 16 * binned.rows.words + (_WAITING + 1) * CHILD.itemsize
         self._most = min(limits.SEARCH_MB.value * 10**6 // member_bytes, limits.CANDIDATES.value)
-        self._limit = (
-            limits.CANDIDATES if self._most == limits.CANDIDATES.value else limits.SEARCH_MB
-        )
         self._width = int(min(width or self._most + 1, self._most + 1))
         self._terms = float(min_rows), most_kept, peaks or self._width >> 1 or 1
         size = 2 * binned.n_bins
@@ -140,7 +137,9 @@ class Beam:
             if parent >= 0:
                 found = Searched((*level.bodies[parent].tolist(), test), quality, found.levels)
             if (members := min(waiting, width)) > room:
-                raise self._limit.error("The beam", "Lower beam_width or max_length")
+                is_memory = self._most < limits.CANDIDATES.value
+                passed = limits.SEARCH_MB if is_memory else limits.CANDIDATES
+                raise passed.error("The beam", "Lower beam_width or max_length")
             bodies = np.empty((members, length), np.int64)
             new = Level(bodies, np.empty((members, len(cover)), np.uint64))
             to_beat = quality if self._prune else -np.inf

@@ -112,9 +112,8 @@ def loss(goal: Goal, cover: np.ndarray) -> int:
 
 @step
 def is_stale(goal: Goal, cover: np.ndarray) -> bool:
-    return (
-        goal.min_fresh > 0 and count_both(cover, goal.fresh, goal.start, goal.stop) < goal.min_fresh
-    )
+    least = goal.min_fresh
+    return least > 0 and count_both(cover, goal.fresh, goal.start, goal.stop) < least
 
 
 @step

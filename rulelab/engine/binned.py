@@ -210,9 +210,8 @@ class BinnedTable:
     def cells(self) -> np.ndarray:
         """Bins, columns x slots. Padding counts as missing."""
         shape = len(self.columns), self.rows.size
-        limits.SEARCH_MB.check(
-            shape[0] * shape[1] * 4 / 1e6, "The binned table", "Use fewer rows or columns"
-        )
+        megabytes = shape[0] * shape[1] * 4 / 1e6
+        limits.SEARCH_MB.check(megabytes, "The binned table", "Use fewer rows or columns")
         cells = np.empty(shape, np.min_scalar_type(self.n_bins))
         for line, column, span in zip(cells, self.columns, self.spans.tolist(), strict=True):
             _, first, missing, _ = span

@@ -14,10 +14,6 @@ from rulelab.progress import tracked
 T = TypeVar("T")
 
 
-def additive(times: int) -> float:
-    return 1 / (times + 1)
-
-
 class Covering:
     """Rows stay until they are covered more than `k` times: 0 is separate-and-conquer.
 
@@ -53,7 +49,7 @@ class Covering:
             elif rows.any() and (self._k is None or times <= self._k):
                 self.layers.append(rows)
 
-    def weights(self, decay: Callable[[int], float] = additive) -> np.ndarray:
+    def weights(self, decay: Callable[[int], float]) -> np.ndarray:
         """The weight in each slot: `decay(times covered)`, or 0 once the row has gone."""
         weights = np.zeros(64 * len(self.uncovered))
         for times, layer in enumerate(self.layers):

@@ -58,7 +58,9 @@ class CBA(RuleLearner):
         ranked = possible_rules(ruleitems, limits)
         if self.prune:
             ranked = pruned(ranked, ruleitems, items.rows.counts)
-        chosen = build_classifier(ranked, ruleitems, items, self.max_rules)
+        chosen = list(islice(_database_coverage(ranked, ruleitems, items), self.max_rules))
+        if chosen:  # M1's third step: up to the first rule at which the total errors are fewest
+            chosen = chosen[: 1 + np.argmin([each.total_errors for each in chosen])]
         rules = tuple(_as_rule(each, items, task) for each in chosen)
         # The default class is the commonest of the rows left. A row of the prior breaks a tie.
         left = task.target.counts - sum(each.taken for each in chosen) + task.target.prior
@@ -120,14 +122,6 @@ def pruned(ranked: np.ndarray, ruleitems: Candidates, class_counts: np.ndarray) 
         return all(errors[body, head] <= errors[r, head] for r in combinations(body, len(body) - 1))
 
     return ranked[np.array([is_kept(*keys[index]) for index in ranked], dtype=bool)]
-
-
-def build_classifier(
-    ranked: np.ndarray, ruleitems: Candidates, items: Items, max_rules: int | None
-) -> list[_Chosen]:
-    """M1's third step: the list up to the first rule at which its total errors are fewest."""
-    chosen = list(islice(_database_coverage(ranked, ruleitems, items), max_rules))
-    return chosen and chosen[: 1 + np.argmin([each.total_errors for each in chosen])]
 
 
 class _Ranked(NamedTuple):

@@ -8,7 +8,7 @@ from rulelab.data.task import Task
 from rulelab.engine import heuristics
 from rulelab.engine.beam import Beam
 from rulelab.engine.binning import by_gaps
-from rulelab.engine.covering import Covering, additive, in_turns
+from rulelab.engine.covering import Covering, in_turns
 from rulelab.engine.tally import class_stats
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.cn2 import Learned, critical_ratio, distinct_rules
@@ -54,7 +54,9 @@ class CN2SD(RuleLearner):
         return RuleModel.counted(rules, task, "averaged-probabilities", smoothing=1)
 
     def _rules_for(self, target: int, beam: Beam, task: Task) -> Iterator[Learned]:
-        decay = additive if self.weighting == "additive" else lambda times: self.gamma**times
+        def decay(times: int) -> float:
+            return 1 / (times + 1) if self.weighting == "additive" else self.gamma**times
+
         rows, prior = beam.binned.rows, task.target.prior
         significance = prior, critical_ratio(self.significance, len(prior))
         covering, stats = Covering(rows.of_class(target), k=None), class_stats(rows, target)

@@ -5,7 +5,7 @@ import pytest
 from rulelab import RIPPER
 from rulelab.engine.description_length import exception_bits, rule_bits
 from rulelab.engine.rows import Rows, unpack
-from rulelab.learners.ripper.holdout import hold_out
+from rulelab.learners.ripper import hold_out
 from tests.learners.planted import planted_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.RulelabWarning")

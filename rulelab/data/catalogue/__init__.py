@@ -24,10 +24,8 @@ SUITES = {
     "bundled": [entry.name for entry in _BUNDLED],
     "two-class": _TWO_CLASS,
     "multi-class": [entry.name for entry in _BUNDLED if entry.name not in _TWO_CLASS],
-    **{
-        paper: [entry.name for entry in _BUNDLED if paper in entry.printed_as]
-        for paper in ("apriori-sd", "prie")
-    },
+    "apriori-sd": [entry.name for entry in _BUNDLED if "apriori-sd" in entry.printed_as],
+    "prie": [entry.name for entry in _BUNDLED if "prie" in entry.printed_as],
 }
 
 
@@ -124,15 +122,15 @@ def fetch_dataset(name: str) -> Path:
         return entry.path(DATASETS)
     if entry.openml is None:
         return stats19.download(_downloads() / name)
-    if not entry.path(_downloads()).is_file():
+    if not (path := entry.path(_downloads())).is_file():
         dataset = _prepared(entry, openml_dataset(entry.openml))
         if difference := entry.difference(dataset.X, dataset.y):
             raise InputError(
                 f"OpenML's data set {entry.openml} gives {name} {difference}. "
                 f"Pass --data-dir with a folder that holds {name}.arff or .csv"
             )
-        entry.write(_downloads(), dataset.X, dataset.y)
-    return entry.path(_downloads())
+        entry.write(path.parent, dataset.X, dataset.y)
+    return path
 
 
 def _downloads() -> Path:

@@ -99,18 +99,16 @@ class Entry:
     def difference(self, X: pd.DataFrame, y: pd.Series) -> str | None:
         """How a table differs from the catalogue's counts, if it does."""
         found = Shape.of(X, y)
-        if self.counts in (None, found):
-            return None
-        return f"{found}, but the paper's has {self.counts}"
+        is_alike = self.counts in (None, found)
+        return None if is_alike else f"{found}, but the paper's has {self.counts}"
 
     def path(self, folder: Path) -> Path:
         return folder / f"{self.name}.csv.gz"
 
     def write(self, folder: Path, X: pd.DataFrame, y: pd.Series) -> None:
         """Store a prepared table, class last. The same table gives the same bytes."""
-        text = pd.concat([X, y.rename(self.target)], axis=1).to_csv(
-            index=False, float_format="%.15g", lineterminator="\n"
-        )
+        table = pd.concat([X, y.rename(self.target)], axis=1)
+        text = table.to_csv(index=False, float_format="%.15g", lineterminator="\n")
         with replacing(self.path(folder)) as file, gzip.GzipFile("", "wb", 9, file, 0) as packed:
             packed.write(text.encode())
 

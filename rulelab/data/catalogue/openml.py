@@ -55,10 +55,9 @@ def openml_dataset(
     ignored = [column for column in about["ignored"] if column in dataset.X]
     notes = [f"left out {listing(ignored)}, as OpenML advises"] if ignored else []
     if (status := about.get("status", "active")) != "active":
-        notes.append(
-            f"OpenML's data set {id} is {status}, so it may be faulty. Seek another version"
-        )
-        warn(notes[-1])
+        note = f"OpenML's data set {id} is {status}, so it may be faulty. Seek another version"
+        notes.append(note)
+        warn(note)
     X = dataset.X.drop(columns=ignored)
     return replace(dataset, name=about["name"], X=X, notes=(*dataset.notes, *notes))
 
@@ -86,13 +85,13 @@ def _digest(path: Path) -> str:
 
 def _download(id: int, server: str, folder: Path) -> dict[str, Any]:
     key = _settings().apikey if server == _settings().server.rstrip("/") else ""
-    session = _session(server, key)
+    fields: dict[str, list[str]] = {}
     try:
-        fields: dict[str, list[str]] = {}
-        for element in ElementTree.fromstring(_get(f"{server}/data/{id}", session)):
-            fields.setdefault(element.tag.rpartition("}")[2], []).append(element.text or "")
-        first = {name: texts[0] for name, texts in fields.items()}
-        content = _get(first["url"], session, first.get("md5_checksum"))
+        with _session(server, key) as session:
+            for element in ElementTree.fromstring(_get(f"{server}/data/{id}", session)):
+                fields.setdefault(element.tag.rpartition("}")[2], []).append(element.text or "")
+            first = {name: texts[0] for name, texts in fields.items()}
+            content = _get(first["url"], session, first.get("md5_checksum"))
     except (KeyError, ElementTree.ParseError) as error:
         cause: Exception = ValueError("its answer is not a description of a data set")
         raise download_error(f"OpenML's data set {id}", server, cause, _OTHERWISE) from error
@@ -101,8 +100,6 @@ def _download(id: int, server: str, folder: Path) -> dict[str, Any]:
         advice = "The server is failing: try later" if _BUSY.search(str(error)) else _OTHERWISE
         advice += _unattributed(server, folder)
         raise download_error(f"OpenML's data set {id}", server, cause, advice) from None
-    finally:
-        session.close()
     with replacing(folder / "dataset.arff") as file:
         file.write(content)
     marked = ",".join(fields.get("row_id_attribute", []) + fields.get("ignore_attribute", []))
@@ -155,12 +152,8 @@ def _get(url: str, session: "requests.Session", md5: str | None = None) -> bytes
             is_unreached = isinstance(next(iter(error.args), None), MaxRetryError)
             is_refused = isinstance(error, requests.HTTPError) and not _BUSY.search(str(error))
             is_silent = "timed out" in str(error)
-            if (
-                is_unreached
-                or is_refused
-                or isinstance(error, ValueError)
-                or (is_silent and wait > SILENCE.value)
-            ):
+            is_silent_again = is_silent and wait > SILENCE.value
+            if is_unreached or is_refused or is_silent_again or isinstance(error, ValueError):
                 raise
             wait *= _PATIENCE if is_silent else 1
         time.sleep(pause)
@@ -174,9 +167,8 @@ def _answer(url: str, session: "requests.Session", md5: str | None, wait: float)
     if not response.ok:
         said = re.search(r"code>(\d+)<.*?message>([^<]*)", response.text, re.DOTALL)
         status = f"HTTP status {response.status_code}"
-        raise requests.HTTPError(
-            f"OpenML's error {said[1]}, {said[2]} ({status})" if said else status
-        )
+        cause = f"OpenML's error {said[1]}, {said[2]} ({status})" if said else status
+        raise requests.HTTPError(cause)
     if md5 and hashlib.md5(response.content, usedforsecurity=False).hexdigest() != md5:
         raise requests.RequestException("Checksum of the file differs from its description's")
     return response.content

@@ -1,6 +1,7 @@
 """Numeric columns to intervals, by one of four methods."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise
 from numbers import Integral
 
@@ -57,20 +58,16 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.method not in METHODS:
             raise unknown("discretizer", self.method, METHODS)
         if not isinstance(self.bins, Integral) or not 2 <= self.bins <= _MOST_BINS:
-            raise InputError(
-                f"bins must be a whole number from 2 to {_MOST_BINS}, not {self.bins!r}"
-            )
+            allowed = f"a whole number from 2 to {_MOST_BINS}"
+            raise InputError(f"bins must be {allowed}, not {self.bins!r}")
 
     def find_cuts(self, task: Task) -> dict[str, list[float]]:
-        return {
-            name: (
-                methods.mdl(column.numbers, task.y, _SUPERVISED[self.method])
-                if self.method in _SUPERVISED
-                else _UNSUPERVISED[self.method](column.numbers, int(self.bins))
-            ).tolist()
-            for name, column in task.table.columns.items()
-            if isinstance(column, Numeric)
-        }
+        if self.method in _SUPERVISED:
+            cut = partial(methods.mdl, y=task.y, accepts=_SUPERVISED[self.method])
+        else:
+            cut = partial(_UNSUPERVISED[self.method], bins=int(self.bins))
+        columns = task.table.columns.items()
+        return {name: cut(c.numbers).tolist() for name, c in columns if isinstance(c, Numeric)}
 
     def shared_cuts(self, task: Task) -> dict[str, list[float]]:
         """`find_cuts`, remembered unless this is a subclass, whose cuts may depend on anything."""

@@ -65,11 +65,9 @@ def mdl(numbers: np.ndarray, y: np.ndarray, accepts: Criterion) -> np.ndarray:
     if len(edges) < 3:
         return np.empty(0)
     present = np.flatnonzero(np.bincount(labels))
-    limits.SEARCH_MB.check(
-        32 * len(present) * len(edges) / 1e6,
-        "The table of classes x distinct numbers",
-        "Choose the discretizer equal-frequency",
-    )
+    what = "The table of classes x distinct numbers"
+    advice = "Choose the discretizer equal-frequency"
+    limits.SEARCH_MB.check(32 * len(present) * len(edges) / 1e6, what, advice)
     # below[c, i] counts the rows of class c before edge i.
     below = np.array([np.r_[0, np.cumsum(labels == c)][edges] for c in present])
     n_lg_n = np.arange(len(ordered) + 1.0)

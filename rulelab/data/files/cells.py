@@ -62,11 +62,9 @@ def as_texts(cells: pd.DataFrame) -> pd.DataFrame:
 def frame_of(columns: dict[str, Values], index: pd.Index) -> pd.DataFrame:
     """Typed columns in a frame, with labels as categories."""
     dtype = cache(lambda values: pd.CategoricalDtype(pd.Index(values, dtype="str")))
-
     coded = partial(pd.Categorical.from_codes, validate=False)
-    labels = {
-        n: coded(c.codes, dtype=dtype(c.values)) for n, c in columns.items() if type(c) is Nominal
-    }
+    nominal = {name: column for name, column in columns.items() if isinstance(column, Nominal)}
+    labels = {name: coded(c.codes, dtype=dtype(c.values)) for name, c in nominal.items()}
     return pd.DataFrame(columns | labels, index=index)
 
 
@@ -116,14 +114,11 @@ def _binary_cells(content: bytes, suffix: str, options: ReadOptions, notes: Note
     except (InputError, MemoryError):
         raise
     except ImportError as error:
-        extra = "spss" if name == "SPSS" else "excel"
-        raise InputError(
-            f"reading {name} ({suffix}) needs: pip install 'rulelab[{extra}]'"
-        ) from error
+        package = "rulelab[spss]" if name == "SPSS" else "rulelab[excel]"
+        raise InputError(f"reading {name} ({suffix}) needs: pip install '{package}'") from error
     except Exception as error:  # each library, and zip and XML under it, has errors of its own
-        raise InputError(
-            f"is not a readable {name} file ({error}). Save it as {suffix} again, or as .csv"
-        ) from error
+        mend = f"Save it as {suffix} again, or as .csv"
+        raise InputError(f"is not a readable {name} file ({error}). {mend}") from error
 
 
 def split_names(given: Iterable[str], columns: Collection[str]) -> tuple[str, ...]:

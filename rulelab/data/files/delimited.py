@@ -153,12 +153,11 @@ def split_at_once(content: bytes, sep: str, quote: str, skip: int, width: int) -
 
 def _is_well_quoted(content: bytes, separator: str, inside: str = '[^"]', pad: str = "") -> bool:
     """Whether each quote that opens a cell also ends it. Arrow would pass over one left open."""
+    if b'"' not in content:
+        return True
     ends = f"{separator}\r\n"
     cell = f'(?:{pad}"(?:{inside}|"")*"{pad}| *(?:[^ "{ends}][^{ends}]*)?)'
-    return (
-        b'"' not in content
-        or matches(pa.array([content], pa.large_binary()), f"(?:{cell}[{ends}])*{cell}")[0]
-    )
+    return matches(pa.array([content], pa.large_binary()), f"(?:{cell}[{ends}])*{cell}")[0]
 
 
 def _has_bare_quotes(content: bytes) -> bool:
@@ -187,10 +186,9 @@ def _has_quoted_lines(start: bytes) -> bool:
     """A spreadsheet that took each line for one cell saves it so."""
     if not _QUOTED_LINE.search(start):
         return False
-    before, after = (
-        max(_agreement(text, separator) for separator in _SEPARATORS)
-        for text in (start, _unquoted_lines(start))
-    )
+    before = max(_agreement(start, separator) for separator in _SEPARATORS)
+    unquoted = _unquoted_lines(start)
+    after = max(_agreement(unquoted, separator) for separator in _SEPARATORS)
     return before < after == min(HEAD_ROWS, sum(map(bool, start.splitlines())))
 
 

@@ -35,9 +35,8 @@ def read_table(
         options = options.model_copy(update={"percent": split_names(options.percent, kinds)})
         notes.coded = {n: notes.coded[found[n]] for n in kinds if found[n] in notes.coded}
         reader = ColumnReader(cells.rename(columns={found[n]: n for n in kinds}), options, notes)
-        X = frame_of(
-            {n: reader.of_kind(n, kind, known.get(n, ())) for n, kind in kinds.items()}, cells.index
-        )
+        columns = {n: reader.of_kind(n, kind, known.get(n, ())) for n, kind in kinds.items()}
+        X = frame_of(columns, cells.index)
     X.attrs |= {"spelt as known": bool(known), "weight": notes.weight}
     if copied is None:
         return X, cells.drop(columns=list(found.values()))
@@ -56,8 +55,6 @@ def _find_columns(wanted: list[str], columns: pd.Index) -> dict[str, str]:
     found = dict(zip(wanted, known_spellings(wanted, columns), strict=True))
     uses = Counter(found.values())  # one column cannot stand in for both `X` and `x`
     if absent := [n for n, to in found.items() if to not in columns or (n != to and uses[to] > 1)]:
-        raise InputError(
-            f"lacks the {'column' if len(absent) == 1 else 'columns'} "
-            f"{listing(map(repr, absent))}. It has: {listing(columns)}"
-        )
+        noun, names = "column" if len(absent) == 1 else "columns", listing(map(repr, absent))
+        raise InputError(f"lacks the {noun} {names}. It has: {listing(columns)}")
     return found

@@ -67,20 +67,16 @@ def read_with_roles(
     columns = known_columns(columns, list(cells.columns))
     if notes.weight and notes.weight not in (*columns.values(), *dropped, *keep):
         columns.setdefault("weight", notes.weight)
-    is_open = not independent and not {"group", "time"} & columns.keys()
-    if (
-        test
-        and is_open
-        and (cases := named_cases(cells[[name for name in dropped if name in cells]]))
-    ):
-        columns |= {"group": cases.source} if cases.source in read_cells(test, options) else {}
+    if test and not independent and not {"group", "time"} & columns.keys():
+        cases = named_cases(cells[[name for name in dropped if name in cells]])
+        if cases and cases.source in read_cells(test, options):
+            columns["group"] = cases.source
     unused = {*dropped, *notes.ignored, *columns.values()}
     if target is None and notes.target in (None, *unused):
         target = next((name for name in reversed(cells.columns) if name not in unused), None)
     # Each label of a table of counts may well stand in one row alone.
-    counted = [
-        n for n in cells if "count" in columns and n not in unused and not is_named_as_identifier(n)
-    ]
+    labels = [name for name in cells if name not in unused] if "count" in columns else []
+    counted = [name for name in labels if not is_named_as_identifier(name)]
     options = options.model_copy(update={"drop": dropped, "keep": (*keep, *counted)})
     with reading(path):
         kept = keeping(columns, options)
@@ -247,6 +243,5 @@ def _refuse(is_bad: pd.Series, column: pd.Series, role: str, must: str) -> None:
     if len(bad := column[is_bad.to_numpy()]):
         value = "nothing" if bad.hasnans else f"{as_text(bad.iloc[0])!r:.60}"
         more = f", and {len(bad) - 1:,} more row(s) are at fault" * (len(bad) > 1)
-        raise InputError(
-            f"{role}: column {column.name!r} has {value}{bad.index[0]}{more}. It must {must}"
-        )
+        problem = f"column {column.name!r} has {value}{bad.index[0]}{more}"
+        raise InputError(f"{role}: {problem}. It must {must}")

@@ -10,8 +10,6 @@ import pyarrow.compute as pc
 from rulelab.data.values.texts import Text, matches
 
 UNIT = r"R\$|US\$|[€$£¥₹₽₺₩%]|EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
-_SAME_CURRENCY = [{"$", "US$", "USD"}, {"€", "EUR"}, {"£", "GBP"}, {"zł", "PLN"}]
-_SAME_CURRENCY += [{"kr", "kr.", code} for code in ("SEK", "NOK", "DKK")]
 INFINITY = r"[-+]?(?i:inf|infinity)"
 CODE = r"0\d+|\d{16,}"  # a leading zero, or more digits than a float holds
 _GAPS = " '\u2019\u00a0\u202f\u2009"
@@ -75,10 +73,6 @@ def numbers_in(text: Text, marks: str) -> tuple[dict[str, np.ndarray], str]:
     if unit == "%":  # among per cents, a bare 0.5 may be 50 of them
         is_other |= text.each(matches, r"-?0?[.,]0*[1-9]\d*")
     return {mark: np.where(is_other, np.nan, numbers) for mark, numbers in found.items()}, unit
-
-
-def is_same_unit(one: str, other: str) -> bool:
-    return one == other or any({one, other} <= names for names in _SAME_CURRENCY)
 
 
 def widened(numbers: np.ndarray) -> np.ndarray:

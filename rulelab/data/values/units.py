@@ -5,11 +5,12 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from rulelab.data.values.numbers import is_same_unit
 from rulelab.data.values.options import Notes, ReadOptions, trained
 from rulelab.errors import InputError
 
 _LARGEST_FRACTION = 10  # no model of fractions has a bound at 1,000%
+_SAME_CURRENCY = [{"$", "US$", "USD"}, {"€", "EUR"}, {"£", "GBP"}, {"zł", "PLN"}]
+_SAME_CURRENCY += [{"kr", "kr.", code} for code in ("SEK", "NOK", "DKK")]
 
 
 def check_unit(
@@ -17,7 +18,8 @@ def check_unit(
 ) -> None:
     """Refuse `numbers` that the model's `bounds` may not be meant for."""
     unit, learned = notes.units.get(name, ""), trained(options).units.get(name, "")
-    if unit and learned and not is_same_unit(unit, learned):
+    is_same = unit == learned or any({unit, learned} <= names for names in _SAME_CURRENCY)
+    if unit and learned and not is_same:
         raise InputError(
             f"column {name!r} is in {unit}, but was in {learned} in training. Convert its values"
         )

@@ -1,7 +1,5 @@
 """Feature subset selection, APRIORI-C's step 3: score each item against the classes."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from rulelab.engine.items import Items
@@ -13,7 +11,8 @@ _RELIEF_ROWS = 1000
 
 def best_items(items: Items, method: str, count: int) -> np.ndarray:
     """The `count` items that score highest, the earlier on a tie, in their own order."""
-    return np.sort(np.argsort(-FILTERS[method](items), kind="stable")[:count])
+    score = {"correlation": _correlation, "odds-ratio": _odds_ratio, "relief": _relief}[method]
+    return np.sort(np.argsort(-score(items), kind="stable")[:count])
 
 
 def _fourfold_tables(items: Items) -> tuple[np.ndarray, ...]:
@@ -53,10 +52,3 @@ def _relief(items: Items) -> np.ndarray:
         return np.abs(held - held[nearest.argmin(axis=1)])[exists].sum(axis=0)
 
     return differences(~is_hit) - differences(is_hit)
-
-
-FILTERS: dict[str, Callable[[Items], np.ndarray]] = {
-    "correlation": _correlation,
-    "odds-ratio": _odds_ratio,
-    "relief": _relief,
-}

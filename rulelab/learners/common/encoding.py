@@ -65,11 +65,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         if not isinstance(table := X, Table):
             table = Table.of(as_frame(X, self.names_), self.schema_, self.values_)
-        limits.SEARCH_MB.check(
-            table.n_rows * self.width * 8 / 1e6,
-            "The one-hot encoded table",
-            "Drop the columns with the most values",
-        )
+        what, advice = "The one-hot encoded table", "Drop the columns with the most values"
+        limits.SEARCH_MB.check(table.n_rows * self.width * 8 / 1e6, what, advice)
         matrix = np.zeros((table.n_rows, self.width))
         for rows, places, values in self.cells(table):
             matrix[rows, places] = values

@@ -1,6 +1,6 @@
 """PRIE's inner loop: develop one class's ROC hull by conjoining rules (section 3.3)."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,17 +19,11 @@ from rulelab.learners.prie.hull import (
 )
 
 
-@dataclass(frozen=True)
-class HullRule:
+class HullRule(NamedTuple):
     tests: tuple[int, ...]
     target: int
-    positives: int
-    negatives: int
+    precision: float
     tp_rate: float
-
-    @property
-    def precision(self) -> float:
-        return self.positives / (self.positives + self.negatives)
 
 
 class RocSpaces:
@@ -71,7 +65,9 @@ class RocSpaces:
         left = int(hull.vertices[0 if tops[0] else 1])
         if left == len(tops) - 1:
             return None
-        return HullRule(body_at[left], target, int(tops[left]), left, tops[left] / tops[-1])
+        return HullRule(
+            body_at[left], target, tops[left] / (tops[left] + left), tops[left] / tops[-1]
+        )
 
     def _singletons(
         self, slots: np.ndarray, is_positive: np.ndarray, points: RocPoints
@@ -87,9 +83,8 @@ class RocSpaces:
         keep_cuts_on_hulls(bins, ledger, keep, points, np.empty_like(points.tops))
         kept = np.flatnonzero(keep)
         tests, p, n = ledger.tests[kept], p[kept].astype(np.int64), n[kept].astype(np.int64)
-        limits.SEARCH_MB.check(
-            len(tests) * len(slots) / 4e6, "The table of rows x tests", "Lower search_rows"
-        )
+        megabytes = len(tests) * len(slots) / 4e6
+        limits.SEARCH_MB.check(megabytes, "The table of rows x tests", "Lower search_rows")
         positives = _padded(slots[is_positive])
         padded = np.concatenate([positives, _padded(slots[~is_positive])])
         bits, order = np.empty((len(tests), len(padded) // 64), np.uint64), np.lexsort([-p, n])

@@ -65,10 +65,8 @@ def tree_rules(
         own, says = tuple(taken[leaf].tolist()), tuple(shares[leaf].tolist())
         counts = own if is_whole else count(body)
         rules.append(Rule(body, task.target.labels[head], counts, counts[head], says, taken=own))
-    class_counts, default = tuple(task.target.counts), tuple(shares[0])
-    return RuleModel(
-        tuple(rules), "first-match", task.target.labels, class_counts, default, task.schema
-    )
+    labels, sizes = task.target.labels, tuple(task.target.counts)
+    return RuleModel(tuple(rules), "first-match", labels, sizes, tuple(shares[0]), task.schema)
 
 
 def _class_places(classes: np.ndarray, task: Task, numbered: bool | None) -> list[int]:
@@ -225,9 +223,8 @@ class _Splits:
         is_missing_left = self._nodes.missing_go_to_left[users] > 0
         if self._encoder:
             known, fill = (self._encoder.filled(name, cells) for cells in (known, [np.nan]))
-            is_missing_left = np.where(
-                np.isnan(fill), is_missing_left, as_float32(fill) <= thresholds
-            )
+            is_fill_left = as_float32(fill) <= thresholds
+            is_missing_left = np.where(np.isnan(fill), is_missing_left, is_fill_left)
         cuts = readable_cuts(thresholds, known, column.kind == "date").tolist()
         return [_Split(name, None, *t) for t in zip(cuts, is_missing_left.tolist(), strict=True)]
 

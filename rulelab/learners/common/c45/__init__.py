@@ -69,9 +69,8 @@ def pessimistic_error(errors: int, rows: int) -> float:
 def _simplified_paths(binned: BinnedTable, task: Task, max_length: int | None) -> list[list[_Path]]:
     """For each class, the distinct rules that beat guessing it."""
     found = leaves(binned, max_length)
-    limits.SEARCH_MB.check(
-        len(found) * binned.rows.words * 16 / 1e6, "The table of rows x leaves", "Set max_length"
-    )
+    megabytes = len(found) * binned.rows.words * 16 / 1e6
+    limits.SEARCH_MB.check(megabytes, "The table of rows x leaves", "Set max_length")
     by_cover: list[dict[bytes, _Path]] = [{} for _ in task.target.classes]
     for leaf in tracked(found, "path"):
         covers = np.array([binned.cover(test) for test in [(), *zip(leaf.tests), ()]])

@@ -13,12 +13,13 @@ from rulelab.engine import heuristics
 from rulelab.engine.beam import Beam, Tests
 from rulelab.engine.binned import NUMERIC, BinnedTable
 from rulelab.engine.binning import by_gaps
+from rulelab.engine.bitset import ONE, count, lowest_bit
 from rulelab.engine.description_length import exception_bits, rule_bits
-from rulelab.engine.rows import size
+from rulelab.engine.kernel import kernel
+from rulelab.engine.rows import Rows, size
 from rulelab.engine.tally import class_stats
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.parameters import Cap, Count, Cuts, Seed
-from rulelab.learners.ripper.holdout import hold_out
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 
@@ -78,24 +79,23 @@ class _Body:
     bits: float
 
 
+@dataclass(eq=False)
 class _OneClass:
     """The search for the rules of `target` among `rows`, those that earlier classes left."""
 
-    def __init__(
-        self,
-        params: RIPPER,
-        binned: BinnedTable,
-        rows: np.ndarray,
-        target: int,
-        share: float,
-        random: np.random.Generator,
-    ) -> None:
-        self.params, self.binned, self.rows = params, binned, rows
-        self.share, self.random = share, random
-        self.own_words = slice(*binned.rows.words_of(target))
-        self.stats = class_stats(binned.rows, target)
+    params: RIPPER
+    binned: BinnedTable
+    rows: np.ndarray
+    target: int
+    share: float
+    random: np.random.Generator
+
+    def __post_init__(self) -> None:
+        binned = self.binned
+        self.own_words = slice(*binned.rows.words_of(self.target))
+        self.stats = class_stats(binned.rows, self.target)
         self.beam = Beam(binned, width=1)
-        self.positives, self.total = self.count(rows)[0], size(rows)
+        self.positives, self.total = self.count(self.rows)[0], size(self.rows)
         self.tests_on_offer = int(binned.sizes.sum() + binned.sizes[binned.kinds == NUMERIC].sum())
 
     def learn(self) -> list[_Body]:
@@ -221,3 +221,28 @@ class _OneClass:
         members = np.bitwise_count(covers)
         hits = members[:, self.own_words].sum(axis=1)
         return list(zip(hits.tolist(), (members.sum(axis=1) - hits).tolist(), strict=True))
+
+
+def hold_out(rows: Rows, cover: np.ndarray, folds: int, random: np.random.Generator) -> np.ndarray:
+    """A random one in `folds` of the rows of `cover`, with each class in proportion."""
+    held = np.zeros_like(cover)
+    _select(cover, rows.bounds, folds, random.random(size(cover)), held)
+    return held
+
+
+@kernel
+def _select(
+    cover: np.ndarray, bounds: np.ndarray, folds: int, draws: np.ndarray, held: np.ndarray
+) -> None:
+    """Selection sampling, class by class; what one class rounds off is carried to the next."""
+    seen = 0
+    for label in range(len(bounds) - 1):
+        to_come = count(cover, bounds[label], bounds[label + 1])
+        wanted = (seen + to_come) // folds - seen // folds
+        for word in range(bounds[label], bounds[label + 1]):
+            left = cover[word]
+            while left:
+                is_held = draws[seen] * to_come < wanted
+                held[word] |= np.uint64(is_held) << np.uint64(lowest_bit(left))
+                left &= left - ONE
+                seen, to_come, wanted = seen + 1, to_come - 1, wanted - is_held
