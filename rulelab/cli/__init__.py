@@ -56,7 +56,7 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(encoding="utf-8")  # tables hold arrows, whatever the locale
         with _in_one_line(), ending_on_ctrl_c(), warnings.catch_warnings():
             warnings.simplefilter("default", RulelabWarning)
-            warnings.showwarning = _show_warning
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
             return super().invoke(ctx)
 
 
@@ -76,10 +76,6 @@ def _in_one_line() -> Iterator[None]:
             where = f"{error.filename}: " if error.filename else ""
             raise _BadInput(harmless(f"{where}{error.strerror or error}")) from error
         raise
-
-
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    say(f"Warning: {message}")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from rulelab.cli.options import choice, format_option, number_option
+from rulelab.cli.options import FILE, choice, format_option, number_option, read_options
 from rulelab.cli.terminal import emit, say
 from rulelab.errors import InputError
 
@@ -44,13 +44,11 @@ from rulelab.errors import InputError
 @click.option("--rope", type=float, help="For bayes: the largest difference that does not matter.")
 @click.option("--lower-is-better", multiple=True, metavar="M", help="For a measure of your own.")
 @click.option(
-    "--diagram",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Draw the critical-difference diagram as .svg, .pdf or .png.",
+    "--diagram", type=FILE, help="Draw the critical-difference diagram as .svg, .pdf or .png."
 )
 @click.option(
     "--curve",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Draw the measure against size, a line for each grid, as .svg, .pdf or .png.",
 )
 @click.option(
@@ -110,7 +108,6 @@ def compare(
     from dataclasses import replace
     from functools import partial
 
-    from rulelab.cli.file_options import read_options
     from rulelab.comparison.curves import against_named
     from rulelab.comparison.selection import narrowed, with_measures_set
     from rulelab.experiments.results.sources import load_study

@@ -1,13 +1,13 @@
 """The DATA argument and the options for reading it, shared by the commands that take one."""
 
 import warnings
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.file_options import Command, file_options, read_options
+from rulelab.cli.options import Decorator, columns_option, file_options, read_options, together
 from rulelab.cli.terminal import say, working
 from rulelab.errors import InputError, RulelabWarning, listing
 
@@ -17,22 +17,23 @@ if TYPE_CHECKING:
     from rulelab.data.task import Task
 
 
-_COLUMN_FLAGS = {
-    "drop": "Leave these columns out.",
-    "keep": "Use these columns although they look like identifiers, or give the outcome away.",
-    "nominal": "Read these columns as labels, exactly as written.",
-    "sets": "Read these columns as tags, split at commas, semicolons and bars.",
-    "words": "Read these columns as the words of a text.",
-}
-_DATA = [
+#: DATA and every option that `load_data` takes. The command passes them on as keywords.
+data_options = together(
     click.argument("data"),
     click.option("-t", "--target", metavar="COL", help="The class column.  [default: the last]"),
     click.option("--positive", metavar="CLASS", help="The class of interest."),
-    *(
-        click.option(f"--{name}", metavar="COL,...", multiple=True, help=text)
-        for name, text in _COLUMN_FLAGS.items()
+    columns_option("--drop", help="Leave these columns out."),
+    columns_option(
+        "--keep",
+        help="Use these columns although they look like identifiers, or give the outcome away.",
     ),
-]
+    columns_option("--nominal", help="Read these columns as labels, exactly as written."),
+    columns_option(
+        "--sets", help="Read these columns as tags, split at commas, semicolons and bars."
+    ),
+    columns_option("--words", help="Read these columns as the words of a text."),
+    file_options,
+)
 _ROLES = {
     "weight": "How much each row counts.",
     "count": "How many equal cases each row stands for.",
@@ -41,26 +42,14 @@ _ROLES = {
 }
 
 
-def data_options(command: Command) -> Command:
-    """Add DATA and every option that `load_data` takes. The command passes them on as keywords."""
-    command = file_options(command)
-    for option in reversed(_DATA):
-        command = option(command)
-    return command
-
-
-def role_options(*roles: str, independent: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+def role_options(*roles: str, independent: tuple[str, ...] = ()) -> Decorator:
     """Add the options that give a column one of these roles, and `--independent` with any other
     names that it has. `load_data` takes them too."""
-
-    def add(command: Command) -> Command:
-        text = "The rows are separate cases, whatever repeats."
-        command = click.option("--independent", *independent, is_flag=True, help=text)(command)
-        for role in reversed(roles):
-            command = click.option(f"--{role}", metavar="COL", help=_ROLES[role])(command)
-        return command
-
-    return add
+    text = "The rows are separate cases, whatever repeats."
+    return together(
+        *(click.option(f"--{role}", metavar="COL", help=_ROLES[role]) for role in roles),
+        click.option("--independent", *independent, is_flag=True, help=text),
+    )
 
 
 def load_data(
@@ -69,31 +58,24 @@ def load_data(
     """Read a file or a catalogue name, and say on stderr what was understood."""
     from pyarrow import default_memory_pool
 
-    from rulelab.data.files import read_dataset
-    from rulelab.data.files.roles import (
-        COLUMN_ROLES,
-        QUESTION_ROLES,
-        keeping,
-        known_columns,
-        read_with_roles,
-        with_roles,
-    )
+    from rulelab.data.files import read_dataset, roles
 
     options = read_options(flags)
-    roles, numeric = COLUMN_ROLES + QUESTION_ROLES, flags.get("numeric", False)
-    independent = flags["independent"]
-    columns = {role: flags[role] for role in roles if flags.get(role) is not None}
+    numeric, independent = flags.get("numeric", False), flags["independent"]
+    possible = roles.COLUMN_ROLES + roles.QUESTION_ROLES
+    columns = {role: flags[role] for role in possible if flags.get(role) is not None}
     with working("Reading"), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RulelabWarning)
         try:
             if isinstance(source := source_of(data, data_dirs), Path):
-                task = read_with_roles(
+                task = roles.read_with_roles(
                     source, columns, target, positive, options, None, numeric, independent
                 )
             else:
-                columns = known_columns(columns, [*source.X, source.y.name])
-                dataset = read_dataset(source, target, positive, keeping(columns, options), numeric)
-                task = with_roles(dataset, columns, options, independent=independent)
+                columns = roles.known_columns(columns, [*source.X, source.y.name])
+                kept = roles.keeping(columns, options)
+                dataset = read_dataset(source, target, positive, kept, numeric)
+                task = roles.with_roles(dataset, columns, options, independent=independent)
         finally:
             for warning in caught:
                 say(f"Warning: {warning.message}")

@@ -2,16 +2,12 @@
 
 import click
 
-from rulelab.cli.options import format_option
+from rulelab.cli.options import data_dir_option, format_option
 
 
 @click.group(invoke_without_command=True, subcommand_metavar="[show|fetch NAME...]")
-@click.option(
-    "--data-dir",
-    "data_dirs",
-    multiple=True,
-    metavar="FOLDER",
-    help="Also look here, as for each folder in RULELAB_DATA. Repeatable.",
+@data_dir_option(
+    metavar="FOLDER", help="Also look here, as for each folder in RULELAB_DATA. Repeatable."
 )
 @format_option
 @click.pass_context

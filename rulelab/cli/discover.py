@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rulelab.cli.data_options import check_output, data_options, load_data, role_options
-from rulelab.cli.file_options import options_for
-from rulelab.cli.options import format_option, number_option
-from rulelab.cli.report import report_option, write_report
+from rulelab.cli.options import FILE, format_option, number_option, options_for, report_option
+from rulelab.cli.report import write_report
 from rulelab.cli.terminal import emit, working
 from rulelab.errors import InputError
 from rulelab.text.controls import harmless
@@ -28,12 +27,7 @@ _AS_TRAINED = ("missing", "date_order", "usual_decimal", "first_years")
 @click.option("--lower", is_flag=True, help="Seek a lower share, mean, loss or effect.")
 @click.option("--treatment", metavar="COL", help="Seek where this randomised arm does more.")
 @click.option("--control", metavar="VALUE", help="The arm to compare the others with.")
-@click.option(
-    "--model",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Seek where this saved model errs.",
-)
+@click.option("--model", type=FILE, help="Seek where this saved model errs.")
 @click.option("--prediction", metavar="COL", help="Seek where these predictions err.")
 @role_options("weight", "count", "group", independent=("--keep-duplicates",))
 @number_option(
@@ -112,7 +106,6 @@ def discover(
 def _with_predictions(path: Path, options: dict[str, Any]) -> tuple["Task[Target]", list[str]]:
     """The data, with the model's target and what `rulelab predict` says of each row; and what a
     report must warn of."""
-
     from rulelab.cli.new_rows import read_rows
     from rulelab.data.task import Role
     from rulelab.discovery.losses import TRAINING, predictions_of

@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rulelab.cli.data_options import check_output, role_options, source_of
-from rulelab.cli.file_options import file_options, options_for
-from rulelab.cli.new_rows import read_rows
-from rulelab.cli.options import choice, format_option
-from rulelab.cli.report import report_option, write_report
+from rulelab.cli.options import (
+    FILE,
+    choice,
+    file_options,
+    format_option,
+    options_for,
+    report_option,
+)
+from rulelab.cli.report import write_report
 from rulelab.cli.terminal import emit, say, working
 from rulelab.errors import InputError, warn
 
@@ -22,7 +27,7 @@ _ROLES = ("weight", "count", "group")
 
 
 @click.command()
-@click.argument("model", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("model", type=FILE)
 @click.argument("data")
 @click.option("-t", "--target", metavar="COL", help="The class column.  [default: as in training]")
 @click.option("--positive", metavar="CLASS", help="The class of interest.")
@@ -98,6 +103,7 @@ def _last_column(saved: "SavedModel", data: str, flags: dict[str, Any]) -> str:
 def _measured(
     saved: "SavedModel", data: str, target: str, measures: list["Measure"], flags: dict[str, Any]
 ) -> "Evaluation":
+    from rulelab.cli.new_rows import read_rows
     from rulelab.data.dataset import Dataset
     from rulelab.data.files.new_rows import inferred
     from rulelab.data.files.roles import with_roles
@@ -123,15 +129,10 @@ def _measured(
         roles.setdefault("weight", declared)
     X, others = X[~unlabelled], others[~unlabelled]
     y = X[target].astype("str").reset_index(drop=True)
-    rows = with_roles(
-        Dataset(data, X, y), roles, options_for(saved, flags), None, X, flags["independent"]
-    )
+    options, is_independent = options_for(saved, flags), flags["independent"]
+    rows = with_roles(Dataset(data, X, y), roles, options, None, X, is_independent)
     groups = rows.groups
-    if (
-        groups is None
-        and not flags["independent"]
-        and (cases := named_cases(others.take(rows.places)))
-    ):
+    if groups is None and not is_independent and (cases := named_cases(others.take(rows.places))):
         say(f"Rows with one {cases.source} count as one case. If they are not, pass --independent")
         groups = cases.groups
     table, positive = saved.model.table(rows.X), flags["positive"]
@@ -142,9 +143,7 @@ def _measured(
         return found
     X = rows.X.drop(columns=target)
     if not all(measure.is_built_in for measure in measures):  # which may look at any column
-        X = X.join(
-            inferred(others, options_for(saved, flags)).take(rows.places).reset_index(drop=True)
-        )
+        X = X.join(inferred(others, options).take(rows.places).reset_index(drop=True))
     return found.measuring(measures, X)
 
 

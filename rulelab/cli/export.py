@@ -1,29 +1,21 @@
 """`rulelab export`: a saved model as SQL or as a workbook."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from rulelab.cli.data_options import check_output
-from rulelab.cli.options import choice, number_option
+from rulelab.cli.options import FILE, choice, number_option, output_option
 from rulelab.cli.terminal import emit, say, working
 from rulelab.errors import InputError
 
-if TYPE_CHECKING:
-    from rulelab.rules.model_file import SavedModel
-
 
 @click.command()
-@click.argument("model", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("model", type=FILE)
 @click.option("--to", type=choice(["sql", "xlsx"]), required=True, help="What to write.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write here, not to stdout.",
-)
+@output_option(help="Write here, not to stdout.")
 @click.option(
     "--dialect",
     metavar="D",
@@ -47,39 +39,30 @@ def export(
     class, as `rulelab predict` gives them. The workbook has a card or a list on a sheet to read,
     and a sheet of formulas that scores pasted rows.
     """
+    from rulelab.output import writing
+    from rulelab.rules.export import check_excel
     from rulelab.rules.model_file import SavedModel
 
     for name in sql if to == "xlsx" else ["rows"]:
         if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise InputError(f"--{name.replace('_', '-')} does not apply to --to {to}")
     check_output(output, [model])
-    if to == "xlsx":
-        _workbook(SavedModel.read(model), output, rows)
+    saved = SavedModel.read(model)
+    if to == "sql":
+        from rulelab.rules.export.sql import sql_of
+
+        query = sql_of(saved, **sql)
+        if not output:
+            emit(query)
+            return
+        with writing(output, "an export") as file:
+            file.write(query.encode())
     else:
-        _sql(SavedModel.read(model), output, sql)
-    if output:
-        say(f"Wrote {output}")
+        if not output:
+            raise InputError("a workbook needs a file. Name one, as in -o card.xlsx")
+        check_excel()
+        from rulelab.rules.export.workbook import write_xlsx
 
-
-def _sql(saved: "SavedModel", output: Path | None, options: dict[str, Any]) -> None:
-    from rulelab.output import writing
-    from rulelab.rules.export.sql import sql_of
-
-    sql = sql_of(saved, **options)
-    if not output:
-        emit(sql)
-        return
-    with writing(output, "an export") as file:
-        file.write(sql.encode())
-
-
-def _workbook(saved: "SavedModel", output: Path | None, rows: int) -> None:
-    from rulelab.rules.export import check_excel
-
-    if not output:
-        raise InputError("a workbook needs a file. Name one, as in -o card.xlsx")
-    check_excel()
-    from rulelab.rules.export.workbook import write_xlsx
-
-    with working("Writing"):
-        write_xlsx(saved, output, rows)
+        with working("Writing"):
+            write_xlsx(saved, output, rows)
+    say(f"Wrote {output}")

@@ -1,19 +1,14 @@
 """A run's failed cells, with like failures told once."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 import click
 
 from rulelab.cli.terminal import say
 from rulelab.errors import listing
+from rulelab.experiments.folder import ResultFolder
+from rulelab.experiments.results.manifest import Failure
 from rulelab.sequences import distinct, grouped
-
-if TYPE_CHECKING:
-    from rulelab.experiments.folder import ResultFolder
-    from rulelab.experiments.results.manifest import Failure
 
 _MOST_SHOWN = 20
 _MOST_LINES = 4  # of one cause: some libraries append a stack or an essay

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rulelab.cli.data_options import check_output, data_options, load_data, role_options
-from rulelab.cli.file_options import read_options
-from rulelab.cli.report import report_option, write_report
+from rulelab.cli.options import columns_option, output_option, read_options, report_option
+from rulelab.cli.report import write_report
 from rulelab.cli.terminal import say, working
-from rulelab.errors import InputError, listing, unknown, warn
+from rulelab.errors import InputError, blaming, listing, unknown, warn
 from rulelab.text.controls import harmless
 
 if TYPE_CHECKING:
@@ -32,24 +32,14 @@ _DIRECTIONS = {"increasing": 1, "decreasing": -1}
     help="See `rulelab algorithms`.",
 )
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Set a parameter.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Save the model as JSON.",
-)
+@output_option(help="Save the model as JSON.")
 @click.option("--cost-fp", type=float, help="The cost of a false positive.  [default: 1]")
 @click.option("--cost-fn", type=float, help="The cost of a false negative.  [default: 1]")
 @click.option("--prior", type=float, help="The share of positives where the model will be used.")
-@click.option(
-    "--increasing",
-    metavar="COL,...",
-    multiple=True,
-    help="As these columns rise, the probability of the card's class may not fall.",
+@columns_option(
+    "--increasing", help="As these columns rise, the probability of the card's class may not fall."
 )
-@click.option(
-    "--decreasing", metavar="COL,...", multiple=True, help="As these rise, it may not rise."
-)
+@columns_option("--decreasing", help="As these rise, it may not rise.")
 @click.option("--no-validate", is_flag=True, help="Do not measure the method on unseen rows.")
 @report_option
 @role_options("weight", "count", "group", "time")
@@ -130,12 +120,10 @@ def _learner(algorithm: str, settings: tuple[str, ...]) -> "RuleLearner":
         raise InputError(f"{algorithm} learns no rules, so it serves only in `rulelab run`")
     for setting in settings:
         key, has_value, text = setting.partition("=")
-        try:
+        with blaming(f"--set {setting}"):
             if not has_value:
                 raise InputError("write it as KEY=VALUE, such as max_length=3")
             learner.set_params(**{key.strip().replace("-", "_"): read_yaml(text)})
-        except InputError as error:
-            raise InputError(f"--set {setting}: {error}") from error
     learner.check_params()
     return learner
 

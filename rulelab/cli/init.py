@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from rulelab.cli.options import FILE
 from rulelab.errors import InputError
 from rulelab.output import writing
 
@@ -41,7 +42,7 @@ fold_test: corrected-t         # or paired-t
 
 
 @click.command()
-@click.argument("file", default="experiment.yaml", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", default="experiment.yaml", type=FILE)
 def init(file: Path) -> None:
     """Write a commented starter config.
 

@@ -2,37 +2,35 @@
 
 import shlex
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from rulelab.cli.data_options import source_of
-from rulelab.cli.file_options import options_for
+from rulelab.cli.options import options_for
+from rulelab.data.files import read_table
+from rulelab.data.files.cells import split_names
+from rulelab.data.values.columns import Kind
+from rulelab.data.values.labels import as_text, known_spellings
 from rulelab.errors import InputError, listing, unknown, warn
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from rulelab.data.values.columns import Kind
-    from rulelab.rules.drift import Fault
-    from rulelab.rules.model import RuleModel
-    from rulelab.rules.model_file import SavedModel
+from rulelab.rules.drift import FEWEST_EXPECTED, Fault, drift, warn_of_drift
+from rulelab.rules.model import RuleModel
+from rulelab.rules.model_file import SavedModel
 
 
 def read_rows(
-    saved: "SavedModel",
+    saved: SavedModel,
     data: str,
     flags: dict[str, Any],
-    others: "dict[str, Kind] | None" = None,
+    others: dict[str, Kind] | None = None,
     copy: Collection[str] | None = (),
     accepted: Collection[str] | None = None,
-) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The columns that the model tests, with any `others`; and those to `copy`, as
     `read_table` gives them.
 
     With `accepted`, stop for any other column that looks broken.
     """
-    from rulelab.data.files import read_table
-    from rulelab.rules.drift import drift, warn_of_drift
-
     model, source = saved.model, source_of(data, flags["data_dirs"])
     kinds = (others or {}) | model.columns
     X, copied = read_table(source, kinds, options_for(saved, flags), model.known, copy)
@@ -45,11 +43,8 @@ def read_rows(
 
 
 def _refuse_broken(
-    data: str, faults: "dict[str, Fault]", accepted: Collection[str], model: "RuleModel"
+    data: str, faults: dict[str, Fault], accepted: Collection[str], model: RuleModel
 ) -> None:
-    from rulelab.data.files.cells import split_names
-    from rulelab.data.values.labels import known_spellings
-
     accepted = known_spellings(split_names(accepted, model.schema), model.schema)
     if strays := [name for name in accepted if name not in model.schema]:
         raise unknown("--accept column", strays[0], model.columns)
@@ -60,12 +55,9 @@ def _refuse_broken(
         )
 
 
-def _warn_of_absent_labels(model: "RuleModel", X: "pd.DataFrame", said: Collection[str]) -> None:
+def _warn_of_absent_labels(model: RuleModel, X: pd.DataFrame, said: Collection[str]) -> None:
     """A common label that the file never has is likely spelt another way: 1 for TRUE, 7 for 007.
     Of the columns `said`, there is no more to say."""
-    from rulelab.data.values.labels import as_text
-    from rulelab.rules.drift import FEWEST_EXPECTED
-
     trained = sum(model.class_counts)
     expected = FEWEST_EXPECTED * trained / len(X)
     # A rule's rows had one of the labels that it asks for. A lone condition shows, too, how many

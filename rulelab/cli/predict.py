@@ -7,32 +7,24 @@ from typing import Any
 import click
 
 from rulelab.cli.data_options import check_output
-from rulelab.cli.file_options import file_options
-from rulelab.cli.new_rows import read_rows
+from rulelab.cli.options import FILE, columns_option, file_options, output_option
 from rulelab.cli.terminal import emit, say, working
 
 
 @click.command()
-@click.argument("model", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("model", type=FILE)
 @click.argument("data")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write here, not to stdout: as Excel for .xlsx, Parquet for .parquet, else CSV.",
+@output_option(
+    help="Write here, not to stdout: as Excel for .xlsx, Parquet for .parquet, else CSV."
 )
-@click.option(
-    "--copy", metavar="COL,...", multiple=True, help="Repeat these columns, such as an id."
-)
+@columns_option("--copy", help="Repeat these columns, such as an id.")
 @click.option("--explain", is_flag=True, help="Add a card's points, and three reasons for them.")
 @click.option(
     "--adverse",
     metavar="CLASS",
     help="Explain what speaks for this class, as the bad outcome.  [default: the card's class]",
 )
-@click.option(
-    "--accept", metavar="COL,...", multiple=True, help="Score although these columns look broken."
-)
+@columns_option("--accept", help="Score although these columns look broken.")
 @file_options
 def predict(
     model: Path,
@@ -48,6 +40,7 @@ def predict(
 
     Writes CSV: the prediction, the probability of each class, and the rules that decided.
     """
+    from rulelab.cli.new_rows import read_rows
     from rulelab.data.values.options import counted
     from rulelab.rules.model_file import SavedModel
     from rulelab.rules.predictions import PredictionFile, check_format

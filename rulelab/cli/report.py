@@ -1,4 +1,4 @@
-"""`rulelab report`, and the --report option of `fit` and `discover`."""
+"""`rulelab report`, and what the --report option of other commands writes."""
 
 from pathlib import Path
 
@@ -6,13 +6,6 @@ import click
 
 from rulelab.errors import warn
 from rulelab.output import set_aside, writing
-
-report_option = click.option(
-    "--report",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Also write a report, as one HTML file.",
-)
 
 
 def write_report(path: Path, page: str) -> None:

@@ -7,25 +7,19 @@ from pathlib import Path
 import click
 
 from rulelab.cli.interrupts import ending_on_ctrl_c
-from rulelab.cli.options import jobs_option
+from rulelab.cli.options import data_dir_option, folder_option, jobs_option
 from rulelab.cli.terminal import showing_progress
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="results",
-    metavar="DIR",
-    show_default=True,
-    help="The folder for the report and its experiments.",
+@folder_option(
+    default="results", show_default=True, help="The folder for the report and its experiments."
 )
 @jobs_option
-@click.option("--data-dir", multiple=True, metavar="D", help="Look here for stats19 and covtype.")
+@data_dir_option(metavar="D", help="Look here for stats19 and covtype.")
 @click.option("--full", is_flag=True, help="Also run the other readings and fold seeds.")
 @ending_on_ctrl_c("Interrupted. The same command goes on from the finished cells.")
-def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: bool) -> None:
+def reproduce(output: Path, jobs: int | None, data_dirs: tuple[str, ...], full: bool) -> None:
     """Rebuild both papers, and say claim by claim what reproduces.
 
     Writes DIR/README.md and all that it links to, offline. An experiment that needs absent data
@@ -39,7 +33,7 @@ def reproduce(output: Path, jobs: int | None, data_dir: tuple[str, ...], full: b
     from rulelab.reports.tables.run import run_tables
     from rulelab.text.tables import TextTable, render
 
-    folders, writer = data_folders(data_dir), FolderWriter(output)
+    folders, writer = data_folders(data_dirs), FolderWriter(output)
     writer.check(report.PAGES)
     failed, skipped = [], defaultdict(list)
     for part in parts.PARTS:

@@ -1,7 +1,5 @@
 """rulelab run"""
 
-from __future__ import annotations
-
 import gc
 import re
 import sys
@@ -10,29 +8,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulelab.cli.failures import show_failures
 from rulelab.cli.interrupts import ending_on_ctrl_c
-from rulelab.cli.options import jobs_option
+from rulelab.cli.options import data_dir_option, folder_option, jobs_option
 from rulelab.cli.terminal import say, showing_progress
 from rulelab.errors import InputError, listing, warn
 
 if TYPE_CHECKING:
     from rulelab.experiments.config import Config
-    from rulelab.experiments.execution.plan import Plan
 
 
 @click.command()
 @click.argument("config")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The result folder.  [default: results/<name>]",
-)
+@folder_option(help="The result folder.  [default: results/<name>]")
 @jobs_option
 @click.option("--datasets", multiple=True, metavar="A,B", help="Only these of the data sets.")
-@click.option("--data-dir", multiple=True, metavar="D", help="Look for data sets here too.")
+@data_dir_option(metavar="D", help="Look for data sets here too.")
 @click.option("--scheduler", metavar="tcp://HOST:PORT", help="Run on this Dask cluster.")
 @click.option("--force", is_flag=True, help="Compute stored cells again.")
 @click.option("--dry-run", is_flag=True, help="Check everything and show what would run.")
@@ -43,7 +33,7 @@ def run(
     output: Path | None,
     jobs: int | None,
     datasets: tuple[str, ...],
-    data_dir: tuple[str, ...],
+    data_dirs: tuple[str, ...],
     scheduler: str | None,
     force: bool,
     dry_run: bool,
@@ -60,12 +50,15 @@ def run(
     # No second core shortens start-up and exit, and much of both goes on sweeping the libraries'
     # objects, which are never garbage.
     gc.disable()
+    from rulelab.cli.failures import show_failures
     from rulelab.experiments.config import bundled_configs, load_config
     from rulelab.experiments.execution.plan import plan_experiment
     from rulelab.experiments.folder import ResultFolder
     from rulelab.experiments.results.repeat import agreement, folder_named
+    from rulelab.experiments.results.store import open_store
     from rulelab.experiments.runner import run_experiment
-    from rulelab.reports.tables.run import write_tables
+    from rulelab.reports.tables.run import plan_table, write_tables
+    from rulelab.text.tables import render
 
     gc.freeze()
     gc.enable()
@@ -75,7 +68,7 @@ def run(
     if published := None if is_bundled else folder_named(Path(config)):
         earlier = ResultFolder(published)
         original = earlier.manifest, earlier.scores  # read now, as -o may name the same folder
-        settings = _repeating(earlier.path, data_dir, names, trust)
+        settings = _repeating(earlier.path, data_dirs, names, trust)
     else:
         settings = load_config(config)
     name = settings.name + "-repeat" * bool(original)
@@ -83,7 +76,10 @@ def run(
     if published and not output and folder.resolve() == published.resolve():
         folder = folder.with_name(f"{folder.name}-repeat")
     if dry_run:
-        _show_plan(plan_experiment(settings, names, data_dir), folder, force)
+        plan = plan_experiment(settings, names, data_dirs)
+        with open_store(folder) as store:
+            stored = set() if force else plan.stored(store)
+        click.echo(render(plan_table(plan, stored, folder)), nl=False)
         return
     printed = []
     with showing_progress() as progress, showing_progress("measure") as measuring:
@@ -91,7 +87,7 @@ def run(
             settings,
             folder,
             datasets=names,
-            data_dirs=data_dir,
+            data_dirs=data_dirs,
             jobs=jobs,
             scheduler=scheduler,
             force=force,
@@ -115,7 +111,7 @@ def _refuse_loss(loss: str) -> None:
 
 def _repeating(
     folder: Path, data_dirs: tuple[str, ...], datasets: list[str], is_trusted: bool
-) -> Config:
+) -> "Config":
     from rulelab.experiments.results import repeat
 
     settings = repeat.config_in(folder, data_dirs)
@@ -139,13 +135,3 @@ def _ask_for_trust(folder: Path, config: Path, names: list[str]) -> None:
             return
         told = "nothing was run."
     raise InputError(f"{told} If you trust it, add --trust")
-
-
-def _show_plan(plan: Plan, folder: Path, force: bool) -> None:
-    from rulelab.experiments.results.store import open_store
-    from rulelab.reports.tables.run import plan_table
-    from rulelab.text.tables import render
-
-    with open_store(folder) as store:
-        stored = set() if force else plan.stored(store)
-    click.echo(render(plan_table(plan, stored, folder)), nl=False)
