@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -10,10 +10,9 @@ from joblib import cpu_count
 
 from rulelab.errors import InputError, listing, warn
 from rulelab.experiments.config import Config
-from rulelab.experiments.execution.cell import Cell, Outcome
+from rulelab.experiments.execution.cell import Outcomes
 from rulelab.experiments.execution.cluster import run_on_cluster
 from rulelab.experiments.execution.plan import Folders, Plan, plan_experiment
-from rulelab.experiments.execution.scoring import lacking
 from rulelab.experiments.execution.workers import run_locally
 from rulelab.experiments.folder import ResultFolder
 from rulelab.experiments.results import REPEAT, REPORT, RULES, TABLES, TUNING
@@ -69,7 +68,13 @@ def run_experiment(
         if force:  # so that, if this run is cut short, a plain rerun finishes it
             store.discard(plan.keys().values())
         jobs = jobs or cpu_count()
-        causes, computed = _compute(plan, store, jobs, scheduler, progress)
+        batches = plan.to_do(plan.stored(store))
+        if scheduler:
+            outcomes = run_on_cluster(batches, scheduler, config.time_limit)
+        else:
+            outcomes = run_locally(batches, jobs, config.time_limit)
+        computed = sum(len(batch.cells) for batch in batches)
+        causes = _keep(outcomes, computed, store, progress)
         causes |= _measure_the_rest(plan, store, causes, jobs, measuring)
         timings = Timings(seconds=round(time.monotonic() - start, 3), cells_computed=computed)
         results.write(
@@ -105,33 +110,16 @@ def _pass_on(warnings: dict[str, dict[str, int]]) -> None:
         warn(f"run.json has {more} more warning(s) like these")
 
 
-def _compute(
-    plan: Plan, store: Store, jobs: int, scheduler: str | None, progress: Progress
-) -> tuple[dict[str, str], int]:
-    """Store the missing cells. Gives the cause of each failure by key, and the number tried."""
-    batches, limit = plan.to_do(plan.stored(store)), plan.config.time_limit
-    total = sum(len(batch.cells) for batch in batches)
-    progress(0, total)
-    if not batches:
-        return {}, total
-    if scheduler:
-        return _keep(run_on_cluster(batches, scheduler, limit), total, store, progress), total
-    return _keep(run_locally(batches, jobs, limit), total, store, progress), total
-
-
 def _measure_the_rest(
     plan: Plan, store: Store, failed: dict[str, str], jobs: int, progress: Progress
 ) -> dict[str, str]:
     """Give stored cells the scores that they lack. Gives the cause of each failure by key."""
     cells = {cell.key: cell for batch in plan.batches for cell in batch.cells}
-    wanting = {
-        key: lacking(store.summary_and_text(key)[0], cells[key]) for key in cells.keys() - failed
-    }
+    finished = cells.keys() - failed
+    wanting = {key: cells[key].lacking(store.summary_and_text(key)[0]) for key in finished}
     batches = plan.to_do(key for key in cells if not wanting.get(key))
     if not batches:
         return {}
-    total = sum(len(batch.cells) for batch in batches)
-    progress(0, total)
 
     def blamed(key: str, cause: str) -> str:
         """A crash or a hang does not say whose it was."""
@@ -139,16 +127,15 @@ def _measure_the_rest(
         return cause if cause.startswith(own) else f"{listing(own) or 'measuring'}: {cause}"
 
     outcomes = run_locally(batches, jobs, plan.config.time_limit, store.get)
-    causes = _keep(outcomes, total, store, progress)
+    causes = _keep(outcomes, sum(len(batch.cells) for batch in batches), store, progress)
     return {key: blamed(key, cause) for key, cause in causes.items()}
 
 
-def _keep(
-    outcomes: Generator[tuple[Cell, Outcome], None, None],
-    total: int,
-    store: Store,
-    progress: Progress,
-) -> dict[str, str]:
+def _keep(outcomes: Outcomes, total: int, store: Store, progress: Progress) -> dict[str, str]:
+    """Store the results as they come. Gives the cause of each failure by key."""
+    progress(0, total)
+    if not total:  # no worker is started, and no scheduler is asked
+        return {}
     causes = {}
     with closing(outcomes):
         for done, (cell, outcome) in enumerate(outcomes, 1):

@@ -457,7 +457,7 @@ def test_weights_reach_a_step_that_knows_no_routing():
 def test_weights_that_an_inner_learner_would_not_get_are_refused(outer):
     inner = {"name": PIPELINE, "steps": [SCALER, "sklearn.neighbors.KNeighborsClassifier"]}
     with pytest.raises(InputError, match="the fit of KNeighborsClassifier has no sample_weight"):
-        expanded({"name": outer, "estimator": inner})[0].fit_arguments(WEIGHTED)
+        expanded({"name": outer, "estimator": inner})[0].check_roles(WEIGHTED)
 
 
 @pytest.mark.parametrize("name", [TREE, "sklearn.tree.ExtraTreeClassifier", "others.Subtree"])

@@ -208,7 +208,7 @@ def test_the_others_take_more_classes(peer):
 def test_weights_that_would_be_ignored_are_refused(peer):
     for entry in ENTRIES[peer], {"name": ONE_VS_REST, "estimator": ENTRIES[peer]}:
         with pytest.raises(InputError, match="cannot use weights"):
-            expanded(entry)[0].fit_arguments(awkward(weight=np.ones(240)))
+            expanded(entry)[0].check_roles(awkward(weight=np.ones(240)))
 
 
 def test_lightgbm_is_given_labels_and_gaps_as_they_are_and_the_classes_by_name():

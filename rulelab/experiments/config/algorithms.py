@@ -17,16 +17,9 @@ from rulelab.errors import InputError, blaming, listing, unknown, warn
 from rulelab.experiments.config import Config, known_discretizer
 from rulelab.experiments.config.parameters import FLAGS, EntryReader
 from rulelab.experiments.config.sections import AlgorithmEntry
+from rulelab.experiments.plugins import nested
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of, grid_points, takes_any
 from rulelab.experiments.plugins.forms import Form
-from rulelab.experiments.plugins.nested import (
-    CLASS,
-    IMPLIED,
-    inner_estimators,
-    is_nested,
-    nested_names,
-    short_name,
-)
 from rulelab.experiments.plugins.peers import PEERS, package_of, peer_of, readers_among
 from rulelab.learners.base import Learner
 from rulelab.limits import RUN_CELLS
@@ -65,10 +58,8 @@ def _naming_all_that_lack(entries: list[AlgorithmEntry]) -> Iterator[None]:
     except InputError as error:
         first, *later = dict.fromkeys(entry.name.partition(".")[0] for entry in entries)
         if first in PEERS and str(error).endswith(PEERS[first].requirement):
-            more = [
-                PEERS[each].requirement for each in later if each in PEERS and not find_spec(each)
-            ]
-            error.args = (" ".join([str(error), *more]),)
+            absent = [each for each in later if each in PEERS and not find_spec(each)]
+            error.args = (" ".join([str(error), *(PEERS[each].requirement for each in absent)]),)
         raise
 
 
@@ -152,8 +143,8 @@ def _fit_arguments(given: Any, learner: Any) -> dict[str, Any]:
 
 def _label(name: str, params: dict[str, Any]) -> str:
     """`Pipeline(StandardScaler,SVC)` for one that holds others."""
-    inner = ",".join(map(short_name, nested_names(params)))
-    return f"{short_name(name)}({inner})" if inner else name
+    inner = ",".join(map(nested.short_name, nested.nested_names(params)))
+    return f"{nested.short_name(name)}({inner})" if inner else name
 
 
 def described(params: dict[str, Any]) -> str:
@@ -162,11 +153,11 @@ def described(params: dict[str, Any]) -> str:
 
 def shown(value: Any) -> str:
     """A parameter's value as a config would spell it; an estimator, as Python would."""
-    if is_nested(value):
-        implied = [CLASS, *value.get(IMPLIED, ()), IMPLIED]
+    if nested.is_nested(value):
+        implied = [nested.CLASS, *value.get(nested.IMPLIED, ()), nested.IMPLIED]
         params = described({key: part for key, part in value.items() if key not in implied})
-        return short_name(value[CLASS]) + (f"({params})" if params else "")
-    if isinstance(value, list) and any(nested_names(value)):
+        return nested.short_name(value[nested.CLASS]) + (f"({params})" if params else "")
+    if isinstance(value, list) and any(nested.nested_names(value)):
         return f"[{','.join(map(shown, value))}]"
     return value if isinstance(value, str) else json.dumps(value, default=repr)
 
@@ -212,14 +203,14 @@ def _check_params(learner: Any, deep: bool) -> None:
         learner.check_params()
     elif hasattr(learner, "_parameter_constraints"):
         learner._validate_params()
-    for inner in inner_estimators(learner) if deep else ():
+    for inner in nested.inner_estimators(learner) if deep else ():
         _check_params(inner, deep)
 
 
 def _needs_encoding(learner: Any) -> bool:
     """For those that pass the table on untouched, whether the first to read it does."""
     if type(learner) in (Pipeline, OneVsRestClassifier):
-        return all(map(_needs_encoding, inner_estimators(learner)[:1]))
+        return all(map(_needs_encoding, nested.inner_estimators(learner)[:1]))
     if isinstance(learner, ColumnTransformer):  # it picks columns by the table's own names
         return False
     if (known := peer_of(type(learner)).encode) is not None:

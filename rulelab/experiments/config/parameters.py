@@ -7,11 +7,11 @@ from typing import Any
 from rulelab.errors import InputError, blaming, unknown
 from rulelab.experiments.config import Config, respelt_discretizer
 from rulelab.experiments.config.sections import Grid, is_import_path, respelt, respelt_keys
-from rulelab.experiments.execution.workers import check_import
-from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of, is_inner, takes_any
-from rulelab.experiments.plugins.importing import Source, local_sources
+from rulelab.experiments.execution.workers import checked_sources
+from rulelab.experiments.plugins.algorithm import class_named, defaults_of, is_inner, takes_any
+from rulelab.experiments.plugins.importing import Source
 from rulelab.experiments.plugins.nested import CLASS, IMPLIED, NAMED_LISTS, nested_names, short_name
-from rulelab.experiments.plugins.peers import PEERS, package_of, peer_of
+from rulelab.experiments.plugins.peers import PEERS, defined_in, package_of, peer_of
 from rulelab.experiments.plugins.seeds import RunSeed
 from rulelab.learners.base import Learner
 from rulelab.learners.registry import LEARNERS
@@ -27,25 +27,25 @@ class EntryReader:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._imported: dict[str, Algorithm] = {}
+        self._sources: dict[str, tuple[Source, ...]] = {}  # the files that each name needs
 
     def imported(self, given: str) -> tuple[str, Any]:
         """The class, and its name in our spelling."""
         name = respelt(given, LEARNERS)
-        if name not in self._imported:
-            self._imported[name] = self._found(name)
-        return name, self._imported[name].learner_class()
+        if name not in self._sources:
+            self._sources[name] = () if name in LEARNERS else self._found(name)
+        return name, class_named(name, self._sources[name])
 
     def sources(self, names: Iterable[str]) -> tuple[Source, ...]:
         """The files beside the config that these classes need."""
-        found = {each.module: each for name in names for each in self._imported[name].sources}
+        found = {each.module: each for name in names for each in self._sources[name]}
         return tuple(found[module] for module in sorted(found))
 
     def understood(self, grids: list[Grid], name: str, nested: Collection[str]) -> list[Grid]:
         """`nested` are parameters that are said to hold estimators."""
         learner = self.imported(name)[1]
         defaults = defaults_of(learner)
-        is_holder = _package(learner.__init__) in _HOLDERS
+        is_holder = defined_in(learner.__init__) in _HOLDERS
         has_steps = any(key in defaults for key in NAMED_LISTS)
         nested = [respelt(key, defaults) for key in nested]
 
@@ -82,9 +82,7 @@ class EntryReader:
             params["random_state"] = RunSeed(self._config.validation.seed)
         return {key: value for key, value in params.items() if key not in given}
 
-    def _found(self, name: str) -> Algorithm:
-        if name in LEARNERS:
-            return Algorithm(name, name)
+    def _found(self, name: str) -> tuple[Source, ...]:
         if "." not in name:
             error = unknown("algorithm", name, LEARNERS)
             raise InputError(f"{error}; or name a class by its import path, as in mine.MyLearner")
@@ -92,9 +90,7 @@ class EntryReader:
             raise InputError(
                 "is not an import path. For MyLearner in mine.py, write mine.MyLearner"
             )
-        plugin = Algorithm(name, name, sources=local_sources(name, self._config.file.parent))
-        check_import(plugin)
-        return plugin
+        return checked_sources(name, self._config.file.parent)
 
     def _estimators(self, value: Any, key: str = "", is_due: bool = False) -> Any:
         """`value`, with each estimator in it read. Where one `is_due`, a bare name is one too."""
@@ -153,10 +149,6 @@ class EntryReader:
             implied = self.implied(learner, grid)
             params = {key: values[0] for key, values in grid.items()}
             return {CLASS: name, **params, **implied, IMPLIED: list(implied)}
-
-
-def _package(function: Any) -> str:
-    return (getattr(function, "__module__", None) or "").partition(".")[0]
 
 
 def _is_class_name(text: str) -> bool:

@@ -1,6 +1,6 @@
 """A cell, which is one algorithm on one fold, and what comes of it."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,6 +30,10 @@ class Cell:
         if metric.needs_rules:
             facts += map(str, self.convention)
         return " ".join([*facts, str(self.positive)])
+
+    def lacking(self, summary: "Summary") -> list[Metric]:
+        """Its metrics that have no score yet, or one that was taken another way."""
+        return [m for m in self.metrics if summary.bases.get(m.name) != self.basis(m)]
 
 
 class Batch(NamedTuple):
@@ -78,3 +82,4 @@ class Result(NamedTuple):
 
 
 Outcome = Result | str  # or the cause of a failure
+Outcomes = Generator[tuple[Cell, Outcome], None, None]

@@ -8,12 +8,12 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from rulelab.errors import InputError, warn
-from rulelab.experiments.execution.cell import Batch, Cell, Outcome
+from rulelab.experiments.execution.cell import Batch, Outcome, Outcomes
 from rulelab.experiments.execution.workers import Worker, wait_for
 from rulelab.experiments.plugins.algorithm import Algorithm
 from rulelab.experiments.plugins.metric import Metric
@@ -28,9 +28,7 @@ _idle: dict[Worker, tuple[str, threading.Timer]] = {}
 _lock = threading.Lock()
 
 
-def run_on_cluster(
-    batches: list[Batch], scheduler: str, time_limit: float | None
-) -> Generator[tuple[Cell, Outcome], None, None]:
+def run_on_cluster(batches: list[Batch], scheduler: str, time_limit: float | None) -> Outcomes:
     """Each cell's outcome, a fold at a time."""
     try:
         import distributed
@@ -114,29 +112,23 @@ def _submit(
     for number, batch in enumerate(batches):
         # Pickled here, so that Dask does not look inside the parameters for tasks.
         work = pickle.dumps((batch.fold, batch.cells, codes))
-        key = _task_key(run, number)
-        data = datasets[batch.task]
-        tasks[client.submit(_run_batch, data, work, run, number, time_limit, key=key)] = batch
+        data, key = datasets[batch.task], f"rulelab-fold-{run}-{number}"
+        tasks[client.submit(_run_batch, data, work, run, time_limit, key=key)] = batch
     return tasks
 
 
-def _task_key(run: str, number: int) -> str:
-    return f"rulelab-fold-{run}-{number}"
-
-
-def _is_wanted(key: str) -> bool:
+def _is_wanted() -> bool:
     """Dask cannot stop a running task, but its scheduler forgets one whose run has ended."""
     import distributed
 
-    here = distributed.get_worker().address
+    worker = distributed.get_worker()
+    here, key = worker.address, worker.get_current_task()
     with suppress(OSError, KeyError):  # the scheduler has gone, or has given this worker up
         return key in distributed.get_client().processing([here])[here]
     return False
 
 
-def _run_batch(
-    dataset: Any, work: bytes, run: str, number: int, time_limit: float | None
-) -> list[Outcome]:
+def _run_batch(dataset: Any, work: bytes, run: str, time_limit: float | None) -> list[Outcome]:
     import distributed
 
     fold, cells, codes = pickle.loads(work)
@@ -145,14 +137,14 @@ def _run_batch(
     outcomes, looked = [], time.monotonic()
     for cell in cells:
         worker.begin(cell, batch)
-        while not (ended := worker.poll()):
+        while (outcome := worker.poll()) is None:
             if time.monotonic() - looked > _LOOK_SECONDS:
                 looked = time.monotonic()
-                if not _is_wanted(_task_key(run, number)):
+                if not _is_wanted():
                     worker.stop()
                     raise distributed.Reschedule
             wait_for([worker])
-        outcomes.append(ended[1])
+        outcomes.append(outcome)
     # The timer is for a run that is killed before it can retire its workers.
     timer = threading.Timer(_IDLE_SECONDS, _retire_run, [run, worker])
     timer.daemon = True

@@ -23,9 +23,8 @@ from rulelab.experiments.config.patterns import spelt_out
 from rulelab.experiments.config.sections import DatasetEntry, Resampling, chosen, respelt
 from rulelab.experiments.execution.axes import along_axes, in_force, labelled
 from rulelab.experiments.execution.cell import Batch, Cell
-from rulelab.experiments.execution.workers import check_import
+from rulelab.experiments.execution.workers import checked_sources
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of
-from rulelab.experiments.plugins.importing import local_sources
 from rulelab.experiments.plugins.metric import Metric, columns_of, metric_named
 from rulelab.experiments.plugins.nested import CLASS, IMPLIED, with_steps
 from rulelab.experiments.plugins.versions import digest
@@ -124,9 +123,8 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
                 unplaced = [replace(c, key=digest(c.key, c.positive)) for c in unplaced]
             batches += [_batch(task, fold, unplaced) for fold in folds]
     if not loaded:
-        raise InputError(
-            f"{config.file}: there is no data to run on. {'. '.join(not_run.values())}"
-        )
+        reasons = ". ".join(not_run.values())
+        raise InputError(f"{config.file}: there is no data to run on. {reasons}")
     for name, reason in not_run.items():
         warn(f"{name} is not run: {reason}")
     config = config.replace(datasets=[entry for _, entry in entries], baseline=baseline)
@@ -136,7 +134,7 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
 
 def _metric(name: str, config: Config) -> Metric:
     if "." in (path := name.removeprefix(TRAIN)):
-        check_import(Algorithm(path, path, sources=local_sources(path, config.file.parent)))
+        checked_sources(path, config.file.parent)
     return metric_named(name, config.file.parent)
 
 
@@ -190,7 +188,7 @@ def _cell(
 ) -> Cell:
     """The algorithm's cell on this data set, with a key that still lacks the fold."""
     algorithm = _with_positive(algorithm, task)
-    algorithm.fit_arguments(task)
+    algorithm.check_roles(task)
     cell = replace(usual, algorithm=algorithm, positive=task.target.positive_text)
     facts = [algorithm.identity(), code, cell.seed, in_force(algorithm.axes)]
     if algorithm.tune:
@@ -221,9 +219,8 @@ def _with_positive(algorithm: Algorithm, task: Task[Target]) -> Algorithm:
                 return replace(algorithm, params=algorithm.params | {"positive": positive})
         for params in settings:
             if params.get("positive") is not None and issubclass(learner, Learner):
-                class_index(
-                    task.target.texts, params["positive"], f"positive class of {task.name}:"
-                )
+                what = f"positive class of {task.name}:"
+                class_index(task.target.texts, params["positive"], what)
     return algorithm
 
 

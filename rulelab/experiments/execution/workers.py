@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
@@ -26,11 +26,12 @@ from threadpoolctl import threadpool_limits
 from rulelab.data.dataset import Dataset
 from rulelab.errors import InputError
 from rulelab.evaluation.folds import Fold
-from rulelab.experiments.execution.cell import Batch, Cell, Outcome, Result
+from rulelab.experiments.execution.cell import Batch, Cell, Outcome, Outcomes, Result
 from rulelab.experiments.execution.compute import measured_again, run_cell
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of
 from rulelab.experiments.plugins.failures import cause
 from rulelab.experiments.plugins.forking import start_method
+from rulelab.experiments.plugins.importing import Source, local_sources
 
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 _LOOK_SECONDS = 1.0
@@ -44,7 +45,7 @@ def run_locally(
     jobs: int,
     time_limit: float | None,
     stored: Callable[[str], Result] | None = None,
-) -> Generator[tuple[Cell, Outcome], None, None]:
+) -> Outcomes:
     """Each cell's outcome as it ends. A worker keeps to one fold until no fresh fold is left.
 
     If the cells are `stored`, they are only given the scores that they lack.
@@ -56,6 +57,7 @@ def run_locally(
     jobs = min(jobs, sum(len(batch.cells) for batch in batches))
     workers = [Worker(start_method(), time_limit) for _ in range(jobs)]
     shares: dict[Worker, tuple[Batch, deque[Cell]]] = {}
+    running: dict[Worker, Cell] = {}
 
     def keep_busy(worker: Worker) -> None:
         if worker not in shares or not shares[worker][1]:
@@ -64,7 +66,7 @@ def run_locally(
             )
         batch, cells = shares[worker]
         if cells:
-            cell = cells.popleft()
+            cell = running[worker] = cells.popleft()
             worker.begin(cell, batch, stored(cell.key) if stored else None)
 
     try:
@@ -72,12 +74,13 @@ def run_locally(
             worker.start()
         for worker in workers:
             keep_busy(worker)
-        while busy := [worker for worker in workers if worker.cell]:
-            wait_for(busy)
-            for worker in busy:
-                if ended := worker.poll():
+        while running:
+            wait_for(running)
+            for worker in list(running):
+                if (outcome := worker.poll()) is not None:
+                    cell = running.pop(worker)
                     keep_busy(worker)
-                    yield ended
+                    yield cell, outcome
     finally:
         for worker in workers:
             worker.stop()
@@ -90,7 +93,6 @@ class Worker:
         self._context: Any = multiprocessing.get_context(method)
         self._time_limit = time_limit or float("inf")
         self._process: Any = None
-        self.cell: Cell | None = None
         self.deadline = float("inf")
 
     def start(self) -> None:
@@ -105,19 +107,11 @@ class Worker:
         if self._process is None or not self._process.is_alive():
             self.stop()
             self.start()
-        self.cell, self.deadline = cell, float("inf")
+        self.deadline = float("inf")
         content = batch.task.fingerprint, batch.task.target.positive_text
         is_new, self._content = content != self._content, content
         with suppress(ConnectionError):  # `poll` reports the death
             self.connection.send((cell, batch.task if is_new else None, batch.fold, stored))
-
-    def poll(self) -> tuple[Cell, Outcome] | None:
-        """The cell and its outcome, once there is one."""
-        cell, outcome = self.cell, self._outcome()
-        if cell is None or outcome is None:
-            return None
-        self.cell = None
-        return cell, outcome
 
     def stop(self) -> int | None:
         process, self._process = self._process, None
@@ -127,7 +121,8 @@ class Worker:
         self.connection.close()
         return status
 
-    def _outcome(self) -> Outcome | None:
+    def poll(self) -> Outcome | None:
+        """The outcome of the cell that it began, once there is one."""
         is_alive = self._process.is_alive()
         try:
             while self.connection.poll():
@@ -151,14 +146,16 @@ def wait_for(workers: Iterable[Worker]) -> None:
     wait(deadlines, max(0, min(min(deadlines.values()) - time.monotonic(), _LOOK_SECONDS)))
 
 
-def check_import(algorithm: Algorithm) -> None:
-    """Import a plug-in in a process of its own first: a crash in this one could not be reported."""
-    module = algorithm.name.rpartition(".")[0]
-    is_loaded = not algorithm.sources and module in sys.modules
-    if is_loaded or (algorithm.name, algorithm.sources) in _importable:
-        return
+def checked_sources(name: str, folder: Path) -> tuple[Source, ...]:
+    """A plug-in's files in `folder`. It is imported in a process of its own first: a crash in this
+    one could not be reported."""
+    module, sources = name.rpartition(".")[0], local_sources(name, folder)
+    if (not sources and module in sys.modules) or (name, sources) in _importable:
+        return sources
     context: Any = multiprocessing.get_context(start_method())
-    process = context.Process(target=_import_unheard, args=(algorithm,))
+    process = context.Process(
+        target=_import_unheard, args=(Algorithm(name, name, sources=sources),)
+    )
     process.start()
     try:
         while process.is_alive():  # a process that it starts may hold the sentinel open
@@ -167,10 +164,11 @@ def check_import(algorithm: Algorithm) -> None:
         status = _killed(process)
     if status != _SURVIVED:
         raise InputError(
-            f"cannot import {algorithm.name}: it ends the process ({_ending(status)}). "
+            f"cannot import {name}: it ends the process ({_ending(status)}). "
             f"To see where, run `python -X faulthandler -c 'import {module}'`"
         )
-    _importable.add((algorithm.name, algorithm.sources))
+    _importable.add((name, sources))
+    return sources
 
 
 def _import_unheard(algorithm: Algorithm) -> None:

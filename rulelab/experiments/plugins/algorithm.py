@@ -42,22 +42,14 @@ class Algorithm:
 
     def identity(self) -> list[Any]:
         """The plain values that its results depend on, apart from `tune`, `axes` and its code."""
-        return [
-            self.name,
-            sorted(self.params.items()),
-            self.encode,
-            sorted(self.fit.items()),
-            self.form,
-        ]
+        params, fit = sorted(self.params.items()), sorted(self.fit.items())
+        return [self.name, params, self.encode, fit, self.form]
 
     def learner_class(self) -> Any:
         return self.class_named(self.name)
 
     def class_named(self, name: str) -> Any:
-        if name in LEARNERS:
-            return learner_class(name)
-        found = import_class(name, self.sources)
-        return adapted(found) if isinstance(found, type) else found
+        return class_named(name, self.sources)
 
     def class_names(self) -> list[str]:
         """Its own, and those of the estimators in its parameters, tuned or not."""
@@ -87,11 +79,10 @@ class Algorithm:
                 weights.request(learner, name)
             learner.fit(X, y, **roles | arguments)
 
-    def fit_arguments(self, task: Task[Target]) -> dict[str, Any]:
-        """The weights and groups that it takes. Weights that it would not use are refused."""
-        if not task.roles:
-            return {}
-        return [self._roles(self.build(**each), task) for each in self.candidates()][-1]
+    def check_roles(self, task: Task[Target]) -> None:
+        """Refuse weights that it would not use."""
+        for candidate in self.candidates() if task.roles else ():
+            self._roles(self.build(**candidate), task)
 
     def _roles(self, learner: Any, task: Task[Target]) -> dict[str, Any]:
         roles = {"sample_weight": task.weights, "groups": task.stated_cases}
@@ -121,6 +112,13 @@ class Algorithm:
     def code_version(self) -> str:
         sources = [(source.module, source.content) for source in self.sources]
         return digest(engine_version(), sources, self.packages())
+
+
+def class_named(name: str, sources: tuple[Source, ...]) -> Any:
+    if name in LEARNERS:
+        return learner_class(name)
+    found = import_class(name, sources)
+    return adapted(found) if isinstance(found, type) else found
 
 
 def grid_points(grid: dict[str, list[Any]]) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ _NOT_THE_USERS = (Path(rulelab.__file__).parent, Path(sysconfig.get_path("stdlib
 def cause(error: BaseException, sources: Iterable[Source] = ()) -> str:
     """The error, with the deepest line of the user's code that led to it, or else its own line."""
     frames = traceback.extract_tb(error.__traceback__)
-    files = {source.path: _from_config(source) for source in sources}
+    files = {source.path: source.file for source in sources}
     own = [f for f in frames if f.filename in files] or [f for f in frames if _is_users(f.filename)]
     is_worded = isinstance(error, InputError)
     text = str(error).strip() if is_worded else f"{type(error).__name__}: {str(error).strip()}"
@@ -44,13 +44,6 @@ def _expression(step: TracebackType) -> int:
     while at > 0 and positions[at - 1] == positions[at]:
         at -= 1
     return at
-
-
-def _from_config(source: Source) -> str:
-    """Its path from the config's folder: run.json gets published."""
-    path = Path(source.path)
-    depth = source.module.count(".") + 1 + (path.name == "__init__.py")
-    return "/".join(path.parts[-depth:])
 
 
 def _is_users(filename: str) -> bool:

@@ -28,10 +28,18 @@ class Source:
     path: str
     content: bytes
 
+    @property
+    def is_package(self) -> bool:
+        return Path(self.path).name == "__init__.py"
+
+    @property
+    def file(self) -> str:
+        """Its path from the config's folder, which may be published."""
+        return self.module.replace(".", "/") + ("/__init__.py" if self.is_package else ".py")
+
     def imports(self) -> list[str]:
         """Every name that its import statements may load as a module."""
-        is_package = Path(self.path).name == "__init__.py"
-        package = self.module if is_package else self.module.rpartition(".")[0]
+        package = self.module if self.is_package else self.module.rpartition(".")[0]
         names = []
         for node in ast.walk(ast.parse(self.content, self.path)):
             if isinstance(node, ast.Import):
@@ -120,8 +128,7 @@ class _Finder(MetaPathFinder):
             sys.meta_path.insert(0, self)
 
     def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        source = self._sources.get(fullname)
-        if source is None:
+        if (source := self._sources.get(fullname)) is None:
             return None
         return spec_from_file_location(fullname, source.path, loader=_SourceLoader(source))
 

@@ -56,10 +56,14 @@ def one_vs_rest(name: str) -> str:
     return f"For a learner of two classes on more, write {entry}"
 
 
+def defined_in(function: Any) -> str:
+    return (getattr(function, "__module__", None) or "").partition(".")[0]
+
+
 def package_of(cls: Any) -> str:
     """That of its `fit`: a subclass that brings its own may want other input than its base."""
-    module = getattr(getattr(cls, "fit", None), "__module__", None) or ""
-    return "wittgenstein" if module == __name__ else module.partition(".")[0]
+    fit = getattr(cls, "fit", None)
+    return "wittgenstein" if fit is Wittgenstein.fit else defined_in(fit)
 
 
 def peer_of(cls: Any) -> Peer:
@@ -72,11 +76,6 @@ def peer_of(cls: Any) -> Peer:
 def readers_among(classes: list[Any]) -> list[Any]:
     """Those that read the table themselves, and do not merely pass it on."""
     return [cls for cls in classes if cls not in (Pipeline, OneVsRestClassifier)]
-
-
-def needs_ascii_labels(classes: list[Any]) -> bool:
-    """Whether such a peer alone reads the table. Other code may look for a label."""
-    return all(peer_of(cls).ascii_labels for cls in readers_among(classes))
 
 
 @cache

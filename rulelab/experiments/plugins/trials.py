@@ -19,7 +19,7 @@ from rulelab.experiments.plugins.algorithm import Algorithm
 from rulelab.experiments.plugins.failures import cause, progress
 from rulelab.experiments.plugins.forms import Form, Inputs
 from rulelab.experiments.plugins.nested import with_steps
-from rulelab.experiments.plugins.peers import needs_ascii_labels, one_vs_rest
+from rulelab.experiments.plugins.peers import one_vs_rest, peer_of, readers_among
 from rulelab.experiments.plugins.seeds import bookmark, drawing_apart, without_seed_0
 from rulelab.learners.common.encoding import Encoder
 
@@ -94,7 +94,8 @@ class Trials:
         return not (renamed and _has_learnt(*renamed))
 
     def _fit(self, form: Form, train: Task[Target]) -> tuple[Any, Inputs]:
-        ascii_labels = needs_ascii_labels(self._classes)
+        # Only if such a peer alone reads the table. Other code may look for a label.
+        ascii_labels = all(peer_of(cls).ascii_labels for cls in readers_among(self._classes))
         inputs, params = Inputs(train, self._encoder, form, ascii_labels), self._params
         if form.numbered_classes:
             is_pipeline = self._classes[0] is Pipeline

@@ -5,7 +5,7 @@ import json
 import platform
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module, metadata
@@ -22,7 +22,7 @@ from rulelab.experiments.plugins.peers import PEERS
 _LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 # Everything between a loaded table and a cell's scores.
 _PARTS = "text statistics data rules engine learners evaluation discovery comparison experiments"
-_ENGINE = tuple(f"{part}/**/*.py" for part in _PARTS.split())
+_distributions = cache(metadata.packages_distributions)
 
 
 def digest(*parts: Any) -> str:
@@ -38,13 +38,8 @@ def library_versions() -> dict[str, str]:
 @cache
 def engine_version() -> str:
     package = Path(rulelab.__file__).parent
-    files = {path for pattern in _ENGINE for path in package.glob(pattern)}
+    files = {path for part in _PARTS.split() for path in (package / part).rglob("*.py")}
     return digest(_source_digest(files), [library_versions()[name] for name in _LIBRARIES])
-
-
-@cache
-def _distributions() -> Mapping[str, list[str]]:
-    return metadata.packages_distributions()
 
 
 def _distributions_of(package: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from rulelab.experiments.plugins.nested import inner_estimators
+from rulelab.experiments.plugins.peers import defined_in
 
 
 def names(method: Any, argument: str) -> bool:
@@ -23,9 +24,8 @@ def keywords(estimator: Any, argument: str) -> list[str] | None:
         return [f"{name}__{key}" for name, keys in steps.items() for key in keys or ()]
     if not names(estimator.fit, argument):
         return None
-    # scikit-learn's own may take weights, and then fit an inner estimator without them.
-    inner = inner_estimators(estimator) if _is_scikit_learns(estimator) else []
-    return [argument] if all(keywords(each, argument) == [argument] for each in inner) else None
+    is_passed_on = all(keywords(each, argument) == [argument] for each in _held(estimator))
+    return [argument] if is_passed_on else None
 
 
 def without(estimator: Any, argument: str) -> Any:
@@ -35,7 +35,7 @@ def without(estimator: Any, argument: str) -> Any:
     if isinstance(estimator, Pipeline):
         inner = [step for _, step in _steps(estimator)][-1:]
     else:
-        inner = inner_estimators(estimator) if _is_scikit_learns(estimator) else []
+        inner = _held(estimator)
     lacking = (without(each, argument) for each in inner)
     return next((each for each in lacking if each is not None), None) if inner else estimator
 
@@ -59,5 +59,6 @@ def _steps(pipeline: Pipeline) -> list[tuple[str, Any]]:
     return [(name, step) for name, step in pipeline.steps if hasattr(step, "fit")]
 
 
-def _is_scikit_learns(estimator: Any) -> bool:
-    return estimator.fit.__module__.partition(".")[0] == "sklearn"
+def _held(estimator: Any) -> list[Any]:
+    """scikit-learn's own may take weights, and then fit an inner estimator without them."""
+    return inner_estimators(estimator) if defined_in(estimator.fit) == "sklearn" else []

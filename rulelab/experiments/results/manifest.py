@@ -94,9 +94,8 @@ class Manifest(BaseModel):
     @classmethod
     def _has_a_scheme(cls, given: dict[str, Any]) -> dict[str, Any]:
         folds, share = given.get("folds"), given.get("holdout")
-        if not (
-            type(share) is float and 0 < share < 1 if share else type(folds) is int and folds > 1
-        ):
+        is_share = type(share) is float and 0 < share < 1
+        if not (is_share if share else type(folds) is int and folds > 1):
             raise ValueError("no number of folds or holdout share")
         return given
 

@@ -56,9 +56,8 @@ def record(
         dataset, label, repeat, fold = place
         summaries[place], text = store.summary_and_text(finished[place])
         if text is not None:
-            rules[dataset].append(
-                f"== {label} on {dataset}, repeat {repeat}, fold {fold}\n{text}\n"
-            )
+            heading = f"== {label} on {dataset}, repeat {repeat}, fold {fold}"
+            rules[dataset].append(f"{heading}\n{text}\n")
     run = digest(list(finished.items()))
     store.place(run, finished)
 

@@ -16,12 +16,7 @@ from rulelab.errors import InputError, listing, warn
 from rulelab.experiments.config import Config, load_config
 from rulelab.experiments.config.sections import respelt
 from rulelab.experiments.execution.plan import Plan
-from rulelab.experiments.plugins.versions import (
-    applying,
-    is_from_registry,
-    library_versions,
-    pinned,
-)
+from rulelab.experiments.plugins import versions
 from rulelab.experiments.results import MANIFEST, REPEAT
 from rulelab.experiments.results.manifest import Manifest
 from rulelab.learners.registry import LEARNERS
@@ -31,19 +26,16 @@ CONFIG, REQUIREMENTS = f"{REPEAT}config.yaml", f"{REPEAT}requirements.txt"
 
 def repeat_files(plan: Plan) -> dict[str, str | bytes]:
     """The config, the source of its plug-ins and measures, and the versions to install."""
-    files: dict[str, str | bytes] = {}
-    for source in (source for part in plan.imported for source in part.sources):
-        ending = "/__init__.py" if Path(source.path).name == "__init__.py" else ".py"
-        files[REPEAT + source.module.replace(".", "/") + ending] = source.content
+    sources = (source for part in plan.imported for source in part.sources)
+    files: dict[str, str | bytes] = {REPEAT + source.file: source.content for source in sources}
     style: dict[str, Any] = {"sort_keys": False, "default_flow_style": None, "allow_unicode": True}
     files[CONFIG] = yaml.dump(publishable(plan.config), Dumper=_Dumper, width=100, **style)
-    own, packages = library_versions(), [name for part in plan.imported for name in part.packages()]
+    own = versions.library_versions()
     lines = [f"# Beside rulelab {own['rulelab']}, on Python {own['python']}"]
-    for name, pin in pinned(packages).items():
-        # The registry may hold a stranger's package of that name.
-        lines.append(
-            pin if is_from_registry(name) else f"# {pin} was not installed from a registry"
-        )
+    packages = [name for part in plan.imported for name in part.packages()]
+    for name, pin in versions.pinned(packages).items():
+        is_safe = versions.is_from_registry(name)  # else the registry's may be a stranger's
+        lines.append(pin if is_safe else f"# {pin} was not installed from a registry")
     return files | {REQUIREMENTS: "\n".join(lines) + "\n"}
 
 
@@ -69,7 +61,7 @@ def _endings(path: Path) -> list[Path]:
 def libraries_of(plan: Plan) -> dict[str, str]:
     brought = {name: version for part in plan.imported for name, version in part.packages().items()}
     brought.pop("sklearn", None)
-    return library_versions() | brought
+    return versions.library_versions() | brought
 
 
 class _Dumper(yaml.SafeDumper):
@@ -145,7 +137,7 @@ def require_data(config: Config, wanted: list[str]) -> None:
 def warn_of_other_versions(folder: Path) -> None:
     path = folder / REQUIREMENTS
     lines = path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
-    pins = [(each.name, pin.version) for each in applying(lines) for pin in each.specifier]
+    pins = [(each.name, pin.version) for each in versions.applying(lines) for pin in each.specifier]
     found = {name: [each.version for each in metadata.distributions(name=name)] for name, _ in pins}
     others = [
         f"{name} {version} ({found[name][0] if found[name] else 'none'} here)"

@@ -47,7 +47,8 @@ class Store:
         return {key for (key,) in self._sql.execute(query)}
 
     def put(self, key: str, result: Result) -> None:
-        row = key, _json(result.summary), result.text, json.dumps(result.rules), result.predictions
+        summary = json.dumps(result.summary._asdict(), default=repr)
+        row = key, summary, result.text, json.dumps(result.rules), result.predictions
         model = result.model and zlib.compress(result.model.encode(), 1)
         with self._sql:
             self._sql.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?)", row)
@@ -95,10 +96,6 @@ class Store:
 def _result(summary: str, text: str | None, rules: str, predictions: bytes) -> Result:
     tested = None if text is None else [TestedRule(*rule) for rule in json.loads(rules)]
     return Result(Summary(**json.loads(summary)), text, tested, predictions)
-
-
-def _json(summary: Summary) -> str:
-    return json.dumps(summary._asdict(), default=repr)
 
 
 @contextmanager
