@@ -24,17 +24,13 @@ def program() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     report_aborts()
-    _buffer_stdout()
+    # Without a buffer, as under PYTHONUNBUFFERED, Python drops the rest of a short write.
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", line_buffering=True)
     try:
         main()
     finally:
         _flush_stdout()
-
-
-def _buffer_stdout() -> None:
-    """Without a buffer, as under PYTHONUNBUFFERED, Python drops the rest of a short write."""
-    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
-        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", line_buffering=True)
 
 
 def _flush_stdout() -> None:

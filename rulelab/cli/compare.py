@@ -1,5 +1,7 @@
 """rulelab compare"""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -105,9 +107,6 @@ def compare(
     rulelab compare results/uci --metric AUC --show ranks --diagram ranks.pdf
     rulelab compare results/mine --metric AUC --curve size.pdf
     """
-    from dataclasses import replace
-    from functools import partial
-
     from rulelab.comparison.curves import against_named
     from rulelab.comparison.selection import narrowed, with_measures_set
     from rulelab.experiments.results.sources import load_study
@@ -133,9 +132,8 @@ def compare(
         across = against_named(study, against or "SIZE")
         shows["curve"] = partial(views.curve, against=across)
     study = narrowed(study, baseline, metric, algorithm, datasets)
-    study = replace(
-        study, dataset_test=test, holm=holm, fold_test=fold_test or study.fold_test, alpha=alpha
-    )
+    fold_test = fold_test or study.fold_test
+    study = replace(study, dataset_test=test, holm=holm, fold_test=fold_test, alpha=alpha)
     tables = [shown for view in show for shown in shows[view](study, flat)]
     tables = list({shown.key: shown for shown in tables}.values())  # the summary has the gap too
     if curve:

@@ -116,9 +116,8 @@ def _understood(task: "Task[Target]") -> list[str]:
     by_kind: dict[str, list[str]] = {}
     for name, column in X.items():
         missing = int(column.isna().sum())
-        by_kind.setdefault(kind_of(column), []).append(
-            f"{name} ({missing:,} missing)" if missing else str(name)
-        )
+        told = f"{name} ({missing:,} missing)" if missing else str(name)
+        by_kind.setdefault(kind_of(column), []).append(told)
     return [
         f"{task.name}: {counted(len(X), 'row')}, {counted(X.shape[1], 'column')} and the target",
         f"target {task.target.name}: {task.target.describe()}",

@@ -77,9 +77,8 @@ def run_experiment(
         causes = _keep(outcomes, computed, store, progress)
         causes |= _measure_the_rest(plan, store, causes, jobs, measuring)
         timings = Timings(seconds=round(time.monotonic() - start, 3), cells_computed=computed)
-        results.write(
-            record(plan, store, causes, timings), replacing=[RULES, TUNING, TABLES, REPEAT]
-        )
+        files = record(plan, store, causes, timings)
+        results.write(files, replacing=[RULES, TUNING, TABLES, REPEAT])
         if earlier and earlier != results.manifest.model_copy(update={"timings": earlier.timings}):
             results.write({}, replacing=[REPORT])  # it would contradict the new scores
         _pass_on(results.manifest.warnings)

@@ -70,11 +70,8 @@ class EntryReader:
     def implied(self, learner: Any, given: Collection[str]) -> dict[str, Any]:
         """The parameters that the run sets where the entry does not."""
         defaults = defaults_of(learner)
-        params = {
-            key: value
-            for key, value in peer_of(learner).settings.items()
-            if key in defaults or takes_any(learner)
-        }
+        settings = peer_of(learner).settings
+        params = {key: settings[key] for key in settings if key in defaults or takes_any(learner)}
         if "discretizer" in defaults and issubclass(learner, Learner):
             params["discretizer"] = self._config.discretizer
         hides_it = package_of(learner) == "xgboost" and takes_any(learner)

@@ -65,12 +65,11 @@ def _files(entry: DatasetEntry, config: Config) -> list[DatasetEntry] | None:
     _require_any(paths, entry, f"no file matches {entry.path}. Paths are relative to the config")
     entries = [entry.model_copy(update={"path": path.as_posix()}) for path in paths]
     uses = Counter(name_of(each, ()).casefold() for each in entries)
-    return [
-        each.model_copy(update={"name": path.relative_to(os.path.commonpath(paths)).as_posix()})
-        if uses[name_of(each, ()).casefold()] > 1
-        else each
-        for each, path in zip(entries, paths, strict=True)
-    ]
+    for at, path in enumerate(paths):
+        if uses[name_of(entries[at], ()).casefold()] > 1:
+            name = path.relative_to(os.path.commonpath(paths)).as_posix()
+            entries[at] = entries[at].model_copy(update={"name": name})
+    return entries
 
 
 def _require_any(found: list, entry: DatasetEntry, problem: str) -> None:

@@ -174,13 +174,9 @@ class Tuning(Section):
         if not isinstance(given, dict) or "grid" in respelt_keys(given, ["grid"]):
             return given
         # A list is always a parameter's values: `metric` is also one of scikit-learn's.
-        settings = {
-            key: value
-            for key, value in given.items()
-            if respelt(key, ["metric", "folds"]) in ("metric", "folds")
-            and not isinstance(value, list)
-        }
-        return settings | {"grid": {key: given[key] for key in given if key not in settings}}
+        own = ("metric", "folds")
+        grid = {k: v for k, v in given.items() if isinstance(v, list) or respelt(k, own) not in own}
+        return {key: given[key] for key in given if key not in grid} | {"grid": grid}
 
 
 class AlgorithmEntry(Section):

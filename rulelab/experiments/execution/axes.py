@@ -47,9 +47,8 @@ def training_rows(
         train = train.take(_sample(train, axes["train_size"], draws))
     if "label_noise" in axes:
         draws = np.random.default_rng([seed, fold_seed, 1])
-        train = train.with_target(
-            replace(train.target, y=_noisy(train.y, axes["label_noise"], draws))
-        )
+        noisy = _noisy(train.y, axes["label_noise"], draws)
+        train = train.with_target(replace(train.target, y=noisy))
     return train
 
 

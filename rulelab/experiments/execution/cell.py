@@ -27,7 +27,7 @@ class Cell:
     def basis(self, metric: Metric) -> str:
         """All that a score depends on besides the fit."""
         facts = [metric.source, metric.code, "training" * metric.on_training]
-        if metric.needs_rules:
+        if metric.is_built_in and metric.measure().needs_rules:
             facts += map(str, self.convention)
         return " ".join([*facts, str(self.positive)])
 

@@ -50,6 +50,5 @@ def _is_users(filename: str) -> bool:
     """As in a package under development. Compiled and frozen modules give no absolute path."""
     path = Path(filename)
     is_installed = {"site-packages", "dist-packages"} & set(path.parts)
-    return path.is_absolute() and not (
-        is_installed or any(map(path.is_relative_to, _NOT_THE_USERS))
-    )
+    is_built_in = any(map(path.is_relative_to, _NOT_THE_USERS))
+    return path.is_absolute() and not (is_installed or is_built_in)

@@ -90,9 +90,8 @@ class FittedLearner(Fitted):
     def _counted(self) -> ModelSize | None:
         encoder = self._inputs.encoder
         try:
-            return size_of(
-                self._learner, [name for name, _ in encoder.sources()] if encoder else ()
-            )
+            origins = [name for name, _ in encoder.sources()] if encoder else ()
+            return size_of(self._learner, origins)
         except Exception as error:
             warn(f"its size is not measured: {self._cause(error)}")
             return None

@@ -92,9 +92,8 @@ class Inputs:
         if not self.form.numbered_classes:
             return answers
         numbers, answers = Classes(self.train.y, np.arange(len(self._labels))), np.asarray(answers)
-        return self._labels[
-            numbers.coded(answers.astype(int) if answers.dtype == bool else answers)
-        ]
+        places = numbers.coded(answers.astype(int) if answers.dtype == bool else answers)
+        return self._labels[places]
 
 
 def plain_names(names: Iterable[object]) -> list[str]:

@@ -87,9 +87,8 @@ def import_class(name: str, sources: tuple[Source, ...]) -> Any:
             advice = ". Install it, or put its .py file beside the config"
             if peer := PEERS.get(name.partition(".")[0]):
                 advice = f". Install it: pip install {peer.requirement}"
-        raise InputError(
-            f"cannot import {name}: {type(error).__name__}: {error}{advice}"
-        ) from error
+        problem = f"{type(error).__name__}: {error}"
+        raise InputError(f"cannot import {name}: {problem}{advice}") from error
     if not hasattr(module, class_name):
         names = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         raise unknown(f"name in {module_name}:", class_name, names)

@@ -45,19 +45,12 @@ class Metric:
     def is_imported(self) -> bool:
         return "." in self.source
 
-    @property
-    def needs_rules(self) -> bool:
-        """Whether it is one of those that the convention for counting rules bears on."""
-        return self.is_built_in and MEASURES[self.source].needs_rules
-
     def measure(self) -> Measure:
         if self.is_built_in:
             return MEASURES[self.source]
         own = self.function()
-        compute = partial(self._own_value, own)
-        return Measure(
-            self.name, own.title or self.source, compute, own.digits, own.higher_is_better
-        )
+        title, compute = own.title or self.source, partial(self._own_value, own)
+        return Measure(self.name, title, compute, own.digits, own.higher_is_better)
 
     def value(self, prediction: Prediction[Target]) -> float | None:
         side = prediction.training if self.on_training else prediction

@@ -22,6 +22,7 @@ from rulelab.experiments.plugins.peers import PEERS
 _LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 # Everything between a loaded table and a cell's scores.
 _PARTS = "text statistics data rules engine learners evaluation discovery comparison experiments"
+_ENGINE = tuple(f"{part}/**/*.py" for part in _PARTS.split())
 _distributions = cache(metadata.packages_distributions)
 
 
@@ -38,7 +39,7 @@ def library_versions() -> dict[str, str]:
 @cache
 def engine_version() -> str:
     package = Path(rulelab.__file__).parent
-    files = {path for part in _PARTS.split() for path in (package / part).rglob("*.py")}
+    files = {path for pattern in _ENGINE for path in package.glob(pattern)}
     return digest(_source_digest(files), [library_versions()[name] for name in _LIBRARIES])
 
 
