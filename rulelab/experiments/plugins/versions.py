@@ -22,7 +22,7 @@ from rulelab.experiments.plugins.peers import PEERS
 _LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 # Everything between a loaded table and a cell's scores.
 _PARTS = "text statistics data rules engine learners evaluation discovery comparison experiments"
-_ENGINE = tuple(f"{part}/**/*.py" for part in _PARTS.split())
+_ENGINE = ("sequences.py", *(f"{part}/**/*.py" for part in _PARTS.split()))
 _distributions = cache(metadata.packages_distributions)
 
 
