@@ -1,5 +1,6 @@
 """`rulelab evaluate`: measure a saved model on labelled rows."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -108,6 +109,7 @@ def _measured(
     from rulelab.data.files.new_rows import inferred
     from rulelab.data.files.roles import with_roles
     from rulelab.data.grouping import named_cases
+    from rulelab.data.task import Role
     from rulelab.data.values.options import counted
     from rulelab.reports.assessment import Evaluation
 
@@ -131,20 +133,20 @@ def _measured(
     y = X[target].astype("str").reset_index(drop=True)
     options, is_independent = options_for(saved, flags), flags["independent"]
     rows = with_roles(Dataset(data, X, y), roles, options, None, X, is_independent)
-    groups = rows.groups
-    if groups is None and not is_independent and (cases := named_cases(others.take(rows.places))):
+    others = others.take(rows.places).reset_index(drop=True)
+    if rows.groups is None and not is_independent and (cases := named_cases(others)):
         say(f"Rows with one {cases.source} count as one case. If they are not, pass --independent")
-        groups = cases.groups
+        rows = rows.with_roles(group=Role(*cases))
     table, positive = saved.model.table(rows.X), flags["positive"]
     if positive is None and len(saved.model.classes) == 2:
         positive = saved.params.get("positive")
-    found = Evaluation.of(saved.model, table, rows.target.series, positive, rows.weights, groups)
-    if not measures:
-        return found
+    found = Evaluation.of(
+        saved.model, table, rows.target.series, positive, rows.weights, rows.groups
+    )
     X = rows.X.drop(columns=target)
     if not all(measure.is_built_in for measure in measures):  # which may look at any column
-        X = X.join(inferred(others, options).take(rows.places).reset_index(drop=True))
-    return found.measuring(measures, X)
+        X = X.join(inferred(others, options))
+    return found.measuring(measures, replace(rows, features=X)) if measures else found
 
 
 def _measures(texts: tuple[str, ...]) -> list["Measure"]:

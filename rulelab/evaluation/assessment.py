@@ -13,7 +13,7 @@ from scipy.special import chdtri
 
 from rulelab.data.positive import REST, class_places
 from rulelab.data.table import Table
-from rulelab.data.target import Classes
+from rulelab.data.target import Classes, Target
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.data.values.options import counted
@@ -63,10 +63,9 @@ class Assessment:
         task = task.with_target(_matched(model, task.target).about(positive))
         return cls(model, task.table, predict(FittedRules(model), task))
 
-    def measuring(self, measures: Sequence[Measure], X: pd.DataFrame) -> Self:
-        """With these measures. `X` has the columns of all given rows, for a user's own."""
-        own = X.take(self.said.rows.places).reset_index(drop=True)
-        rows = replace(self.said.rows, features=own)
+    def measuring(self, measures: Sequence[Measure], given: Task[Target]) -> Self:
+        """With these measures. A user's own sees the columns and roles of the `given` rows."""
+        rows = given.take(self.said.rows.places).with_target(self.said.target)
         return replace(self, said=replace(self.said, rows=rows), asked=measures)
 
     @property

@@ -1,6 +1,6 @@
 """The whole method of `fit`: a rule learner, the class that it is about, and any costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
@@ -31,6 +31,9 @@ class RuleMethod:
             roles["groups"] = train.stated_cases
         learner.fit(train.X, y, **roles)
         if self.costs is None:
+            model, named = learner.rules_, train.target.chosen_label
+            if named in model.classes and named != model.classes[model.positive]:
+                learner.rules_ = replace(model, named=named)
             return learner, None
         rows = train.X, y, train.weights
         point = best_operating_point(learner.rules_, train.target.chosen_label, self.costs, *rows)
@@ -47,10 +50,8 @@ def aimed(learner: RuleLearner, task: Task, costs: Costs | None) -> tuple[RuleMe
         target = target.about(own).settled()
     target = target.against_rest()
     if costs and len(target.classes) != 2:
-        raise InputError(
-            f"costs and a prior need two classes, not: {listing(target.labels)}. "
-            "Set one against the rest with --positive"
-        )
+        mend = ". Set one against the rest with --positive" * (len(target.classes) > 2)
+        raise InputError(f"costs and a prior need two classes, not: {listing(target.labels)}{mend}")
     takes_it = "positive" in learner.get_params()
     if costs:  # which must neither leave the other class without rules nor turn a card round
         takes_it = learner.follows_positive and own is None

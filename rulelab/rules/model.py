@@ -37,6 +37,7 @@ class RuleModel:
     tables : for the `points` combiner, one table from total to probability for each card.
     cutoff : from which probability one of two classes is predicted, if not from a half.
     profile : how the tested columns were spread in training. No prediction depends on it.
+    named : the positive class that `fit` was given, if nothing else shows it.
     """
 
     rules: tuple[Rule, ...]
@@ -48,6 +49,7 @@ class RuleModel:
     tables: tuple[PointsTable, ...] = ()
     cutoff: Cutoff | None = None
     profile: Profile | None = field(default=None, compare=False, repr=False)
+    named: Label | None = None
 
     def __post_init__(self) -> None:
         for name in ("rules", "classes", "class_counts", "default", "tables"):
@@ -64,6 +66,8 @@ class RuleModel:
             per_class += filter(None, [rule.probabilities, rule.taken, rule.weighted_counts])
         if any(len(part) != len(self.classes) for part in per_class):
             raise InputError("counts and probabilities need one entry for each class")
+        if self.named is not None and self.named not in self.classes:
+            raise unknown("positive class", self.named, self.classes)
         if self.cutoff and (len(self.classes) != 2 or self.cutoff.label not in self.classes):
             raise InputError("a cut-off needs two classes, and must name one of them")
 
@@ -161,10 +165,12 @@ class RuleModel:
 
     @property
     def positive(self) -> int:
-        """The place of the class that it is about: its cut-off's, its card's, or the rarest."""
-        if self.cutoff or len(self.tables) == 1:
-            return self.class_index((self.cutoff or self.tables[0]).label)
-        return rarest(self.class_counts)
+        """The place of the class that it is about: its cut-off's, the one that was named, its
+        card's, or else the rarest."""
+        cards = [table.label for table in self.tables] if len(self.tables) == 1 else []
+        labels = [self.cutoff and self.cutoff.label, self.named, *cards]
+        label = next((label for label in labels if label is not None), None)
+        return rarest(self.class_counts) if label is None else self.class_index(label)
 
     @property
     def combination(self) -> Combiner:

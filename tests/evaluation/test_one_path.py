@@ -130,3 +130,30 @@ def test_a_name_that_may_mean_two_classes_is_refused():
     X = rows(90, ["Yes", "YES", "no"], 0)
     with pytest.raises(rulelab.InputError, match="unknown positive class 'yes'"):
         rulelab.PRIE(positive="yes").fit(X.drop(columns="y"), X["y"])
+
+
+def test_a_model_remembers_a_positive_class_that_its_learner_has_no_use_for():
+    rows(300, ["no", "no", "yes"], 0).to_csv("a.csv", index=False)
+    run("fit", "a.csv", "-a", "cart", "--positive", "no", "--no-validate", "-o", "m.json")
+    assert "of the rows of class no," in run("evaluate", "m.json", "a.csv").stdout
+    X = pd.read_csv("a.csv")
+    assert "of the rows of class no," in str(rulelab.evaluate(rulelab.load("m.json"), X, X["y"]))
+
+
+def test_runs_that_mean_another_figure_by_one_name_are_not_tested_together(folder):
+    for name in "ab":
+        rows(150, [*"pqr"], ord(name)).to_csv(f"{name}.csv", index=False)
+    datasets = [{"path": f"{name}.csv", "positive": "q"} for name in "ab"]
+    for label, metrics in {"old": ["F1", "recall"], "new": ["F1", "RECALL"]}.items():
+        cart = {"name": "cart", "label": label}
+        scores(
+            folder, datasets=datasets, algorithms=[cart], metrics=metrics, validation={"folds": 2}
+        )
+        (folder / "out").rename(label)
+    assert "draw" in (alike := run("compare", "old", "new", "--metric", "F1").stdout)
+    assert "positive" not in alike
+    assert "function" not in alike
+    assert "the measure's function" in run("compare", "old", "new", "--metric", "RECALL").stdout
+    manifest = folder / "old" / "run.json"  # whose F1 was a mean over the classes
+    manifest.write_text(manifest.read_text().replace('"format": 3', '"format": 2'))
+    assert "positive" in run("compare", "old", "new", "--metric", "F1").stdout

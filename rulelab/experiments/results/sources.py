@@ -170,12 +170,13 @@ def _basis(manifest: Manifest, metric: str, dataset: str) -> dict[str, object]:
             basis["rule_cover"] = manifest.config["rule_cover"]
         if metric not in ("CONDITIONS", "OVERLAP"):
             basis["count_default_rule"] = manifest.config.get("count_default_rule", True)
-    if own := manifest.measures.get(metric):
-        basis["the measure's function"] = own.source
+    own = manifest.measures.get(metric)
+    basis["the measure's function"] = own.source if own else f"rulelab's {metric}"
     if record := manifest.datasets.get(dataset):
         basis["data"] = record.fingerprint  # which covers weights and groups
         if own or metric in OF_ONE_CLASS or (metric == "KS" and len(record.classes) > 2):
-            basis["positive"] = record.positive
+            is_heeded = len(record.classes) == 2 or manifest.format >= 3
+            basis["positive"] = record.positive if is_heeded else None
     return basis
 
 
