@@ -25,7 +25,7 @@ class Target:
     y: np.ndarray
     name: Hashable = field(default=None, kw_only=True)
 
-    #: What a card is fitted by, as a key of `scorecard.losses.LOSSES`.
+    #: What a card is fitted by, if one can be, as a key of `scorecard.losses.LOSSES`.
     loss: ClassVar[str]
     #: What `validate` and, by default, `evaluate` give, as keys of `measures.MEASURES`.
     validated_by: ClassVar[tuple[str, ...]] = ()
@@ -82,8 +82,6 @@ class Target:
 @dataclass(frozen=True, eq=False)
 class Number(Target):
     """A quantity: `y` holds finite floats."""
-
-    loss = "squared error"
 
     @property
     def series(self) -> pd.Series:
