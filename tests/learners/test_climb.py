@@ -151,7 +151,7 @@ def test_patterns_are_the_distinct_rows_and_keep_their_loss(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_turning_the_sums_equals_aiming_afresh_without_the_rule(seed):
     card = planted_card(seed)
-    turned, fresh = (_Search(card, Budget(10, 20, 3), 1) for _ in range(2))
+    turned, fresh = (_Search(card, Budget(10, 20, 3), True) for _ in range(2))
     assert card.bodies
     for term, body in enumerate(card.bodies, 1):
         turned._aim(term)
@@ -160,15 +160,16 @@ def test_turning_the_sums_equals_aiming_afresh_without_the_rule(seed):
         assert nets[0] == pytest.approx(nets[1], abs=0.01)
 
 
-def test_a_full_tree_gives_copies_of_its_rows_their_labels():
+@pytest.mark.parametrize("values", [[0, 1], [0, 40, 255]])
+def test_a_full_tree_gives_copies_of_its_rows_their_targets(values):
     binned, rng = binned_table(0)
     cells = np.unique([column.codes % (column.size + 1) for column in binned.columns], axis=1)
     size = cells.shape[1]
-    y = rng.integers(2, size=size)
+    y = rng.choice(values, size)
     forest = Forest.of(np.tile(cells, 2).astype(np.uint32, order="C"), binned.kinds == NUMERIC, y)
     forest.grow(np.arange(size), np.arange(size, 2 * size), seed=1)
-    votes, merits = forest.votes, forest.merits
+    votes, importances = forest.votes, forest.importances
     assert not votes[:size].any()
     # A node ends early where none of its random splits divides it.
     assert np.mean(votes[size:] == y) > 0.8
-    assert merits.sum() == pytest.approx(size * y.var() - ((votes[size:] - y) ** 2).sum())
+    assert importances.sum() == pytest.approx(size * y.var() - ((votes[size:] - y) ** 2).sum())

@@ -13,7 +13,12 @@ from rulelab.learners.scorecard.polish import polished
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.search import Budget
 from rulelab.learners.scorecard.signs import clear_direction
+from rulelab.learners.scorecard.teacher import Teacher
 from rulelab.learners.scorecard.wording import conditions
+
+
+class Amount(Number):
+    loss = "squared error"
 
 
 class SquaredError(Loss):
@@ -53,9 +58,9 @@ def test_classes_name_a_loss():
     assert Classes.loss in LOSSES
 
 
-@pytest.mark.parametrize("rows", [12_000])
+@pytest.mark.parametrize("rows", [1_500, 12_000])
 def test_a_squared_error_finds_planted_amounts(monkeypatch, rows):
-    monkeypatch.setitem(LOSSES, Number.loss, SquaredError())
+    monkeypatch.setitem(LOSSES, Amount.loss, SquaredError())
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.integers(10, size=(rows, 4)), columns=["a", "b", "c", "noise"])
     X["job"] = rng.choice(list("uvwxyz"), rows)
@@ -65,7 +70,7 @@ def test_a_squared_error_finds_planted_amounts(monkeypatch, rows):
         "b > 4 and c <= 3": ((X["b"] > 4) & (X["c"] <= 3), 4),
     }
     mean = 10 + sum(amount * holds.to_numpy() for holds, amount in planted.values())
-    task = Task.checked(X, Number(mean + rng.normal(size=rows)), np.ones(rows, bool))
+    task = Task.checked(X, Amount(mean + rng.normal(size=rows)), np.ones(rows, bool))
     sample = Sample.of(task, None, "auto", rng)
     y = sample.task.y.astype(np.float32)
     trends = {c.name: clear_direction(c, y, sample.weights) for c in sample.binned.columns}
@@ -82,3 +87,15 @@ def test_a_squared_error_finds_planted_amounts(monkeypatch, rows):
     assert errors.std() == pytest.approx(1, abs=0.05)
     if len(card.patterns.of_row) == rows:
         assert card.fit.loss == pytest.approx(errors @ errors / 2, rel=0.001)
+
+
+def test_the_teacher_of_a_number_comes_near_its_true_mean(monkeypatch):
+    monkeypatch.setitem(LOSSES, Amount.loss, SquaredError())
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(600, 4)), columns=list("abcd"))
+    y = 10 + X["a"] + np.sin(2 * X["b"]) + rng.normal(size=len(X))
+    task = Task.checked(X, Amount(y.to_numpy()), np.ones(len(X), bool))
+    sample = Sample.of(task, None, "auto", rng)
+    soft = Teacher(sample, 300, rng).soft_labels(sample.task.y.astype(np.float32), trees=80)
+    true = (10 + X["a"] + np.sin(2 * X["b"])).to_numpy()[sample.task.places]
+    assert np.mean((soft.means[: len(X)] - true) ** 2) < 0.3  # that of the labels is 1

@@ -78,12 +78,12 @@ def test_so_are_the_figures_on_unseen_rows():
 def test_a_card_does_not_turn_on_how_a_processor_rounds(monkeypatch, rows):
     # Of a column's four labels, "one of" two and "none of" the other two are an exact tie.
     X, y = (part[:rows] for part in rulelab.load_dataset("german"))
-    lesson, rng = Teacher.lesson, np.random.default_rng(0)
+    soft_labels, rng = Teacher.soft_labels, np.random.default_rng(0)
 
     def blurred(*arguments):
-        exact = lesson(*arguments)
+        exact = soft_labels(*arguments)
         return exact._replace(means=exact.means * rng.normal(1, 1e-6, len(exact.means)))
 
-    monkeypatch.setattr(Teacher, "lesson", blurred)
+    monkeypatch.setattr(Teacher, "soft_labels", blurred)
     cards = {str(rulelab.Scorecard(max_conditions=6).fit(X, y).rules_) for _ in range(6)}
     assert len(cards) == 1

@@ -161,7 +161,7 @@ def test_the_teacher_has_not_seen_the_label_it_answers_for(copies):
     groups = None if copies == 1 else np.arange(len(y)).repeat(copies)
     X, y = X.loc[X.index.repeat(copies)], y.repeat(copies)
     teacher = Teacher(Sample.of(Task.of(X, y, groups=groups), None, 32, rng), 300, rng)
-    chances = teacher.lesson(y.astype(np.float32), trees=50).means
+    chances = teacher.soft_labels(y.astype(np.float32), trees=50).means
     assert roc_auc_score(y, chances[: len(y)]) < 0.6
 
 

@@ -26,7 +26,8 @@ class Additive:
     @classmethod
     def empty(cls, objective: Objective, signs: Signs) -> "Additive":
         patterns = Patterns.one(signs.binned, objective)
-        return cls(patterns, signs, (), patterns.objective.fit(patterns.design([()])))
+        start = np.array([objective.loss.start(objective.target, objective.mass)])
+        return cls(patterns, signs, (), patterns.objective.fit(patterns.design([()]), start))
 
     @property
     def objective(self) -> Objective:

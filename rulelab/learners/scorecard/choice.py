@@ -11,7 +11,7 @@ from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.search import Budget, search
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.learners.scorecard.signs import Signs, residuals_of
-from rulelab.learners.scorecard.teacher import Lesson, Teacher
+from rulelab.learners.scorecard.teacher import SoftLabels, Teacher
 
 
 @dataclass
@@ -32,47 +32,42 @@ class Chooser:
         size = loss.limiting_size(y, weights)
         if not binned.columns or size < 1.5:  # one row tells nothing
             return empty, y
-        plain, penalty = search(empty, self.budget, mdl=1)
+        plain, penalty = search(empty, self.budget, mdl=True)
         if _separates(plain, y):
-            plain = _fewest(plain, y)
-            if SETTINGS.rows_per_test * plain.tests <= loss.limiting_size(y, np.ones_like(y)):
-                return plain, y
+            return _fewest(plain, y), y
         if len(y) > SETTINGS.taught_rows:
             return plain, y
-        lesson = self._teacher.lesson(y, max(SETTINGS.trees // self.cards, 3 * SETTINGS.parts))
+        soft = self._teacher.soft_labels(y, max(SETTINGS.trees // self.cards, 3 * SETTINGS.folds))
         null_loss, plain_loss = (
             labels.pooled(card.patterns.of_row).fit(card.fit.design).loss for card in (empty, plain)
         )
         # One rule for each nat that the teacher saves on unseen labels: none for noise.
-        earned = int(max(min(null_loss - lesson.loss, size), len(plain.bodies)))
-        if not earned or plain_loss + SETTINGS.handicap * penalty <= lesson.loss:
+        most_rules = int(max(min(null_loss - soft.loss, size), len(plain.bodies)))
+        if not most_rules or plain_loss + SETTINGS.handicap * penalty <= soft.loss:
             return plain, y
-        kept = np.sort(np.argsort(-lesson.merits, kind="stable")[: SETTINGS.columns])
+        kept = np.sort(np.argsort(-soft.importances, kind="stable")[: SETTINGS.columns])
         signs = Signs(self._teacher.binned(kept), signs.residuals, directions[kept])
-        taught = self._taught(lesson, y)
-        budget = self.budget._replace(rules=min(earned, self.budget.rules))
-        mdl = SETTINGS.taught_mdl * lesson.loss / null_loss
-        card, _ = search(Additive.empty(taught.for_search(), signs), budget, mdl)
-        means = lesson.means[: len(y)]
-        return card, means + SETTINGS.own_label_in_slope * (y - means)
+        taught = self._taught(soft, y)
+        budget = self.budget._replace(rules=min(most_rules, self.budget.rules))
+        # The teacher's answers hold little noise, so a test need not pay its description length.
+        card, _ = search(Additive.empty(taught.for_search(), signs), budget, mdl=False)
+        # Synthetic rows would flatten the calibration, so they have no say in it.
+        return card, taught.target[: len(y)]
 
     @cached_property
     def _teacher(self) -> Teacher:
-        """Fewer rows are made up the more there are of real ones, of cards and of columns."""
-        most = SETTINGS.made_up
+        """With fewer synthetic rows the more there are of real ones, of cards and of columns."""
+        most = SETTINGS.synthetic
         wanted = max(most - self.sample.task.n_rows / 2, most / 3) / self.cards
         wanted *= min(1, 2 * SETTINGS.columns / len(self.sample.binned.columns))
         return Teacher(self.sample, max(int(wanted), most // 10), self.rng)
 
-    def _taught(self, lesson: Lesson, y: np.ndarray) -> Objective:
-        """The teacher's rows, real and made up, which together weigh as much as the real ones."""
-        real, made_up = len(y), len(lesson.means) - len(y)
-        total = float(self.sample.weights.sum())
-        share = max(total / (total + SETTINGS.made_up_mass), SETTINGS.least_real)
-        mass = np.r_[share * self.sample.weights, np.full(made_up, (1 - share) * total / made_up)]
-        target = lesson.means.astype(np.float32)
-        target[:real] += SETTINGS.own_label * (y - target[:real])
-        return Objective.of(self.sample.loss, target, mass.astype(np.float32))
+    def _taught(self, soft: SoftLabels, y: np.ndarray) -> Objective:
+        """The teacher's rows, real and synthetic, which together weigh as much as the real ones."""
+        weights, target = self.sample.weights, soft.means.astype(np.float32)
+        target[: len(y)] += SETTINGS.own_label * (y - target[: len(y)])
+        mass = np.pad(weights, (0, len(target) - len(y)), "mean") * (len(y) / len(target))
+        return Objective.of(self.sample.loss, target, mass)
 
 
 def _separates(card: Additive, y: np.ndarray) -> bool:

@@ -36,7 +36,7 @@ class Loss(ABC):
     def inverse_link(self, scores: np.ndarray) -> np.ndarray:
         """The means that these scores predict."""
 
-    def start(self, target: np.ndarray, mass: np.ndarray | None) -> float:
+    def start(self, target: np.ndarray, mass: np.ndarray) -> float:
         """The best score for all rows alike."""
         return float(self.link(np.average(target, weights=mass)))
 
@@ -68,7 +68,7 @@ class Logistic(Loss):
         return mass * (means - target), mass * means * (1 - means)
 
     def link(self, means: np.ndarray) -> np.ndarray:
-        return logit(means)
+        return logit(means).clip(-30, 30)  # finite, where rows are of one class
 
     def inverse_link(self, scores: np.ndarray) -> np.ndarray:
         return expit(scores)

@@ -22,9 +22,9 @@ class Penalties:
     _known: dict[Body, float] = field(default_factory=dict)
 
     @classmethod
-    def at(cls, binned: BinnedTable, loss: float, mdl: float, budget: float) -> "Penalties":
-        """A test costs `mdl` times its description length, the nats that it takes to name it,
-        which chance patterns seldom repay; and a share of the present `loss`."""
+    def at(cls, binned: BinnedTable, loss: float, mdl: bool, budget: float) -> "Penalties":
+        """A test costs a share of the present `loss` and, with `mdl`, its description length: the
+        nats that it takes to name it, which chance patterns seldom repay."""
         tightness = min(SETTINGS.tight_budget / budget, 1)
         least = tightness * SETTINGS.least_share * loss
         return cls(

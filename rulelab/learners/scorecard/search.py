@@ -26,8 +26,8 @@ class Budget(NamedTuple):
     length: int
 
 
-def search(card: Additive, budget: Budget, mdl: float) -> tuple[Additive, float]:
-    """The improved card and its penalty. A test pays `mdl` times its description length."""
+def search(card: Additive, budget: Budget, mdl: bool) -> tuple[Additive, float]:
+    """The improved card and its penalty. With `mdl` a test pays its description length."""
     state = _Search(card, budget, mdl)
     # Single tests first, so that a second one is judged by what it adds to them.
     state.grow(1)
@@ -42,7 +42,7 @@ def search(card: Additive, budget: Budget, mdl: float) -> tuple[Additive, float]
 
 
 class _Search:
-    def __init__(self, card: Additive, budget: Budget, mdl: float) -> None:
+    def __init__(self, card: Additive, budget: Budget, mdl: bool) -> None:
         self._budget, self._naming = budget, mdl
         self._climber = Climber(card.signs, card.objective.ridge)
         self._take(card)

@@ -47,38 +47,26 @@ class CardSettings:
     # -- The teacher
     #: Beyond this many rows the labels say enough.
     taught_rows: int = 10_000
-    #: A card without error needs no teacher if the rarer class has this many rows for each test.
-    rows_per_test: int = 20
-    #: Nor does one that beats it at this multiple of its penalty: the teacher blurs sharp rules.
+    #: A card that beats it at this multiple of its penalty is kept: the teacher blurs sharp rules.
     handicap: float = 1.5
-    #: The work of one fit, which its cards share: made-up rows, trees, and columns for each card.
-    made_up: int = 3000
+    #: The work of one fit, which its cards share: synthetic rows, trees, and columns for each card.
+    synthetic: int = 3000
     trees: int = 80
     columns: int = 32
-    #: The chance that a cell of a made-up row comes from a second row of its class.
+    #: The chance that a cell of a synthetic row comes from a second row of its class.
     mixing: float = 0.3
-    #: The made-up rows weigh as much as this many real ones, so they count less on larger tables.
-    made_up_mass: int = 2000
-    #: But the real rows keep this share, however few they are.
-    least_real: float = 0.2
-    #: Each tree leaves out one part in this many, and answers for it.
-    parts: int = 5
-    #: The regression sees this many of a column's values, and, so that it can bend, each row's
-    #: likeness to this many real rows. Without those the card is too sure of weak signals.
+    #: Each tree leaves out one of this many folds, and answers for it.
+    folds: int = 5
+    #: The regression sees this many of a column's values and, so that it can bend, a Gaussian
+    #: kernel about this many real rows.
     values: int = 32
     landmarks: int = 100
     #: The ridges of those two parts. The first grows with the root of the number of columns.
-    straight_ridge: float = 24
-    bent_ridge: float = 0.3
+    linear_ridge: float = 24
+    kernel_ridge: float = 0.3
     #: A real row's own label is this much of its target. The teacher alone is too smooth, and the
     #: labels alone flatter the card that was fitted to them.
     own_label: float = 0.3
-    #: And this much of the target that sets the slope from points to probabilities, for the same
-    #: reasons. Made-up rows would flatten it, so they have no say there.
-    own_label_in_slope: float = 0.4
-    #: The teacher's answers hold little noise, so a test pays only this much of its description
-    #: length, and of that only the share of the loss that the teacher leaves.
-    taught_mdl: float = 0.03
 
     # -- Points and wording
     #: No rule's points have more than one digit.

@@ -1,4 +1,4 @@
-"""One randomised tree, grown and applied in the same pass and never stored."""
+"""One randomised regression tree, grown and applied in the same pass and never stored."""
 
 from typing import Any, NamedTuple
 
@@ -6,34 +6,36 @@ import numpy as np
 
 from rulelab.engine.kernel import kernel, record, step
 
-#: A node teaches with the rows `order[start:stop]`, of which `positives` are positive, and is
-#: asked about the rows `order[begin:end]`.
-NODE = record(start="i8", stop="i8", positives="i8", begin="i8", end="i8")
-#: The best split so far sends the bins `low` to `high` left. `seed` is the generator's state.
-SPLIT = record(merit="f8", column="i8", low="i8", high="i8", positives="i8", seed="i8")
+#: A node has the training rows `order[start:stop]`, whose targets add up to `total`, and the test
+#: rows `order[begin:end]`.
+NODE = record(start="i8", stop="i8", total="i8", begin="i8", end="i8")
+#: The best split so far sends the bins `low` to `high` left, and with them `total` of the targets.
+#: `seed` is the generator's state.
+SPLIT = record(gain="f8", column="i8", low="i8", high="i8", total="i8", seed="i8")
+LEVELS = 255
 _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
 
 
 class Forest(NamedTuple):
     cells: np.ndarray  # columns x rows, with each column's bins from 0
     is_ordered: np.ndarray
-    y: np.ndarray
+    y: np.ndarray  # whole numbers up to LEVELS, which add up twice as fast as floats
     tries: int  # columns tried at each node
     columns: np.ndarray  # any permutation of them
     votes: np.ndarray
-    merits: np.ndarray
+    importances: np.ndarray
 
     @classmethod
     def of(cls, cells: np.ndarray, is_ordered: np.ndarray, y: np.ndarray) -> "Forest":
-        (width, size), labels = cells.shape, y.astype(np.uint8)
-        totals = np.zeros(size), np.zeros(width)
-        return cls(cells, is_ordered, labels, round(width**0.5), np.arange(width), *totals)
+        (width, size), y = cells.shape, y.astype(np.uint8)
+        sums = np.zeros(size), np.zeros(width)
+        return cls(cells, is_ordered, y, round(width**0.5), np.arange(width), *sums)
 
-    def grow(self, taught: np.ndarray, asked: np.ndarray, seed: int) -> None:
-        """Grow a full tree on the rows `taught`. Add to the `votes` of the rows `asked` the mean
-        `y` of their leaf, and to each column's `merits` the squared error that it removes."""
-        order, stack = np.concatenate([taught, asked]), np.empty(len(taught) + 1, NODE)
-        stack[0] = (0, len(taught), self.y[taught].sum(), len(taught), len(order))
+    def grow(self, train: np.ndarray, test: np.ndarray, seed: int) -> None:
+        """Grow a full tree on the rows `train`. Add to the `votes` of the rows `test` the mean `y`
+        of their leaf, and to each column's importance the squared error that it removes."""
+        order, stack = np.concatenate([train, test]), np.empty(len(train) + 1, NODE)
+        stack[0] = (0, len(train), self.y[train].sum(), len(train), len(order))
         _grow(self, order.astype(np.uint32), stack, np.array([(0, 0, 0, 0, 0, seed)], SPLIT))
 
 
@@ -42,21 +44,29 @@ def _grow(forest: Forest, order: np.ndarray, stack: np.ndarray, splits: np.ndarr
     top, split = 0, splits[0]
     while top >= 0:
         node = stack[top]
-        size, split.merit = node.stop - node.start, -1.0
-        if (node.positives > 0) & (node.positives < size) & (node.begin < node.end):
+        size, split.gain = node.stop - node.start, -1.0
+        if node.begin < node.end and _is_mixed(forest.y, order, node.start, node.stop):
             _find_split(forest, order, node, split)
-        if split.merit < 0:
+        if split.gain < 0:
             for index in range(np.uint64(node.begin), np.uint64(node.end)):
-                forest.votes[order[index]] += node.positives / size
+                forest.votes[order[index]] += node.total / size
             top -= 1
         else:
-            forest.merits[split.column] += split.merit - node.positives * node.positives / size
+            forest.importances[split.column] += split.gain - node.total * node.total / size
             top += 1
             right, cells = stack[top], forest.cells[split.column]
             right.stop, right.end = node.stop, node.end
             right.start = node.stop = _partition(cells, split, order, node.start, node.stop)
             right.begin = node.end = _partition(cells, split, order, node.begin, node.end)
-            right.positives, node.positives = node.positives - split.positives, split.positives
+            right.total, node.total = node.total - split.total, split.total
+
+
+@step
+def _is_mixed(y: np.ndarray, order: np.ndarray, start: int, stop: int) -> bool:
+    other = start + 1
+    while other < stop and y[order[other]] == y[order[start]]:
+        other += 1
+    return other < stop
 
 
 @step
@@ -72,41 +82,23 @@ def _find_split(forest: Forest, order: np.ndarray, node: Any, split: Any) -> Non
 
 @step
 def _try_column(forest: Forest, order: np.ndarray, node: Any, split: Any, column: int) -> bool:
-    """Whether either of two random cuts divides the node. One pass over its rows counts both."""
-    cells, is_ordered = forest.cells[column], forest.is_ordered[column]
-    low, high = _random_cut(cells, is_ordered, order, node, split, 0)
-    low2, high2 = _random_cut(cells, is_ordered, order, node, split, 1)
-    rows = found = rows2 = found2 = 0
+    """Whether a random cut divides the node; keep it if it is the best so far. It sends left the
+    bin of a random row, or all bins up to halfway between two rows'."""
+    cells, size = forest.cells[column], node.stop - node.start
+    low = high = np.int64(cells[order[node.start + _below(split, size)]])
+    if forest.is_ordered[column]:
+        other = cells[order[node.start + _below(split, size)]]
+        low, high = np.int64(0), (high + other - _below(split, 2)) >> 1
+    rows = total = np.int64(0)
     for index in range(np.uint64(node.start), np.uint64(node.stop)):
-        cell, y = cells[order[index]], forest.y[order[index]]
-        inside, inside2 = _is_between(cell, low, high), _is_between(cell, low2, high2)
-        rows, found = rows + inside, found + inside * y
-        rows2, found2 = rows2 + inside2, found2 + inside2 * y
-    divides = _consider(split, node, column, low, high, rows, found)
-    return divides | _consider(split, node, column, low2, high2, rows2, found2)
-
-
-@step
-def _random_cut(cells: Any, is_ordered: bool, order: Any, node: Any, split: Any, less: int) -> Any:
-    """The bins that go left: that of a random row, or all up to halfway between two rows'."""
-    size = node.stop - node.start
-    own = np.int64(cells[order[node.start + _below(split, size)]])
-    if is_ordered:
-        return 0, (own + cells[order[node.start + _below(split, size)]] - less) >> 1
-    return own, own
-
-
-@step
-def _consider(
-    split: Any, node: Any, column: int, low: int, high: int, rows: int, found: int
-) -> bool:
-    """Keep a cut that sends `rows` left, `found` of them positive, if it is the best so far."""
-    rest, others = node.stop - node.start - rows, node.positives - found
-    if (rows == 0) | (rest == 0):
+        is_left = np.int64(_is_between(cells[order[index]], low, high))
+        rows, total = rows + is_left, total + is_left * forest.y[order[index]]
+    if (rows == 0) | (rows == size):
         return False
-    merit = found * found / rows + others * others / rest
-    if merit > split.merit:
-        split.merit, split.column, split.positives = merit, column, found
+    rest = node.total - total
+    gain = total * total / rows + rest * rest / (size - rows)
+    if gain > split.gain:
+        split.gain, split.column, split.total = gain, column, total
         split.low, split.high = low, high
     return True
 
