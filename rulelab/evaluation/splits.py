@@ -110,10 +110,11 @@ class ByCase(Splitter):
     def draw(
         self, folds: int = 10, repeats: int = 1, seed: int = 0, holdout: float | None = None
     ) -> list[Fold]:
-        strata, heads = self.task.target.strata, np.unique(self.values)
+        strata, sizes = self.task.target.strata, np.bincount(self.values)
+        heads = np.flatnonzero(sizes)
         if arms := self.task.roles.get("arm"):
             strata = strata * (arms.values.max() + 1) + arms.values
-        bulk = np.log2(np.bincount(self.values)[heads]).astype(int)
+        bulk = np.log2(sizes[heads]).astype(int)
         drawn = draw_folds(strata[heads] + (strata.max() + 1) * bulk, folds, repeats, seed, holdout)
         return [Fold.testing(np.isin(self.values, heads[f.test]), f.repeat, f.fold) for f in drawn]
 
