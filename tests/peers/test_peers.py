@@ -53,7 +53,7 @@ def auc(model, rows, place=0):
 
 def numbers_only(rows):
     X = rows.X.iloc[:, [0, 2, 3]].fillna(0).set_axis(["a", "b", "c"], axis=1)
-    return replace(rows, X=X)
+    return replace(rows, features=X)
 
 
 @pytest.mark.parametrize("classes", [("bad", "good"), ("z", "a")], ids="-".join)
@@ -213,7 +213,7 @@ def test_weights_that_would_be_ignored_are_refused(peer):
 
 def test_lightgbm_is_given_labels_and_gaps_as_they_are_and_the_classes_by_name():
     train, test = (
-        replace(d, X=d.X.iloc[:, :2].set_axis(["a", "b"], axis=1)) for d in (TRAIN, TEST)
+        replace(d, features=d.X.iloc[:, :2].set_axis(["a", "b"], axis=1)) for d in (TRAIN, TEST)
     )
     params = {"class_weight": {"bad": 5}, "min_data_per_group": 50}
     theirs = lightgbm.LGBMClassifier(**params, random_state=0, n_jobs=1, verbose=-1)
@@ -244,7 +244,7 @@ def test_xgboost_gives_the_same_in_a_pipeline_and_in_a_wrapper(tmp_path):
 
 def test_xgboost_is_given_labels_and_gaps_as_they_are():
     train, test = (
-        replace(d, X=d.X.iloc[:, :2].set_axis(["a", "b"], axis=1)) for d in (TRAIN, TEST)
+        replace(d, features=d.X.iloc[:, :2].set_axis(["a", "b"], axis=1)) for d in (TRAIN, TEST)
     )
     theirs = xgboost.XGBClassifier(n_jobs=1, enable_categorical=True)
     expected = theirs.fit(train.X, train.target.series == "good").predict_proba(test.X)
@@ -257,7 +257,7 @@ def test_xgboost_gets_the_runs_seed():
 
 def test_figs_with_one_tree_is_counted_as_that_tree_is():
     whole = awkward(rows=2000)  # so that no two splits tie
-    whole = replace(whole, X=whole.X.iloc[:, :4].bfill().ffill())
+    whole = replace(whole, features=whole.X.iloc[:, :4].bfill().ffill())
     figs = fitted(ENTRIES["figs"] | {"max_rules": 6, "max_trees": 1}, whole)
     tree = fitted({"name": "sklearn.tree.DecisionTreeClassifier", "max_leaf_nodes": 7}, whole)
     assert figs.size == (len(tree.rules), sum(len(rule.conditions) for rule in tree.rules))
