@@ -26,7 +26,7 @@ class Boosting(Fitted):
     """Of a typed task. With `costs`, it gives the cheapest answer under its probabilities."""
 
     def __init__(self, train: Task, costs: Costs | None = None) -> None:
-        self._costs = costs.of_misses(train) * costs.shift(train) if costs else 1
+        self._costs = costs.at_risk(train) if costs else 1
         sample, weights = _sample(train)
         self._coders = {name: _coder(column) for name, column in sample.table.columns.items()}
         features, is_nominal = self._features(sample.table)

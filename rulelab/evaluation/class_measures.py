@@ -20,7 +20,9 @@ def accuracy(said: Prediction) -> Estimate | None:
 
 
 def area_under_roc(said: Prediction) -> Estimate | None:
-    area = roc.weighted_auc(said.actual, said.scores, said.weights) if said.ranks else None
+    if not said.has_finite_scores:
+        return None
+    area = roc.weighted_auc(said.actual, said.scores, said.weights)
     return area and area.scaled(100)
 
 
@@ -66,8 +68,10 @@ def matthews(said: Prediction) -> float | None:
 
 
 def average_precision(said: Prediction) -> float | None:
+    if not said.has_finite_scores:
+        return None
     rankings = ((said.actual == head, said.scores[:, head]) for head in said.target.heads)
-    found = (roc.average_precision(*each, said.weights) for each in rankings if said.ranks)
+    found = (roc.average_precision(*each, said.weights) for each in rankings)
     shares = [share for share in found if share is not None]
     return 100 * fmean(shares) if shares else None
 
@@ -107,6 +111,6 @@ def auc(said: Prediction, head: int) -> Estimate | None:
 
 
 def ks(said: Prediction, head: int) -> Estimate | None:
-    if not said.ranks:
+    if not said.has_finite_scores:
         return None
     return roc.widest_gap(said.actual == head, said.scores[:, head], said.weights)

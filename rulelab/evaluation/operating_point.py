@@ -57,6 +57,10 @@ class Costs:
         sizes = rows.target.sizes(rows.weights)
         return shares / np.where(sizes, sizes, 1)
 
+    def at_risk(self, rows: Task) -> np.ndarray:
+        """For each class, what missing a row of it costs under the shares in use."""
+        return self.of_misses(rows) * self.shift(rows)
+
     def of_a_row(self, said: Prediction) -> Estimate | None:
         """What its mistakes cost, on average over all rows."""
         misses, weights = self.of_misses(said.rows), self.shift(said.rows)[said.actual] * said.each

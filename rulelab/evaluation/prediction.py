@@ -113,8 +113,7 @@ class Prediction(Generic[T]):
         return np.ones(len(self.actual)) if self.weights is None else self.weights
 
     @cached_property
-    def ranks(self) -> bool:
-        """Whether the scores can be used."""
+    def has_finite_scores(self) -> bool:
         return bool(np.isfinite(self.scores).all())
 
     @cached_property

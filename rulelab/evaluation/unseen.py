@@ -61,7 +61,7 @@ def _constants(
 ) -> dict[str, dict[str, Interval]]:
     """Always the commonest class, and always the cheapest if that is another."""
     sizes, found = rows.target.sizes(rows.weights), {}
-    at_risk = sizes * (costs.of_misses(rows) * costs.shift(rows) if costs else 1)
+    at_risk = sizes * (costs.at_risk(rows) if costs else 1)
     for head in (sizes.argmax(), at_risk.argmax()):
         said = Prediction(rows, np.full(rows.n_rows, head), np.empty((rows.n_rows, 0)))
         figures = {m.name: _CHANCE if m.ranks else m.interval(said) for m in measures}
