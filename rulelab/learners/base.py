@@ -127,7 +127,7 @@ class RuleLearner(Learner):
         check_is_fitted(self, "rules_")
         # A subclass's own `fit` need only set `rules_`.
         classes = getattr(self, "classes_", np.array(self.rules_.classes))
-        return classes[self.rules_.predicted(self.predict_proba(X))]
+        return classes[self.rules_.decided(X, self.predict_proba(X))]
 
     @property
     def _repr_html_(self) -> Callable[[], str]:

@@ -146,7 +146,7 @@ def notebook_html(model: Combiner, positive: Label) -> str:
     classes = ClassCounts.of(model.classes, model.class_counts, positive)
     parts = [tag("p", f"{model.how} {model.scaling}"), classes.legend()]
     for card in model.cards:
-        parts += [classes.table(card.lines, model.unit, card)]
+        parts += [classes.table(card.ordered, model.unit, card)]
         parts += [tag("p", f"From the total to the probability of {card.label}:")]
         parts += [totals_grid(card)]
     if not model.is_card:

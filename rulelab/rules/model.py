@@ -20,6 +20,7 @@ from rulelab.rules.condition import Condition
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.profile import MOST_ROWS, ColumnProfile, Profile, are_profiles_on
 from rulelab.rules.rule import Rule, plain
+from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
 
 
@@ -38,6 +39,8 @@ class RuleModel:
     cutoff : from which probability one of two classes is predicted, if not from a half.
     profile : how the tested columns were spread in training. No prediction depends on it.
     named : the positive class that `fit` was given, if nothing else shows it.
+    policies : the first that holds gives a row its class, whatever the probabilities.
+    scale : of a single card, how its probability reads as a score.
     """
 
     rules: tuple[Rule, ...]
@@ -50,12 +53,14 @@ class RuleModel:
     cutoff: Cutoff | None = None
     profile: Profile | None = field(default=None, compare=False, repr=False)
     named: Label | None = None
+    policies: tuple[Rule, ...] = ()
+    scale: Scale | None = None
 
     def __post_init__(self) -> None:
-        for name in ("rules", "classes", "class_counts", "default", "tables"):
+        for name in ("rules", "classes", "class_counts", "default", "tables", "policies"):
             object.__setattr__(self, name, plain(getattr(self, name)))
         combiner_named(self.combiner)
-        for rule in self.rules:
+        for rule in self.rules + self.policies:
             if rule.label not in self.classes:
                 raise unknown("class", rule.label, self.classes)
             for condition in rule.conditions:
@@ -94,6 +99,7 @@ class RuleModel:
         smoothing: float = 0,
         default: Iterable[float] | None = None,
         tables: Iterable[PointsTable] = (),
+        policies: Iterable[Rule] = (),
     ) -> "RuleModel":
         """Count each rule on the examples, and fill in what it leaves unsaid.
 
@@ -121,6 +127,7 @@ class RuleModel:
             tuple(tally.shares(left) if default is None else default),
             examples.schema,
             tuple(tables) or tuple(kind.estimated_tables(counted, tally)),
+            policies=cls.counted(policies, examples, "first-match").rules if policies else (),
         )
 
     def profiled(self, task: Task) -> "RuleModel":
@@ -176,7 +183,7 @@ class RuleModel:
     def combination(self) -> Combiner:
         """The combiner, at work on these rules. It scores rows, and lays the model out in lines."""
         parts = self.rules, self.classes, self.class_counts, self.default, self.tables, self.cutoff
-        return combiner_named(self.combiner)(*parts)
+        return combiner_named(self.combiner)(*parts, self.policies, self.scale)
 
     @property
     def decision(self) -> str:
@@ -206,14 +213,17 @@ class RuleModel:
     @property
     def columns(self) -> dict[str, Kind]:
         """The columns that some rule tests; new data needs no others."""
-        tested = {condition.column for rule in self for condition in rule.conditions}
+        tested = {
+            condition.column for rule in self.rules + self.policies for condition in rule.conditions
+        }
         return {name: kind for name, kind in self.schema.items() if name in tested}
 
     @cached_property
     def known(self) -> dict[str, list[str]]:
         """The labels and bounds that the rules name, by column."""
         known: dict[str, list[str]] = {}
-        for condition in dict.fromkeys(test for rule in self for test in rule.conditions):
+        rules = self.rules + self.policies
+        for condition in dict.fromkeys(test for rule in rules for test in rule.conditions):
             known.setdefault(condition.column, []).extend(map(as_text, condition.values))
         return known
 
@@ -253,8 +263,26 @@ class RuleModel:
         return self.combination.probabilities(self.covers(X))
 
     def predicted(self, probabilities: np.ndarray) -> np.ndarray:
-        """The index of the class that the model predicts from each row of `probabilities`."""
+        """The index of the class that the model predicts from each row of `probabilities`,
+        where no policy holds."""
         return self.combination.predicted(probabilities)
+
+    def policy_of(self, X: Frame) -> np.ndarray:
+        """For each row, the place of the first policy that holds, or -1."""
+        table = self.table(X)
+        places = np.full(table.n_rows, -1)
+        for place, policy in reversed([*enumerate(self.policies)]):
+            places[policy.covers(table)] = place
+        return places
+
+    def decided(self, X: Frame, probabilities: np.ndarray) -> np.ndarray:
+        """The index of each row's class: by a policy, or else by its `probabilities`."""
+        predicted = self.predicted(probabilities)
+        if not self.policies:
+            return predicted
+        heads = np.array([self.classes.index(policy.label) for policy in self.policies])
+        places = self.policy_of(X)
+        return np.where(places < 0, predicted, heads[places])
 
     def scores(self, probabilities: np.ndarray) -> Column:
         """One value a row, to watch over time: the last of two classes' probability, or else the

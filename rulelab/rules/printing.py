@@ -59,11 +59,11 @@ def _rules(model: Combiner) -> Iterator[str]:
 
 def _points(card: Card) -> Iterator[str]:
     """A blank line sets a column's bands apart from the other rules."""
-    if not card.lines:
+    if not card.ordered:
         return
     rows = [
         [line.number, _text(line.wrapped), Shown(line.says), line.rule.rows, line.rule.correct]
-        for line in card.lines
+        for line in card.ordered
     ]
     header = ["#", "if", "points", "rows", harmless(str(card.label))]
     grid = iter(str(TextTable(header, rows)).split("\n"))
@@ -74,7 +74,7 @@ def _points(card: Card) -> Iterator[str]:
             first, *further = islice(grid, len(line.wrapped))
             shown += [first + f"  ({line.aside})" * bool(line.aside), *further]
     yield "\n".join(shown)
-    if any(test.barred for line in card.lines for test in line.rule.conditions):
+    if any(test.barred for line in card.ordered for test in line.rule.conditions):
         yield MISSING_VALUES
 
 

@@ -47,7 +47,7 @@ class Reasons:
                 f"reasons need a card's points, and these rules combine by {model.combiner}. "
                 "Fit a scorecard, or see `rules` in the predictions for the rules that decided"
             )
-        cards = {model.class_index(card.label): card.lines for card in model.combination.cards}
+        cards = {model.class_index(card.label): card.ordered for card in model.combination.cards}
         heads = list(cards if len(cards) == 1 else range(len(model.classes)))
         if adverse is not None:
             heads = [model.class_index(adverse, "adverse class")]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,6 +51,9 @@ class Scorecard(RuleLearner):
 
     follows_positive = True
 
+    max_lines: Cap = 12
+    rules: Any = None
+    grow: bool = False
     max_conditions: Cap = 20
     max_rules: Cap = 10
     max_length: Cap = 3

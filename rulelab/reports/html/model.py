@@ -80,7 +80,7 @@ def model_report(
         by_class=_by_class(said, classes.names),
         lines=counted(combiner.lines, reached),
         default=counted([combiner.otherwise()], covers),
-        cards=[(card, counted(card.lines, covers)) for card in combiner.cards],
+        cards=[(card, counted(card.ordered, covers)) for card in combiner.cards],
         called=called,
         recurred=recurred,
         roc=roc_panels(classes, counted(combiner.lines, covers), curves),

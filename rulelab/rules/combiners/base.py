@@ -12,6 +12,7 @@ from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
 from rulelab.rules.lines import Card, Outcomes, RuleLine
 from rulelab.rules.rule import Rule, shares_of
+from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
 
 
@@ -34,6 +35,8 @@ class Combiner:
     default: tuple[float, ...]
     tables: tuple[PointsTable, ...]
     cutoff: Cutoff | None
+    policies: tuple[Rule, ...] = ()
+    scale: Scale | None = None
 
     #: How a person applies the model by hand.
     how: ClassVar[str]

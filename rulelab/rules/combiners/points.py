@@ -103,10 +103,10 @@ class Points(WeightedVote):
         scores = {f"score_{at + 1}": query.weighted_sum({}) for at in range(len(self.classes))}
         for card in self.cards:
             card.check_whole()
-            query.check_size(len(card.lines))
+            query.check_size(len(card.ordered))
             at = self.classes.index(card.label) + 1
             name = "points" if len(self.cards) == 1 else f"points_{at}"
-            terms = ((query.when(line.rule, line.rule.weight or 0), line) for line in card.lines)
+            terms = ((query.when(line.rule, line.rule.weight or 0), line) for line in card.ordered)
             totals[name] = query.sum([f"{term}  -- rule {line.number}" for term, line in terms])
             scores[f"score_{at}"] = query.looked_up(name, card.chances)
         added = [Step("rules", self.how, totals)] if totals else []
