@@ -64,7 +64,7 @@ class FittedRules(Fitted):
         places = class_places(classes, self.rules.classes)
         scores = np.zeros((len(known), len(classes)))
         scores[:, places] = known
-        return places[self.rules.predicted(known)], scores
+        return places[self.rules.decided(rows.features, known)], scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.learners.parameters import PerRow, check
 from rulelab.rules.drift import model_and_table
 from rulelab.rules.model import RuleModel
+from rulelab.rules.profile import without_profiles
 
 
 class Learner(ClassifierMixin, BaseEstimator):
@@ -127,7 +128,11 @@ class RuleLearner(Learner):
         check_is_fitted(self, "rules_")
         # A subclass's own `fit` need only set `rules_`.
         classes = getattr(self, "classes_", np.array(self.rules_.classes))
-        return classes[self.rules_.decided(X, self.predict_proba(X))]
+        probabilities = self.predict_proba(X)
+        if self.rules_.policies:
+            with without_profiles():  # any drift has been warned of
+                X = model_and_table(self, X)[1]
+        return classes[self.rules_.decided(X, probabilities)]
 
     @property
     def _repr_html_(self) -> Callable[[], str]:

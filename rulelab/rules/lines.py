@@ -12,6 +12,7 @@ import numpy as np
 
 from rulelab.data.target import Label
 from rulelab.errors import InputError
+from rulelab.rules.condition import Condition
 from rulelab.rules.rule import Rule
 from rulelab.rules.totals import by_cell, cases, possible_totals
 
@@ -60,6 +61,31 @@ class RuleLine(NamedTuple):
         return lines
 
 
+class Band(NamedTuple):
+    """Some values of a line's columns, which no other band of that line has.
+
+    Attributes
+    ----------
+    conditions : what its rows satisfy; none for the line's last band, of all rows that are left.
+    wording : as people read it. With conditions, that is a rule which `fit --rules` reads back.
+    counts : its training rows of each class, or none if the model cannot tell.
+    rules : the numbers of the model's rules that hold in it.
+    """
+
+    conditions: tuple[Condition, ...]
+    wording: str
+    points: float
+    counts: tuple[int, ...]
+    rules: tuple[int, ...]
+
+
+class Line(NamedTuple):
+    """One column, or one set of columns. Every row is in exactly one of its `bands`."""
+
+    columns: tuple[str, ...]
+    bands: tuple[Band, ...]
+
+
 class Outcomes(NamedTuple):
     """Every answer of a model in which one whole number settles it. The `keys` are a card's
     totals, or the numbers of a list's rules and then 0. `heads` are the predicted classes."""
@@ -89,7 +115,7 @@ class Card:
         return [_bands(group) for group in groups.values()]
 
     @cached_property
-    def lines(self) -> list[RuleLine]:
+    def ordered(self) -> list[RuleLine]:
         """In the order in which they are read."""
         return [
             line._replace(joins_next=line is not group[-1])

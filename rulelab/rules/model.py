@@ -213,9 +213,7 @@ class RuleModel:
     @property
     def columns(self) -> dict[str, Kind]:
         """The columns that some rule tests; new data needs no others."""
-        tested = {
-            condition.column for rule in self.rules + self.policies for condition in rule.conditions
-        }
+        tested = {test.column for rule in self.rules + self.policies for test in rule.conditions}
         return {name: kind for name, kind in self.schema.items() if name in tested}
 
     @cached_property
