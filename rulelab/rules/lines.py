@@ -2,7 +2,7 @@
 notebook, the report, the workbook, the SQL and the reasons are all drawn from them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.data.table import Table
 from rulelab.data.target import Label
+from rulelab.data.values.columns import Kind
 from rulelab.errors import InputError
 from rulelab.rules.condition import Condition
 from rulelab.rules.rule import Rule
@@ -85,6 +87,21 @@ class Line(NamedTuple):
     columns: tuple[str, ...]
     bands: tuple[Band, ...]
 
+    def places(self, table: Table) -> np.ndarray:
+        """The place of each row's band."""
+        places = np.full(table.n_rows, len(self.bands) - 1)
+        for place, band in enumerate(self.bands[:-1]):
+            places[Rule(band.conditions, "").covers(table)] = place
+        return places
+
+
+@dataclass(frozen=True)
+class BandCounts:
+    """The training rows of each class that satisfy all the `conditions`."""
+
+    conditions: tuple[Condition, ...]
+    counts: tuple[int, ...]
+
 
 class Outcomes(NamedTuple):
     """Every answer of a model in which one whole number settles it. The `keys` are a card's
@@ -97,13 +114,23 @@ class Outcomes(NamedTuple):
 
 @dataclass(frozen=True)
 class Card:
-    """The lines for `label` in the model's order, and its probability at each total from
-    `lowest` up."""
+    """The rules for `label`, `listed` in the model's order, and its probability at each total from
+    `lowest` up. `known` are the counts of all rows, and of the bands that the model keeps."""
 
     label: Label
     listed: Sequence[RuleLine]
     lowest: int
     probabilities: tuple[float, ...]
+    schema: Mapping[str, Kind]
+    known: Sequence[BandCounts]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """A row's total is the sum of the points of its band on each."""
+        from rulelab.rules.bands import counted, lines_of  # `predict` has no use for them
+
+        rules = {line.number: line.rule for line in self.listed}
+        return [counted(line, rules, self.known) for line in lines_of(rules, self.schema)]
 
     @cached_property
     def groups(self) -> list[list[RuleLine]]:

@@ -18,6 +18,7 @@ from rulelab.errors import InputError, unknown
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named
 from rulelab.rules.condition import Condition
 from rulelab.rules.cutoff import Cutoff
+from rulelab.rules.lines import BandCounts
 from rulelab.rules.profile import MOST_ROWS, ColumnProfile, Profile, are_profiles_on
 from rulelab.rules.rule import Rule, plain
 from rulelab.rules.scale import Scale
@@ -41,6 +42,7 @@ class RuleModel:
     named : the positive class that `fit` was given, if nothing else shows it.
     policies : the first that holds gives a row its class, whatever the probabilities.
     scale : of a single card, how its probability reads as a score.
+    band_counts : of a card, the training rows of the bands that the rules' counts do not give.
     """
 
     rules: tuple[Rule, ...]
@@ -55,6 +57,7 @@ class RuleModel:
     named: Label | None = None
     policies: tuple[Rule, ...] = ()
     scale: Scale | None = None
+    band_counts: tuple[BandCounts, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("rules", "classes", "class_counts", "default", "tables", "policies"):
@@ -119,7 +122,7 @@ class RuleModel:
             found |= kind.estimates(rule, covered, left, tally)
             counted.append(replace(rule, label=examples.target.labels[head], **found))
             left &= ~covered
-        return cls(
+        model = cls(
             tuple(counted),
             combiner,
             examples.target.labels,
@@ -129,6 +132,11 @@ class RuleModel:
             tuple(tables) or tuple(kind.estimated_tables(counted, tally)),
             policies=cls.counted(policies, examples, "first-match").rules if policies else (),
         )
+        lines = (line for card in model.combination.cards for line in card.lines)
+        bodies = {b.conditions: None for line in lines for b in line.bands if not b.counts}
+        rows = ((body, Rule(body, "").covers(examples.table)) for body in bodies if body)
+        bands = tuple(BandCounts(body, tuple(tally.counts(own).tolist())) for body, own in rows)
+        return replace(model, band_counts=bands) if bands else model
 
     def profiled(self, task: Task) -> "RuleModel":
         """With a profile of its training rows."""
@@ -183,7 +191,16 @@ class RuleModel:
     def combination(self) -> Combiner:
         """The combiner, at work on these rules. It scores rows, and lays the model out in lines."""
         parts = self.rules, self.classes, self.class_counts, self.default, self.tables, self.cutoff
-        return combiner_named(self.combiner)(*parts, self.policies, self.scale)
+        of_a_card = self.policies, self.scale, self.schema, self.band_counts or self._none_missing()
+        return combiner_named(self.combiner)(*parts, *of_a_card)
+
+    def _none_missing(self) -> tuple[BandCounts, ...]:
+        """A card that was saved without its bands' counts may know this much from its profile."""
+        if not self.tables or not self.profile or self.profile.rows != sum(self.class_counts):
+            return ()
+        nobody = (0,) * len(self.classes)
+        whole = (name for name, column in self.profile.columns.items() if not column.missing)
+        return tuple(BandCounts((Condition(name, "is missing"),), nobody) for name in whole)
 
     @property
     def decision(self) -> str:

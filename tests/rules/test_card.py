@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from rulelab import Condition, Rule, RuleModel
 from rulelab.data.table import Table
+from rulelab.data.task import Task
 from rulelab.rules import totals
 
 DAYS = ["2020-01-01", "2020-01-03"]
@@ -22,6 +23,8 @@ EVERY_ROW = pd.DataFrame(
     columns=list(SCHEMA),
 )
 TABLE = Table.of(EVERY_ROW, SCHEMA)
+Y = np.where(np.random.default_rng(0).random(len(EVERY_ROW)) < 0.3, "bad", "good")
+TASK = Task.of(EVERY_ROW, Y)
 COMPARISONS = ["<", "<=", ">", ">=", "=", "!="]
 CONDITIONS = [
     *(Condition("x", op, cut) for op in COMPARISONS for cut in (1, 2, 3)),
@@ -47,9 +50,8 @@ def seen_totals(rules):
 
 
 def card(*rules):
-    y = np.where(np.arange(len(EVERY_ROW)) % 3, "good", "bad")
     rules = [Rule([Condition(*c) for c in body], "bad", weight=worth) for worth, *body in rules]
-    return RuleModel.from_rules(rules, EVERY_ROW, y, "points")
+    return RuleModel.from_rules(rules, EVERY_ROW, Y, "points")
 
 
 @given(st.lists(RULES, max_size=10))
@@ -63,6 +65,27 @@ def test_past_the_limit_no_total_is_left_out(rules, steps):
         patch.setattr(totals, "_MOST_STEPS", steps)
         patch.setattr(totals, "_MOST_MEMBERS", 1)
         assert set(totals.possible_totals(rules)) >= set(seen_totals(rules))
+
+
+@given(st.lists(RULES, max_size=8))
+def test_every_row_is_in_one_band_of_each_line_and_gets_its_points(rules):
+    model = RuleModel.counted(rules, TASK, "points")
+    (shown,) = (card for card in model.combination.cards if card.label == "bad")
+    found, held = np.zeros(TABLE.n_rows), np.zeros((TABLE.n_rows, len(rules)), dtype=int)
+    for line in shown.lines:
+        left = np.ones(TABLE.n_rows, dtype=bool)
+        for place, band in enumerate(line.bands):
+            own = Rule(band.conditions, "").covers(TABLE) if band.conditions else left.copy()
+            assert left[own].all()
+            assert band.conditions or band is line.bands[-1]
+            assert np.array_equal(line.places(TABLE) == place, own)
+            assert band.counts == tuple(np.bincount(TASK.y[own], minlength=2))
+            left &= ~own
+            found += band.points * own
+            held[np.ix_(own, [number - 1 for number in band.rules])] += 1
+        assert not left.any()
+    assert np.array_equal(held, model.covers(TABLE))
+    assert np.array_equal(found, held @ [rule.weight for rule in rules])
 
 
 def test_a_huge_tangled_card_has_its_totals():

@@ -1,16 +1,17 @@
 """What every combiner does, and what it does unless it says otherwise."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from rulelab.data.target import Label
+from rulelab.data.values.columns import Kind
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.lines import Card, Outcomes, RuleLine
+from rulelab.rules.lines import BandCounts, Card, Outcomes, RuleLine
 from rulelab.rules.rule import Rule, shares_of
 from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
@@ -37,6 +38,8 @@ class Combiner:
     cutoff: Cutoff | None
     policies: tuple[Rule, ...] = ()
     scale: Scale | None = None
+    schema: Mapping[str, Kind] = field(default_factory=dict)
+    band_counts: tuple[BandCounts, ...] = ()
 
     #: How a person applies the model by hand.
     how: ClassVar[str]
@@ -164,7 +167,11 @@ class Combiner:
 
     @cached_property
     def cards(self) -> list[Card]:
-        return []
+        known = [BandCounts((), self.class_counts), *self.band_counts]
+        return [
+            Card(t.label, self.lines_for(t.label), t.lowest, t.probabilities, self.schema, known)
+            for t in (self.tables if self.is_card else ())
+        ]
 
     @property
     def scaling(self) -> str:

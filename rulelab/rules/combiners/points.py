@@ -1,7 +1,6 @@
 """A scorecard: whole points for each rule, and a table from their total to a probability."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -12,7 +11,7 @@ from rulelab.rules.combiners.base import PointsTable
 from rulelab.rules.combiners.votes import WeightedVote
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.lines import Card, Outcomes
+from rulelab.rules.lines import Outcomes
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
 
@@ -84,13 +83,6 @@ class Points(WeightedVote):
 
     def weight_column(self) -> dict[str, object]:
         return {"points": np.array([rule.weight for rule in self.rules], dtype=int)}
-
-    @cached_property
-    def cards(self) -> list[Card]:
-        return [
-            Card(table.label, self.lines_for(table.label), table.lowest, table.probabilities)
-            for table in self.tables
-        ]
 
     def outcomes(self, totals: Iterable[int] = ()) -> Outcomes:
         """With a single card: at these totals, or else at each that can occur."""
