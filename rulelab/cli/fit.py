@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rulelab.cli.data_options import check_output, data_options, load_data, role_options
+from rulelab.cli.decision_options import decision_of, decision_options
 from rulelab.cli.options import columns_option, output_option, read_options, report_option
 from rulelab.cli.report import write_report
 from rulelab.cli.terminal import say, working
@@ -33,9 +34,7 @@ _DIRECTIONS = {"increasing": 1, "decreasing": -1}
 )
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Set a parameter.")
 @output_option(help="Save the model as JSON.")
-@click.option("--cost-fp", type=float, help="The cost of a false positive.  [default: 1]")
-@click.option("--cost-fn", type=float, help="The cost of a false negative.  [default: 1]")
-@click.option("--prior", type=float, help="The share of positives where the model will be used.")
+@decision_options
 @columns_option(
     "--increasing", help="As these columns rise, the probability of the card's class may not fall."
 )
@@ -60,9 +59,8 @@ def fit(
     with working("Starting"):
         from rulelab.data.leaks import check_leaks
         from rulelab.evaluation.method import aimed
-        from rulelab.evaluation.operating_point import Costs
 
-        costs = Costs.given(**{name: options.pop(name) for name in ("cost_fp", "cost_fn", "prior")})
+        aim, scale = decision_of(options)
         directions = {flag: names for flag in _DIRECTIONS if (names := options.pop(flag))}
         learner = _learner(algorithm, settings)
     _check_abilities(learner, options["weight"], directions)
@@ -80,7 +78,7 @@ def fit(
         _check_abilities(learner, weight.source, {})
     if directions:
         learner.set_params(monotonic=_monotonic(learner, directions, task))
-    method, task = aimed(learner, task, costs)
+    method, task = aimed(learner, task, aim, scale)
     leaks = check_leaks(task, options["keep"])
     with working("Learning"):
         learner, point = method.fit(task)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from rulelab.data.table import Column, Nominal, Numeric, Table
 from rulelab.data.target import Target
 from rulelab.data.task import Task
-from rulelab.evaluation.operating_point import Costs
+from rulelab.evaluation.aims import Costs
 from rulelab.evaluation.prediction import Fitted
 
 _BINS = 255

@@ -19,10 +19,10 @@ from rulelab.data.target import Classes, Label
 from rulelab.data.task import Role, Task
 from rulelab.data.values.identifiers import kept, settled
 from rulelab.errors import InputError, RulelabWarning, listing
+from rulelab.evaluation.aims import aim_of
 from rulelab.evaluation.boosting import Boosting
 from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.method import RuleMethod, aimed
-from rulelab.evaluation.operating_point import Costs
 from rulelab.evaluation.prediction import fit_predict
 from rulelab.evaluation.splits import splitter_of
 from rulelab.evaluation.unseen import Validation
@@ -50,6 +50,8 @@ def validate(
     positive: Label | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
+    flag_share: float | None = None,
+    min_precision: float | None = None,
     prior: float | None = None,
     folds: int | None = None,
     random_state: int = 0,
@@ -58,8 +60,8 @@ def validate(
 
     Rows with one value of `groups` stay on one side; by default so do those of an identifier that
     repeats, and copies, unless the rows are `independent`. With `time`, each split trains on the
-    past. Of more than two classes, `positive` is set against the rest. Costs and a prior are about
-    that class, by default the learner's or else the rarer.
+    past. Of more than two classes, `positive` is set against the rest. Costs, `flag_share` or
+    `min_precision` set each fold's cut-off for that class, by default the learner's or the rarer.
     Without `folds`, the size of the table decides the splits. `learner` is left as it is.
     """
     if not isinstance(learner, RuleLearner):
@@ -71,8 +73,8 @@ def validate(
         raise InputError(f"folds must be a whole number from 2 up, not {folds!r}")
     given = {"weight": sample_weight, "group": groups, "time": time}
     task = _task(as_frame(X), y, given, independent)
-    costs = Costs.given(cost_fp=cost_fp, cost_fn=cost_fn, prior=prior)
-    method, task = aimed(learner, task.with_target(task.target.about(positive)), costs)
+    aim = aim_of(cost_fp, cost_fn, prior, flag_share, min_precision)
+    method, task = aimed(learner, task.with_target(task.target.about(positive)), aim)
     check_leaks(task, stops=False)
     return validation_of(method, task, folds, random_state)
 
