@@ -41,7 +41,7 @@ def counted(line: Line, rules: Rules, known: Sequence[BandCounts]) -> Line:
         ([not own.conditions or band.conditions == own.conditions for band in line.bands], own)
         for own in known
     ]
-    for number in {number for band in line.bands for number in band.rules}:
+    for number in line.rules:
         own = BandCounts((), rules[number].counts)
         sums.append(([number in band.rules for band in line.bands], own))
     parts = np.array([bands for bands, _ in sums], dtype=float)

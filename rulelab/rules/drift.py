@@ -65,7 +65,7 @@ def drift(model: RuleModel, table: Table) -> dict[str, Fault]:
     """What is amiss with each column that is unlike its profile."""
     if model.profile is None or table.n_rows < _FEWEST_ROWS:
         return {}
-    found, tests = {}, {test for rule in model for test in rule.conditions}
+    found, tests = {}, {test for rule in model.rules + model.policies for test in rule.conditions}
     by_presence = {test.column for test in tests if not test.values}
     for name, now in model.profile.counting(table).items():
         parts = model.profile.columns[name], now, model.profile.rows, table.n_rows

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from rulelab.data.positive import class_index, rarest
 from rulelab.data.target import Label
 from rulelab.data.values.labels import as_text
+from rulelab.rules.card_html import bands_table, totals_grid
 from rulelab.rules.combiners import Combiner
-from rulelab.rules.lines import Card, RuleLine
-from rulelab.text.markup import COLOURS, Html, blue, for_notebook, html_table, joined, tag
+from rulelab.rules.lines import POLICIES, RuleLine
+from rulelab.text.markup import COLOURS, Html, for_notebook, html_table, joined, tag
 from rulelab.text.tables import Marked, Shown, TextTable, percent
 
 _MOST_RULES = 60  # in a notebook: as many rows as pandas shows
@@ -20,11 +21,6 @@ _REST = "#C9CED6"
 # These styles are inline, since a notebook has none of the report's.
 _SWATCH = "display:inline-block;width:0.95em;height:0.95em;background:"
 _BAR = "display:flex;height:0.95em;min-width:6em"
-_TOTALS = (
-    "display:grid;grid-template-columns:repeat(auto-fill,minmax(4.6em,1fr));gap:2px;"
-    "font-size:0.85em;text-align:center"
-)
-_TOTAL = "padding:0.3em 0;box-shadow:inset 0 0 0 {};background:{}"
 
 
 def body_cell(phrases: Sequence[str], aside: str = "", depth: int = 0) -> Marked:
@@ -66,7 +62,6 @@ class ClassCounts:
         self,
         lines: Sequence[RuleLine],
         unit: str = "",
-        card: Card | None = None,
         recurred: Sequence[str] = (),
     ) -> Html:
         """With what each says, if that has a `unit`; and how often each rule `recurred`."""
@@ -81,20 +76,14 @@ class ClassCounts:
             }
             for line in lines
         ]
-        head = self.names.index(as_text(card.label)) if card else None
         if len(self.names) <= _MOST_COLOURED:
-            everyone = self._figures(self.counts, self.rows, head)
+            everyone = self._figures(self.counts, self.rows, None)
             records.append({"if": _remark("all rows, for comparison"), **everyone})
-        keys = ["#", "if", *["then"] * (not card), *[unit] * bool(unit), "rows"]
+        keys = ["#", "if", "then", *[unit] * bool(unit), "rows"]
         keys += [*["of all weight"] * bool(self.rows), "in class", "class shares"]
         keys += ["recurred"] * bool(recurred)
-        table = TextTable(
-            [f"{key} {as_text(card.label)}" if card and key == "in class" else key for key in keys],
-            [[record.get(key) for key in keys] for record in records],
-            breaks=[len(lines)],
-            joins=[at for at, line in enumerate(lines) if line.joins_next],
-        )
-        return html_table(table, "rules")
+        rows = [[record.get(key) for key in keys] for record in records]
+        return html_table(TextTable(keys, rows, breaks=[len(lines)]), "rules")
 
     def _figures(
         self, counts: np.ndarray, rows: int | None, head: int | None
@@ -131,30 +120,24 @@ class ClassCounts:
         return [(self.names[index], colour, counts[index]) for index, colour in parts]
 
 
-def totals_grid(card: Card, outlined: Sequence[int] = ()) -> Html:
-    """From each total to its probability."""
-    cells = []
-    for total, chance in card.chances.items():
-        edge = f"2px {COLOURS[1]}" if total in outlined else "1px #dfe3e8"
-        texts = tag("b", str(total)), tag("div", f"{100 * chance:g}%")
-        cells.append(tag("div", *texts, style=_TOTAL.format(edge, blue(0.5 * chance))))
-    return tag("div", *cells, style=_TOTALS)
-
-
 def notebook_html(model: Combiner, positive: Label) -> str:
     """The report's tables, in the notebook's own font and colours."""
     classes = ClassCounts.of(model.classes, model.class_counts, positive)
-    parts = [tag("p", f"{model.how} {model.scaling}"), classes.legend()]
+    parts = [tag("p", POLICIES), classes.table(model.policy_lines)] if model.policies else []
+    parts.append(tag("p", f"{model.how} {model.scaling}"))
     for card in model.cards:
-        parts += [classes.table(card.ordered, model.unit, card)]
-        parts += [tag("p", f"From the total to the probability of {card.label}:")]
-        parts += [totals_grid(card)]
+        head, label = model.classes.index(card.label), as_text(card.label)
+        parts.append(bands_table(card.lines, label, head, model.everyone))
+        score = f", and the score ({model.scale})" if model.scale else ""
+        parts.append(tag("p", f"From the total to the probability of {label}{score}:"))
+        parts.append(totals_grid(card, model.scale))
     if not model.is_card:
         lines = [*map(model.line, range(len(model.rules))[:_MOST_RULES])]
-        parts.append(classes.table([*lines, *model.default_lines], model.unit))
+        parts += [classes.legend(), classes.table([*lines, *model.default_lines], model.unit)]
         if hidden := len(model.rules) - len(lines):
             parts.append(tag("p", f"{hidden:,} more rules are not shown: see to_frame()."))
     own = "that no earlier rule took" if model.is_list else "that the rule holds for"
+    own = "in each band" if model.is_card else own
     ending = f"{model.decision} The counts are of the training rows {own}."
     return for_notebook(*parts, tag("p", ending))
 

@@ -1,11 +1,12 @@
 """A model as it is laid out for people. Its combiner makes these records, and the text, the
 notebook, the report, the workbook, the SQL and the reasons are all drawn from them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,14 @@ from rulelab.data.table import Table
 from rulelab.data.target import Label
 from rulelab.data.values.columns import Kind
 from rulelab.errors import InputError
-from rulelab.rules.condition import Condition
+from rulelab.rules.condition import Condition, phrases
 from rulelab.rules.rule import Rule
 from rulelab.rules.totals import by_cell, cases, possible_totals
 
 MISSING_VALUES = 'A missing value satisfies only "is missing", not even != or "none of".'
+POLICIES = "The first policy that holds gives the class, whatever the total."
 _BODY_WIDTH = 60
+_ITEM = re.compile(r'(?:"[^"]*"|.)+?(?:,(?= )|$)', re.DOTALL)  # up to a comma outside quotes
 
 
 class RuleLine(NamedTuple):
@@ -53,14 +56,7 @@ class RuleLine(NamedTuple):
 
     @property
     def wrapped(self) -> list[str]:
-        """The phrases, on further lines where they are long. None is ever split."""
-        first, *others = self.phrases or ["true" if self.number else "otherwise"]
-        lines = [first]
-        for text in others:
-            if len(lines[-1]) + len(text) + 5 > _BODY_WIDTH:
-                lines.append(" ")
-            lines[-1] += f" and {text}"
-        return lines
+        return _wrapped(self.phrases or ["true" if self.number else "otherwise"])
 
 
 class Band(NamedTuple):
@@ -80,12 +76,30 @@ class Band(NamedTuple):
     counts: tuple[int, ...]
     rules: tuple[int, ...]
 
+    @property
+    def says(self) -> str:
+        """Its points, with their sign."""
+        return f"{self.points:+.15g}" if self.points else "0"
+
+    @property
+    def wrapped(self) -> list[str]:
+        return _wrapped(phrases(self.conditions) or [self.wording])
+
 
 class Line(NamedTuple):
     """One column, or one set of columns. Every row is in exactly one of its `bands`."""
 
     columns: tuple[str, ...]
     bands: tuple[Band, ...]
+
+    @property
+    def rules(self) -> list[int]:
+        """The numbers of the rules that hold in some band."""
+        return sorted({number for band in self.bands for number in band.rules})
+
+    def points(self, table: Table) -> np.ndarray:
+        """What it gives each row."""
+        return np.array([band.points for band in self.bands])[self.places(table)]
 
     def places(self, table: Table) -> np.ndarray:
         """The place of each row's band."""
@@ -160,6 +174,12 @@ class Card:
         return {total: table[total] for total in totals}
 
     @property
+    def steps(self) -> list[tuple[list[int], float]]:
+        """As `chances`, with neighbouring totals of one probability together."""
+        runs = groupby(self.chances, self.chances.__getitem__)
+        return [([*totals], chance) for chance, totals in runs]
+
+    @property
     def is_whole(self) -> bool:
         """Whether all points are whole numbers, as they are unless a file was edited."""
         return not any((line.rule.weight or 0) % 1 for line in self.listed)
@@ -167,6 +187,23 @@ class Card:
     def check_whole(self) -> None:
         if not self.is_whole:
             raise InputError(f"the card for {self.label} has points that are not whole. Round them")
+
+
+def span(totals: Sequence[int]) -> str:
+    return f"{totals[0]} to {totals[-1]}" if len(totals) > 1 else str(totals[0])
+
+
+def _wrapped(parts: Sequence[str]) -> list[str]:
+    """Phrases on further lines where they are long. Only a list is split, after a comma."""
+    lines = [""]
+    for at, part in enumerate(parts):
+        phrase = " and " * bool(at) + part
+        items = [phrase] if len(phrase) < _BODY_WIDTH else _ITEM.findall(phrase)
+        for place, item in enumerate(items):
+            if lines[-1] and len(lines[-1] + (item if place else phrase)) > _BODY_WIDTH:
+                lines.append(" ")
+            lines[-1] += item
+    return lines
 
 
 def _bands(lines: list[RuleLine]) -> list[RuleLine]:

@@ -307,7 +307,8 @@ class RuleModel:
         return Nominal(self.predicted(probabilities), tuple(map(as_text, self.classes)))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each rule, the default excluded, counted for the class that it favours."""
+        """A row for each rule, the default excluded, counted for the class that it favours. Any
+        policies come last, with no points."""
         counts = np.array([rule.counts for rule in self], dtype=int).reshape(self.favoured.shape)
         frame = rule_frame(
             [rule.body for rule in self],
@@ -322,6 +323,10 @@ class RuleModel:
             frame = frame.assign(**self.combination.weight_column())
         if not all(rule.proven for rule in self):
             frame["proven"] = [rule.proven for rule in self]
+        if self.policies:
+            first = replace(self, rules=self.policies, policies=()).to_frame()
+            parts = [frame.assign(policy=False), first.assign(points=0, policy=True)]
+            frame = pd.concat(parts[not len(self) :], ignore_index=True)
         return frame
 
 

@@ -41,10 +41,13 @@ class SavedModel(BaseModel):
     @classmethod
     def _usable(cls, model: RuleModel) -> RuleModel:
         _check_numbers(model)
+        _check_card(model)
         model.combination.validate()
         if model.profile:
             model.profile.validate()
-        model.covers(pd.DataFrame(columns=list(model.columns)))  # each test suits its column
+        no_rows = model.table(pd.DataFrame(columns=list(model.columns)))
+        for rule in model.rules + model.policies:
+            rule.covers(no_rows)  # each test suits its column
         return model
 
     @classmethod
@@ -120,6 +123,8 @@ def _check_numbers(model: RuleModel) -> None:
         raise ValueError("there must be classes, each named once")
     shares = [model.default, *(r.probabilities for r in model if r.probabilities is not None)]
     amounts = [*shares, model.class_counts, *(rule.counts for rule in model)]
+    amounts += [band.counts for band in model.band_counts]
+    amounts += [policy.counts + (policy.taken or ()) for policy in model.policies]
     amounts += [rule.weighted_counts or () for rule in model]
     amounts += [table.probabilities for table in model.tables]
     if not all(isfinite(number) and number >= 0 for part in amounts for number in part):
@@ -130,5 +135,20 @@ def _check_numbers(model: RuleModel) -> None:
         raise ValueError("the cut-off must be a probability, from 0 to 1")
     if not all(isfinite(rule.weight or 0) for rule in model):
         raise ValueError("each rule's weight must be a number")
-    if any(v != v for rule in model for test in rule.conditions for v in test.values):
+    tests = (test for rule in model.rules + model.policies for test in rule.conditions)
+    if any(value != value for test in tests for value in test.values):
         raise ValueError("a condition compares with NaN")
+
+
+def _check_card(model: RuleModel) -> None:
+    is_card = model.combination.is_card
+    if model.policies and not is_card:
+        raise ValueError("only a card can have policies")
+    if model.scale and not (is_card and len(model.tables) == 1):
+        raise ValueError("only a single card can have a scale")
+    if any(policy.weight is not None for policy in model.policies):
+        raise ValueError("a policy gives a class, and has no points")
+    counts = [part for policy in model.policies for part in (policy.counts, policy.taken) if part]
+    counts += [band.counts for band in model.band_counts]
+    if any(len(part) != len(model.classes) for part in counts):
+        raise ValueError("the counts of a policy or a band need one entry for each class")

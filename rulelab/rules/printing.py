@@ -1,22 +1,24 @@
 """A model's lines as text."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import zip_longest
 
 import numpy as np
 
+from rulelab.data.target import Label
 from rulelab.rules.combiners import Combiner
-from rulelab.rules.lines import MISSING_VALUES, Card
+from rulelab.rules.lines import MISSING_VALUES, POLICIES, Card, span
 from rulelab.text.controls import harmless
-from rulelab.text.tables import Multiline, Shown, TextTable
+from rulelab.text.tables import Multiline, Shown, TextTable, percent
 
-_TOTALS_TO_A_LINE = 10
+_WIDTH, _GAP = 100, 5  # of the table of totals, and between its columns
+_FEWEST_TO_A_COLUMN = 4
 
 
 def printed(model: Combiner) -> str:
-    paragraphs = [model.how]
+    paragraphs = [*_policies(model), model.how]
     for card in model.cards:
-        paragraphs += [f"Card for {card.label}", *_points(card), *_totals(card)]
+        paragraphs += [f"Card for {card.label}", *_bands(model, card), *_totals(model, card)]
     if not model.is_card:
         paragraphs += _rules(model)
     paragraphs += [model.scaling, model.decision if model.cutoff else ""]
@@ -57,34 +59,71 @@ def _rules(model: Combiner) -> Iterator[str]:
         yield str(TextTable(["#", *(harmless(str(label)) for label in model.classes)], rows))
 
 
-def _points(card: Card) -> Iterator[str]:
-    """A blank line sets a column's bands apart from the other rules."""
-    if not card.ordered:
+def _policies(model: Combiner) -> Iterator[str]:
+    """With the rate of the card's class or, of several cards, of the policy's own."""
+    if not model.policies:
         return
-    rows = [
-        [line.number, _text(line.wrapped), Shown(line.says), line.rule.rows, line.rule.correct]
-        for line in card.ordered
-    ]
-    header = ["#", "if", "points", "rows", harmless(str(card.label))]
-    grid = iter(str(TextTable(header, rows)).split("\n"))
-    shown = [next(grid), next(grid)]
-    for before, group in pairwise([[], *card.groups]):
-        shown += [""] * (bool(before) and len(before + group) > 2)
-        for line in group:
-            first, *further = islice(grid, len(line.wrapped))
-            shown += [first + f"  ({line.aside})" * bool(line.aside), *further]
-    yield "\n".join(shown)
-    if any(test.barred for line in card.ordered for test in line.rule.conditions):
+    label = model.cards[0].label if len(model.cards) == 1 else None
+    rows = []
+    for line in model.policy_lines:
+        head = line.head if label is None else model.classes.index(label)
+        then = _text([line.rule.label])
+        rows.append([line.number, _text(line.wrapped), then, *_figures(line.counts, head)])
+    yield POLICIES
+    header = ["policy", "if", "then", "rows", "correct" if label is None else _rate_of(label)]
+    yield str(TextTable(header, rows))
+
+
+def _bands(model: Combiner, card: Card) -> Iterator[str]:
+    if not card.lines:
+        return
+    head, rows = model.classes.index(card.label), list[list[object]]()
+    for number, line in enumerate(card.lines, 1):
+        for band in line.bands:
+            start = [number if band is line.bands[0] else None, _text(band.wrapped)]
+            rules = Shown(", ".join(map(str, band.rules)))
+            rows.append([*start, Shown(band.says), *_figures(band.counts, head), rules])
+    rows.append([None, model.everyone.wording, None, *_figures(model.class_counts, head), None])
+    header = ["line", "if", "points", "rows", _rate_of(card.label), "rule"]
+    grid = str(TextTable(header, rows, breaks=[len(rows) - 1]))
+    yield "\n".join(text.rstrip() for text in grid.split("\n"))
+    # Elsewhere a missing value has a band of its own.
+    joint = (band for line in card.lines if len(line.columns) > 1 for band in line.bands)
+    bodies = [band.conditions for band in joint] + [rule.conditions for rule in model.policies]
+    if any(test.barred for body in bodies for test in body):
         yield MISSING_VALUES
 
 
-def _totals(card: Card) -> Iterator[str]:
+def _rate_of(label: Label) -> str:
+    return harmless(f"rate of {label}")
+
+
+def _figures(counts: Sequence[float] | np.ndarray, head: int) -> list[Shown]:
+    """The rows, and the share of them in one class."""
+    rate = percent(counts[head] / rows) if (rows := sum(counts)) else ""
+    return [Shown(str(rows) if len(counts) else ""), Shown(rate)]
+
+
+def _totals(model: Combiner, card: Card) -> Iterator[str]:
+    """Down as many columns as fit the page."""
+    totals, chances = zip(*card.steps, strict=True)
     # Every digit that the model uses, and as many for each total.
-    texts = [np.format_float_positional(chance, trim="0") for chance in card.chances.values()]
-    totals, chances = [*card.chances], [Shown(t.ljust(max(map(len, texts)), "0")) for t in texts]
-    for start in range(0, len(totals), _TOTALS_TO_A_LINE):
-        part = slice(start, start + _TOTALS_TO_A_LINE)
-        yield str(TextTable([], [["total", *totals[part]], ["probability", *chances[part]]]))
+    texts = [np.format_float_positional(chance, trim="0") for chance in chances]
+    texts = [text.ljust(max(map(len, texts)), "0") for text in texts]
+    fields = {"total": [*map(span, totals)], "p": texts}
+    title = f"The probability of {card.label} at each total"
+    if model.scale:
+        fields["score"] = [*map(str, model.scale.of(np.array(chances)).tolist())]
+        title = f"The score is {model.scale}.\n{title}, and its score"
+    rows = [[*map(Shown, row)] for row in zip(*fields.values(), strict=True)]
+    widest = max(map(len, str(TextTable([*fields], rows)).split("\n")))
+    height = max(-(-len(rows) // max((_WIDTH + _GAP) // (widest + _GAP), 1)), _FEWEST_TO_A_COLUMN)
+    columns = [
+        str(TextTable([*fields], rows[start : start + height])).split("\n")
+        for start in range(0, len(rows), height)
+    ]
+    yield f"{title}:"
+    yield "\n".join((" " * _GAP).join(row).rstrip() for row in zip_longest(*columns, fillvalue=""))
 
 
 def _text(lines: Sequence[object]) -> Multiline:

@@ -1,4 +1,3 @@
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +18,7 @@ from rulelab.learners.scorecard.points import printed_chances, whole_points
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.teacher import Teacher
 from tests.learners.planted import planted_table
+from tests.rules.by_hand import by_hand
 
 pytestmark = pytest.mark.filterwarnings("ignore:Scorecard found no rule")
 
@@ -34,46 +34,16 @@ def weak_signals(rows, seed):
     return X, rng.random(rows) < chance, chance
 
 
-def by_hand(text, row):
-    """Each card's probability for a row, from nothing but the printed text."""
-
-    def holds(condition):
-        if ends := re.fullmatch(r"(\S+) < (\S+) <= (\S+)", condition):
-            return float(ends[1]) < row[ends[2]] <= float(ends[3])
-        column, op, value = condition.replace('"', "").split(" ", 2)
-        cell = row[column]
-        if value in ("missing", "known"):
-            return pd.isna(cell) == (value == "missing")
-        if op in ("=", "!=", "is"):
-            listed = re.sub("^n?one of ", "", value).split(", ")
-            is_in = op == "=" or value.startswith("one of")
-            return pd.notna(cell) and (str(cell) in listed) == is_in
-        return cell <= float(value) if op == "<=" else cell > float(value)
-
-    chances = {}
-    for card in text.split("Card for ")[1:]:
-        found = re.findall(r"^ *\d+  (.+?)  +([+-]\d+)  .*((?:\n +and .*)*)", card, re.MULTILINE)
-        rules = [(" ".join(f"{start} {rest}".split()), worth) for start, worth, rest in found]
-        total = sum(int(worth) for body, worth in rules if all(map(holds, body.split(" and "))))
-        totals, shown = (
-            " ".join(re.findall(rf"^{word}(.*)", card, re.MULTILINE)).split()
-            for word in ("total", "probability")
-        )
-        chances[card.splitlines()[0]] = float(shown[totals.index(str(total))])
-    return chances
-
-
 @pytest.mark.parametrize("name", ["hepatitis", "wine", "german"])
 def test_the_printed_card_gives_exactly_the_models_answer(name):
     X, y = rulelab.load_dataset(name)
     model = Scorecard().fit(X, y)
     text, labels = str(model.rules_), list(map(str, model.classes_))
-    for (_, row), expected in zip(X.iterrows(), model.predict_proba(X), strict=True):
-        chances = by_hand(text, row)
-        for label, chance in chances.items():
-            scale = sum(chances.values()) if len(chances) > 1 else 1
-            assert chance / scale == pytest.approx(expected[labels.index(label)], abs=1e-14)
-    assert len(chances) == (1 if len(labels) == 2 else len(labels))
+    chances = pd.DataFrame(by_hand(text, X))
+    scaled = chances.div(chances.sum(axis=1), axis=0) if len(labels) > 2 else chances
+    expected = pd.DataFrame(model.predict_proba(X), columns=labels)[chances.columns]
+    np.testing.assert_allclose(scaled, expected, atol=1e-14)
+    assert len(chances.columns) == (1 if len(labels) == 2 else len(labels))
 
 
 @pytest.mark.parametrize("noise", [0, 0.1])

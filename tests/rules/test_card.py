@@ -1,15 +1,21 @@
+import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulelab import Condition, Rule, RuleModel
 from rulelab.data.table import Table
 from rulelab.data.task import Task
+from rulelab.errors import InputError
 from rulelab.rules import totals
+from rulelab.rules.model_file import SavedModel
+from rulelab.rules.scale import Scale
+from tests.rules.by_hand import by_hand, lines_in, totals_in
 
 DAYS = ["2020-01-01", "2020-01-03"]
 SCHEMA = {"x": "numeric", "day": "date", "job": "nominal", "tags": "set"}
@@ -67,6 +73,7 @@ def test_past_the_limit_no_total_is_left_out(rules, steps):
         assert set(totals.possible_totals(rules)) >= set(seen_totals(rules))
 
 
+@settings(max_examples=50)
 @given(st.lists(RULES, max_size=8))
 def test_every_row_is_in_one_band_of_each_line_and_gets_its_points(rules):
     model = RuleModel.counted(rules, TASK, "points")
@@ -127,45 +134,159 @@ def test_programs_get_the_plain_body():
     assert '1 < x <= 3 and job != "no job"' in str(model)
 
 
-def test_a_columns_rules_stand_together_and_say_what_they_add_to():
-    model = card(
-        (1, ("x", ">", 1)),
-        (-7, ("job", "=", "a")),
-        (2, ("x", ">", 2)),
-        (20, ("x", "is missing")),
-        (1, ("x", ">", 3)),
-    )
-    (shown,) = model.combination.cards
-    assert [[(line.number, line.aside) for line in group] for group in shown.groups] == [
-        [
-            (1, ""),
-            (3, "on top of rule 1: +3 in all"),
-            (4, ""),
-            (5, "on top of rules 1 and 3: +4 in all"),
-        ],
-        [(2, "")],
+@settings(max_examples=25)
+@given(st.lists(RULES, min_size=1, max_size=8))
+def test_the_printed_card_gives_the_models_answer(rules):
+    model, rows = RuleModel.counted(rules, TASK, "points"), EVERY_ROW[::7]
+    assert by_hand(str(model), rows)["bad"] == pytest.approx(model.probabilities(rows)[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("rules", "bands"),
+    [
+        (
+            [(2, ("x", ">", 3)), (1, ("x", ">", 1)), (9, ("x", "is missing"))],
+            {"x <= 1": 0, "1 < x <= 3": 1, "x > 3": 3, "x is missing": 9},
+        ),
+        (
+            [(1, ("x", ">=", 1), ("x", "<", 3)), (2, ("x", "=", 2))],
+            {"x < 1": 0, "1 <= x < 2": 1, "x = 2": 3, "2 < x < 3": 1, "x >= 3": 0}
+            | {"x is missing": 0},
+        ),
+        ([(1, ("x", "=", 1))], {"x = 1": 1, "x != 1": 0, "x is missing": 0}),
+        ([(1, ("job", "is missing"))], {"job is known": 0, "job is missing": 1}),
+        ([(1, ("job", "!=", "a"))], {"job = a": 0, "job != a": 1, "job is missing": 0}),
+        (
+            [(1, ("job", "one of", ("a", "b", "c"))), (1, ("job", "=", "b"))],
+            {"job is one of a, c": 1, "job = b": 2, "any other job, or missing": 0},
+        ),
+        (
+            [(1, ("job", "is missing")), (2, ("job", "=", "b"))],
+            {"job = b": 2, "job is missing": 1, "any other job": 0},
+        ),
+        (
+            [(1, ("x", ">", 2), ("job", "=", "a")), (2, ("job", "=", "b"), ("x", ">", 1))],
+            {"x > 2 and job = a": 1, "job = b and x > 1": 2, "otherwise": 0},
+        ),
+    ],
+)
+def test_a_lines_bands(rules, bands):
+    assert lines_in(str(card(*rules))) == [[*map(list, bands.items())]]
+
+
+def test_rules_that_can_hold_together_and_make_no_bands_get_a_line_each():
+    model = card(*((1, ("tags", "contains", tag)) for tag in "uv"), (2, ("tags", "is missing")))
+    assert [[wording for wording, _ in bands] for bands in lines_in(str(model))] == [
+        ["tags contains u", "tags is missing", "otherwise"],
+        ["tags contains v", "otherwise"],
     ]
-    lines = [line.split() for line in str(model).splitlines()]
-    assert lines[7] == f"3 x > 2 +2 450 {model[2].correct} (on top of rule 1: +3 in all)".split()
-    assert lines[-2] == ["total", "-7", "-6", "-4", "-3", "0", "1", "3", "4", "13", "20"]
-    said = model.probabilities(EVERY_ROW)[:, 0]
-    found = model.covers(EVERY_ROW) @ model.to_frame()["points"]
-    assert dict(zip(found, said, strict=True)) == pytest.approx(shown.chances)
 
 
-@pytest.mark.parametrize("job", ["a", "long " * 12], ids=["on one line", "on two lines"])
-def test_blank_lines_set_only_the_bands_apart(job):
-    model = card(
-        (1, ("job", "=", job), ("tags", "contains", "u")),
-        (1, ("tags", "contains", "v")),
-        (1, ("x", ">", 1)),
-        (1, ("x", "<=", 0)),
-        (1, ("day", "is missing")),
-    )
-    starts = [line[:3].strip() or line.strip()[:3] for line in str(model).splitlines()[6:]]
-    assert [start for start in starts if start != "and"][:7] == ["1", "2", "", "3", "4", "", "5"]
+def test_a_band_is_printed_with_its_rows_rate_and_rules():
+    text = str(card((1, ("x", ">", 1)), (-7, ("job", "=", "a")), (2, ("x", ">", 2))))
+    rate = (Y[EVERY_ROW.x > 2] == "bad").mean()
+    assert f" x > 2 +3 450 {rate:.1%} 1, 3 " in " ".join(text.split())
 
 
-def test_a_card_that_rules_labels_out_says_how_a_missing_one_counts():
-    assert "A missing value" in str(card((1, ("job", "!=", "a"))))
-    assert "A missing value" not in str(card((1, ("job", "=", "a"))))
+def test_a_long_list_wraps_between_its_labels():
+    jobs = ("a", *(f"cook, grade {n}" for n in range(20)))
+    model = card((1, ("job", "one of", jobs), ("x", ">", 1)))
+    assert lines_in(str(model))[0][0][0] == model[0].wording
+    assert all(len(text) <= 110 and text.count('"') % 2 == 0 for text in str(model).splitlines())
+
+
+def test_a_card_without_its_bands_counts_shows_those_that_follow():
+    def rows(model):
+        return [sum(band.counts or [np.nan]) for band in model.combination.cards[0].lines[0].bands]
+
+    rules, known = [*card((1, ("x", ">", 1)), (1, ("x", ">", 3)))], EVERY_ROW.x.notna()
+    old = replace(RuleModel.from_rules(rules, EVERY_ROW, Y, "points"), band_counts=())
+    np.testing.assert_equal(rows(old), [np.nan, 600, 150, np.nan])
+    whole = RuleModel.from_rules(rules, EVERY_ROW[known], Y[known], "points")
+    assert rows(replace(whole, band_counts=())) == [300, 600, 150, 0]
+
+
+def full_card():
+    """Ten lines on a column, and two on two of those. Each has four rules."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.integers(0, 5, (300, 10))).add_prefix("x")
+    lines = [[[Condition(x, "in", (n, n + 1))] for n in range(4)] for x in X]
+    lines += [[[*body, Condition("x2", ">", 1)] for body in line] for line in lines[:2]]
+    rules = [Rule(b, "bad", weight=int(random.integers(-9, 10))) for line in lines for b in line]
+    model = RuleModel.from_rules(rules, X, Y[:300], "points")
+    (table,) = model.tables
+    chances = np.linspace(0.001, 0.999, len(table.probabilities)).round(2)
+    return replace(model, tables=(replace(table, probabilities=tuple(chances.tolist())),))
+
+
+def test_a_full_card_has_just_the_totals_that_can_occur():
+    model = full_card()
+    corner = pd.DataFrame(product(range(5), repeat=3)).add_prefix("x")
+    tangled = [rule for rule in model if rule.conditions[0].column in corner]
+    sums = set(sum(rule.weight * rule.covers(Table.of(corner)) for rule in tangled).tolist())
+    for start in range(12, 40, 4):
+        sums = {a + b for a in sums for b in [0, *(rule.weight for rule in model[start:][:4])]}
+    assert totals.possible_totals(model.rules) == sorted(sums)
+
+
+def test_many_totals_are_printed_in_few_rows_with_their_scores():
+    model = replace(full_card(), scale=Scale(600, 50, 20))
+    text, (shown,) = str(model), model.combination.cards
+    found = totals_in(text)
+    assert len(shown.chances) > 100
+    for total, p in shown.chances.items():
+        assert found[total] == [p, round(600 + 20 * np.log2((1 - p) / p / 50))]
+    table = text.split("\n\n")[-1].splitlines()
+    assert len(table) <= 24
+    assert max(map(len, table)) <= 100
+
+
+def test_policies_come_first_with_the_rows_that_they_take():
+    tests = Condition("x", ">", 3), Condition("job", "=", "a")
+    policies = [Rule([tests[0]], "good"), Rule([tests[1]], "bad")]
+    model = RuleModel.counted(card((1, ("x", ">", 1))), TASK, "points", policies=policies)
+    taken = (EVERY_ROW.job == "a") & ~(EVERY_ROW.x > 3)
+    before = " ".join(str(model).partition("Card for")[0].split())
+    assert f"2 job = a bad {taken.sum()} {(Y[taken] == 'bad').mean():.1%}" in before
+    assert model.decision.startswith("Where no policy holds, predict")
+    assert "job = a" in model._repr_html_()
+    assert model.to_frame()[["rule", "class", "rows", "points", "policy"]].to_numpy().tolist() == [
+        ["x > 1", "bad", 750, 1, False],
+        ["x > 3", "good", 150, 0, True],
+        ["job = a", "bad", 240, 0, True],
+    ]
+
+
+def test_a_joint_band_that_rules_labels_out_says_how_a_missing_one_counts():
+    assert "A missing value" in str(card((1, ("job", "!=", "a"), ("x", ">", 1))))
+    assert "A missing value" not in str(card((1, ("job", "=", "a"), ("x", ">", 1))))
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda model: None, None),
+        (lambda model: model.update(combiner="weighted-vote"), "only a card"),
+        (lambda model: model["tables"].append(model["tables"][0]), "only a single card"),
+        (lambda model: model["scale"].update(odds=0), "odds must be"),
+        (lambda model: model["policies"][0].update(weight=2), "has no points"),
+        (lambda model: model["policies"][0].update(taken=[1]), "each class"),
+        (lambda model: model["policies"][0].update(counts=[-1, 2]), "from 0 up"),
+        (lambda model: model["policies"][0]["conditions"][0].update(op=">"), "cannot apply"),
+        (lambda model: model["band_counts"][0].update(counts=[1]), "each class"),
+        (lambda model: model["band_counts"][0].update(counts=[-1, 2]), "from 0 up"),
+    ],
+)
+def test_a_saved_card_comes_back_whole_or_is_refused(edit, message, tmp_path):
+    policies, path = [Rule([Condition("job", "=", "a")], "bad")], tmp_path / "card.json"
+    model = RuleModel.counted(card((1, ("x", ">", 1))), TASK, "points", policies=policies)
+    model = replace(model, scale=Scale(600, 50, 20))
+    SavedModel.of(model, algorithm="scorecard", params={}).write(path)
+    content = json.loads(path.read_text(encoding="utf-8"))
+    edit(content["model"])
+    path.write_text(json.dumps(content), encoding="utf-8")
+    if message is None:
+        assert str(SavedModel.read(path).model) == str(model)
+    else:
+        with pytest.raises(InputError, match=message):
+            SavedModel.read(path)

@@ -13,7 +13,8 @@ Y = ["<u>", "<u>", "no", "<u>", "no", "no", "no", "no"]
 def cells(model):
     root = ElementTree.fromstring(model._repr_html_())
     assert not [*root.iter("u")]
-    assert {element.text for element in root.iter("i")} <= {"otherwise", "all rows, for comparison"}
+    remarks = "otherwise", "all rows", "any other"
+    assert all(each.text.startswith(remarks) for each in root.iter("i"))
     return [["".join(cell.itertext()) for cell in row][:6] for row in root.iter("tr")], root
 
 
@@ -29,8 +30,12 @@ def test_a_list_shows_its_rules_and_users_text_stays_text():
 def test_a_card_shows_its_points_and_table():
     rule = Rule([Condition("<b>", "=", "x")], "<u>", weight=-2)
     rows, root = cells(RuleModel.from_rules([rule], X, Y, "points"))
-    assert rows[1] == ["1", rule.wording, "-2", "5", "20.0%", ""]
-    assert rows[0][4] == "in class <u>"
+    assert rows == [
+        ["line", "if", "points", "rows", "share", "rate of <u>"],
+        ["1", rule.wording, "-2", "5", "62.5%", "20.0%"],
+        ["", "any other <b>, or missing", "0", "3", "37.5%", "66.7%"],
+        ["", "all rows", "", "8", "100.0%", "37.5%"],
+    ]
     assert "-2 20% 0 66.67%" in " ".join(root.itertext())
 
 

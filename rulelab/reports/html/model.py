@@ -13,14 +13,15 @@ from rulelab.evaluation.class_measures import accuracy, area_under_roc, precisio
 from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleLearner
+from rulelab.reports.html.card import CardFigures, left_out_table
 from rulelab.reports.html.page import data_facts, page
 from rulelab.reports.html.rules import growth_plot, overlap, roc_panels
 from rulelab.rules.html import ClassCounts
-from rulelab.rules.lines import RuleLine
+from rulelab.rules.lines import POLICIES, RuleLine
 from rulelab.rules.model import RuleModel
 from rulelab.rules.tally import Tally
 from rulelab.statistics.intervals import Estimate
-from rulelab.statistics.roc import auc, roc_curve, weighted_auc
+from rulelab.statistics.roc import roc_curve, weighted_auc
 from rulelab.text.tables import Shown, TextTable, percent
 
 _GROWTH_ROWS = 50_000
@@ -35,9 +36,10 @@ def model_report(
 ) -> str:
     """`task` is what the learner was fitted on."""
     model: RuleModel = learner.rules_
-    combiner, covers, tally = model.combination, model.covers(task.X), Tally(task)
+    table = model.table(task.X)
+    combiner, covers, tally = model.combination, model.covers(table), Tally(task)
     probabilities = combiner.probabilities(covers)
-    said = Prediction(task, model.predicted(probabilities), probabilities)
+    said = Prediction(task, model.decided(table, probabilities), probabilities)
     positive = task.target.chosen_label or (model.tables[0].label if model.tables else None)
     classes = ClassCounts.of(model.classes, task.target.sizes(task.weights), positive)
     classes = replace(classes, rows=None if task.weights is None else task.n_rows)
@@ -62,6 +64,12 @@ def model_report(
         called = [*compress(totals, heads == model.class_index(model.tables[0].label))]
     targets = range(len(model.classes)) if classes.focus is None else [classes.focus]
     curves = {t: roc_curve(task.y == t, probabilities[:, t], task.weights) for t in targets}
+    tested = replace(task, features=table)
+    cards = [CardFigures(model, card, tested, recurred) for card in combiner.cards]
+    # Of several cards, part of one cannot be weighed against another.
+    growth = cards[0].growth() if len(cards) == 1 else None
+    rules = [] if cards else combiner.lines
+    policies = model.policy_of(table)[:, None] == np.arange(len(model.policies))
     sample = np.random.default_rng(0).permutation(task.n_rows)[:_GROWTH_ROWS]
     area = partial(_area, model, covers[sample], task.without_features().take(sample))
     settings = ", ".join(f"{name}={value}" for name, value in learner.get_params().items())
@@ -78,15 +86,18 @@ def model_report(
         accuracy=_share(accuracy(said), 100),
         auc=_share(area_under_roc(said), 100),
         by_class=_by_class(said, classes.names),
-        lines=counted(combiner.lines, reached),
+        lines=counted(rules, reached),
         default=counted([combiner.otherwise()], covers),
-        cards=[(card, counted(card.ordered, covers)) for card in combiner.cards],
+        cards=cards,
+        policies=counted(combiner.policy_lines, policies),
+        how_policies=POLICIES,
+        left_out=left_out_table(model, task) if cards else None,
         called=called,
         recurred=recurred,
-        roc=roc_panels(classes, counted(combiner.lines, covers), curves),
-        growth=growth_plot("rules", area, len(model)),
-        sampled=_GROWTH_ROWS if task.n_rows > _GROWTH_ROWS else None,
-        overlap=overlap(covers, task.weights),
+        roc=roc_panels(classes, counted(rules, covers), curves),
+        growth=growth if cards else growth_plot("rules", area, len(model)),
+        sampled=_GROWTH_ROWS if task.n_rows > _GROWTH_ROWS and not cards else None,
+        overlap=[] if cards else overlap(covers, task.weights),
         facts=data_facts(task) | {"Settings": settings},
     )
 
@@ -108,12 +119,7 @@ def _by_class(said: Prediction, names: Sequence[str]) -> TextTable:
 
 def _area(model: RuleModel, covers: np.ndarray, rows: Task, size: int) -> Estimate | None:
     """The AUC of the model cut short after `size` rules."""
-    if len(model.tables) > 1:  # part of one card cannot be weighed against another
-        return None
     rules, first = model.rules[:size], covers[:, :size]
-    if model.tables:
-        totals = first @ np.array([rule.weight for rule in rules])
-        return auc(rows.y == model.heads[0], totals, rows.weights)
     left = Tally(rows).weighted(np.logical_not(first.any(axis=1)))
     default = model.default if size == len(model) or not left.any() else tuple(left / left.sum())
     cut_short = replace(model.combination, rules=rules, default=default)

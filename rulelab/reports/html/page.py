@@ -10,7 +10,7 @@ from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.data.values.options import counted
 from rulelab.reports.html.rules import overlap_table
-from rulelab.rules.html import totals_grid
+from rulelab.rules.card_html import totals_grid
 from rulelab.text.controls import harmless
 from rulelab.text.markup import html_table, joined, small_print, tag
 from rulelab.text.tables import percent

@@ -11,7 +11,7 @@ from rulelab.data.target import Label
 from rulelab.data.values.columns import Kind
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.lines import BandCounts, Card, Outcomes, RuleLine
+from rulelab.rules.lines import Band, BandCounts, Card, Outcomes, RuleLine
 from rulelab.rules.rule import Rule, shares_of
 from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
@@ -148,6 +148,19 @@ class Combiner:
         """One for each rule, in order."""
         return [*map(self.line, range(len(self.rules)))]
 
+    @property
+    def policy_lines(self) -> list[RuleLine]:
+        """Each with the rows that no earlier policy takes."""
+        return [
+            RuleLine(n, p.phrases, self.classes.index(p.label), p.taken or p.counts, rule=p)
+            for n, p in enumerate(self.policies, 1)
+        ]
+
+    @property
+    def everyone(self) -> Band:
+        """What a card's bands are compared with."""
+        return Band((), "all rows", 0, self.class_counts, ())
+
     def lines_for(self, label: Label) -> list[RuleLine]:
         return [line for line in self.lines if line.rule.label == label]
 
@@ -181,10 +194,11 @@ class Combiner:
     @property
     def decision(self) -> str:
         """How the probabilities give the class, as a sentence."""
-        if self.cutoff is None:
-            return "Predict the most probable class."
-        own = self.classes.index(self.cutoff.label)
-        return self._decision(self.cutoff, self.classes[1 - own])
+        said = "Predict the most probable class."
+        if self.cutoff is not None:
+            own = self.classes.index(self.cutoff.label)
+            said = self._decision(self.cutoff, self.classes[1 - own])
+        return f"Where no policy holds, p{said[1:]}" if self.policies else said
 
     def _decision(self, cutoff: Cutoff, other: Label) -> str:
         when = f"where its probability is {cutoff.probability:.6g} or more"
