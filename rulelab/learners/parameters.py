@@ -28,6 +28,8 @@ Directions = Annotated[
     dict[str | int, Literal[-1, 0, 1]] | Literal["auto"] | None,
     Field(description="auto, null, or a mapping from columns to 1, -1 or 0"),
 ]
+# Each entry is checked where it is read, against the table.
+Rules = Annotated[list[Any] | tuple[Any, ...] | None, Field(description="a list of rules, or null")]
 
 
 def check(owner: Callable, values: Mapping[str, Any]) -> None:

@@ -12,8 +12,10 @@ from rulelab.errors import InputError
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.registry import LEARNERS, learner_class
 from rulelab.moved import moved_from
+from rulelab.rules.condition import Condition
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
+from rulelab.rules.rule import Rule
 
 
 def save(model: RuleLearner, path: str | Path) -> None:
@@ -53,6 +55,8 @@ def saved_model(learner: RuleLearner, **about: Any) -> SavedModel:
 def _plain_param(value: object) -> object:
     if isinstance(value, Discretizer):
         return {"name": value.method, "bins": value.bins}
+    if isinstance(value, Rule | Condition):
+        return str(value) if isinstance(value, Rule) else value.wording
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
 
 
