@@ -103,7 +103,7 @@ def left_out_table(model: RuleModel, task: Task) -> TextTable | None:
             Marked(column, kind="body"),
             Shown(percent(alone)),
             Shown(f"{100 * max(adds, 0):+.1f}"),
-            Marked("has what it says" if adds < _NEGLIGIBLE else "misses some of it"),
+            Marked("already has it" if adds < _NEGLIGIBLE else "misses some of it"),
         ]
         for column, alone, adds in found
     ]
