@@ -10,9 +10,10 @@ import numpy as np
 from rulelab.data.leaks import Leak
 from rulelab.data.task import Task
 from rulelab.evaluation.class_measures import accuracy, area_under_roc, precision, recall
-from rulelab.evaluation.prediction import Prediction
+from rulelab.evaluation.prediction import FittedRules, Prediction, predict
 from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleLearner
+from rulelab.reports.cutoffs import cutoff_table
 from rulelab.reports.html.card import CardFigures, left_out_table
 from rulelab.reports.html.page import data_facts, page
 from rulelab.reports.html.rules import growth_plot, overlap, roc_panels
@@ -38,8 +39,7 @@ def model_report(
     model: RuleModel = learner.rules_
     table = model.table(task.X)
     combiner, covers, tally = model.combination, model.covers(table), Tally(task)
-    probabilities = combiner.probabilities(covers)
-    said = Prediction(task, model.decided(table, probabilities), probabilities)
+    said = predict(FittedRules(model), replace(task, features=table))
     positive = task.target.chosen_label or (model.tables[0].label if model.tables else None)
     classes = ClassCounts.of(model.classes, task.target.sizes(task.weights), positive)
     classes = replace(classes, rows=None if task.weights is None else task.n_rows)
@@ -63,9 +63,8 @@ def model_report(
         totals, _, heads = combiner.outcomes()
         called = [*compress(totals, heads == model.class_index(model.tables[0].label))]
     targets = range(len(model.classes)) if classes.focus is None else [classes.focus]
-    curves = {t: roc_curve(task.y == t, probabilities[:, t], task.weights) for t in targets}
-    tested = replace(task, features=table)
-    cards = [CardFigures(model, card, tested, recurred) for card in combiner.cards]
+    curves = {t: roc_curve(task.y == t, said.scores[:, t], task.weights) for t in targets}
+    cards = [CardFigures(model, card, said.rows, recurred) for card in combiner.cards]
     # Of several cards, part of one cannot be weighed against another.
     growth = cards[0].growth() if len(cards) == 1 else None
     rules = [] if cards else combiner.lines
@@ -93,6 +92,7 @@ def model_report(
         how_policies=POLICIES,
         left_out=left_out_table(model, task) if cards else None,
         called=called,
+        cutoffs=cutoff_table(said, model.positive) if classes.focus is not None else None,
         recurred=recurred,
         roc=roc_panels(classes, counted(rules, covers), curves),
         growth=growth if cards else growth_plot("rules", area, len(model)),
