@@ -17,6 +17,7 @@ from rulelab.data.values.options import ReadOptions
 from rulelab.errors import InputError
 from rulelab.output import writing
 from rulelab.rules.model import RuleModel
+from rulelab.rules.origin import Origin
 from rulelab.text.controls import harmless
 
 FORMAT_VERSION: Final = 3
@@ -35,6 +36,8 @@ class SavedModel(BaseModel):
     target: str | None = None
     notes: tuple[str, ...] = ()
     reading: Reading = Reading()
+    #: How the rules in `params` were learned, if their file said so.
+    origin: Origin | None = None
     model: RuleModel
 
     @field_validator("model")
@@ -77,6 +80,10 @@ class SavedModel(BaseModel):
                 f"{path} is damaged or is not a rulelab model ({_problem(error)}). "
                 "Restore it, or fit again"
             ) from error
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A pickle may be older than `origin`."""
+        super().__setstate__(state | {"__dict__": {"origin": None} | state["__dict__"]})
 
     def read_options(self) -> ReadOptions:
         """Under these, new rows are read as the training file was."""

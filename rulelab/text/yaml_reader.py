@@ -1,7 +1,7 @@
 """YAML as people mean it: 1.2's scalars, no key twice, and a bounded size."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
@@ -55,6 +55,20 @@ def read_yaml(content: str | bytes, is_text: Callable[[Keys], bool] = lambda key
     if len(documents) > 1:
         raise InputError("`---` starts a second document. Keep one config to a file")
     return documents[0] if documents else None
+
+
+def lines_of(content: str | bytes) -> dict[Keys, int]:
+    """Of what `read_yaml` has read, the line of each key and list item in the top two levels."""
+
+    def walk(node: yaml.Node, keys: Keys) -> Iterator[tuple[Keys, int]]:
+        parts = node.value if isinstance(node, yaml.CollectionNode) and len(keys) < 2 else ()
+        for at, part in enumerate(parts):
+            first, value = part if isinstance(part, tuple) else (part, part)
+            own = (*keys, first.value if isinstance(part, tuple) else at)
+            yield own, first.start_mark.line + 1
+            yield from walk(value, own)
+
+    return dict(pair for node in yaml.compose_all(content, _Loader) for pair in walk(node, ()))
 
 
 def _refusal(node: yaml.Node, problem: str) -> InputError:

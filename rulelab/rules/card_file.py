@@ -1,0 +1,86 @@
+"""The YAML file of `fit --rules`. export/yaml_card.py writes one. See docs/editing.md."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from rulelab.data.files.content import check_size
+from rulelab.errors import InputError, blaming, unknown
+from rulelab.rules.origin import Origin
+from rulelab.text.yaml_reader import lines_of, read_yaml
+
+#: The flags of `fit` that a file may give: those with one value, and those with several.
+_SINGLE = ("target", "positive", "scale", "decimal", "date_order")
+_SEVERAL = ("increasing", "decreasing", "missing", "nominal", "numbers", "sets", "words")
+_KEYS = ("rules", *_SINGLE, *_SEVERAL, "last_fit", "learned")
+_HOW = (
+    "Write each rule after a dash, in single quotes if it starts with a sign or has a colon, "
+    "and with its points as in - {if: age > 30, points: 2}"
+)
+
+
+@dataclass(frozen=True)
+class CardFile:
+    """`places` has the line of each of the `entries`. `last_fit` is what the exported model had
+    that only the command line can give."""
+
+    path: Path
+    entries: list[Any]
+    places: list[str]
+    flags: dict[str, str | tuple[str, ...]]
+    last_fit: dict[str, str]
+    origin: Origin | None
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        check_size(path.stat().st_size)
+        content = path.read_bytes()
+        with blaming(path):
+            top = _top(content)
+            places = {keys: f"line {line}" for keys, line in lines_of(content).items()}
+            for key, value in top.items():
+                with blaming(places.get((key,), "line 1")):
+                    _check(key, value)
+        entries = top["rules"]
+        own = [places.get(("rules", at)) or places.get((at,), "") for at in range(len(entries))]
+        flags = {key: top[key] for key in _SINGLE if key in top}
+        flags |= {key: tuple(_listed(top[key])) for key in _SEVERAL if key in top}
+        origin = Origin(**top["learned"]) if "learned" in top else None
+        return cls(path, entries, own, flags, top.get("last_fit", {}), origin)
+
+
+def _top(content: bytes) -> dict[Any, Any]:
+    try:
+        top = read_yaml(content, is_text=lambda keys: keys[:2] != ("learned", "settings"))
+    except InputError as error:
+        is_of_form = str(error).startswith("line ") and ". " not in str(error)
+        raise InputError(f"{error}. {_HOW}" if is_of_form else str(error)) from error
+    if isinstance(top, dict) and "format_version" in top:
+        raise InputError("this is a saved model. Write its rules with `rulelab export --to yaml`")
+    top = top if isinstance(top, dict) else {"rules": top}
+    is_misspelt = "rules" not in top and top.keys() - {*_KEYS}
+    return top if is_misspelt else {"rules": None} | top
+
+
+def _check(key: object, value: object) -> None:
+    if key not in _KEYS:
+        raise unknown("key", key, _KEYS)
+    if key == "rules" and not (isinstance(value, list) and value):
+        raise InputError(f"there is no list of rules. {_HOW}")
+    if key in _SINGLE and not isinstance(value, str):
+        raise InputError(f"`{key}` takes one value, as --{key} does")
+    if key in _SEVERAL and not all(isinstance(each, str) for each in _listed(value)):
+        raise InputError(f"`{key}` takes a list, such as [a, b]")
+    if key == "last_fit" and not isinstance(value, dict):
+        raise InputError("`last_fit` is not as it was exported. Restore it, or remove it")
+    if key == "learned":
+        try:
+            Origin.model_validate(value)
+        except ValidationError:
+            raise InputError("`learned` is not as it was exported. Restore it") from None
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]

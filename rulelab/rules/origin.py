@@ -1,0 +1,16 @@
+"""How a card's rules were found, which their validation must know."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Origin(BaseModel):
+    """The algorithm `by`, with these `settings`, `chose` some columns from `among` others."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    by: str
+    settings: dict[str, Any] = {}
+    chose: tuple[str, ...]
+    among: tuple[str, ...]
