@@ -11,7 +11,7 @@ from rulelab.data.target import Label
 from rulelab.data.values.labels import as_text
 from rulelab.rules.card_html import bands_table, totals_grid
 from rulelab.rules.combiners import Combiner
-from rulelab.rules.lines import POLICIES, RuleLine
+from rulelab.rules.lines import POLICIES, UNWEIGHTED, RuleLine
 from rulelab.text.markup import COLOURS, Html, for_notebook, html_table, joined, tag
 from rulelab.text.tables import Marked, Shown, TextTable, percent
 
@@ -120,7 +120,7 @@ class ClassCounts:
         return [(self.names[index], colour, counts[index]) for index, colour in parts]
 
 
-def notebook_html(model: Combiner, positive: Label) -> str:
+def notebook_html(model: Combiner, positive: Label, had_weights: bool) -> str:
     """The report's tables, in the notebook's own font and colours."""
     classes = ClassCounts.of(model.classes, model.class_counts, positive)
     parts = [tag("p", POLICIES), classes.table(model.policy_lines)] if model.policies else []
@@ -139,7 +139,7 @@ def notebook_html(model: Combiner, positive: Label) -> str:
     own = "that no earlier rule took" if model.is_list else "that the rule holds for"
     own = "in each band" if model.is_card else own
     ending = f"{model.decision} The counts are of the training rows {own}."
-    return for_notebook(*parts, tag("p", ending))
+    return for_notebook(*parts, tag("p", ending + f" {UNWEIGHTED}" * had_weights))
 
 
 def _remark(text: str) -> Marked:

@@ -21,6 +21,7 @@ from rulelab.rules.totals import by_cell, cases, possible_totals
 
 MISSING_VALUES = 'A missing value satisfies only "is missing", not even != or "none of".'
 POLICIES = "The first policy that holds gives the class, whatever the total."
+UNWEIGHTED = "The rows and rates leave out the weights, which the probabilities follow."
 _BODY_WIDTH = 60
 _ITEM = re.compile(r'(?:"[^"]*"|.)+?(?:,(?= )|$)', re.DOTALL)  # up to a comma outside quotes
 

@@ -167,12 +167,16 @@ class RuleModel:
     def __str__(self) -> str:
         from rulelab.rules.printing import printed  # `predict` starts sooner without the tables
 
-        return printed(self.combination)
+        return printed(self.combination, self._had_weights)
 
     def _repr_html_(self) -> str:
         from rulelab.rules.html import notebook_html
 
-        return notebook_html(self.combination, self.classes[self.positive])
+        return notebook_html(self.combination, self.classes[self.positive], self._had_weights)
+
+    @property
+    def _had_weights(self) -> bool:
+        return bool(self.profile and self.profile.weighted)
 
     def class_index(self, label: object, what: str = "class") -> int:
         """The place of a class, which may be given in another type, as 1 or True for "1"."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from rulelab.data.target import Label
 from rulelab.rules.combiners import Combiner
-from rulelab.rules.lines import MISSING_VALUES, POLICIES, Card, span
+from rulelab.rules.lines import MISSING_VALUES, POLICIES, UNWEIGHTED, Card, span
 from rulelab.text.controls import harmless
 from rulelab.text.tables import Multiline, Shown, TextTable, percent
 
@@ -15,12 +15,14 @@ _WIDTH, _GAP = 100, 5  # of the table of totals, and between its columns
 _FEWEST_TO_A_COLUMN = 4
 
 
-def printed(model: Combiner) -> str:
+def printed(model: Combiner, had_weights: bool) -> str:
     paragraphs = [*_policies(model), model.how]
     for card in model.cards:
         paragraphs += [f"Card for {card.label}", *_bands(model, card), *_totals(model, card)]
     if not model.is_card:
         paragraphs += _rules(model)
+    elif had_weights:
+        paragraphs.append(UNWEIGHTED)
     paragraphs += [model.scaling, model.decision if model.cutoff else ""]
     if not all(rule.proven for rule in model.rules):
         paragraphs.append(

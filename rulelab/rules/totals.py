@@ -15,7 +15,7 @@ from rulelab.rules.condition import Condition
 from rulelab.rules.operators import Value
 from rulelab.rules.rule import Rule
 
-_MOST_STEPS = 50_000  # for one column; 20 conditions in 10 rules never need more
+_MOST_STEPS = 50_000  # for one column; a learned card needs far fewer
 _MOST_MEMBERS = 10  # of a set, to try in every combination
 
 

@@ -13,6 +13,8 @@ _MOST_LETTERS = 122  # in a table's line, on a desktop's screen or on paper
 _NOTEBOOK_STYLE = (
     "<style>div.rulelab table :is(th, td) {text-align: left} "
     "div.rulelab table :is(th, td).n {text-align: right} div.rulelab .best {font-weight: bold} "
+    "div.rulelab .card {border-collapse: collapse} div.rulelab .card td {padding: 0.1em 0.6em} "
+    "div.rulelab .card tbody tr:not(.joined) {border-bottom: 1px solid #9aa3ad} "
     "div.rulelab ul.notes {padding: 0; list-style: none; font-size: smaller}</style>"
 )
 

@@ -14,6 +14,7 @@ from rulelab.data.task import Task
 from rulelab.errors import InputError
 from rulelab.rules import totals
 from rulelab.rules.model_file import SavedModel
+from rulelab.rules.parser import Parser
 from rulelab.rules.scale import Scale
 from tests.rules.by_hand import by_hand, lines_in, totals_in
 
@@ -84,6 +85,9 @@ def test_every_row_is_in_one_band_of_each_line_and_gets_its_points(rules):
         for place, band in enumerate(line.bands):
             own = Rule(band.conditions, "").covers(TABLE) if band.conditions else left.copy()
             assert left[own].all()
+            if band.conditions:
+                read = Rule(Parser(TABLE).body(band.wording).conditions, "")
+                assert np.array_equal(read.covers(TABLE), own)
             assert band.conditions or band is line.bands[-1]
             assert np.array_equal(line.places(TABLE) == place, own)
             assert band.counts == tuple(np.bincount(TASK.y[own], minlength=2))
@@ -239,6 +243,13 @@ def test_many_totals_are_printed_in_few_rows_with_their_scores():
     table = text.split("\n\n")[-1].splitlines()
     assert len(table) <= 24
     assert max(map(len, table)) <= 100
+
+
+def test_a_weighted_card_says_that_its_rates_are_not():
+    plain = card((1, ("x", ">", 1)))
+    weighted = RuleModel.from_rules(plain, EVERY_ROW, Y, "points", np.where(Y == "bad", 1, 9))
+    for shown in (str, RuleModel._repr_html_):
+        assert ["weights" in shown(model) for model in (plain, weighted)] == [False, True]
 
 
 def test_policies_come_first_with_the_rows_that_they_take():
