@@ -51,7 +51,7 @@ class PairedResult:
 
 
 def advantage(measure: Measure, gaps: np.ndarray) -> np.ndarray:
-    """Differences in the measure, turned so that positive is better."""
+    """Differences in the measure, or in any distance from its ideal, so that positive is better."""
     return gaps if measure.higher_is_better else -gaps
 
 
@@ -79,6 +79,9 @@ def paired_folds(
     ratio = (ours.test_train_ratio or theirs.test_train_ratio) if corrected else 0
     if ratio is None:
         return "the correction needs the test share, which only the result folder records"
+    if measure.ideal is not None:  # each side's mean is then its mean's distance from the ideal
+        values -= measure.ideal
+        values *= np.where(values.mean(axis=0) < 0, -1, 1)
     return PairedFolds(significance.differences(*values.T), ratio)
 
 
@@ -89,7 +92,7 @@ def compare(study: Study, measure: Measure, algorithm: str, other: str) -> Paire
     if algorithm == other or not shared:
         return PairedResult(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
     own, others = ([means[name] for name in shared] for means in (ours, theirs))
-    gaps = advantage(measure, significance.differences(own, others))
+    gaps = significance.differences(*measure.merit(np.array([own, others])))
     test = significance.wilcoxon if study.dataset_test == "wilcoxon" else significance.t_test
     return PairedResult(
         measure,

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from rulelab.comparison import significance
-from rulelab.comparison.pairs import advantage
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
 from rulelab.evaluation.measures import Measure
@@ -56,7 +55,7 @@ def rank(study: Study, measure: Measure) -> MeanRanks:
             f"ranks need two algorithms with two data sets in common, but {measure.name} has "
             f"{len(labels)} with {len(datasets)}. Choose others with --algorithm or --metric"
         )
-    friedman = significance.friedman(advantage(measure, study.matrix(measure, labels, datasets)))
+    friedman = significance.friedman(measure.merit(study.matrix(measure, labels, datasets)))
     ranks = sorted(zip(friedman.mean_ranks.tolist(), labels, strict=True))
     gap = significance.critical_difference(len(labels), len(datasets), study.alpha)
     return MeanRanks(measure, datasets, {a: mean for mean, a in ranks}, friedman, gap, study.alpha)

@@ -46,7 +46,7 @@ def with_measures_set(study: Study, lower_is_better: Sequence[str], rope: float 
     measures = [m if rope is None else replace(m, rope=rope) for m in study.measures]
     for at, measure in enumerate(measures):
         if measure.name.removeprefix(TRAIN) in lower:
-            measures[at] = replace(measure, higher_is_better=False)
+            measures[at] = replace(measure, higher_is_better=False, ideal=None)
     return replace(study, measures=measures)
 
 

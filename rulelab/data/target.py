@@ -111,7 +111,7 @@ class Classes(Target):
 
     loss = "logistic"
     validated_by = ("AUC", "ACC")
-    evaluated_by = ("AUC", "GINI", "KS", "BRIER", "ACC", "PRECISION", "RECALL")
+    evaluated_by = ("AUC", "GINI", "KS", "BRIER", "ACC", "PRECISION", "RECALL", "OE", "SLOPE")
 
     @classmethod
     def of(cls, y: ArrayLike | None) -> Self:

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable
-from statistics import fmean
 
 import numpy as np
 
 from rulelab.evaluation.prediction import Prediction
-from rulelab.statistics import roc
+from rulelab.statistics import calibration, roc
 from rulelab.statistics.intervals import Estimate, average, mean_of
 
 #: A figure from 0 to 1 of one class, which is given by its place, against the rest.
@@ -67,13 +66,19 @@ def matthews(said: Prediction) -> float | None:
     return 100 * covariance / math.sqrt(math.prod(spreads))
 
 
-def average_precision(said: Prediction) -> float | None:
-    if not said.has_finite_scores:
+def observed_over_expected(said: Prediction) -> Estimate | None:
+    return _of_chances(calibration.observed_over_expected, said)
+
+
+def calibration_slope(said: Prediction) -> Estimate | None:
+    return _of_chances(calibration.calibration_slope, said)
+
+
+def _of_chances(figure: Callable[..., Estimate | None], said: Prediction) -> Estimate | None:
+    """Of the positive class alone: in a mean over classes, errors either way would cancel."""
+    if said.probabilities is None or (head := said.target.positive) is None:
         return None
-    rankings = ((said.actual == head, said.scores[:, head]) for head in said.target.heads)
-    found = (roc.average_precision(*each, said.weights) for each in rankings)
-    shares = [share for share in found if share is not None]
-    return 100 * fmean(shares) if shares else None
+    return figure(said.actual == head, said.probabilities[:, head], said.each)
 
 
 def of_heads(figure: OfOneClass) -> Callable[[Prediction], Estimate | None]:
@@ -114,3 +119,21 @@ def ks(said: Prediction, head: int) -> Estimate | None:
     if not said.has_finite_scores:
         return None
     return roc.widest_gap(said.actual == head, said.scores[:, head], said.weights)
+
+
+def flagged(said: Prediction, head: int) -> Estimate | None:
+    return mean_of(said.predicted == head, said.each)
+
+
+def precision_at(share: float, said: Prediction, head: int) -> Estimate | None:
+    return roc.at_the_top(said.actual == head, said.scores[:, head], said.each, share)[0]
+
+
+def recall_at(share: float, said: Prediction, head: int) -> Estimate | None:
+    return roc.at_the_top(said.actual == head, said.scores[:, head], said.each, share)[1]
+
+
+def average_precision(said: Prediction, head: int) -> Estimate | None:
+    if not said.has_finite_scores:
+        return None
+    return roc.average_precision(said.actual == head, said.scores[:, head], said.weights)

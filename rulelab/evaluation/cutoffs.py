@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rulelab.evaluation.aims import Costs
+from rulelab.evaluation.aims import Aim, Costs
 from rulelab.evaluation.prediction import Prediction
 
 
@@ -36,3 +36,13 @@ def cutoff_frame(said: Prediction, head: int, costs: Costs) -> pd.DataFrame:
         }
     columns = {"cutoff": np.r_[np.inf, -lowered], "flagged": so_far(None)[:-1]}
     return pd.DataFrame(columns | {name: figure[:-1] for name, figure in figures.items()})
+
+
+def flagging_as_many(said: Prediction, other: Prediction, aim: Aim) -> Prediction:
+    """Of two classes: with the cut-off that flags about the share that `other` does, so that
+    their precisions can be compared."""
+    head, each = said.target.heads[0], replace(other, rows=aim.in_use(other.rows)).each
+    frame = cutoff_frame(said, head, Costs(prior=aim.prior))
+    gaps = frame["share"] - np.average(other.predicted == head, weights=each)
+    is_flagged = said.scores[:, head] >= frame["cutoff"][gaps.abs().idxmin()]
+    return replace(said, predicted=np.where(is_flagged, head, 1 - head))

@@ -4,13 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from rulelab.data.target import Classes, Target
 from rulelab.evaluation import class_measures as of
 from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.rule_measures import Covers
 from rulelab.statistics.intervals import Estimate, Interval, interval_of
+
+Values = TypeVar("Values", float, np.ndarray)
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,21 @@ class Measure:
     target: type[Target] = Classes
     #: Whether it ranks rows by their scores, which two folds' models cannot do together.
     ranks: bool = False
+    #: The best value, where it is neither the highest nor the lowest. The `distance` from it is
+    #: then what is compared, and lower is better.
+    ideal: float | None = None
 
     @property
     def is_built_in(self) -> bool:
         return MEASURES.get(self.name) is self
+
+    def distance(self, values: Values) -> Values:
+        """From any ideal; without one, the values as they are."""
+        return values if self.ideal is None else abs(values - self.ideal)
+
+    def merit(self, values: Values) -> Values:
+        """Higher is better."""
+        return self.distance(values) * (1 if self.higher_is_better else -1)
 
     def estimate(self, said: Prediction[Target]) -> Estimate | None:
         assert self.compute  # which only a stored column of scores lacks
@@ -74,6 +89,7 @@ _Count = partial(_Rules, higher_is_better=False, digits=2, rope=1, target=Target
 _Percent = partial(Measure, percent=True, digits=2, rope=1)
 _Loss = partial(Measure, higher_is_better=False, digits=4, rope=0.01)
 _LossOfRules = partial(_Loss, needs_rules=True)
+_Ratio = partial(_Loss, digits=3, rope=0.05, ideal=1)
 
 _PAPERS = (
     _Rules("COV", "average coverage of a rule", _of_covers(Covers.coverage)),
@@ -95,9 +111,11 @@ _ON_REQUEST = (
     _Percent("RECALL", "recall (%)", of.of_heads(of.recall)),
     _Percent("F1", "F1 score (%)", of.of_heads(of.f1)),
     _Percent("MCC", "Matthews correlation (%)", of.matthews),
-    _Percent("PRAUC", "average precision (%)", of.average_precision, ranks=True),
+    _Percent("PRAUC", "average precision (%)", of.of_heads(of.average_precision), ranks=True),
     _Percent("GINI", "Gini coefficient (%)", of.gini, ranks=True),
     _Percent("KS", "Kolmogorov-Smirnov gap (%)", of.of_heads(of.ks), ranks=True),
+    _Ratio("OE", "observed over expected positives", of.observed_over_expected),
+    _Ratio("SLOPE", "slope of calibration", of.calibration_slope),
     _Rules("CONF", "average confidence of a rule", _of_covers(Covers.confidence)),
     _LossOfRules("OVERLAP", "share of rows under several rules", _of_covers(Covers.overlap)),
     _Loss("TIME", "CPU seconds to fit", _seconds, digits=3, rope=0.1, target=Target),
@@ -105,7 +123,8 @@ _ON_REQUEST = (
 MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS + _ON_REQUEST}
 ALWAYS_MEASURED = tuple(entry.name for entry in _PAPERS + _EXTRAS)
 OF_THE_FIT = ("SIZE", "CONDITIONS", "TIME")  # the same on any rows
-OF_ONE_CLASS = ("PRECISION", "RECALL", "F1", "PRAUC")  # these change with the positive class
+#: These change with the positive class.
+OF_ONE_CLASS = ("PRECISION", "RECALL", "F1", "PRAUC", "OE")
 DEFAULT_MEASURES = tuple(entry.name for entry in _PAPERS)
 TRAIN = "TRAIN_"  # before a measure's name: the same, on the training rows
 

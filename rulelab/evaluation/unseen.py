@@ -8,9 +8,11 @@ import pandas as pd
 
 from rulelab.data.table import Frame, as_frame
 from rulelab.data.task import Task
+from rulelab.evaluation.aims import Costs, Limit
+from rulelab.evaluation.cutoffs import flagging_as_many
+from rulelab.evaluation.leading import leading_measures, leading_notes, leading_sentence
 from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.evaluation.method import RuleMethod
-from rulelab.evaluation.operating_point import Costs
 from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.recurrence import recurrence
 from rulelab.learners.base import RuleLearner
@@ -21,8 +23,7 @@ from rulelab.text.markup import joined, tag
 from rulelab.text.tables import Marked, TextTable
 
 BOOSTING = "gradient boosting"
-_CHANCE = Interval(50.0, 50.0, 50.0)  # the AUC of one answer for all
-_HEADINGS = {"AUC": "AUC", "ACC": "accuracy", "COST": "cost a row"}
+_HEADINGS = {"ACC": "accuracy", "COST": "cost a row", "SHARE": "flagged"}
 
 
 def _over_folds(measure: Measure, rows: Task, folds: Sequence[Prediction]) -> Estimate | None:
@@ -63,8 +64,9 @@ def _constants(
     sizes, found = rows.target.sizes(rows.weights), {}
     at_risk = sizes * (costs.at_risk(rows) if costs else 1)
     for head in (sizes.argmax(), at_risk.argmax()):
-        said = Prediction(rows, np.full(rows.n_rows, head), np.empty((rows.n_rows, 0)))
-        figures = {m.name: _CHANCE if m.ranks else m.interval(said) for m in measures}
+        said = Prediction(rows, np.full(rows.n_rows, head), np.zeros((rows.n_rows, len(sizes))))
+        figures = {m.name: m.interval(said) for m in measures}
+        figures |= {m.name: Interval(*[figures[m.name].value] * 3) for m in measures if m.ranks}
         found[f"always {rows.target.texts[head]}"] = figures
     return found
 
@@ -76,10 +78,11 @@ class Validation:
     Attributes
     ----------
     figures : by model and then by metric, a value with its 95% interval. The method comes first.
-        `AUC` and `ACC` are times 100, and `COST` is for a row.
+        `COST` is for a row, and the others are times 100.
     gap : gradient boosting's AUC less the method's.
     splits : how the rows were split, in words.
     models : the model of each fold.
+    lead : the main figures in words, where they take the place of accuracy.
     """
 
     method: str
@@ -88,6 +91,7 @@ class Validation:
     splits: str
     notes: Sequence[str]
     models: Sequence[RuleModel] = field(repr=False)
+    lead: str = ""
 
     @classmethod
     def of(
@@ -100,16 +104,21 @@ class Validation:
         notes: Sequence[str],
     ) -> "Validation":
         """`rows` are the test rows of each fold in turn. No row is in two."""
-        name, costs = type(method.learner).__name__, method.costs
-        measures = [MEASURES[each] for each in rows.target.validated_by]
-        measures += [Measure("COST", "cost a row", costs.of_a_row)] if costs else []
+        name, aim, costs = type(method.learner).__name__, method.aim, method.costs
+        usual = [MEASURES[each] for each in rows.target.validated_by]
+        leading = leading_measures(rows, aim)
+        measures = leading + usual + ([Measure("COST", "", costs.of_a_row)] if costs else [])
+        if isinstance(aim, Limit):
+            yardstick = [flagging_as_many(*pair, aim) for pair in zip(yardstick, own, strict=True)]
         both = {name: own, BOOSTING: yardstick}
         figures = {model: _figures(measures, rows, folds) for model, folds in both.items()}
+        notes = [*notes, *(leading_notes(rows, aim, own) if leading else ())]
         if "AUC" not in figures[name]:
-            notes = [*notes, "There is no AUC, as no fold tests on more than one class."]
-        gap, models = _gap(measures[0], rows, yardstick, own), [fold.model.rules for fold in own]
+            notes.append("There is no AUC, as no fold tests on more than one class.")
+        gap, models = _gap(usual[0], rows, yardstick, own), [fold.model.rules for fold in own]
         figures |= _constants(measures, rows, costs)
-        return cls(name, figures, gap, splits, notes, [m for m in models if m is not None])
+        lead = leading_sentence(figures[name]) if leading else ""
+        return cls(name, figures, gap, splits, notes, [m for m in models if m is not None], lead)
 
     @property
     def auc(self) -> Interval | None:
@@ -136,10 +145,15 @@ class Validation:
         ]
         return pd.DataFrame(rows, columns=["model", "metric", "value", "low", "high"])
 
+    @property
+    def _metrics(self) -> list[str]:
+        """Those that are shown."""
+        return [name for name in self.figures[self.method] if name != "ACC" or not self.lead]
+
     def shown(self, model: str) -> dict[str, str]:
         """A model's values as text, by their headings."""
         own = self.figures[model]
-        return {_HEADINGS[m]: _written(m, own[m])[0] for m in self.figures[self.method]}
+        return {_heading(m): _written(m, own.get(m))[0] for m in self._metrics}
 
     def table(self) -> TextTable:
         """Each value with its interval. In HTML, the method's are bold."""
@@ -150,9 +164,8 @@ class Validation:
                 return Marked(harmless(text), value)
             return Marked(f"{text} ({ends})", joined([value, " ", tag("small", f"({ends})")]))
 
-        metrics = self.figures[self.method]
         rows = [
-            [cell(model, model), *(cell(model, *_written(m, own[m])) for m in metrics)]
+            [cell(model, model), *(cell(model, *_written(m, own.get(m))) for m in self._metrics)]
             for model, own in self.figures.items()
         ]
         return TextTable(["", *self.shown(self.method)], rows)
@@ -177,7 +190,14 @@ class Validation:
         return harmless("\n\n".join(filter(None, [title, str(self.table()), ending])))
 
 
-def _written(metric: str, interval: Interval) -> tuple[str, str]:
+def _heading(metric: str) -> str:
+    spelt = metric if "AUC" in metric else metric.lower().replace("@", ", top ")
+    return _HEADINGS.get(metric, spelt)
+
+
+def _written(metric: str, interval: Interval | None) -> tuple[str, str]:
+    if interval is None or np.isnan(interval.value):
+        return "", ""
     if metric == "COST":
         digits = max(0, 2 - int(np.floor(np.log10(interval.high))))
         value, low, high = (f"{end:,.{digits}f}" for end in interval)

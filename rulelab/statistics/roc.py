@@ -109,17 +109,47 @@ def widest_gap(
 
 def average_precision(
     is_positive: ArrayLike, scores: ArrayLike, weights: Weights = None
-) -> float | None:
+) -> Estimate | None:
     """The precision down to each positive, averaged: steps, since interpolation would flatter.
 
-    >>> average_precision([True, False, False, True], [0.9, 0.5, 0.4, 0.1])
+    >>> average_precision([True, False, False, True], [0.9, 0.5, 0.4, 0.1]).value
     0.75
     """
     if not (steps := _Steps.of(is_positive, scores, weights)):
         return None
-    negatives, positives = steps.negatives, steps.positives
-    found, called = (np.cumsum(part)[positives > 0] for part in (positives, positives + negatives))
-    return math.fsum(positives[positives > 0] * found / called) / found[-1].item()
+    n, p = steps.negatives, steps.positives
+    called = np.where(p > 0, np.cumsum(n + p), 1)
+    precision = np.cumsum(p) / called
+    mean = math.fsum(p * precision) / p.sum().item()
+    # A row also moves the precision at every positive that is level with it or below.
+    up, down = (np.cumsum((p * pull / called)[::-1])[::-1] for pull in (1 - precision, precision))
+    return steps.estimate(mean, -down * n.sum() / p.sum(), precision - mean + up)
+
+
+def at_the_top(
+    is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray, share: float
+) -> tuple[Estimate, Estimate | None]:
+    """The precision and the recall in the highest-scored `share` of the rows.
+
+    Rows that tie at its edge all count in part, which is the mean over every order of them.
+    """
+    each, (_, rank) = weights / weights.sum(), np.unique(-scores, return_inverse=True)
+    sizes, positives = np.bincount(rank, each), np.bincount(rank, each * is_positive)
+
+    def taken(share: float) -> np.ndarray:
+        return np.clip((share - np.cumsum(sizes) + sizes) / np.where(sizes, sizes, 1), 0, 1)
+
+    # The edge moves with the sample, and trades rows at the rate of those around it.
+    around = taken(1.25 * share) - taken(0.75 * share)
+    edge = (around * positives).sum() / (around * sizes).sum()
+    inside = taken(share)[rank]
+    found, total = (each * inside * is_positive).sum(), positives.sum()
+    pull = each * (inside * (is_positive - edge) - (found - share * edge))
+    precision = Estimate(found / share, pull / share, each * inside)
+    if not total:
+        return precision, None
+    influence = (pull - found / total * each * (is_positive - total)) / total
+    return precision, Estimate(found / total, influence, each * is_positive)
 
 
 def upper_hull(points: ArrayLike) -> np.ndarray:

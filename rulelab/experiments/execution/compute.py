@@ -92,11 +92,11 @@ def _tuned(cell: Cell, train: Task[Target]) -> FittedLearner:
     methods = [partial(FittedLearner, algorithm, each) for each in algorithm.candidates()]
     if tune is None or metric is None:
         return methods[0](train)
-    sign = 1 if metric.measure().higher_is_better else -1
+    measure = metric.measure()
 
     def merit(said: Prediction[Target]) -> float | None:
         value = _score(cell, metric, said.counted_by(cell.convention))
-        return value and sign * value
+        return None if value is None else measure.merit(value)
 
     best = best_method(methods, train, merit, tune.folds, cell.seed, metric.on_training)
     if best is None:

@@ -174,7 +174,7 @@ def _basis(manifest: Manifest, metric: str, dataset: str) -> dict[str, object]:
     basis["the measure's function"] = own.source if own else f"rulelab's {metric}"
     if record := manifest.datasets.get(dataset):
         basis["data"] = record.fingerprint  # which covers weights and groups
-        if own or metric in OF_ONE_CLASS or (metric == "KS" and len(record.classes) > 2):
+        if own or metric in OF_ONE_CLASS or (metric in ("KS", "SLOPE") and len(record.classes) > 2):
             is_heeded = len(record.classes) == 2 or manifest.format >= 3
             basis["positive"] = record.positive if is_heeded else None
     return basis

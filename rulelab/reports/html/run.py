@@ -108,7 +108,7 @@ def _means(study: Study, measure: Measure, datasets: list[str]) -> dict[str, flo
     """Each algorithm's mean over the data sets, best first."""
     own = {label: study.means(measure, label) for label in study.measured(measure)}
     means = {label: float(np.mean([own[label][name] for name in datasets])) for label in own}
-    return dict(sorted(means.items(), key=lambda item: item[1], reverse=measure.higher_is_better))
+    return dict(sorted(means.items(), key=lambda item: -measure.merit(item[1])))
 
 
 def _overview(

@@ -75,10 +75,12 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
     """Each algorithm against the baseline, by each measure, on the data sets that both have."""
     groups = [group for m in study.measures if (group := against_baseline(study, m))]
     comparisons = [comparison for group in groups for comparison in group]
-    smaller = [g[0].measure.name for g in groups if not g[0].measure.higher_is_better]
+    lower = [g[0].measure for g in groups if not g[0].measure.higher_is_better]
+    smaller = [measure.name for measure in lower if measure.ideal is None]
     small_print = [
         f"A win is the algorithm beating {study.baseline} on a data set"
         + (f"; for {', '.join(smaller)}, smaller wins." if smaller else "."),
+        *(f"For {m.name}, nearer to {m.ideal:g} wins." for m in lower if m.ideal is not None),
         *(
             f"Higher {m.name} is taken to be better. If not, pass --lower-is-better {m.name}."
             for m in study.measures
@@ -145,7 +147,7 @@ def _averages(
 def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool) -> list[Shown]:
     """As "0.430 ± 0.040", after any arrow so that digits line up, with the best in bold."""
     means = [mean for mean, _, _ in figures if mean is not None]
-    best = (max if measure.higher_is_better else min)(means) if bold and means[1:] else math.nan
+    best = max(means, key=measure.merit) if bold and means[1:] else math.nan
     cells = []
     for mean, sd, mark in figures:
         if mean is None:

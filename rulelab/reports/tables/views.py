@@ -216,6 +216,11 @@ def _by_dataset(
     small_print = [
         f"On {notes.count(len({row[1] for row in rows}))}. "
         f"difference: the algorithm's mean less that of {study.baseline}.",
+        *(
+            f"For {m.name}, the difference is in the distance from {m.ideal:g}."
+            for m in study.measures
+            if m.ideal is not None
+        ),
         *blank.notes,
         *refusals,
         *notes.data_notes(study, study.measures),
