@@ -1,6 +1,6 @@
 """A fitted model measured on new rows whose classes are known. See docs/evaluate.md."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import nan
@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import chdtri
 
 from rulelab.data.positive import REST, class_places
 from rulelab.data.table import Table
@@ -19,17 +18,19 @@ from rulelab.data.values.labels import as_text
 from rulelab.data.values.options import counted
 from rulelab.errors import InputError, listing, warn
 from rulelab.evaluation import class_measures
+from rulelab.evaluation.aims import Costs
+from rulelab.evaluation.cutoffs import cutoff_frame
 from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.evaluation.prediction import FittedRules, Prediction, predict
+from rulelab.evaluation.rare import top_measures, top_share
+from rulelab.evaluation.rates import Rates
+from rulelab.evaluation.segments import Segments
 from rulelab.evaluation.stability import Spread, spreads
 from rulelab.rules.drift import Fault, drift
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import band_cuts
 from rulelab.rules.seen import seems_training
 from rulelab.statistics.intervals import Interval, interval_of, mean_of
-from rulelab.statistics.variance import design_effect, effective_size
-
-_CHANGED = 0.01  # the chance of calling any rule changed when none is
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,9 @@ class Assessment:
     model: RuleModel
     table: Table
     said: Prediction
+    costs: Costs
     asked: Sequence[Measure] = ()
+    by: Segments | None = None
 
     @classmethod
     def of(
@@ -61,10 +64,23 @@ class Assessment:
         elif len(model.classes) <= 2:
             positive = model.classes[model.positive]
         task = task.with_target(_matched(model, task.target).about(positive))
-        return cls(model, task.table, predict(FittedRules(model), task))
+        costs = Costs.of(model, model.class_index(positive)) if model.cutoff else Costs()
+        return cls(model, task.table, predict(FittedRules(model), task), costs)
+
+    def costing(self, cost_fp: float | None, cost_fn: float | None) -> Self:
+        """With these costs in place of the model's, if one is given. The other is then 1."""
+        if cost_fp is None and cost_fn is None:
+            return self
+        return replace(self, costs=Costs(*(1 if c is None else c for c in (cost_fp, cost_fn))))
+
+    def segmented(self, cells: pd.Series) -> Self:
+        """There is a cell for each row that is measured."""
+        ((name, column),) = Table.of(cells.to_frame()).columns.items()
+        return replace(self, by=Segments.of(name, column))
 
     def measuring(self, measures: Sequence[Measure], given: Task[Target]) -> Self:
-        """With these measures. A user's own sees the columns and roles of the `given` rows."""
+        """With any measures, and the places of the `given` rows. A user's own measure sees their
+        columns and roles."""
         rows = given.take(self.said.rows.places).with_target(self.said.target)
         return replace(self, said=replace(self.said, rows=rows), asked=measures)
 
@@ -78,22 +94,34 @@ class Assessment:
         positive = self.said.target.positive
         return self.model.positive if positive is None else positive
 
+    @cached_property
+    def top(self) -> float | None:
+        """The share of the rows at which a rare class is judged."""
+        return top_share(self.said.rows)
+
+    @cached_property
+    def _usual(self) -> list[Measure]:
+        target = self.said.target
+        usual = [MEASURES[name] for name in target.evaluated_by]
+        usual = [m for m in usual if m.ideal is None or target.positive is not None]
+        return [*top_measures(self.top), MEASURES["PRAUC"], *usual] if self.top else usual
+
     @property
     def measures(self) -> Sequence[Measure]:
-        return self.asked or [MEASURES[name] for name in self.usual]
+        return self.asked or self._usual
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
         """`value`, `low` and `high` by metric, on the scales of a config's metrics."""
-        found = {m.name: m.interval(self.said) for m in self.asked} or dict(self.usual)
+        found = {m.name: self.figure(m, self.said) for m in self.asked} or dict(self.usual)
         for spread in () if self.asked else self.spreads:
             found["PSI" if spread.column is None else f"PSI:{spread.column}"] = Interval(spread.psi)
-        frame = pd.DataFrame(list(found.values()), pd.Index(found, name="metric"), Interval._fields)
-        return frame.round(12) + 0.0  # a last bit varies by processor
+        index = pd.Index(found, name="metric")
+        return rounded(pd.DataFrame(list(found.values()), index, Interval._fields))
 
     @cached_property
     def usual(self) -> dict[str, Interval]:
-        return {name: MEASURES[name].interval(self.said) for name in self.said.target.evaluated_by}
+        return {measure.name: self.figure(measure, self.said) for measure in self._usual}
 
     @cached_property
     def by_class(self) -> pd.DataFrame:
@@ -135,14 +163,46 @@ class Assessment:
         return pd.DataFrame(lines, pd.RangeIndex(1, len(lines) + 1, name="band"))
 
     @cached_property
-    def rules(self) -> pd.DataFrame:
-        """Each rule's share of the rows, and its class's rate among them, in training and now.
+    def cutoffs(self) -> pd.DataFrame:
+        """A line for each distinct probability of the positive class, from the highest down."""
+        return cutoff_frame(self.said, self.focus, self.costs)[1:].reset_index(drop=True)
 
-        A rule in a list has the rows that it takes.
-        """
-        columns = ["rule", "class", "rows", "share_then", "share", "rate_then", "rate"]
-        index = pd.RangeIndex(1, len(self.model) + 1, name="number")
-        return pd.DataFrame(self._rule_lines(), index, [*columns, "low", "high", "changed"])
+    @property
+    def rules(self) -> pd.DataFrame:
+        """Each rule's share of the rows, and its class's rate among them, in training and now."""
+        return self._rates.rules
+
+    @property
+    def rates(self) -> pd.DataFrame:
+        """As `rules`, but of a card by its lines and bands."""
+        return self._rates.bands if self.model.tables else self.rules
+
+    @cached_property
+    def _rates(self) -> Rates:
+        return Rates(self.model, self.table, self.said)
+
+    @cached_property
+    def parts(self) -> dict[str, Prediction]:
+        """By segment."""
+        if self.by is None:
+            raise InputError("there are no segments. Name their column with --by")
+        return {name: self.said.take(rows) for name, rows in self.by.rows()}
+
+    @cached_property
+    def segments(self) -> pd.DataFrame:
+        lines = [
+            (name, said.rows.n_rows, measure.name, *self.figure(measure, said))
+            for name, said in self.parts.items()
+            for measure in self.measures
+        ]
+        return rounded(
+            pd.DataFrame(lines, columns=["segment", "rows", "metric", *Interval._fields])
+        )
+
+    @staticmethod
+    def figure(measure: Measure, said: Prediction) -> Interval:
+        """Without the ends of an interval that has none."""
+        return finite(measure.interval(said))
 
     @cached_property
     def stability(self) -> pd.DataFrame:
@@ -175,28 +235,15 @@ class Assessment:
         sizes = self.said.target.sizes(self.said.each)
         return self.classes[sizes.argmax()], sizes.max() / sizes.sum()
 
-    def _rule_lines(self) -> Iterator[tuple]:
-        model, said, groups = self.model, self.said, self.said.rows.groups
-        shape, profile = (len(model), len(model.classes)), model.profile
-        counts = np.reshape([r.taken if model.has_taken else r.counts for r in model], shape)
-        parts = counts / sum(model.class_counts)
-        if said.weights is not None and profile and np.shape(profile.weighted) == shape:
-            parts = np.array(profile.weighted)
-        critical = chdtri(1, _CHANGED / max(len(model), 1))
-        for at, own in enumerate(model.own_rows(self.table).T):
-            head, trained, rows = model.heads[at], counts[at].sum(), int(own.sum())
-            then = parts[at, head] / (parts[at].sum() or nan)
-            cases, each = None if groups is None else groups[own], said.each[own]
-            estimate = mean_of(said.actual[own] == head, each)
-            now, is_changed = interval_of(estimate, cases), False
-            if estimate and trained:
-                # The test of two shares, with as many fewer rows as groups and weights call for.
-                pooled = (then * trained + now.value * rows) / (trained + rows)
-                spread = pooled * (1 - pooled) * (1 / trained + 1 / rows)
-                spread *= design_effect(estimate.influence, cases) * rows / effective_size(each)
-                is_changed = (now.value - then) ** 2 > critical * spread
-            shares = parts[at].sum(), each.sum() / said.each.sum()
-            yield model[at].wording, self.classes[head], rows, *shares, then, *now, bool(is_changed)
+
+def rounded(frame: pd.DataFrame) -> pd.DataFrame:
+    """A last bit varies by processor."""
+    figures = frame.select_dtypes(float)
+    return frame.assign(**{name: figures[name].round(12) + 0.0 for name in figures})
+
+
+def finite(interval: Interval) -> Interval:
+    return interval if np.isfinite(interval).all() else Interval(interval.value)
 
 
 def _matched(model: RuleModel, found: Classes) -> Classes:

@@ -130,6 +130,10 @@ class Prediction(Generic[T]):
         X = self.model.as_the_rules_see(self.rows)
         return Covers(rules, X, self.rows.of_classes(), self.convention)
 
+    def take(self, rows: np.ndarray) -> Prediction[T]:
+        own = self.rows.take(rows)
+        return replace(self, rows=own, predicted=self.predicted[rows], scores=self.scores[rows])
+
     def without_features(self) -> Prediction[T]:
         """To keep, without the room that its columns take."""
         return replace(self, rows=self.rows.without_features())

@@ -84,13 +84,17 @@ def _training_score(model: RuleModel) -> ColumnProfile | None:
     return ColumnProfile.of(model.scores(rows), len(rows))
 
 
+def ranges(cuts: Sequence[str]) -> list[str]:
+    """The names of the bands that these cuts make."""
+    if not cuts:
+        return ["any value"]
+    between = (f"above {low}, up to {high}" for low, high in pairwise(cuts))
+    return [f"up to {cuts[0]}", *between, f"above {cuts[-1]}"]
+
+
 def _band_names(profile: ColumnProfile, column: Column, known: Sequence[str]) -> list[str]:
     if isinstance(column, Numeric):
-        cuts = [digits(column.from_number(cut)) for cut in profile.cuts]
-        if not cuts:
-            return ["any value"]
-        between = (f"above {low}, up to {high}" for low, high in pairwise(cuts))
-        return [f"up to {cuts[0]}", *between, f"above {cuts[-1]}"]
+        return ranges([digits(column.from_number(cut)) for cut in profile.cuts])
     # A profile has no label's text, so the rules and the new rows lend theirs.
     labels = [*known, *column.values]
     spelt = dict(zip(profile.places(labels).tolist(), labels, strict=True))

@@ -1,24 +1,44 @@
 """`rulelab.evaluate`, and its findings as tables."""
 
+import textwrap
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rulelab.data.table import Frame
+from rulelab.data.table import Frame, as_frame
 from rulelab.data.target import Label
 from rulelab.data.values.options import counted
-from rulelab.errors import listing
+from rulelab.errors import InputError, blaming, listing, unknown
 from rulelab.evaluation.assessment import Assessment
 from rulelab.evaluation.measures import OF_ONE_CLASS
+from rulelab.evaluation.pairing import Pairing
+from rulelab.reports.cutoffs import cutoff_table
+from rulelab.reports.monitoring import (
+    Wrap,
+    against_table,
+    bounds,
+    count,
+    decimals,
+    in_percent,
+    percent_range,
+    rule_table,
+    segment_table,
+    swap_table,
+    swapped_table,
+)
+from rulelab.reports.verdicts import Verdict, verdicts
 from rulelab.rules.drift import model_and_table
 from rulelab.rules.model import RuleModel
-from rulelab.text.tables import Shown, TextTable, number
+from rulelab.text.tables import Multiline, TextTable, number
 
 if TYPE_CHECKING:
     from rulelab.learners.base import RuleLearner
 
 _MOST_RULES = 30  # unless the rules' table is asked for by name
+_BAND_WIDTH, _SENTENCE_WIDTH = 40, 68
 _MEANINGS = {
     "AUC": "the chance that a row of a class outranks one of another (%)",
     "GINI": "twice the AUC, less 100",
@@ -29,6 +49,8 @@ _MEANINGS = {
     "RECALL": "of the rows of {}, those found (%)",
     "F1": "the harmonic mean of precision and recall for {} (%)",
     "PRAUC": "the average precision for {} (%)",
+    "OE": "the rows of {}, over those that its probabilities expect; 1 is best",
+    "SLOPE": "of calibration: below 1, the probabilities are too extreme",
 }
 
 
@@ -40,25 +62,58 @@ def evaluate(
     positive: Label | None = None,
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    by: str | ArrayLike | None = None,
+    against: "RuleLearner | RuleModel | None" = None,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
 ) -> "Evaluation":
     """Measure a fitted rule learner, a loaded model or a RuleModel on new labelled rows.
 
     `positive` is the class that precision, recall, KS and the bands are about. Rows of one of the
-    `groups` are one case to the intervals.
+    `groups` are one case to the intervals. `by` names a column of `X` or has a value for each row,
+    and `against` is the model in use. Costs are for the `cutoffs`, in place of the model's own.
     """
     rules, table = model_and_table(model, X)
     if positive is None and len(rules.classes) == 2:
         positive = getattr(model, "positive", None)
-    return Evaluation.of(rules, table, y, positive, sample_weight, groups)
+    found = Evaluation.of(rules, table, y, positive, sample_weight, groups)
+    if by is not None:
+        cells = _cells(as_frame(X, rules.schema), by)
+        found = found.segmented(cells.take(found.said.rows.places))
+    if against is not None:
+        with blaming("against"):
+            rules, table = model_and_table(against, X)
+            old = Assessment.of(rules, table, y, found.positive_for(rules), sample_weight, groups)
+            found = found.beside(old, "the old model")
+    return found.costing(cost_fp, cost_fn)
 
 
-class Evaluation(Assessment):
-    """The frames `metrics`, `bands`, `by_class`, `rules` and `stability`, which print as tables."""
+def _cells(X: pd.DataFrame, by: str | ArrayLike) -> pd.Series:
+    if isinstance(by, str):
+        if by not in X:
+            raise unknown("column", by, X.columns)
+        return X[by]
+    if np.shape(by) != (len(X),):
+        raise InputError(f"by needs a column's name, or one value for each of the {len(X):,} rows")
+    return pd.Series(by, name=getattr(by, "name", None) or "segment")
+
+
+class Evaluation(Pairing):
+    """The frames `summary`, `metrics`, `by_class`, `bands`, `cutoffs`, `rules` and `stability`,
+    and where asked for `segments`, `against`, `swaps` and `swapped`. They print as tables."""
 
     def __str__(self) -> str:
-        return "\n\n".join(map(str, self.tables().values()))
+        return "\n\n".join(map(str, self.tables(is_text=True).values()))
 
     __repr__ = __str__
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        return [*verdicts(self)]
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        return pd.DataFrame(self.verdicts).drop(columns="is_alarming")
 
     def to_frame(self, name: str = "metrics") -> pd.DataFrame:
         """One of the tables, with the columns of its CSV."""
@@ -70,49 +125,74 @@ class Evaluation(Assessment):
         frame = self.to_frame(name)
         return TextTable(list(frame), frame.to_numpy(object).tolist())
 
-    def tables(self, most_rules: int | None = _MOST_RULES) -> dict[str, TextTable]:
-        """For people."""
-        return {
-            "metrics": self._metrics_table(),
-            "classes": self._class_table(),
-            "bands": self._band_table(),
-            "rules": self._rule_table(most_rules),
-            "stability": self._stability_table(),
+    def tables(
+        self, only: str | None = None, most_rules: int = _MOST_RULES, is_text: bool = False
+    ) -> dict[str, TextTable]:
+        """For people. In plain text, long cells are wrapped."""
+
+        def wrap(text: str, width: int = _BAND_WIDTH) -> str | Multiline:
+            return (
+                Multiline(textwrap.wrap(text, width, break_on_hyphens=False)) if is_text else text
+            )
+
+        makers = {
+            "summary": lambda: self._summary_table(partial(wrap, width=_SENTENCE_WIDTH), is_text),
+            "against": lambda: against_table(self),
+            "swaps": lambda: swap_table(self),
+            "swapped": lambda: swapped_table(self),
+            "segments": lambda: segment_table(self),
+            "metrics": self._metrics_table,
+            "classes": self._class_table,
+            "bands": self._band_table,
+            "cutoffs": lambda: cutoff_table(self.said, self.focus, self.costs),
+            "rules": lambda: rule_table(self, None if only else most_rules, wrap),
+            "stability": self._stability_table,
         }
+        unasked = ["swapped", *["against", "swaps"] * (not self.old), *["segments"] * (not self.by)]
+        names = [only] if only else [name for name in makers if name not in unasked]
+        return {name: makers[name]() for name in names}
+
+    @property
+    def _rows(self) -> str:
+        said = self.said
+        rows = counted(len(said.actual), "weighted row" if said.weights is not None else "row")
+        groups = said.rows.groups
+        return rows if groups is None else f"{rows} in {counted(groups.max() + 1, 'group')}"
+
+    def _summary_table(self, wrap: Wrap, is_text: bool) -> TextTable:
+        rows = [[topic, verdict, wrap(figures)] for topic, verdict, figures, _ in self.verdicts]
+        header = [] if is_text else ["topic", "verdict", "figures"]
+        return TextTable(header, rows, f"Summary of {self._rows}, with 95% intervals")
 
     def _metrics_table(self) -> TextTable:
         said, rows = self.said, []
         whose = "a class" if said.target.positive is None else f"class {self.classes[self.focus]}"
         for measure in self.measures:
             value, low, high = self.metrics.loc[measure.name]
-            digits = 1 if measure.percent else measure.digits
             text = _MEANINGS.get(measure.name) if measure.is_built_in else None
-            bounds = Shown(f"{low:z.{digits}f} to {high:z.{digits}f}") if low == low else None
             meaning = text.format(whose) if text else measure.title
-            rows.append([measure.name, number(value, digits), bounds, meaning])
+            figures = number(value, decimals(measure)), bounds(measure, low, high)
+            rows.append([measure.name, *figures, meaning])
         usual, share = self.baseline
         notes = [f"{self.model.decision} Always answering {usual} would get {share:.1%} right."]
-        if self.is_training:
-            notes.append("These seem to be the training rows, which flatter the model.")
         built_in = [measure.name for measure in self.measures if measure.is_built_in]
-        averaged = [name for name in built_in if name in ("KS", *OF_ONE_CLASS)]
+        averaged = [name for name in built_in if name in ("KS", *OF_ONE_CLASS) and name != "OE"]
         if averaged and said.target.positive is None:
             names = " and ".join(filter(None, [listing(averaged[:-1]), averaged[-1]]))
             means = "are plain means" if averaged[1:] else "is a plain mean"
             notes.append(f"{names} {means} over the classes.")
-        if self.metrics["value"].hasnans:
+        if said.target.positive is None and {"OE", "SLOPE"} & {*built_in}:
+            notes.append("OE and SLOPE are about one class. Name it with --positive.")
+        elif self.metrics["value"].hasnans:
             notes.append(
                 "A figure is empty where no row has, or is predicted, a class that it needs."
             )
-        rows_are = "weighted row" if said.weights is not None else "row"
-        title = f"Measures on {counted(len(said.actual), rows_are)}"
-        if said.rows.groups is not None:
-            title += f" in {counted(said.rows.groups.max() + 1, 'group')}"
-        return TextTable(["metric", "value", "95% interval", "meaning"], rows, title, notes)
+        header = ["metric", "value", "95% interval", "meaning"]
+        return TextTable(header, rows, f"Measures on {self._rows}", notes)
 
     def _class_table(self) -> TextTable:
         rows = [
-            [name, _count(size), _count(called), *map(_percent, figures)]
+            [name, count(size), count(called), *map(in_percent, figures)]
             for name, size, called, *figures in self.by_class.itertuples(index=False)
         ]
         header = ["class", "rows", "predicted", "precision", "recall", "AUC", "KS"]
@@ -121,12 +201,12 @@ class Evaluation(Assessment):
     def _band_table(self) -> TextTable:
         rows = [
             [
-                _range(band["from"], band["to"]),
-                _count(band["rows"]),
-                *map(_percent, (band["predicted"], band["rate"])),
-                _range(band["low"], band["high"]),
+                percent_range(band["from"], band["to"]),
+                count(band["rows"]),
+                *map(in_percent, (band["predicted"], band["rate"])),
+                percent_range(band["low"], band["high"]),
                 number(band["lift"], 1),
-                *map(_percent, (band["share_so_far"], band["gain"])),
+                *map(in_percent, (band["share_so_far"], band["gain"])),
             ]
             for band in self.bands.to_dict("records")
         ]
@@ -139,34 +219,10 @@ class Evaluation(Assessment):
         title = f"Calibration and gains, by the probability of class {name}"
         return TextTable([*header, "rows so far", "gain"], rows, title, [note])
 
-    def _rule_table(self, most: int | None) -> TextTable:
-        rows = [
-            [
-                place,
-                rule["rule"],
-                rule["class"],
-                *(_percent(rule[key]) for key in ("share_then", "share", "rate_then", "rate")),
-                _range(rule["low"], rule["high"]),
-                ("higher" if rule["rate"] > rule["rate_then"] else "lower") * rule["changed"],
-            ]
-            for place, rule in enumerate(self.rules[:most].to_dict("records"), start=1)
-        ]
-        own = "is the first to hold for" if self.model.combination.is_list else "holds for"
-        notes = [
-            f"rows: the share that the rule {own}. rate: the share of its class among them. "
-            "change: named where it is beyond chance."
-        ]
-        if self.said.weights is not None:
-            notes.append("The figures are weighted; those of training only if the fit was.")
-        if len(rows) < len(self.model):
-            notes.append(f"The first {most} of {len(self.model):,}. `--table rules` has them all.")
-        header = ["#", "if", "class", "rows then", "now", "rate then", "now", "95% interval"]
-        return TextTable([*header, "change"], rows, "The rules, in training and now", notes)
-
     def _stability_table(self) -> TextTable:
         named = self.stability.astype(object).fillna({"column": "(the score)"})
         rows = [
-            [column, number(psi), verdict, band, *map(_percent, shares)]
+            [column, number(psi), verdict, band, *map(in_percent, shares)]
             for column, psi, verdict, band, *shares in named.itertuples(index=False)
         ]
         notes = [
@@ -176,16 +232,3 @@ class Evaluation(Assessment):
             notes.append("The model has no profile of its training columns. Fit it again for one.")
         header = ["column", "PSI", "verdict", "band that moved most", "then", "now"]
         return TextTable(header, rows, "Stability against training", notes)
-
-
-def _count(rows: float) -> Shown:
-    return Shown(f"{rows:,.0f}")
-
-
-def _percent(share: float) -> Shown | None:
-    return Shown(f"{share:.1%}") if share == share else None
-
-
-def _range(low: float, high: float) -> Shown | None:
-    ends = dict.fromkeys(f"{100 * end:.1f}" for end in (low, high))
-    return Shown(" to ".join(ends) + "%") if low == low else None

@@ -27,18 +27,37 @@ def evaluation_report(found: Evaluation, target: str, facts: dict[str, str]) -> 
         found=found,
         target=target,
         positive=positive,
-        figures={name: each for name, each in found.usual.items() if each.value == each.value},
-        tables=found.tables(_MOST_RULES),
+        figures=_key_figures(found),
+        tables=found.tables(most_rules=_MOST_RULES),
         roc=roc,
         gains=_gains(found),
         calibration=_calibration(found),
         rates=_rates(found),
-        changed=found.rules.index[found.rules["changed"].astype(bool)].tolist(),
-        shifted=[spread for spread in moved if spread.verdict.endswith("shift")],
+        top=found.top and _precision(found),
         spreads=[(spread, _bars(spread)) for spread in moved[:_MOST_SPREADS]],
         pens=(_PLAIN, _ALERT),
         facts=facts,
     )
+
+
+def _key_figures(found: Evaluation) -> list[tuple[str, str]]:
+    """Each value, and what it is."""
+    tops = {name: name.lower().replace("@", " in the top ") for name in found.usual if "@" in name}
+    titles = {"AUC": "AUC", "GINI": "Gini", "KS": "KS", "ACC": "accuracy"}
+    titles = tops | {"PRAUC": "average precision", "AUC": "AUC"} if tops else titles
+    figures = ((title, *found.usual[name]) for name, title in titles.items())
+    return [(f"{v:.1f}%", f"{t}, {low:.1f} to {high:.1f}") for t, v, low, high in figures if v == v]
+
+
+def _precision(found: Evaluation) -> Plot:
+    """Of a rare class, whose ROC curve hides how many alerts are false."""
+    x, y = Axis("Recall", _QUARTERS, "%"), Axis("Precision", _QUARTERS, "%")
+    plot = Plot("Precision and recall", x, y, _SIDE, _SIDE)
+    points = 100 * found.cutoffs[["recall", "precision"]].dropna().to_numpy()
+    # In steps, since a straight line between two cut-offs would flatter.
+    recalls = np.r_[0, points[:, 0]].repeat(2)[1:-1]
+    plot.line(np.column_stack([recalls, points[:, 1].repeat(2)]))
+    return plot
 
 
 def _gains(found: Evaluation) -> Plot:
@@ -60,17 +79,17 @@ def _calibration(found: Evaluation) -> Plot:
 
 
 def _rates(found: Evaluation) -> Plot | None:
-    rules = found.rules[:_MOST_RULES].dropna(subset=["rate_then", "rate"])
+    rules = found.rates[:_MOST_RULES].dropna(subset=["rate_then", "rate"])
     if rules.empty:
         return None
     rates = 100 * rules[["rate_then", "rate", "low", "high"]].to_numpy()
     plot, points = _square("Rates", "In training", "Now", rates.max()), []
     for (place, rule), (then, now, low, high) in zip(rules.iterrows(), rates, strict=True):
         pen, label = _ALERT if rule["changed"] else _PLAIN, ""
-        if place <= _MOST_NUMBERED:
+        if rule["changed"] if found.model.tables else place <= _MOST_NUMBERED:
             plot.line([(then, low), (then, high)], pen)
-            label = str(place)
-        points.append(Point(then, now, label, f"{place}. {rule['rule']}", pen))
+            label = str(rule.get("line", place))
+        points.append(Point(then, now, label, f"{rule.get('line', place)}. {rule['rule']}", pen))
     plot.scatter(points)
     return plot
 
