@@ -101,7 +101,8 @@ def evaluate(
         from rulelab.reports.html.evaluation import evaluation_report
 
         facts = {"Model": f"{model.name}: {saved.algorithm}, from {saved.written_by}"}
-        facts |= {"Against": old and f"{found.old_name}: {old.algorithm}, from {old.written_by}"}
+        if old:
+            facts["Against"] = f"{found.old_name}: {old.algorithm}, from {old.written_by}"
         facts |= {"Notes": " ".join(saved.notes), "Data": Path(data).name}
         facts |= {"Target": target, "Weight": flags["weight"], "Group": flags["group"]}
         with working("Drawing the report"):
