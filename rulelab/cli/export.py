@@ -28,6 +28,12 @@ from rulelab.errors import InputError
 )
 @click.option("--prefix", default="", help="SQL: put this before the added columns' names.")
 @click.option("--lower-names", is_flag=True, help="SQL: the table's columns are in lower case.")
+@click.option("--explain", is_flag=True, help="SQL: add a card's points, and three reasons.")
+@click.option(
+    "--adverse",
+    metavar="CLASS",
+    help="SQL: explain this class as the bad outcome.  [default: the card's class]",
+)
 @number_option("--rows", default=1000, help="Workbook: the rows that have formulas.")
 @click.pass_context
 def export(

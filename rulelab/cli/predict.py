@@ -38,7 +38,8 @@ def predict(
 ) -> None:
     """Apply a saved MODEL to each row of DATA.
 
-    Writes CSV: the prediction, the probability of each class, and the rules that decided.
+    Writes CSV: the prediction, the probability of each class, the score if the model has a scale,
+    and the rules that decided.
     """
     from rulelab.cli.new_rows import read_rows
     from rulelab.data.values.options import counted
@@ -56,7 +57,7 @@ def predict(
         reasons = Reasons(saved.model, adverse)
     with working("Reading"):
         X, copied = read_rows(saved, data, flags, copy=copy, accepted=accept)
-    predictions = PredictionFile(saved.model, X, copied, reasons.distinct if reasons else None)
+    predictions = PredictionFile(saved.model, X, copied, reasons.columns if reasons else None)
     if reasons and adverse is None:
         say(f"{reasons} --adverse names another class as the bad outcome.")
     if output:

@@ -17,8 +17,10 @@ def to_sql(
     table: str = "data",
     prefix: str = "",
     lower_names: bool = False,
+    explain: bool = False,
+    adverse: object = None,
 ) -> str:
-    """One SELECT: the table's columns, then `prediction` and `p_<class>`, as `predict` gives them.
+    """One SELECT: the table's columns, then `prediction`, `p_<class>` and any `score`.
 
     Parameters
     ----------
@@ -26,8 +28,9 @@ def to_sql(
     table : the table or view to score, such as `customers` or `sales.leads`.
     prefix : goes before the names of the added columns.
     lower_names : whether the table has the training columns' names in lower case.
+    explain, adverse : either adds a card's `points` and reasons, as `rulelab.explain` gives them.
     """
-    return sql_of(_saved(model), dialect, table, prefix, lower_names)
+    return sql_of(_saved(model), dialect, table, prefix, lower_names, explain, adverse)
 
 
 def to_xlsx(model: RuleLearner | RuleModel, path: str | Path, *, rows: int = 1000) -> None:

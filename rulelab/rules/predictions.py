@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from rulelab.data.table import Table
-from rulelab.data.target import Label
 from rulelab.errors import InputError, listing
 from rulelab.output import writing
 from rulelab.progress import tracked
+from rulelab.rules.condition import Condition
 from rulelab.rules.export import check_excel
 from rulelab.rules.model import RuleModel, distinct_rows
-from rulelab.text.spreadsheet import csv_text, write_workbook
+from rulelab.text.spreadsheet import csv_field, csv_text, write_workbook
 
 EXPLAINED = ("points", "reason_1", "reason_2", "reason_3")
-Answer = list[Label]  # some of a row's cells in the output
 _CHUNK_ROWS = 50_000
+_LONGEST_LIST = 120  # characters of a card's condition, as `rules` repeats it in many rows
 _EXCEL, _PARQUET = (".xlsx",), (".parquet", ".pq")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".ods")
 
@@ -34,13 +35,13 @@ def check_format(path: Path) -> None:
 
 @dataclass(frozen=True, eq=False)
 class PredictionFile:
-    """For each row of `X`: its `copied` texts, its class, the probabilities, the deciding rules,
-    and what `explain` gives: the different values of `EXPLAINED`, and which each row gets."""
+    """For each row of `X`: its `copied` texts, its class, the probabilities, any score, the
+    deciding rules, and the columns `EXPLAINED` if there is an `explain` to give them."""
 
     model: RuleModel
     X: pd.DataFrame
     copied: pd.DataFrame
-    explain: Callable[[Table], tuple[list[Answer], np.ndarray]] | None = None
+    explain: Callable[[Table], list[np.ndarray]] | None = None
 
     def __post_init__(self) -> None:
         if clashes := [name for name in self.copied if self.header.count(name) > 1]:
@@ -50,16 +51,14 @@ class PredictionFile:
     @property
     def header(self) -> list[str]:
         chances, added = (f"p_{c}" for c in self.model.classes), EXPLAINED if self.explain else ()
-        return [*self.copied, "prediction", *chances, "rules", *added]
+        scores = ["score"] if self.model.scale else []
+        return [*self.copied, "prediction", *chances, *scores, "rules", *added]
 
     def csv(self) -> Iterator[str]:
         yield csv_text([self.header])
-        for copied, answers, codes in self._chunks():
-            lines = np.array([csv_text([answer]) for answer in answers], dtype=object)[codes]
-            if copied.size:
-                own = [csv_text([[*row, ""]])[:-1] for row in copied.to_numpy()]
-                lines = np.array(own, dtype=object) + lines
-            yield "".join(lines)
+        for columns in self._chunks():
+            fields = [map(cache(csv_field), column.tolist()) for column in columns]
+            yield "\n".join([*map(",".join, zip(*fields, strict=True)), ""])
 
     def write(self, path: Path) -> None:
         """In the format that the suffix names, or else as CSV."""
@@ -67,37 +66,60 @@ class PredictionFile:
             if path.suffix.lower() in _EXCEL:
                 write_workbook(file, "predictions", self.header, self._rows(), len(self.X))
             elif path.suffix.lower() in _PARQUET:
-                self._write_parquet(file)
+                pd.concat(self._frames()).to_parquet(file, index=False)
             else:
                 file.writelines(text.encode() for text in self.csv())
 
-    def _rows(self) -> Iterator[Answer]:
-        for copied, answers, codes in self._chunks():
-            for own, code in zip(copied.to_numpy(), codes, strict=True):
-                yield [*own, *answers[code]]
+    def _rows(self) -> Iterator[tuple[object, ...]]:
+        for columns in self._chunks():
+            yield from zip(*(column.tolist() for column in columns), strict=True)
 
-    def _write_parquet(self, file: BinaryIO) -> None:
-        parts = [
-            pd.concat([copied, pd.DataFrame(answers).take(codes).set_axis(copied.index)], axis=1)
-            for copied, answers, codes in self._chunks()
-        ]
-        pd.concat(parts).set_axis(self.header, axis=1).to_parquet(file, index=False)
+    def _frames(self) -> Iterator[pd.DataFrame]:
+        for columns in self._chunks():
+            yield pd.DataFrame(dict(zip(self.header, columns, strict=True))).infer_objects()
 
-    def _chunks(self) -> Iterator[tuple[pd.DataFrame, list[Answer], np.ndarray]]:
-        """Copied columns, answers, and each row's answer. The same deciding rules share one."""
+    def _chunks(self) -> Iterator[list[np.ndarray | pd.api.extensions.ExtensionArray]]:
+        """The columns of the header, for some rows at a time."""
         model = self.model
-        names = np.array([f"{n}: {rule.body}" for n, rule in enumerate(model, 1)], dtype=object)
         for start in tracked(range(0, len(self.X), _CHUNK_ROWS), "part"):
             chunk = slice(start, start + _CHUNK_ROWS)
             table = model.table(self.X.iloc[chunk])
-            patterns, codes = distinct_rows(model.deciders(table))
-            chances = model.combination.probabilities(patterns)
-            answers = [
-                [model.classes[said], *p.tolist(), "; ".join(names[held]) or "otherwise"]
-                for held, p, said in zip(patterns, chances, model.predicted(chances), strict=True)
-            ]
-            if self.explain:
-                reasons, own = self.explain(table)
-                pairs, codes = distinct_rows(np.column_stack([codes, own]))
-                answers = [answers[first] + reasons[second] for first, second in pairs]
-            yield self.copied.iloc[chunk], answers, codes
+            policies = model.policy_of(table)[:, None] == np.arange(len(model.policies))
+            patterns, codes = distinct_rows(np.hstack([policies, model.deciders(table)]))
+            chances = model.combination.probabilities(patterns[:, len(model.policies) :])[codes]
+            columns = [cells.array for _, cells in self.copied.iloc[chunk].items()]
+            columns += [np.array(model.classes, dtype=object)[model.decided(table, chances)]]
+            columns += [*chances.T]
+            if model.scale:
+                columns.append(model.scale.of(chances[:, model.class_index(model.tables[0].label)]))
+            columns.append(_listed(self._names, patterns)[codes])
+            yield columns + (self.explain(table) if self.explain else [])
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """Of each policy, and then of each rule."""
+        model = self.model
+        kinds = ("policy ", model.policies), ("", model.rules)
+        shown = _briefly if model.tables else str
+        return [
+            f"{kind}{number}: {' and '.join(map(shown, rule.conditions)) or rule.body}"
+            for kind, rules in kinds
+            for number, rule in enumerate(rules, start=1)
+        ]
+
+
+def _briefly(condition: Condition) -> str:
+    """A long list by its size. The printed card has it whole, under the rule's number."""
+    if condition.op in ("one of", "none of") and len(str(condition)) > _LONGEST_LIST:
+        return f"{condition.column} is {condition.op} {len(condition.values)} values"
+    return str(condition)
+
+
+def _listed(names: list[str], patterns: np.ndarray) -> np.ndarray:
+    """The names that each pattern has. Nearly every row of a card has a pattern of its own, so all
+    are looked up at once."""
+    rows, places = patterns.nonzero()
+    held = np.array(names, dtype=object)[places].tolist()
+    ends = np.bincount(rows, minlength=len(patterns)).cumsum().tolist()
+    texts = ["; ".join(held[start:end]) or "otherwise" for start, end in pairwise([0, *ends])]
+    return np.array(texts, dtype=object)

@@ -35,6 +35,14 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return out.getvalue()
 
 
+def csv_field(value: object) -> str:
+    """One cell, as `csv_text` writes it among others."""
+    text = _field(value)
+    return (
+        '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text else text
+    )
+
+
 def write_workbook(
     file: BinaryIO, title: str, header: Iterable[str], rows: Iterable[Iterable[object]], n_rows: int
 ) -> None:
@@ -64,4 +72,4 @@ def _field(value: object) -> str:
     if value is None or value != value:
         return ""
     # A lone carriage return is not quoted by the csv module, and would start a new row.
-    return guarded(re.sub(r"\r\n?", "\n", str(value)))
+    return guarded(str(value).replace("\r\n", "\n").replace("\r", "\n"))

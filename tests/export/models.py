@@ -16,6 +16,7 @@ from rulelab.cli import main
 from rulelab.data.task import Task
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.model_file import Reading, SavedModel
+from rulelab.rules.scale import Scale
 from rulelab.text.spreadsheet import unguarded
 
 JOB = 'it\'s a "job"; --'
@@ -132,20 +133,62 @@ def random_model(seed, combiner, names):
         any_case=(JOB, "prediction") if random.random() < 0.6 else (),
         percent=("rate %",),
     )
+    policies = [
+        Rule([_condition(str(name), random) for name in random.choice(names, 2)], classes[at % 2])
+        for at in range(random.integers(3))
+    ]
+    model = replace(model, policies=RuleModel.counted(policies, Task.of(X, y), "first-match").rules)
+    if len(model.tables) == 1 and random.random() < 0.6:
+        model = replace(model, scale=Scale(600, 50, 20))
     return SavedModel.of(model, algorithm="own", params={}, target="y\nz", reading=reading)
 
 
-def predicted(saved, rows):
-    """Each row's class and probabilities, from the command itself."""
+def wide_card(seed=0, size=40):
+    """12 lines, over 55 bands, some 100 totals, long lists of codes and of words, and two policies,
+    one on a column of its own; and rows for it."""
+    random = np.random.default_rng(seed)
+    codes, words = [f"{n:05}" for n in range(600)], [f"a rather long label {n}" for n in range(600)]
+    X = pd.DataFrame({f"x{n}": random.integers(10, size=400).astype(float) for n in range(10)})
+    X = X.assign(points=X["x0"], zip=random.choice(codes, 400), line_1=random.choice(words, 400))
+    X = X.assign(policy=random.choice(["Yes", "No"], 400)).mask(random.random((400, 14)) < 0.1)
+    bodies = [
+        [Condition(f"x{n}", *test)]
+        for n in range(8)
+        for test in [("<=", 1), ("in", (1, 3)), ("in", (5, 7)), (">", 7), ("is missing",)]
+    ]
+    bodies += [
+        [Condition(name, "one of", labels[start : start + size])]
+        for name, labels in [("zip", codes), ("line_1", words)]
+        for start, size in [(0, 300), (300, 200), (500, 3)]
+    ]
+    bodies += [[Condition("x8", "none of", [*range(3, 300)])]]
+    bodies += [[Condition("x9", op, 4), Condition("policy", "=", "Yes")] for op in ("<", ">")]
+    rules = [Rule(body, "bad", weight=random.choice([-7, -3, -1, 1, 3, 7])) for body in bodies]
+    policies = [
+        Rule([Condition("points", ">", 8)], "bad"),
+        Rule([Condition("x0", ">", 6), Condition("policy", "!=", "Yes")], "good"),
+    ]
+    X = X.astype(dict.fromkeys(["zip", "line_1", "policy"], "category"))
+    task = Task.of(X, random.choice(["bad", "good"], 400))
+    model = RuleModel.counted(rules, task, "points", policies=policies)
+    reading = Reading(any_case=("zip", "line_1", "policy"))
+    model = replace(model, scale=Scale(600, 50, 20))
+    return SavedModel.of(model, algorithm="own", params={}, reading=reading), X[:size]
+
+
+def predicted(saved, rows, *flags):
+    """Each row's class and all that follows but for `rules`, from the command itself."""
     with tempfile.TemporaryDirectory() as folder:
         model, data = Path(folder, "model.json"), Path(folder, "rows.csv")
         saved.write(model)
         rows.assign(id=range(len(rows))).to_csv(data, index=False)
-        result = CliRunner().invoke(main, ["predict", str(model), str(data)])
+        result = CliRunner().invoke(main, ["predict", str(model), str(data), *flags])
     assert result.exit_code == 0, result.output
-    _, *lines = csv.reader(io.StringIO(result.stdout))
+    header, *lines = csv.reader(io.StringIO(result.stdout))
     labels = {str(label): label for label in saved.model.classes}
-    return [(labels[unguarded(line[0])], *map(float, line[1:-1])) for line in lines]
+    kinds = {"prediction": labels.get} | {f"reason_{n}": str for n in (1, 2, 3)}
+    cells = ([*zip(header, map(unguarded, line), strict=True)] for line in lines)
+    return [tuple(kinds.get(n, float)(cell) for n, cell in own if n != "rules") for own in cells]
 
 
 def one_rule(X, *condition, **reading):

@@ -28,6 +28,7 @@ from tests.export.models import (
     predicted,
     random_model,
     random_rows,
+    wide_card,
 )
 from tests.export.programs import database
 from tests.shell import run
@@ -43,11 +44,14 @@ def db(request):
         yield opened
 
 
-def answers(db, saved, types, rows):
+def answers(db, saved, types, rows, **options):
     """What the query adds to each row, in the order of the rows."""
     db.load({"id": "INTEGER", **types}, [(at, *row) for at, row in enumerate(rows)])
-    names, found = db.select(sql_of(saved, db.dialect))
-    assert names == ["id", *types, "prediction", *(f"p_{c}" for c in saved.model.classes)]
+    names, found = db.select(sql_of(saved, db.dialect, **options))
+    added = ["prediction", *(f"p_{c}" for c in saved.model.classes)]
+    added += ["score"] * bool(saved.model.scale)
+    added += ["points", "reason_1", "reason_2", "reason_3"] * ("explain" in options)
+    assert names == ["id", *types, *(options.get("prefix", "") + name for name in added)]
     return [tuple(row[len(types) + 1 :]) for row in sorted(found, key=lambda row: row[0])]
 
 
@@ -74,6 +78,50 @@ def test_a_table_of_text_gets_the_answers_that_its_file_gets(db, combiner):
         saved, rows = random_model(seed, combiner, names), random_rows(seed)
         found = answers(db, saved, dict.fromkeys(rows, "TEXT"), rows.to_numpy().tolist())
         assert found == predicted(saved, rows), seed
+
+
+def test_the_reasons_are_those_of_predict(db):
+    names = WITHOUT_WORDS if db.dialect == "sqlite" else list(COLUMNS)
+    for attempt in range(4):
+        seed = [attempt, 9, list(DIALECTS).index(db.dialect)]
+        saved, rows = random_model(seed, "points", names), random_rows(seed)
+        adverse = str(saved.model.classes[-1]) if attempt % 2 else None
+        table = dict.fromkeys(rows, "TEXT"), rows.to_numpy().tolist()
+        found = answers(db, saved, *table, explain=True, adverse=adverse)
+        flags = ["--adverse", adverse] if adverse else ["--explain"]
+        assert found == predicted(saved, rows, *flags), seed
+
+
+def test_a_wide_card_with_policies_and_a_scale_on_typed_columns(db):
+    saved, X = wide_card()
+    types, rows = typed(X)
+    types["policy"] = "TEXT" if db.dialect == "sqlite" else "BOOLEAN"
+    found = answers(db, saved, types, rows, explain=True, prefix="new ")
+    assert found == predicted(saved, X, "--explain")
+    assert {type(cell) for row in found for cell in row[3:5]} == {int}
+    assert {row[0] for row in found if "policy: predict" in row[5]} == {"bad", "good"}
+
+
+@pytest.mark.parametrize(
+    ("named", "other", "kind"),
+    [("Yes", "No", "BOOLEAN"), ("FALSE", "TRUE", "BOOLEAN"), ("3", "40", DOUBLE)],
+)
+def test_a_reason_spells_a_typed_label_as_its_file_did(db, named, other, kind):
+    X = pd.DataFrame({"x": pd.Categorical([named, other])})
+    model = RuleModel.from_rules([Rule([Condition("x", "=", named)], 1, weight=-2)], X, [0, 1], "points")
+    saved = SavedModel.of(model, algorithm="own", params={}, reading=Reading(any_case=("x",)))
+    found = answers(db, saved, {"x": kind}, [[other], [named]], explain=True)
+    assert [row[4] for row in found] == [f"x is {other} rather than {named} (+2 points)", ""]
+
+
+def test_reasons_from_more_lines_than_a_function_takes_arguments():
+    X = pd.DataFrame(np.random.default_rng(0).integers(2, size=(6, 130))).add_prefix("x")
+    rules = [Rule([Condition(x, ">", 0)], 1, weight=1 + (x == "x129")) for x in X]
+    model = RuleModel.from_rules(rules, X, [0, 1] * 3, "points")
+    with database("sqlite") as db:
+        saved = SavedModel.of(model, algorithm="own", params={})
+        found = answers(db, saved, *typed(X), explain=True)
+    assert [list(row[3:]) for row in found] == rulelab.explain(model, X).to_numpy().tolist()
 
 
 @pytest.mark.parametrize("name", [n for n in LEARNERS if (RELEASED / f"{n}.json").exists()])
@@ -315,6 +363,9 @@ def test_a_model_that_tests_nothing(db, combiner, bodies):
     model = RuleModel.from_rules(rules, X, list("abb"), combiner)
     saved = SavedModel.of(model, algorithm="own", params={})
     assert answers(db, saved, *typed(X)) == expected(model, X)
+    if combiner == "points":
+        found = answers(db, saved, *typed(X), explain=True)
+        assert {row[3:] for row in found} == {(len(rules), "", "", "")}
 
 
 def test_the_longest_sum_runs_and_a_longer_one_is_refused(db):
@@ -336,6 +387,7 @@ def test_the_longest_sum_runs_and_a_longer_one_is_refused(db):
         (one_rule(SETS, "x", "contains", "a,b"), {}, "'a,b' in column 'x'"),
         (one_rule(LABELS, "x", "=", "a\0"), {}, "NUL"),
         (one_rule(LABELS, "x", "=", "a"), {"dialect": "oracle"}, "sqlite, duckdb, postgres"),
+        (one_rule(LABELS, "x", "=", "a"), {"explain": True}, "reasons need a card"),
         (one_rule(LABELS, "x", "=", "a"), {"table": "a..b"}, "no table's name"),
         (one_rule(LABELS, "x", "=", "a"), {"dialect": "postgres", "prefix": "p" * 62}, "63 bytes"),
     ],

@@ -23,6 +23,7 @@ from tests.export.models import (
     predicted,
     random_model,
     random_rows,
+    wide_card,
 )
 from tests.export.programs import recalculate
 
@@ -117,6 +118,9 @@ def scored(tmp_path_factory):
     for name in ("scorecard", "prie"):
         rows = [list(X), *X.where(X.notna(), None).to_numpy().tolist()]
         cases[name] = SavedModel.read(RELEASED / f"{name}.json"), rows
+    saved, X = wide_card()
+    X = X.astype(object).assign(zip=[z if z != z or int(z) % 2 else int(z) for z in X["zip"]])
+    cases["wide"] = saved, [list(X), *X.where(X.notna(), None).to_numpy().tolist()]
     written, done = tmp_path_factory.mktemp("written"), tmp_path_factory.mktemp("done")
     for name, (saved, rows) in cases.items():
         write_xlsx(saved, written / f"{name}.xlsx", len(rows))
@@ -157,6 +161,20 @@ def test_pasted_rows_get_the_answers_of_predict(scored, subtests):
             assert scored[name]["prediction"][:count].isna().all()
 
 
+def test_a_wide_card_has_a_column_of_points_for_each_line(scored):
+    saved, X = wide_card()
+    model, sheet = saved.model, scored["wide"]
+    assert_same(sheet, predicted(saved, X))
+    worth = model.covers(X) * [rule.weight for rule in model]
+    names = [", ".join(test.column for test in rule.conditions) for rule in model]
+    lines = pd.DataFrame(worth, columns=names).T.groupby(level=0).sum().T.add_prefix("points: ")
+    assert lines.shape[1] == 12
+    assert sheet[list(lines)][: len(X)].to_numpy().tolist() == lines.to_numpy().tolist()
+    policies = [1 if a > 8 else 2 if b > 6 and c == "No" else 0 for a, b, c in X[["points", "x0", "policy"]].to_numpy()]
+    assert sheet["policy"][: len(X)].fillna(0).tolist() == policies
+    assert {*policies} == {0, 1, 2}
+
+
 def test_the_sheet_to_read_has_the_card_and_no_formula(tmp_path):
     X = pd.DataFrame({"=cmd()": ["+x", "b", "b", "_x0041_"]})
     rule = rulelab.Rule([rulelab.Condition("=cmd()", "=", "+x")], "=1+1", weight=3)
@@ -166,6 +184,7 @@ def test_the_sheet_to_read_has_the_card_and_no_formula(tmp_path):
     lines = [[cell for cell in row if cell is not None] for row in book["Card"].values]
     assert lines[2][0].startswith("To score rows")
     assert [1, '"=cmd()" = +x', 3, 1, 1] in lines
+    assert [[0, 3, pytest.approx(1 / 3)]] == [x[1:] for x in lines if "any other" in str(x[:1])]
     assert [0, "#N/A", 0.6667, 0.3333] in lines
     assert [3, "=1+1", 0, 1] in lines
     cells = [*(c for row in book["Card"] for c in row), *book["Score"][1], *book["Setup"]["F"]]
@@ -197,6 +216,7 @@ def test_a_workbook_with_rows_in_it_is_kept(tmp_path):
         ("prie", "--to xlsx -o a.csv", "must end in .xlsx"),
         ("prie", "--to xlsx -o a.xlsx --rows 2000000", "--rows must be from 1 to"),
         ("prie", "--to xlsx -o a.xlsx --table t", "--table does not apply"),
+        ("scorecard", "--to xlsx -o a.xlsx --explain", "--explain does not apply"),
         ("prie", "--to sql --rows 5", "--rows does not apply"),
         ("wvote", "--to xlsx -o a.xlsx", "a card or a list"),
     ],

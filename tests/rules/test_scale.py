@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from rulelab import InputError
+from rulelab import Condition, InputError, Rule, RuleModel
+from rulelab.rules.combiners import PointsTable
+from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.scale import Scale
 
 
@@ -30,3 +35,32 @@ def test_a_certain_row_has_a_score_too():
 def test_a_bad_scale_is_refused_with_an_example(text, message):
     with pytest.raises(InputError, match=f"{message}.*600:50:20 gives"):
         Scale.parsed(text)
+
+
+def card(*chances, **fields):
+    rules = [Rule([Condition("x", ">", bound)], "bad", weight=1) for bound in (0, 1)]
+    model = RuleModel.from_rules(rules, pd.DataFrame({"x": [0, 2]}), ["good", "bad"], "points")
+    return replace(model, tables=(PointsTable("bad", 0, chances),), scale=Scale(600, 1, 20), **fields)
+
+
+@pytest.mark.parametrize(
+    ("chances", "cutoff", "when"),
+    [
+        ((0.2, 0.5, 0.8), ("bad", 0.4), "bad at a total of 1 or more (a score of 600 or less)"),
+        ((0.2, 0.5, 0.8), ("good", 0.6), "good at a total of 0 or less (a score of 640 or more)"),
+        ((0.5, 0.2, 0.8), ("bad", 0.4), "is 0.4 or more (a score of 600 or less)"),
+        ((0.499, 0.5, 0.8), ("bad", 0.5), "1 or more (a score of about 600 or less)"),
+    ],
+)
+def test_the_decision_gives_the_cutoff_as_a_score(chances, cutoff, when):
+    assert when in card(*chances, cutoff=Cutoff(*cutoff)).decision
+
+
+def test_the_decision_mentions_policies():
+    model = card(0.2, 0.5, 0.8, policies=(Rule([Condition("x", ">", 5)], "good"),))
+    assert model.decision == "Unless a policy decides, predict the most probable class."
+
+
+def test_only_a_single_card_has_a_scale():
+    with pytest.raises(InputError, match="a scale needs a single card"):
+        replace(card(0.2, 0.5, 0.8), tables=(), combiner="first-match")

@@ -90,22 +90,44 @@ class Points(WeightedVote):
         each_class = np.outer(totals, np.ones(len(self.classes), dtype=int))
         return self._outcomes(totals, self._looked_up(each_class))
 
+    def scaled_scores(self, outcomes: Outcomes) -> list[int]:
+        """The single card's score at each of its totals, if it has a scale."""
+        chances = outcomes.probabilities[:, self.classes.index(self.tables[0].label)]
+        return self.scale.of(chances).tolist() if self.scale else []
+
     def sql(self, query: Query) -> list[Step]:
+        """The lines are numbered through all cards."""
+        lines: dict[str, list[str]] = {}
         totals = {}
         scores = {f"score_{at + 1}": query.weighted_sum({}) for at in range(len(self.classes))}
         for card in self.cards:
             card.check_whole()
-            query.check_size(len(card.ordered))
             at = self.classes.index(card.label) + 1
             name = "points" if len(self.cards) == 1 else f"points_{at}"
-            terms = ((query.when(line.rule, line.rule.weight or 0), line) for line in card.ordered)
-            totals[name] = query.sum([f"{term}  -- rule {line.number}" for term, line in terms])
+            own = {f"line_{n}": query.points(x) for n, x in enumerate(card.lines, len(lines) + 1)}
+            lines |= own
+            totals[name] = [" + ".join(own) or "0"]
             scores[f"score_{at}"] = query.looked_up(name, card.chances)
-        added = [Step("rules", self.how, totals)] if totals else []
-        if len(self.cards) == 1:
-            return [*added, query.probabilities("points", self.outcomes())]
-        looked_up = Step("scores", "Each card's probability for its class.", scores)
-        return [*added, looked_up, query.scaled(self.fallback)]
+        query.check_size(len(lines))
+        steps = [
+            Step("rules", "The points of the row's band, on each line of the card.", lines),
+            Step("totals", "Their sum, for each card.", totals),
+        ]
+        steps = [step for step in steps if step.columns]
+        if len(self.cards) != 1:
+            looked_up = Step("scores", "Each card's probability for its class.", scores)
+            return [*steps, looked_up, query.scaled(self.fallback)]
+        steps.append(query.probabilities("points", outcomes := self.outcomes()))
+        if self.scale:
+            by_total = dict(zip(outcomes.keys, self.scaled_scores(outcomes), strict=True))
+            score = {"score": query.looked_up("points", by_total, is_whole=True)}
+            steps.append(Step("scale", f"The score: {self.scale}.", score))
+        return steps
+
+    @property
+    def decision(self) -> str:
+        said = super().decision
+        return f"Unless a policy decides, {said[0].lower()}{said[1:]}" if self.policies else said
 
     def _decision(self, cutoff: Cutoff, other: Label) -> str:
         """In totals where it can be, since a reader has those before any probability."""
@@ -113,17 +135,24 @@ class Points(WeightedVote):
             return super()._decision(cutoff, other)
         (table,) = self.tables
         listed = range(table.lowest, table.lowest + len(table.probabilities))
-        totals, _, heads = self.outcomes(listed)
-        called = [*compress(totals, heads == self.classes.index(cutoff.label))]
+        totals, _, heads = outcomes = self.outcomes(listed)
+        is_called = heads == self.classes.index(cutoff.label)
+        called = [*compress(totals, is_called)]
         if called in ([], totals):
             return f"Predict {cutoff.label if called else other} at every total."
         if called == totals[-len(called) :]:
-            when = f"{called[0]} or more"
+            when = f"at a total of {called[0]} or more"
         elif called == totals[: len(called)]:
-            when = f"{called[-1]} or less"
+            when = f"at a total of {called[-1]} or less"
         else:
-            return super()._decision(cutoff, other)
-        return f"Predict {cutoff.label} at a total of {when}, and otherwise {other}."
+            when = f"where its probability is {cutoff.probability:.6g} or more"
+        if self.scale:
+            # A score falls as the card's class gets likelier. Rounding may join two totals.
+            sign, side = (1, "less") if cutoff.label == table.label else (-1, "more")
+            scores = sign * np.array(self.scaled_scores(outcomes))
+            about = "about " * bool((edge := scores[is_called].max()) in scores[~is_called])
+            when += f" (a score of {about}{sign * edge} or {side})"
+        return f"Predict {cutoff.label} {when}, and otherwise {other}."
 
 
 def _span(points: Sequence[float]) -> range:

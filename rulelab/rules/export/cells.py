@@ -18,6 +18,9 @@ from rulelab.rules.model_file import SavedModel
 
 #: What is missing among numbers and dates, in lower case. DuckDB writes some NaNs with a sign.
 NO_VALUE = sorted({text.lower() for text in labels.MISSING | labels.NO_VALUE} | {"-nan"})
+#: DuckDB's CSV reader or PostgreSQL's COPY makes booleans of these.
+TRUTHS = {"true": "false", "yes": "no", "y": "n", "t": "f", "on": "off"}
+_OPPOSITE = TRUTHS | {no: yes for yes, no in TRUTHS.items()}
 DATES = Numeric(np.empty(0), "date")
 DAY, _WHOLE = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"-?\d+")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
@@ -47,6 +50,16 @@ class TestedColumn:
     def known(self) -> list[str]:
         """The values that the rules name."""
         return sorted({as_text(value) for test in self.tests for value in test.values})
+
+    @property
+    def with_opposites(self) -> list[str]:
+        """The known labels, with the No to a Yes, which a table of booleans no longer spells."""
+        found = {label.lower(): label for label in self.known}
+        for label in self.known:
+            if other := _OPPOSITE.get(label.lower()):
+                styled = other.upper() if label.isupper() else other.title()
+                found.setdefault(other, other if label.islower() else styled)
+        return sorted({*self.known, *found.values()})
 
     @cached_property
     def folds(self) -> bool:
@@ -105,7 +118,7 @@ class TestedColumn:
     @property
     def by_number(self) -> dict[float, str]:
         """The label that a cell typed as a number stands for: 7 for `007`, and 1 for `True`."""
-        exact_last = sorted(self.known, key=lambda label: as_text(labels.meaning(label)) == label)
+        exact_last = sorted(self.with_opposites, key=lambda x: as_text(labels.meaning(x)) == x)
         meant = {labels.meaning(label): label for label in exact_last}
         return {number: label for number, label in meant.items() if isinstance(number, float)}
 
@@ -156,7 +169,8 @@ def cells_of(saved: SavedModel) -> dict[str, TestedColumn]:
     """For each column that the model tests."""
     options = saved.read_options()
     profiles = saved.model.profile.columns if saved.model.profile else {}
-    tests = dict.fromkeys(test for rule in saved.model for test in rule.conditions)
+    rules = saved.model.rules + saved.model.policies
+    tests = dict.fromkeys(test for rule in rules for test in rule.conditions)
     return {
         name: TestedColumn(
             name,

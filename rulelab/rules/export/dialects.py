@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import ClassVar
 
@@ -161,6 +161,9 @@ class Dialect:
     def has(self, text: str, part: str) -> str:
         return f"STRPOS({text}, {part}) > 0"
 
+    def greatest(self, numbers: Sequence[str]) -> str:
+        return f"GREATEST({', '.join(numbers)})"
+
     def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
         """The statement: the table's columns, then the `answers`, which the last step has.
 
@@ -250,12 +253,19 @@ class SQLite(Dialect):
     def has(self, text: str, part: str) -> str:
         return f"INSTR({text}, {part}) > 0"
 
+    def greatest(self, numbers: Sequence[str]) -> str:
+        if len(numbers) > (most := 100):  # a function takes 127 arguments
+            numbers = [*numbers[: most - 1], self.greatest(numbers[most - 1 :])]
+        return f"MAX({', '.join(numbers)})" if len(numbers) > 1 else numbers[0]
+
     def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
-        prediction, *chances = answers
-        # QUOTE keeps every digit of a number, and JSON would not.
-        packed = ", ".join([prediction, *(f"QUOTE({chance})" for chance in chances)])
-        first, *others = (f"JSON_EXTRACT({_LAST}.value, '$[{at}]')" for at in range(len(answers)))
-        columns = zip([first, *map(self.double, others)], answers.values(), strict=True)
+        values, columns = [], []
+        for at, (own, name) in enumerate(answers.items()):
+            value, is_double = f"JSON_EXTRACT({_LAST}.value, '$[{at}]')", own.startswith("p_class_")
+            # QUOTE keeps every digit of a double, and JSON would not.
+            values.append(f"QUOTE({own})" if is_double else own)
+            columns.append((self.double(value) if is_double else value, name))
+        packed = ", ".join(values)
         return (
             f"{_with(tables)}{_select(columns)}\nFROM {table} AS {ROW}\n"
             f"CROSS JOIN JSON_EACH((\n{_with([steps])}"

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulelab.data.target import Label
-from rulelab.rules.lines import Outcomes, RuleLine
+from rulelab.rules.lines import Line, Outcomes, RuleLine
 from rulelab.rules.rule import Rule
 from rulelab.text.controls import one_line
 
 if TYPE_CHECKING:  # `predict` imports this module, and has no use for sqlglot
+    from rulelab.rules.condition import Condition
     from rulelab.rules.export.dialects import Dialect
 
 _LINE_WIDTH = 110
@@ -26,24 +26,43 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
-    """`holds` gives a rule's body in SQL, which is true, or else false or NULL.
+    """`holds` gives conditions in SQL, which is true if all hold, or else false or NULL.
 
-    A combiner's first step sees the tested columns. Its last gives `p_class_1` and so on.
+    A combiner's first step sees the tested columns. Each later one sees what those before it gave,
+    and the last gives `p_class_1` and so on.
     """
 
     dialect: "Dialect"
-    holds: Callable[[Rule], str]
+    holds: Callable[[Sequence["Condition"]], str]
 
     def first(self, lines: Sequence[RuleLine], labels: Sequence[Label]) -> list[str]:
         """The number of the first rule that holds, or 0. Each has a comment with its class; so has
         the default, if `labels` has one more."""
-        parts = [f"  WHEN {self.holds(line.rule)} THEN {line.number}" for line in lines]
-        notes = [f"  -- for {one_line(str(label))}" for label in labels]
-        noted = map("".join, zip_longest([*parts, "  ELSE 0"], notes, fillvalue=""))
-        return ["CASE", *noted, "END"] if lines else ["0"]
+        cases = [*((line.rule.conditions, line.number) for line in lines), ((), 0)]
+        notes = [*(f"for {label}" for label in labels), ""]
+        return self.chosen([(c, str(n), note) for (c, n), note in zip(cases, notes, strict=False)])
+
+    def points(self, line: Line) -> list[str]:
+        """Those of the row's band."""
+        cases = []
+        for band in line.bands:
+            numbers = ", ".join(map(str, band.rules))
+            notes = [band.wording] if band is line.bands[-1] else []
+            notes += [f"rule{'s' * (len(band.rules) > 1)} {numbers}"] if numbers else []
+            cases.append((band.conditions, self.dialect.number(band.points), ": ".join(notes)))
+        return self.chosen(cases)
+
+    def chosen(self, cases: Sequence[tuple[Sequence["Condition"], str, str]]) -> list[str]:
+        """Each case has conditions, a value and a comment. The last takes whatever is left."""
+        parts = [f"  WHEN {self.holds(conditions)} THEN {value}" for conditions, value, _ in cases]
+        parts[-1] = f"  ELSE {cases[-1][1]}"
+        notes = (f"  -- {one_line(note)}" * bool(note) for *_, note in cases)
+        noted = map("".join, zip(parts, notes, strict=True))
+        return ["CASE", *noted, "END"] if len(cases) > 1 else [cases[0][1]]
 
     def when(self, rule: Rule, outcome: float) -> str:
-        return f"CASE WHEN {self.holds(rule)} THEN {self.dialect.number(outcome)} ELSE 0 END"
+        holds = self.holds(rule.conditions)
+        return f"CASE WHEN {holds} THEN {self.dialect.number(outcome)} ELSE 0 END"
 
     def sum(self, terms: Sequence[str]) -> list[str]:
         """Added in the order given, a term to a line, so that the rounding is `predict`'s."""
@@ -62,11 +81,13 @@ class Query:
                 f"add up {rules:,} rules in one query", f"Fit a model of at most {most} rules"
             )
 
-    def looked_up(self, key: str, values: Mapping[int, float]) -> list[str]:
+    def looked_up(self, key: str, values: Mapping[int, float], is_whole: bool = False) -> list[str]:
         whens = [f"  WHEN {at} THEN {self.dialect.number(value)}" for at, value in values.items()]
         abreast = _LINE_WIDTH // (width := max(map(len, whens)))
         parts = (whens[start : start + abreast] for start in range(0, len(whens), abreast))
         lines = ["".join(when.ljust(width) for when in part).rstrip() for part in parts]
+        if is_whole:
+            return [f"CASE {key}", *lines, "END"]
         # Without a double among them, the literals would be whole numbers or decimals.
         return [f"CASE {key}", *lines, f"  ELSE {self.dialect.double('NULL')}", "END"]
 

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from openpyxl.cell import Cell
@@ -13,11 +13,11 @@ from openpyxl.worksheet.worksheet import Worksheet
 from rulelab.data.target import Label
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
-from rulelab.rules.lines import MISSING_VALUES, Card, Outcomes, RuleLine
+from rulelab.rules.lines import MISSING_VALUES, Card, Line, Outcomes, RuleLine
 from rulelab.rules.model_file import SavedModel
 from rulelab.text.controls import harmless
 
-_LINE_HEIGHT = 15
+_LINE_HEIGHT, _HIGHEST_ROW = 15, 409  # Excel takes none higher
 _SMALL_PRINT = f"Counts are of the training rows. {MISSING_VALUES}"
 BOLD, FILL = Font("Calibri", 11, bold=True), PatternFill("solid", fgColor="DDEBF7")
 _RULED = Border(top=Side("thin", color="BFBFBF"))
@@ -39,31 +39,23 @@ def put(cell: Cell, value: object, **style: object) -> None:
 class Lookup:
     """A table on the sheet, whose first column is a total of points or the number of a rule.
 
-    On a card, `points` has a cell for each of the numbered `rules`.
+    A list has the numbers of its `rules`. A card has `lines`, each with the cells of its points.
     """
 
     title: str
     label: Label | None
-    rules: Collection[int]
-    points: Sequence[str] | None
     keys: str
     values: Sequence[str]
-
-    def key(self, held: Mapping[int, str]) -> str:
-        """From the cells that have 1 for each rule that holds."""
-        if self.points is not None:
-            terms = zip(self.rules, self.points, strict=True)
-            return "+".join(f"{held[n]}*{points}" for n, points in terms) or "0"
-        otherwise = len(held) + 1
-        firsts = "".join(f",IF({held[n]}=1,{n},{otherwise})" for n in self.rules)
-        return f"MOD(MIN({otherwise}{firsts}),{otherwise})"  # 0 if none holds
+    rules: Sequence[RuleLine] | None = None
+    lines: Sequence[tuple[Line, str]] = ()
 
     def value(self, key: str, column: int) -> str:
         return f"INDEX({self.values[column]},MATCH({key},{self.keys},0))"
 
 
 class ReadingSheet:
-    """Has one lookup, of the prediction and each probability, or one for each class's score."""
+    """Has one lookup, of the prediction, each probability and any score, or one for each class.
+    `policies` are the cells of their classes."""
 
     def __init__(self, sheet: Worksheet, saved: SavedModel) -> None:
         self.sheet, self.saved, self.model, self.row = sheet, saved, saved.model, 1
@@ -72,8 +64,11 @@ class ReadingSheet:
         title = f"{saved.algorithm} model" + (f" of {saved.target}" if saved.target else "")
         self._note(title[0].upper() + title[1:], Font("Calibri", 14, bold=True))
         self._note(" ".join(filter(None, [combiner.how, combiner.scaling, combiner.decision])))
+        if scale := self.model.scale:
+            self._note(f"The score is {scale}. The odds are against {combiner.cards[0].label}.")
         self.instructions_row = self.row  # they are known only once the formulas are
         self.row += 1
+        self.policies = self._policies() if self.model.policies else ""
         if isinstance(combiner, Points):
             self.lookups = [self._card(card, combiner) for card in combiner.cards]
         elif isinstance(combiner, FirstMatchPerClass):
@@ -99,20 +94,43 @@ class ReadingSheet:
         header = ["predict", *(f"probability of {label}" for label in classes)]
         return header, {key: [classes[head], *own.tolist()] for key, own, head in rows}
 
+    def _policies(self) -> str:
+        self._header(
+            ["#", "policy, whatever the total: if", "predict", "rows", "share of that class"]
+        )
+        top = self.row
+        for number, policy in enumerate(self.model.policies, start=1):
+            counted = self._counted(policy.counts, policy.label)
+            self._line([number, policy.wording, policy.label, *counted])
+            self.sheet.cell(self.row - 1, 5).number_format = "0.0%"
+        return self._cells(3, top, self.row - 1)
+
+    def _counted(self, counts: Sequence[int], label: Label) -> list[object]:
+        """The rows, and the share of them that are of a class."""
+        rows = sum(counts)
+        share = counts[self.model.classes.index(label)] / rows if rows else ""
+        return [rows if counts else "", share]
+
+    def _bands(self, line: Line, label: Label) -> str:
+        top = self.row
+        for band in line.bands:
+            numbers = band.rules[0] if len(band.rules) == 1 else ", ".join(map(str, band.rules))
+            cells = [numbers, band.wording, band.points, *self._counted(band.counts, label)]
+            self._line(cells, is_ruled=self.row == top)
+            for column, form in {3: "+0;-0;0", 4: "#,##0", 5: "0.0%"}.items():
+                self.sheet.cell(self.row - 1, column).number_format = form
+        return self._cells(3, top, self.row - 1)
+
     def _card(self, card: Card, combiner: Points) -> Lookup:
         card.check_whole()
-        self._header(["#", f"card for {card.label}: if", "points", "rows", f"of them {card.label}"])
-        points = {}
-        for group in card.groups:
-            for line in group:
-                rule, aside = line.rule, f"  ({line.aside})" if line.aside else ""
-                points[line.number] = self._cells(3, self.row)
-                body = "\n".join(line.wrapped) + aside
-                cells = [line.number, body, rule.weight, rule.rows, rule.correct]
-                self._line(cells, is_ruled=line is group[0])
-                self.sheet.cell(self.row - 1, 3).number_format = "+0;-0;0"
+        self._header(["#", f"card for {card.label}: if", "points", "rows", f"share {card.label}"])
+        lines = [(line, self._bands(line, card.label)) for line in card.lines]
         if len(combiner.cards) == 1:
-            title, (header, rows) = "points", self._outcomes(combiner.outcomes())
+            title, (header, rows) = "points", self._outcomes(outcomes := combiner.outcomes())
+            if combiner.scale:
+                header.append("score")
+                for own, score in zip(rows.values(), combiner.scaled_scores(outcomes), strict=True):
+                    own.append(score)
         else:
             title, header = f"points for {card.label}", [f"probability of {card.label}"]
             rows = {total: [chance] for total, chance in card.chances.items()}
@@ -120,8 +138,7 @@ class ReadingSheet:
         top = self.row
         for total, outcome in rows.items():
             self._line(["", total, *outcome], "right")
-        keys, values = self._table(top, 2, len(header))
-        return Lookup(title, card.label, points, [*points.values()], keys, values)
+        return Lookup(title, card.label, *self._table(top, 2, len(header)), lines=lines)
 
     def _class_list(self, head: int, combiner: FirstMatchPerClass) -> Lookup:
         label = combiner.classes[head]
@@ -143,8 +160,7 @@ class ReadingSheet:
             body = "\n".join(line.wrapped)
             self._line([line.number, body, *outcomes[line.number], sum(line.counts)])
         self._line([0, "otherwise", *outcomes[0], ""])
-        numbers = [line.number for line in lines]
-        return Lookup(title, label, numbers, None, *self._table(top, 1, len(header)))
+        return Lookup(title, label, *self._table(top, 1, len(header)), rules=lines)
 
     def _table(self, top: int, key: int, width: int) -> tuple[str, list[str]]:
         """The `key` column of the lines from `top`, and so many columns from the third."""
@@ -181,7 +197,7 @@ class ReadingSheet:
 
     def _fit(self, lines: int) -> None:
         """End a row. Its height is set, as not every program makes room for wrapped text."""
-        self.sheet.row_dimensions[self.row].height = _LINE_HEIGHT * lines + 2
+        self.sheet.row_dimensions[self.row].height = min(_LINE_HEIGHT * lines + 2, _HIGHEST_ROW)
         self.row += 1
 
 

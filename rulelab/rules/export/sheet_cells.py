@@ -1,7 +1,7 @@
 """Formulas that read a pasted cell as `predict` does, and test it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
@@ -20,18 +20,21 @@ from rulelab.rules.export.formulas import (
 
 _EARLY_DAY, _LAST_DAY, _UNIX_DAY, _DAYS_IN_400_YEARS = 10000, 2958466, 25569, 146097
 _FALSE_LEAP_DAY = 60
+_MOST_INLINE = 8  # values of a list in a formula, whose length and depth are limited
 _NUMERAL = "{" + ",".join(f'"{sign}"' for sign in "0123456789.+-e") + "}"
 
 
 @dataclass(frozen=True)
 class SheetCell:
     """`work(title, formula)` adds a working column, and gives the address of its cell.
+    `stored(formulas)` puts a list on another sheet, and gives its cells.
 
     For a column of per cents, the cell at `factor` holds what `per_cent_factor` gives.
     """
 
     cell: TestedColumn
     work: Callable[[str, str], str]
+    stored: Callable[[Sequence[str]], str]
     no_label: str
     no_value: str
     factor: str
@@ -81,6 +84,11 @@ class SheetCell:
     def test(self, condition: Condition, value: str) -> str:
         """`value` is the address that `self.value` gave."""
         values = [*map(self._literal, condition.values)]
+        if len(values) > _MOST_INLINE:
+            cells = self.stored(values)
+            is_label = self.cell.kind == "nominal"
+            found = listed(value, cells) if is_label else f"ISNUMBER(MATCH({value},{cells},0))"
+            return f"AND(LEN({value})>0,{f'NOT({found})' if condition.barred else found})"
         return condition.operator.formula(value, values, self.cell.kind)
 
     def _literal(self, value: str | float) -> str:
@@ -103,7 +111,11 @@ class SheetCell:
         count = f'(LEN({plain})-LEN(SUBSTITUTE({plain},{last},"")))/LEN({last})'
         end = f"FIND(CHAR(9),SUBSTITUTE({plain},{last},CHAR(9),{count}))+LEN({last})"
         trimmed = f'IF(TRIM({plain})="","",MID({raw},{start},{end}-{start}))'
-        typed = [(f"{raw}={number(n)}", text(label)) for n, label in cell.by_number.items()]
+        typed = []
+        if codes := cell.by_number:
+            place = f"MATCH({raw},{self.stored([*map(number, codes)])},0)"
+            label = f"INDEX({self.stored([*map(text, codes.values())])},{place})"
+            typed.append((f"IF(ISNUMBER({raw}),ISNUMBER({place}))", label))
         if cell.moments:  # a sheet makes a fraction of 8:30, and a day's number of 1-2
             least = 0 if any(":" in label for label in cell.moments) else _EARLY_DAY
             typed.append((f"AND(ISNUMBER({raw}),{raw}>={least})", "NA()"))
@@ -114,10 +126,11 @@ class SheetCell:
         cases = [*self._declared(written), (is_marker, '""')]
         for label, others in cell.by_truth.items():
             cases.append((among(f"LOWER({written})", others), text(cell.spelt(label))))
-        for whole in cell.wholes:
-            zeros = f'REPT("0",MAX(1,LEN({written})-{len(whole) + 1}))'
-            forms = (f"EXACT({written},{text(whole + mark)}&{zeros})" for mark in ".,")
-            cases.append((any_of(forms), text(whole)))
+        if cell.wholes:
+            whole = f'LEFT({written},FIND(".",SUBSTITUTE({written},",",".")&".")-1)'
+            zeros = f"MID({written},LEN({whole})+2,LEN({written}))"
+            is_known = listed(whole, self.stored([*map(text, cell.wholes)]))
+            cases.append((f'AND(LEN({zeros})>0,SUBSTITUTE({zeros},"0","")="",{is_known})', whole))
         if not cell.folds:
             return first(cases, written)
         beyond_case = {o.lower(): n for o, n in cell.respellings.items() if o.lower() != n}

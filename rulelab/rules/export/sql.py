@@ -6,13 +6,16 @@ from collections.abc import Iterable, Sequence
 from rulelab import __version__
 from rulelab.data.target import Label
 from rulelab.errors import InputError
+from rulelab.rules.condition import Condition
 from rulelab.rules.export.cells import cells_of
 from rulelab.rules.export.dialects import ROW, Dialect, dialect_named
 from rulelab.rules.export.query import Query, Step
 from rulelab.rules.export.sql_cells import BLANKS, SqlCell, constants, reading_steps
+from rulelab.rules.export.sql_reasons import SqlReasons
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
-from rulelab.rules.rule import Rule
+from rulelab.rules.predictions import EXPLAINED
+from rulelab.rules.reasons import Reasons
 from rulelab.text.controls import one_line
 
 
@@ -22,33 +25,44 @@ def sql_of(
     table: str = "data",
     prefix: str = "",
     lower_names: bool = False,
+    explain: bool = False,
+    adverse: object = None,
 ) -> str:
-    """The table's columns, then `prediction` and `p_<class>`, each after `prefix`."""
+    """The table's columns, then `predict`'s but for `rules`, each name after `prefix`."""
     model, language = saved.model, dialect_named(dialect)
     sources = {name: name for name in model.columns}
     sources |= {name: language.imported(raw) for name, raw in saved.reading.headers.items()}
     if lower_names:
         sources = {name: source.lower() for name, source in sources.items()}
-    answers = {"prediction": f"{prefix}prediction"}
-    for at, label in enumerate(model.classes, start=1):
-        answers[f"p_class_{at}"] = f"{prefix}p_{label}"
+    answers = {"prediction": "prediction"}
+    answers |= {f"p_class_{at}": f"p_{label}" for at, label in enumerate(model.classes, start=1)}
+    answers |= {"score": "score"} if model.scale else {}
     _check_apart(language, [*sources.values(), ROW])
     cells = {
         name: SqlCell(cell, language, f"{ROW}.{language.identifier(sources[name])}")
         for name, cell in cells_of(saved).items()
     }
 
-    def holds(rule: Rule) -> str:
-        return " AND ".join(cells[test.column].test(test) for test in rule.conditions) or "TRUE"
+    def holds(conditions: Sequence[Condition]) -> str:
+        return " AND ".join(cells[test.column].test(test) for test in conditions) or "TRUE"
 
-    steps = [
-        *reading_steps(list(cells.values())),
-        *model.combination.sql(Query(language, holds)),
-        _prediction(model, language),
-    ]
+    query, classes = Query(language, holds), [_label(label, language) for label in model.classes]
+    steps = [*model.combination.sql(query), _prediction(model, language, classes)]
+    if steps[0].name != "rules" and model.policies:
+        steps.insert(0, Step("rules", "The first policy that holds.", {}))
+    if model.policies:
+        numbered = enumerate(model.policies, start=1)
+        cases = [(p.conditions, str(n), f"policy {n}: predict {p.label}") for n, p in numbered]
+        steps[0].columns["policy"] = query.chosen([*cases, ((), "0", "")])
+    if explain or adverse is not None:
+        reasons = SqlReasons(Reasons(model, adverse), query, cells, classes)
+        steps[0].columns.update(reasons.words())
+        steps += reasons.steps()
+        answers |= dict(zip(["total", *EXPLAINED[1:]], EXPLAINED, strict=True))
+    steps[-1] = steps[-1]._replace(name="answers")
     source = _table(table, language)
-    names = {own: language.added_name(name) for own, name in answers.items()}
-    chain = _chained(steps, language, source)
+    names = {own: language.added_name(prefix + name) for own, name in answers.items()}
+    chain = _chained(reading_steps([*cells.values()]), steps, language, source)
     tables = constants(language, list(cells.values()), source)
     used = [name + definition for name, definition in tables.items() if name in chain]
     statement = language.framed(used, chain, source, names)
@@ -83,7 +97,7 @@ def _table(name: str, dialect: Dialect) -> str:
     return ".".join(map(dialect.identifier, parts))
 
 
-def _prediction(model: RuleModel, dialect: Dialect) -> Step:
+def _prediction(model: RuleModel, dialect: Dialect, labels: Sequence[str]) -> Step:
     names = [f"p_class_{at}" for at in range(1, len(model.classes) + 1)]
     if cutoff := model.cutoff:
         own = model.classes.index(cutoff.label)
@@ -94,11 +108,14 @@ def _prediction(model: RuleModel, dialect: Dialect) -> Step:
             at: " AND ".join(f"{name} >= {later}" for later in names[at + 1 :])
             for at, name in enumerate(names[:-1])
         }
-        last, comment = -1, "The most probable class; on a tie, the first."
-    labels = [_label(label, dialect) for label in model.classes]
-    whens = [f"  WHEN {test} THEN {labels[at]}" for at, test in tests.items()]
+        last, comment = -1, f"{model.decision} On a tie, the first."
+    whens = [
+        f"  WHEN policy = {number} THEN {labels[model.classes.index(policy.label)]}"
+        for number, policy in enumerate(model.policies, start=1)
+    ]
+    whens += [f"  WHEN {test} THEN {labels[at]}" for at, test in tests.items()]
     chosen = ["CASE", *whens, f"  ELSE {labels[last]}", "END"] if whens else [labels[last]]
-    return Step("answers", comment, {"prediction": chosen} | {name: [name] for name in names})
+    return Step("classes", comment, {"prediction": chosen})
 
 
 def _label(label: Label, dialect: Dialect) -> str:
@@ -107,13 +124,15 @@ def _label(label: Label, dialect: Dialect) -> str:
     return str(label).upper() if isinstance(label, int) else dialect.text(str(label))
 
 
-def _chained(steps: Sequence[Step], dialect: Dialect, table: str) -> str:
-    """For a WITH clause. Each step selects from the one before."""
-    carried = {ROW: [ROW]} if dialect.carries_row else {}
+def _chained(reading: Sequence[Step], steps: Sequence[Step], dialect: Dialect, table: str) -> str:
+    """For a WITH clause. Each step selects from the one before. The tested columns, which may have
+    any names, go no further than the first of the `steps`; all that those add is kept."""
     parts, sources = [], [f"{table} AS {ROW}"] * dialect.carries_row
-    for step in steps:
-        selected = ",\n".join(_column(*column) for column in (carried | step.columns).items())
-        sources += [BLANKS] * (step.name == "texts")
+    for at, step in enumerate([*reading, *steps]):
+        kept = ["*"] if at > len(reading) else [ROW] * dialect.carries_row
+        columns = (_column(*column) for column in step.columns.items())
+        selected = ",\n".join([*(f"  {name}" for name in kept), *columns])
+        sources += [BLANKS] * (f"{BLANKS}.blanks" in selected)
         ending = f"FROM {', '.join(sources)} " * bool(sources) + dialect.fence
         name = f"rulelab_{step.name}"  # so as not to hide the user's table
         definition = f"{name} AS (SELECT\n{selected}\n{ending.strip()})"

@@ -6,16 +6,14 @@ from itertools import zip_longest
 
 from rulelab.data.values import labels
 from rulelab.rules.condition import Condition
-from rulelab.rules.export.cells import DATES, DAY, NO_VALUE, TestedColumn
+from rulelab.rules.export.cells import DATES, DAY, NO_VALUE, TRUTHS, TestedColumn
 from rulelab.rules.export.dialects import ROW, Dialect
 from rulelab.rules.export.query import Step
 
 BLANKS, NO_LABEL, NO_QUANTITY = "rulelab_blanks", "rulelab_no_label", "rulelab_no_value"
 FRACTIONS = "rulelab_fractions"
 _MOST_NESTED = 10  # calls in one step; SQLite's parser takes few more
-# DuckDB's CSV reader or PostgreSQL's COPY makes booleans of these.
-_TRUTH_OF = dict.fromkeys(["yes", "y", "t", "on"], "true")
-_TRUTH_OF |= dict.fromkeys(["no", "n", "f", "off"], "false")
+_TRUTH_OF = dict.fromkeys(TRUTHS, "true") | dict.fromkeys(TRUTHS.values(), "false")
 _TIME = re.compile(r"(\d\d?:\d\d)(:\d\d)?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?")  # as a database writes a date
 
@@ -46,6 +44,13 @@ class SqlCell:
         values = [*map(self._literal, condition.values)]
         return condition.operator.sql(self.name, values, self.dialect)
 
+    def label(self) -> str:
+        """As `predict` names it: in the card's spelling, or else in the table's."""
+        if not self.cell.folds:
+            return self.name
+        spellings = [(self._literal(x), self.dialect.text(x)) for x in self.cell.known]
+        return case(spellings, self._label_text(), self.name)
+
     def _literal(self, value: str | float) -> str:
         cell, dialect = self.cell, self.dialect
         if cell.kind == "numeric":
@@ -67,22 +72,23 @@ class SqlCell:
         cell, dialect, source, text = self.cell, self.dialect, self.source, self._text()
         written, quoted, typed = dialect.as_text(source), dialect.text, []
         if cases := [(dialect.number(n), quoted(label)) for n, label in cell.by_number.items()]:
-            typed.append(("number", _case(cases, text, dialect.typed_number(source))))
-        truths = [label for label in cell.known if label.lower() in _TRUTH_OF]
+            whole = case([(dialect.like(text, "%.0"), f"REPLACE({text}, '.0', '')")], text)
+            typed.append(("number", case(cases, whole, dialect.typed_number(source))))
+        truths = [label for label in cell.with_opposites if label.lower() in _TRUTH_OF]
         if cases := [(quoted(_TRUTH_OF[label.lower()]), quoted(label)) for label in truths]:
-            typed.append(("truth", _case(cases, text, written)))
+            typed.append(("truth", case(cases, text, written)))
         if all(times := [_TIME.fullmatch(label) for label in cell.moments]) and times:
             cases = [(quoted(f"{t[1]:0>5}{t[2] or ':00'}"), quoted(t[0])) for t in times if t]
-            typed.append(("moment", _case(cases, text, written)))
+            typed.append(("moment", case(cases, text, written)))
         elif cell.moments and all(map(_ISO.fullmatch, cell.moments)):
             iso, days = dialect.iso_text(source), filter(DAY.fullmatch, cell.moments)
             cases = [(quoted(f"{day} 00:00:00"), quoted(day)) for day in days]
-            typed.append(("moment", _case(cases, iso, iso)))
+            typed.append(("moment", case(cases, iso, iso)))
         elif cell.moments and dialect.is_a("moment", source):
             failure = self._failure("its labels as text", written)
             typed.append(("moment", f"CAST({failure} AS TEXT)"))
         tests = ((dialect.is_a(kind, source), label) for kind, label in typed)
-        return _case([(test, label) for test, label in tests if test], text)
+        return case([(test, label) for test, label in tests if test], text)
 
     def _failure(self, wanted: str, found: str) -> str:
         message = self.dialect.text(f"column {self.cell.name} needs {wanted}, not ")
@@ -107,7 +113,7 @@ class SqlCell:
                 is_whole = dialect.like(name, "%0")
                 is_whole += f" AND RTRIM({name}, '0') IN {dialect.texts(wholes)}"
                 cases.append((is_whole, f"RTRIM(RTRIM({name}, '0'), '.,')"))
-        return _case(cases, name)
+        return case(cases, name)
 
     def _folded(self) -> list[str]:
         if not self.cell.folds:
@@ -129,7 +135,7 @@ class SqlCell:
         if self.cell.is_words:
             return [self.dialect.words(name)]
         is_bracketed = " OR ".join(self.dialect.like(name, each) for each in ("[%]", "{%}"))
-        inside = _case([(is_bracketed, f"SUBSTR({name}, 2, LENGTH({name}) - 2)")], name)
+        inside = case([(is_bracketed, f"SUBSTR({name}, 2, LENGTH({name}) - 2)")], name)
         return [*self._respelt(), self.dialect.tags(inside)]
 
     def _no_number(self, wanted: str) -> str:
@@ -141,7 +147,7 @@ class SqlCell:
 
     def _moment(self) -> str:
         failure = self._failure("a date such as 2024-01-31", self.name)
-        return _case(self._absent(), self.dialect.parsed_moment(self.name, failure))
+        return case(self._absent(), self.dialect.parsed_moment(self.name, failure))
 
     def _number(self, doubts_thousands: bool = True) -> str:
         cell, name, dialect = self.cell, self.name, self.dialect
@@ -160,7 +166,7 @@ class SqlCell:
             cases += [(f"LOWER({name}) = 'true'", "1"), (f"LOWER({name}) = 'false'", "0")]
         if cell.is_percent:
             cases.append((self._has_sign(), dialect.parsed_number(digits, failure)))
-        number = _case(cases, dialect.parsed_number(name, failure))
+        number = case(cases, dialect.parsed_number(name, failure))
         for absent in cell.missing_numbers:
             number = f"NULLIF({number}, {dialect.number(absent)})"
         return number
@@ -170,7 +176,7 @@ class SqlCell:
 
     def _per_cents(self) -> str:
         are_fractions = f"(SELECT {FRACTIONS}.{self.name} FROM {FRACTIONS})"
-        return _case([(are_fractions, self._no_number("per cents, as 12 or 12%"))], self._number())
+        return case([(are_fractions, self._no_number("per cents, as 12 or 12%"))], self._number())
 
     def are_fractions(self, table: str) -> str:
         """A loader may have made 0.12 of 12%. As for `predict`, most of the cells must look so."""
@@ -183,7 +189,7 @@ class SqlCell:
         return f"(SELECT {lead} > 0 FROM ({sizes}) AS sizes)"
 
 
-def _case(cases: list[tuple[str, str]], otherwise: str, subject: str = "") -> str:
+def case(cases: list[tuple[str, str]], otherwise: str, subject: str = "") -> str:
     whens = [f"WHEN {when} THEN {then}" for when, then in cases]
     parts = ["CASE", subject, *whens, "ELSE", otherwise, "END"]
     return " ".join(filter(None, parts)) if cases else otherwise

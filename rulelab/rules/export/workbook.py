@@ -1,6 +1,6 @@
 """A card or a list as a workbook: a sheet to read, and one that scores pasted rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +14,11 @@ from rulelab.errors import InputError
 from rulelab.output import writing
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
+from rulelab.rules.condition import Condition
 from rulelab.rules.export import formulas
 from rulelab.rules.export.cells import NO_VALUE, cells_of
 from rulelab.rules.export.formulas import first, number, spaced, text
-from rulelab.rules.export.sheet import BOLD, FILL, ReadingSheet, put
+from rulelab.rules.export.sheet import BOLD, FILL, Lookup, ReadingSheet, put
 from rulelab.rules.export.sheet_cells import SheetCell
 from rulelab.rules.model_file import SavedModel
 
@@ -26,9 +27,13 @@ _MOST_RULES = 250  # a function takes 255 arguments
 _MOST_FORMULAS = 2_000_000
 _LONGEST_FORMULA, _DEEPEST_FORMULA = 8192, 64  # Excel's limits
 _ROW = "\0"  # stands for the row's number until a formula is written
+_FIRST_LIST = 7  # the column of Setup from which the long lists of values stand
 _USE_SQL = "Use --to sql"
 _WANTED = {"date": "a date", "numeric": "a plain number"}
 _PASTED = PatternFill("solid", fgColor="FFF2CC")
+Work = Callable[
+    [str, str], str
+]  # adds a working column of a title and a formula, and gives its cell
 
 
 def write_xlsx(saved: SavedModel, path: str | Path, rows: int) -> None:
@@ -61,8 +66,14 @@ class _ScoringSheet:
     def __init__(self, sheet: Worksheet, setup: Worksheet, reading: ReadingSheet) -> None:
         self.sheet, self.setup, self.reading = sheet, setup, reading
         self.model = model = reading.saved.model
-        keys = [lookup.title for lookup in reading.lookups]
-        self.titles = ["prediction", *(f"p_{label}" for label in model.classes), *keys, "problem"]
+        self.titles = ["prediction", *(f"p_{label}" for label in model.classes)]
+        self.titles += ["score"] * bool(model.scale) + [each.title for each in reading.lookups]
+        self.titles += ["policy"] * bool(model.policies) + ["problem"]
+        for each in reading.lookups:
+            names = (", ".join(line.columns) or "every row" for line, _ in each.lines)
+            self.titles += [f"{each.title}: {name}" for name in names]
+        self.lists: dict[tuple[str, ...], int] = {}
+        self.values: dict[str, str] = {}
         self.working: list[tuple[str, str]] = []
         self.readers: dict[str, SheetCell] = {}
         self.start = 1  # the first column of the room, which follows from the working
@@ -81,7 +92,8 @@ class _ScoringSheet:
         sheet, columns = self.sheet, [*zip(self.titles, self.answers, strict=True), *self.working]
         self._check_size([formula for _, formula in columns], rows)
         for at, (title, formula) in enumerate(columns, start=1):
-            side = Alignment("right") if 1 < at < len(self.titles) else Alignment("left", indent=1)
+            is_number = 1 < at <= len(self.titles) and title != "problem"
+            side = Alignment("right") if is_number else Alignment("left", indent=1)
             put(sheet.cell(1, at), title, font=BOLD, fill=FILL, alignment=side)
             for row in range(2, rows + 2):
                 cell = sheet.cell(row, at, "=" + formula.replace(_ROW, str(row)))
@@ -90,9 +102,10 @@ class _ScoringSheet:
         for at, name in enumerate(self.model.columns, start=self.start):
             put(sheet.cell(1, at), name, font=BOLD, fill=_PASTED)
             sheet.column_dimensions[get_column_letter(at)].width = max(12, len(name) + 3)
-        widest_class = max(len(str(label)) for label in self.model.classes)
-        for at, width in enumerate([widest_class, *map(len, self.titles[1:-1]), 25], start=1):
-            sheet.column_dimensions[get_column_letter(at)].width = max(12, width + 3)
+        widths = {"prediction": max(len(str(label)) for label in self.model.classes), "problem": 25}
+        for at, title in enumerate(self.titles, start=1):
+            width = max(12, widths.get(title, len(title)) + 3)
+            sheet.column_dimensions[get_column_letter(at)].width = width
         # The folded columns end with a narrow one that stays in sight, to hold their button.
         folded = [get_column_letter(at) for at in (len(self.titles) + 1, self.start - 2)]
         sheet.column_dimensions.group(*folded, hidden=True)
@@ -118,13 +131,18 @@ class _ScoringSheet:
         self.working.append((title, formula))
         return f"${get_column_letter(len(self.titles) + len(self.working))}{_ROW}"
 
+    def _stored(self, values: Sequence[str]) -> str:
+        at = self.lists.setdefault(tuple(values), _FIRST_LIST + len(self.lists))
+        return "Setup!${0}$2:${0}${1}".format(get_column_letter(at), len(values) + 1)
+
     def _answers(self) -> list[str]:
         is_used = self._work("has cells", f"COUNTA(INDEX({self._room},ROW(),0))>0")
-        readers, values, problems = self.readers, {}, []
+        readers, values, problems = self.readers, self.values, []
         for at, (name, cell) in enumerate(cells_of(self.reading.saved).items(), start=2):
             readers[name] = SheetCell(
                 cell,
                 partial(self._if_used, is_used, of=name),
+                self._stored,
                 no_label=f"Setup!$D$2:$D${len(labels.MISSING) + 1}",
                 no_value=f"Setup!$E$2:$E${len(NO_VALUE) + 1}",
                 factor=f"Setup!$C${at}",
@@ -141,22 +159,48 @@ class _ScoringSheet:
         problem = self._if_used(is_used, "problems", "&".join(problems) or '""')
         is_scored = self._work("is scored", f'AND({is_used},{problem}="")')
         work = partial(self._if_used, is_scored)
-        held = {}
-        for place, rule in enumerate(self.model, start=1):
-            tests = [readers[c.column].test(c, values[c.column]) for c in rule.conditions]
-            held[place] = work(f"rule {place} holds", f"IF(AND({','.join(tests) or 'TRUE'}),1,0)")
-        keys = [work(f"{each.title} found", each.key(held)) for each in self.reading.lookups]
-        shown = [*self._outcome(keys, work), *keys]
-        return [*(f'IF({is_scored},{formula},"")' for formula in shown), problem]
+        keys, lines = [], []
+        for lookup in self.reading.lookups:
+            key, points = self._key(lookup, work)
+            keys.append(work(f"{lookup.title} found", key))
+            lines += points
+        prediction, *shown = *self._outcome(keys, work), *keys
+        if policies := self.model.policies:
+            bodies = {f"policy {n}": each.conditions for n, each in enumerate(policies, start=1)}
+            policy = work("policy found", f'IFERROR({self._first(bodies, work)},"")')
+            prediction = f'IF({policy}="",{prediction},INDEX({self.reading.policies},{policy}))'
+            shown.append(policy)
+        scored = [f'IF({is_scored},{formula},"")' for formula in [prediction, *shown]]
+        return [*scored, problem, *lines]
+
+    def _key(self, lookup: Lookup, work: Work) -> tuple[str, list[str]]:
+        """A list's first rule that holds, or 0; or a card's total, and the points of each line."""
+        if lookup.rules is not None:
+            bodies = {f"rule {line.number}": line.rule.conditions for line in lookup.rules}
+            place = self._first(bodies | {"otherwise": ()}, work)
+            return f"INDEX({lookup.keys},{place})", []
+        points = []
+        for at, (line, cells) in enumerate(lookup.lines, start=1):
+            bodies = {f"line {at}, band {n}": b.conditions for n, b in enumerate(line.bands, 1)}
+            points.append(work(f"line {at}", f"INDEX({cells},{self._first(bodies, work)})"))
+        return "+".join(points) or "0", points
+
+    def _first(self, bodies: Mapping[str, Sequence[Condition]], work: Work) -> str:
+        """The place of the first that holds. Each has a column, so that no formula nests deeply."""
+        cells = []
+        for title, body in bodies.items():
+            tests = [self.readers[c.column].test(c, self.values[c.column]) for c in body]
+            cells.append(work(f"{title} holds", f"IF(AND({','.join(tests) or 'TRUE'}),1,0)"))
+        return f"MATCH(1,{cells[0]}:{cells[-1]},0)"
 
     def _if_used(self, is_used: str, title: str, formula: str, of: str = "") -> str:
         return self._work(f"{of}: {title}" if of else title, f'IF({is_used},{formula},"")')
 
-    def _outcome(self, keys: Sequence[str], work: Callable[[str, str], str]) -> Iterable[str]:
-        """The prediction, and the probability of each class."""
+    def _outcome(self, keys: Sequence[str], work: Work) -> list[str]:
+        """The prediction where no policy holds, the probability of each class, and any score."""
         model, lookups = self.model, self.reading.lookups
         if len(lookups) == 1:
-            return [lookups[0].value(keys[0], at) for at in range(len(model.classes) + 1)]
+            return [lookups[0].value(keys[0], at) for at in range(len(lookups[0].values))]
         found = {each.label: each.value(key, 0) for each, key in zip(lookups, keys, strict=True)}
         scores = [work(f"score of {label}", found.get(label, "0")) for label in model.classes]
         total = f"SUM({scores[0]}:{scores[-1]})"
@@ -186,6 +230,10 @@ class _ScoringSheet:
             self.setup.column_dimensions[get_column_letter(at)].width = 34
             for row, item in enumerate(items, start=2):
                 put(self.setup.cell(row, at), item, alignment=Alignment(horizontal="left"))
+        for values, at in self.lists.items():
+            put(self.setup.cell(1, at), "a list of values", font=BOLD)
+            for row, value in enumerate(values, start=2):
+                self.setup.cell(row, at, f"={value}")
         header = f"INDEX(Score!{self._room},1,0)"
         for row, name in enumerate(self.model.columns, start=2):
             tidy, wanted = f"TRIM({spaced(header)})", text(labels.tidy(name))
