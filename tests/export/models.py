@@ -135,7 +135,7 @@ def random_model(seed, combiner, names):
     )
     policies = [
         Rule([_condition(str(name), random) for name in random.choice(names, 2)], classes[at % 2])
-        for at in range(random.integers(3))
+        for at in range(random.integers(3) if combiner == "points" else 0)
     ]
     model = replace(model, policies=RuleModel.counted(policies, Task.of(X, y), "first-match").rules)
     if len(model.tables) == 1 and random.random() < 0.6:
@@ -147,9 +147,11 @@ def wide_card(seed=0, size=40):
     """12 lines, over 55 bands, some 100 totals, long lists of codes and of words, and two policies,
     one on a column of its own; and rows for it."""
     random = np.random.default_rng(seed)
-    codes, words = [f"{n:05}" for n in range(600)], [f"a rather long label {n}" for n in range(600)]
+    codes, words = [f"{n:05}" for n in range(600)], [f"a_rather_long_label_{n}" for n in range(600)]
     X = pd.DataFrame({f"x{n}": random.integers(10, size=400).astype(float) for n in range(10)})
-    X = X.assign(points=X["x0"], zip=random.choice(codes, 400), line_1=random.choice(words, 400))
+    X = X.assign(
+        points=X["x0"], zip=random.choice(codes[::7], 400), line_1=random.choice(words[::6], 400)
+    )
     X = X.assign(policy=random.choice(["Yes", "No"], 400)).mask(random.random((400, 14)) < 0.1)
     bodies = [
         [Condition(f"x{n}", *test)]

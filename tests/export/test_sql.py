@@ -108,7 +108,9 @@ def test_a_wide_card_with_policies_and_a_scale_on_typed_columns(db):
 )
 def test_a_reason_spells_a_typed_label_as_its_file_did(db, named, other, kind):
     X = pd.DataFrame({"x": pd.Categorical([named, other])})
-    model = RuleModel.from_rules([Rule([Condition("x", "=", named)], 1, weight=-2)], X, [0, 1], "points")
+    model = RuleModel.from_rules(
+        [Rule([Condition("x", "=", named)], 1, weight=-2)], X, [0, 1], "points"
+    )
     saved = SavedModel.of(model, algorithm="own", params={}, reading=Reading(any_case=("x",)))
     found = answers(db, saved, {"x": kind}, [[other], [named]], explain=True)
     assert [row[4] for row in found] == [f"x is {other} rather than {named} (+2 points)", ""]

@@ -170,7 +170,10 @@ def test_a_wide_card_has_a_column_of_points_for_each_line(scored):
     lines = pd.DataFrame(worth, columns=names).T.groupby(level=0).sum().T.add_prefix("points: ")
     assert lines.shape[1] == 12
     assert sheet[list(lines)][: len(X)].to_numpy().tolist() == lines.to_numpy().tolist()
-    policies = [1 if a > 8 else 2 if b > 6 and c == "No" else 0 for a, b, c in X[["points", "x0", "policy"]].to_numpy()]
+    policies = [
+        1 if a > 8 else 2 if b > 6 and c == "No" else 0
+        for a, b, c in X[["points", "x0", "policy"]].to_numpy()
+    ]
     assert sheet["policy"][: len(X)].fillna(0).tolist() == policies
     assert {*policies} == {0, 1, 2}
 
@@ -183,7 +186,7 @@ def test_the_sheet_to_read_has_the_card_and_no_formula(tmp_path):
     book = load_workbook(tmp_path / "card.xlsx")
     lines = [[cell for cell in row if cell is not None] for row in book["Card"].values]
     assert lines[2][0].startswith("To score rows")
-    assert [1, '"=cmd()" = +x', 3, 1, 1] in lines
+    assert [1, '"=cmd()" = +x', 3, 1, 1, 1] in lines
     assert [[0, 3, pytest.approx(1 / 3)]] == [x[1:] for x in lines if "any other" in str(x[:1])]
     assert [0, "#N/A", 0.6667, 0.3333] in lines
     assert [3, "=1+1", 0, 1] in lines

@@ -1,6 +1,7 @@
 import io
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -57,7 +58,11 @@ BANDS = [
                 "purpose is boat rather than car or home (+4 points)",
             ],
         ),
-        (2, None, [2, "purpose is missing (+4 points)", "late is at least 1 and below 3 (+2 points)"]),
+        (
+            2,
+            None,
+            [2, "purpose is missing (+4 points)", "late is at least 1 and below 3 (+2 points)"],
+        ),
     ],
 )
 def test_bands_give_one_reason_and_a_missed_rule_counts(late, purpose, wanted):
@@ -252,8 +257,8 @@ def test_predict_obeys_the_first_policy_and_gives_the_score(tmp_path, name):
     rows = pd.DataFrame({"late": [-1, -1, 3, 3], "purpose": ["boat", "car", "boat", None]})
     rows.to_csv(data := tmp_path / "rows.csv", index=False)
     run("predict", model, data, "--explain", "-o", path := tmp_path / name)
-    read = {".csv": pd.read_csv, ".xlsx": pd.read_excel, ".parquet": pd.read_parquet}
-    found = read[path.suffix](path)
+    read = {".csv": pd.read_csv, ".xlsx": partial(pd.read_excel, engine="calamine")}
+    found = read.get(path.suffix, pd.read_parquet)(path)
     assert list(found)[:6] == ["prediction", "p_bad", "p_good", "score", "rules", "points"]
     assert found["prediction"].tolist() == ["good", "bad", "good", "good"]
     assert found["p_bad"].tolist() == plain.probabilities(rows)[:, 0].tolist()

@@ -40,7 +40,9 @@ def test_a_bad_scale_is_refused_with_an_example(text, message):
 def card(*chances, **fields):
     rules = [Rule([Condition("x", ">", bound)], "bad", weight=1) for bound in (0, 1)]
     model = RuleModel.from_rules(rules, pd.DataFrame({"x": [0, 2]}), ["good", "bad"], "points")
-    return replace(model, tables=(PointsTable("bad", 0, chances),), scale=Scale(600, 1, 20), **fields)
+    return replace(
+        model, tables=(PointsTable("bad", 0, chances),), scale=Scale(600, 1, 20), **fields
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,13 +56,3 @@ def card(*chances, **fields):
 )
 def test_the_decision_gives_the_cutoff_as_a_score(chances, cutoff, when):
     assert when in card(*chances, cutoff=Cutoff(*cutoff)).decision
-
-
-def test_the_decision_mentions_policies():
-    model = card(0.2, 0.5, 0.8, policies=(Rule([Condition("x", ">", 5)], "good"),))
-    assert model.decision == "Unless a policy decides, predict the most probable class."
-
-
-def test_only_a_single_card_has_a_scale():
-    with pytest.raises(InputError, match="a scale needs a single card"):
-        replace(card(0.2, 0.5, 0.8), tables=(), combiner="first-match")

@@ -124,11 +124,6 @@ class Points(WeightedVote):
             steps.append(Step("scale", f"The score: {self.scale}.", score))
         return steps
 
-    @property
-    def decision(self) -> str:
-        said = super().decision
-        return f"Unless a policy decides, {said[0].lower()}{said[1:]}" if self.policies else said
-
     def _decision(self, cutoff: Cutoff, other: Label) -> str:
         """In totals where it can be, since a reader has those before any probability."""
         if len(self.tables) != 1:

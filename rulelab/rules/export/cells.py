@@ -165,12 +165,14 @@ class TestedColumn:
         return {old: found[old] for old in longest_first if old != found[old]}
 
 
-def cells_of(saved: SavedModel) -> dict[str, TestedColumn]:
-    """For each column that the model tests."""
+def cells_of(saved: SavedModel, is_explained: bool = False) -> dict[str, TestedColumn]:
+    """For each column that the model tests. A reason tells any missing value from a new label."""
     options = saved.read_options()
     profiles = saved.model.profile.columns if saved.model.profile else {}
     rules = saved.model.rules + saved.model.policies
     tests = dict.fromkeys(test for rule in rules for test in rule.conditions)
+    if is_explained:
+        tests |= {Condition(name, "is known"): None for name in saved.model.columns}
     return {
         name: TestedColumn(
             name,

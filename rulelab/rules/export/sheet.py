@@ -13,11 +13,12 @@ from openpyxl.worksheet.worksheet import Worksheet
 from rulelab.data.target import Label
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
-from rulelab.rules.lines import MISSING_VALUES, Card, Line, Outcomes, RuleLine
+from rulelab.rules.lines import MISSING_VALUES, POLICIES, Card, Line, Outcomes, RuleLine
 from rulelab.rules.model_file import SavedModel
 from rulelab.text.controls import harmless
 
 _LINE_HEIGHT, _HIGHEST_ROW = 15, 409  # Excel takes none higher
+_COUNTED = {3: "+0;-0;0", 4: "#,##0", 5: "0.0%"}  # the formats of points, rows and a rate
 _SMALL_PRINT = f"Counts are of the training rows. {MISSING_VALUES}"
 BOLD, FILL = Font("Calibri", 11, bold=True), PatternFill("solid", fgColor="DDEBF7")
 _RULED = Border(top=Side("thin", color="BFBFBF"))
@@ -95,36 +96,43 @@ class ReadingSheet:
         return header, {key: [classes[head], *own.tolist()] for key, own, head in rows}
 
     def _policies(self) -> str:
-        self._header(
-            ["#", "policy, whatever the total: if", "predict", "rows", "share of that class"]
-        )
+        """With the rate of the card's class or, of several cards, of the policy's own."""
+        only, *others = (table.label for table in self.model.tables)
+        self.row += 1
+        self._note(POLICIES)
+        self.row -= 1
+        self._header(["policy", "if", "then", "rows", "correct" if others else f"rate of {only}"])
         top = self.row
-        for number, policy in enumerate(self.model.policies, start=1):
-            counted = self._counted(policy.counts, policy.label)
-            self._line([number, policy.wording, policy.label, *counted])
-            self.sheet.cell(self.row - 1, 5).number_format = "0.0%"
+        for line in self.model.combination.policy_lines:
+            counted = self._counted([*line.counts], line.rule.label if others else only)
+            cells = [line.number, line.rule.wording, line.rule.label, *counted]
+            self._line(cells, forms=_COUNTED | {3: "General"})
         return self._cells(3, top, self.row - 1)
 
-    def _counted(self, counts: Sequence[int], label: Label) -> list[object]:
+    def _counted(self, counts: Sequence[float], label: Label) -> list[object]:
         """The rows, and the share of them that are of a class."""
         rows = sum(counts)
         share = counts[self.model.classes.index(label)] / rows if rows else ""
         return [rows if counts else "", share]
 
-    def _bands(self, line: Line, label: Label) -> str:
+    def _bands(self, number: int, line: Line, label: Label) -> str:
         top = self.row
         for band in line.bands:
-            numbers = band.rules[0] if len(band.rules) == 1 else ", ".join(map(str, band.rules))
-            cells = [numbers, band.wording, band.points, *self._counted(band.counts, label)]
-            self._line(cells, is_ruled=self.row == top)
-            for column, form in {3: "+0;-0;0", 4: "#,##0", 5: "0.0%"}.items():
-                self.sheet.cell(self.row - 1, column).number_format = form
+            is_first, counted = self.row == top, self._counted(band.counts, label)
+            rules = band.rules[0] if len(band.rules) == 1 else ", ".join(map(str, band.rules))
+            cells = [number if is_first else "", band.wording, band.points, *counted, rules]
+            self._line(cells, is_ruled=is_first, forms=_COUNTED)
         return self._cells(3, top, self.row - 1)
 
     def _card(self, card: Card, combiner: Points) -> Lookup:
         card.check_whole()
-        self._header(["#", f"card for {card.label}: if", "points", "rows", f"share {card.label}"])
-        lines = [(line, self._bands(line, card.label)) for line in card.lines]
+        label, everyone = card.label, combiner.everyone
+        self._header(
+            ["line", f"card for {label}: if", "points", "rows", f"rate of {label}", "rule"]
+        )
+        lines = [(line, self._bands(n, line, label)) for n, line in enumerate(card.lines, start=1)]
+        counted = self._counted(everyone.counts, label)
+        self._line(["", everyone.wording, "", *counted, ""], forms=_COUNTED)
         if len(combiner.cards) == 1:
             title, (header, rows) = "points", self._outcomes(outcomes := combiner.outcomes())
             if combiner.scale:
@@ -182,15 +190,22 @@ class ReadingSheet:
         self._line(titles, second, font=BOLD, fill=FILL)
 
     def _line(
-        self, cells: Sequence[object], second: str = "left", is_ruled: bool = True, **style: object
+        self,
+        cells: Sequence[object],
+        second: str = "left",
+        is_ruled: bool = True,
+        forms: Mapping[int, str] | None = None,
+        **style: object,
     ) -> None:
-        """`second` is the side to which the wide column is aligned."""
+        """`second` is the side to which the wide column is aligned. `forms` are of numbers."""
         for at, value in enumerate(cells, start=1):
             side = {1: "center", 2: second}.get(at, "right")
             cell = self.sheet.cell(self.row, at)
             put(cell, value, alignment=Alignment(side, "top", wrap_text=True), **style)
             cell.border = _RULED if is_ruled else Border()
-            if isinstance(value, float) and value % 1:
+            if forms and at in forms and isinstance(value, int | float):
+                cell.number_format = forms[at]
+            elif isinstance(value, float) and value % 1:
                 cell.number_format = "0.000#"
         texts = {at: str(text) for at, text in enumerate(cells, 1) if not isinstance(text, float)}
         self._fit(max(_lines(text, _width(at)) for at, text in texts.items()))
@@ -203,7 +218,7 @@ class ReadingSheet:
 
 def _width(column: int) -> int:
     """In characters."""
-    return {1: 6, 2: 70}.get(column, 19)
+    return {1: 8, 2: 70}.get(column, 19)
 
 
 def _lines(text: str, width: int) -> int:

@@ -30,6 +30,7 @@ def sql_of(
 ) -> str:
     """The table's columns, then `predict`'s but for `rules`, each name after `prefix`."""
     model, language = saved.model, dialect_named(dialect)
+    explain = explain or adverse is not None
     sources = {name: name for name in model.columns}
     sources |= {name: language.imported(raw) for name, raw in saved.reading.headers.items()}
     if lower_names:
@@ -40,7 +41,7 @@ def sql_of(
     _check_apart(language, [*sources.values(), ROW])
     cells = {
         name: SqlCell(cell, language, f"{ROW}.{language.identifier(sources[name])}")
-        for name, cell in cells_of(saved).items()
+        for name, cell in cells_of(saved, explain).items()
     }
 
     def holds(conditions: Sequence[Condition]) -> str:
@@ -48,13 +49,13 @@ def sql_of(
 
     query, classes = Query(language, holds), [_label(label, language) for label in model.classes]
     steps = [*model.combination.sql(query), _prediction(model, language, classes)]
-    if steps[0].name != "rules" and model.policies:
-        steps.insert(0, Step("rules", "The first policy that holds.", {}))
     if model.policies:
+        if steps[0].name != "rules":  # the card has no lines
+            steps.insert(0, Step("rules", "The first policy that holds.", {}))
         numbered = enumerate(model.policies, start=1)
         cases = [(p.conditions, str(n), f"policy {n}: predict {p.label}") for n, p in numbered]
         steps[0].columns["policy"] = query.chosen([*cases, ((), "0", "")])
-    if explain or adverse is not None:
+    if explain:
         reasons = SqlReasons(Reasons(model, adverse), query, cells, classes)
         steps[0].columns.update(reasons.words())
         steps += reasons.steps()
