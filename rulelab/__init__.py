@@ -43,6 +43,7 @@ _HOMES = {
     "to_sql": "learners.export",
     "validate": "evaluation.validation",
     "to_xlsx": "learners.export",
+    "to_yaml": "learners.export",
     "discover": "discovery",
     "measure": "evaluation.own_measures",
     "load_config": "experiments.config",

@@ -1,4 +1,4 @@
-"""`rulelab export`: a saved model as SQL or as a workbook."""
+"""`rulelab export`: a saved model as SQL, as a workbook, or as rules to edit."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from rulelab.errors import InputError
 
 @click.command()
 @click.argument("model", type=FILE)
-@click.option("--to", type=choice(["sql", "xlsx"]), required=True, help="What to write.")
+@click.option("--to", type=choice(["sql", "xlsx", "yaml"]), required=True, help="What to write.")
 @output_option(help="Write here, not to stdout.")
 @click.option(
     "--dialect",
@@ -39,31 +39,23 @@ from rulelab.errors import InputError
 def export(
     context: click.Context, model: Path, to: str, output: Path | None, rows: int, **sql: Any
 ) -> None:
-    """Write a saved MODEL as SQL, or as an Excel workbook.
+    """Write a saved MODEL as SQL, as an Excel workbook, or as YAML to edit.
 
     The SQL is one SELECT: the table's columns, then the prediction and the probability of each
     class, as `rulelab predict` gives them. The workbook has a card or a list on a sheet to read,
-    and a sheet of formulas that scores pasted rows.
+    and a sheet of formulas that scores pasted rows. The YAML has a card's rules, for
+    `rulelab fit --rules`.
     """
     from rulelab.output import writing
     from rulelab.rules.export import check_excel
     from rulelab.rules.model_file import SavedModel
 
-    for name in sql if to == "xlsx" else ["rows"]:
-        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+    for name, own in (dict.fromkeys(sql, "sql") | {"rows": "xlsx"}).items():
+        if own != to and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise InputError(f"--{name.replace('_', '-')} does not apply to --to {to}")
     check_output(output, [model])
     saved = SavedModel.read(model)
-    if to == "sql":
-        from rulelab.rules.export.sql import sql_of
-
-        query = sql_of(saved, **sql)
-        if not output:
-            emit(query)
-            return
-        with writing(output, "an export") as file:
-            file.write(query.encode())
-    else:
+    if to == "xlsx":
         if not output:
             raise InputError("a workbook needs a file. Name one, as in -o card.xlsx")
         check_excel()
@@ -71,4 +63,18 @@ def export(
 
         with working("Writing"):
             write_xlsx(saved, output, rows)
+    else:
+        if to == "sql":
+            from rulelab.rules.export.sql import sql_of
+
+            text = sql_of(saved, **sql)
+        else:
+            from rulelab.rules.export.yaml_card import yaml_of
+
+            text = yaml_of(saved)
+        if not output:
+            emit(text)
+            return
+        with writing(output, "an export") as file:
+            file.write(text.encode())
     say(f"Wrote {output}")

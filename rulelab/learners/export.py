@@ -6,6 +6,7 @@ from rulelab.learners.base import RuleLearner
 from rulelab.learners.saved import saved_model
 from rulelab.rules.export import check_excel
 from rulelab.rules.export.sql import sql_of
+from rulelab.rules.export.yaml_card import yaml_of
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
 
@@ -39,6 +40,11 @@ def to_xlsx(model: RuleLearner | RuleModel, path: str | Path, *, rows: int = 100
     from rulelab.rules.export.workbook import write_xlsx
 
     write_xlsx(_saved(model), path, rows)
+
+
+def to_yaml(model: RuleLearner | RuleModel) -> str:
+    """Its rules as a text to edit, which `rulelab fit --rules` reads back."""
+    return yaml_of(_saved(model))
 
 
 def _saved(model: RuleLearner | RuleModel) -> SavedModel:

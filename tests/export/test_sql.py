@@ -421,6 +421,17 @@ def test_the_command_prints_or_writes_and_loses_no_file(tmp_path):
     assert written == {"model.sql": printed, "model.old.sql": "mine"}
 
 
+def test_the_command_gives_the_yaml_and_the_reasons_that_python_gives(tmp_path):
+    learner = rulelab.load(model := RELEASED / "scorecard.json")
+    run("export", model, "--to", "yaml", "-o", path := tmp_path / "card.yaml")
+    printed = run("export", model, "--to", "yaml").stdout
+    assert printed == path.read_text(encoding="utf-8") == rulelab.to_yaml(learner)
+    for label in learner.classes_:
+        printed = run("export", model, "--to", "sql", "--adverse", label).stdout
+        assert printed == rulelab.to_sql(learner, adverse=label)
+        assert '"reason_3"' in printed
+
+
 def test_predict_loads_no_sqlglot_and_export_no_learner():
     script = f"""
 import sys

@@ -220,6 +220,8 @@ def test_a_workbook_with_rows_in_it_is_kept(tmp_path):
         ("prie", "--to xlsx -o a.xlsx --rows 2000000", "--rows must be from 1 to"),
         ("prie", "--to xlsx -o a.xlsx --table t", "--table does not apply"),
         ("scorecard", "--to xlsx -o a.xlsx --explain", "--explain does not apply"),
+        ("scorecard", "--to yaml --adverse yes", "--adverse does not apply"),
+        ("scorecard", "--to yaml --rows 5", "--rows does not apply"),
         ("prie", "--to sql --rows 5", "--rows does not apply"),
         ("wvote", "--to xlsx -o a.xlsx", "a card or a list"),
     ],
