@@ -2,11 +2,10 @@
 notebook, the report, the workbook, the SQL and the reasons are all drawn from them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from rulelab.data.values.columns import Kind
 from rulelab.errors import InputError
 from rulelab.rules.condition import Condition, phrases
 from rulelab.rules.rule import Rule
-from rulelab.rules.totals import by_cell, cases, possible_totals
+from rulelab.rules.totals import possible_totals
 
 MISSING_VALUES = 'A missing value satisfies only "is missing", not even != or "none of".'
 POLICIES = "The first policy that holds gives the class, whatever the total."
@@ -35,8 +34,7 @@ class RuleLine(NamedTuple):
     head : the place of the class that it is about.
     counts : its own rows of each class, which in a list are those that it takes. It may have none.
     says : its probability, weight or points.
-    aside : on a card, the bands that it adds to.
-    joins_next : whether the next line is a band of the same column.
+    aside : a remark after its conditions.
     rows : how many rows it has, if `counts` are their weights.
     """
 
@@ -47,7 +45,6 @@ class RuleLine(NamedTuple):
     says: str = ""
     rule: Rule = Rule((), "")
     aside: str = ""
-    joins_next: bool = False
     rows: int | None = None
 
     @property
@@ -148,24 +145,6 @@ class Card:
         return [counted(line, rules, self.known) for line in lines_of(rules, self.schema)]
 
     @cached_property
-    def groups(self) -> list[list[RuleLine]]:
-        """The rules that test one and the same column stand together; any other stands alone."""
-        groups: dict[str | int, list[RuleLine]] = defaultdict(list)
-        for line in self.listed:
-            columns = {condition.column for condition in line.rule.conditions}
-            groups[columns.pop() if len(columns) == 1 else line.number].append(line)
-        return [_bands(group) for group in groups.values()]
-
-    @cached_property
-    def ordered(self) -> list[RuleLine]:
-        """In the order in which they are read."""
-        return [
-            line._replace(joins_next=line is not group[-1])
-            for group in self.groups
-            for line in group
-        ]
-
-    @cached_property
     def chances(self) -> dict[int, float]:
         """The probability at each total that can occur."""
         table = dict(enumerate(self.probabilities, self.lowest))
@@ -205,26 +184,3 @@ def _wrapped(parts: Sequence[str]) -> list[str]:
                 lines.append(" ")
             lines[-1] += item
     return lines
-
-
-def _bands(lines: list[RuleLine]) -> list[RuleLine]:
-    """A lender's bands exclude each other. These add up, so each says which others come with it."""
-    bodies = [line.rule.conditions for line in lines]
-    tests = by_cell(condition for body in bodies for condition in body)
-    if len(lines) == 1 or len(tests) > 1:
-        return lines
-    truths = dict(zip(tests[0], cases(tests[0]).T, strict=True))
-    holds = np.array([np.all([truths[test] for test in body], axis=0) for body in bodies])
-    bands = []
-    for line, own in zip(lines, holds, strict=True):
-        come_with = compress(lines, holds[:, own].all(axis=1) & own.any())
-        others = [other for other in come_with if other is not line]
-        bands.append(line._replace(aside=_aside(line, others)) if others else line)
-    return bands
-
-
-def _aside(line: RuleLine, others: Sequence[RuleLine]) -> str:
-    total = sum(each.rule.weight or 0 for each in [line, *others])
-    *first, last = (str(other.number) for other in others)
-    named = f"rules {', '.join(first)} and {last}" if first else f"rule {last}"
-    return f"on top of {named}: {f'{total:+.0f}' if total else 0} in all"

@@ -21,7 +21,7 @@ _MOST_POINTS = 1000  # a table has an entry for each total
 class Points(WeightedVote):
     """A card for each class, or one for both of two classes."""
 
-    how = "Add up the points of the rules that hold, then look up the total."
+    how = "Add up the points of the band that holds on each line, then look up the total."
     unit = "points"
     is_card = True
 
