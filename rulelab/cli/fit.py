@@ -95,7 +95,7 @@ def fit(
         from rulelab.reports.html.model import model_report
 
         with working("Drawing the report"):
-            page = model_report(learner, task, notes, validation, leaks)
+            page = model_report(learner, task, notes, validation, leaks, aim)
         write_report(report, page)
     # Printing comes last, since a pager that is closed early ends the command.
     click.echo(str(learner.rules_) + ("\n\n" + harmless("\n".join(notes)) if notes else ""))

@@ -68,10 +68,10 @@ class Assessment:
         return cls(model, task.table, predict(FittedRules(model), task), costs)
 
     def costing(self, cost_fp: float | None, cost_fn: float | None) -> Self:
-        """With these costs in place of the model's, if one is given. The other is then 1."""
-        if cost_fp is None and cost_fn is None:
-            return self
-        return replace(self, costs=Costs(*(1 if c is None else c for c in (cost_fp, cost_fn))))
+        """With any that is given in place of the model's own."""
+        given = {"cost_fp": cost_fp, "cost_fn": cost_fn}
+        costs = {name: cost for name, cost in given.items() if cost is not None}
+        return replace(self, costs=replace(self.costs, **costs))
 
     def segmented(self, cells: pd.Series) -> Self:
         """There is a cell for each row that is measured."""

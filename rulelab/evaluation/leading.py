@@ -15,6 +15,7 @@ from rulelab.statistics.intervals import Estimate, Interval
 from rulelab.text.tables import percent
 
 _SHARE = Measure("SHARE", "rows flagged (%)", of_heads(flagged), percent=True)
+_HEADINGS = {"ACC": "accuracy", "COST": "cost a row", "SHARE": "flagged"}
 
 
 def leading_measures(rows: Task, aim: Aim | None) -> list[Measure]:
@@ -32,6 +33,11 @@ def leading_measures(rows: Task, aim: Aim | None) -> list[Measure]:
         return measure.estimate(replace(said, rows=aim.in_use(own) if aim else own))
 
     return [replace(measure, compute=partial(in_use, measure)) for measure in measures]
+
+
+def heading(metric: str) -> str:
+    spelt = metric if "AUC" in metric else metric.lower().replace("@", " in top ")
+    return _HEADINGS.get(metric, spelt)
 
 
 def leading_notes(rows: Task, aim: Aim | None, own: Sequence[Prediction]) -> list[str]:

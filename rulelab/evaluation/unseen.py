@@ -10,7 +10,7 @@ from rulelab.data.table import Frame, as_frame
 from rulelab.data.task import Task
 from rulelab.evaluation.aims import Costs, Limit
 from rulelab.evaluation.cutoffs import flagging_as_many
-from rulelab.evaluation.leading import leading_measures, leading_notes, leading_sentence
+from rulelab.evaluation.leading import heading, leading_measures, leading_notes, leading_sentence
 from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.evaluation.method import RuleMethod
 from rulelab.evaluation.prediction import Prediction
@@ -23,7 +23,6 @@ from rulelab.text.markup import joined, tag
 from rulelab.text.tables import Marked, TextTable
 
 BOOSTING = "gradient boosting"
-_HEADINGS = {"ACC": "accuracy", "COST": "cost a row", "SHARE": "flagged"}
 
 
 def _over_folds(measure: Measure, rows: Task, folds: Sequence[Prediction]) -> Estimate | None:
@@ -66,7 +65,8 @@ def _constants(
     for head in (sizes.argmax(), at_risk.argmax()):
         said = Prediction(rows, np.full(rows.n_rows, head), np.zeros((rows.n_rows, len(sizes))))
         figures = {m.name: m.interval(said) for m in measures}
-        figures |= {m.name: Interval(*[figures[m.name].value] * 3) for m in measures if m.ranks}
+        for measure in (m for m in measures if m.ranks or m.name in ("SHARE", "RECALL")):
+            figures[measure.name] = Interval(*[figures[measure.name].value] * 3)  # on any rows
         found[f"always {rows.target.texts[head]}"] = figures
     return found
 
@@ -153,7 +153,7 @@ class Validation:
     def shown(self, model: str) -> dict[str, str]:
         """A model's values as text, by their headings."""
         own = self.figures[model]
-        return {_heading(m): _written(m, own.get(m))[0] for m in self._metrics}
+        return {heading(m): _written(m, own.get(m))[0] for m in self._metrics}
 
     def table(self) -> TextTable:
         """Each value with its interval. In HTML, the method's are bold."""
@@ -188,11 +188,6 @@ class Validation:
         ending = "\n".join(filter(None, [self.verdict, *self.notes]))
         title = f"On unseen rows ({self.splits}), with 95% intervals:"
         return harmless("\n\n".join(filter(None, [title, str(self.table()), ending])))
-
-
-def _heading(metric: str) -> str:
-    spelt = metric if "AUC" in metric else metric.lower().replace("@", ", top ")
-    return _HEADINGS.get(metric, spelt)
 
 
 def _written(metric: str, interval: Interval | None) -> tuple[str, str]:

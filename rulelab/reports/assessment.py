@@ -49,7 +49,7 @@ _MEANINGS = {
     "RECALL": "of the rows of {}, those found (%)",
     "F1": "the harmonic mean of precision and recall for {} (%)",
     "PRAUC": "the average precision for {} (%)",
-    "OE": "the rows of {}, over those that its probabilities expect; 1 is best",
+    "OE": "observed over expected rows of {}; 1 is best",
     "SLOPE": "of calibration: below 1, the probabilities are too extreme",
 }
 

@@ -93,7 +93,7 @@ def test_prediction_measures_agree_with_scikit_learn(classes):
     predicted = np.array(classes)[p.argmax(axis=1)]
     ranked = p if len(classes) > 2 else p[:, 1]
     in_test_more_measures = {"BACC", "F1", "MCC", "PRAUC", "KS", "PRECISION", "RECALL"}
-    names = [name for name in MEASURES if name not in in_test_more_measures]
+    names = [name for name in MEASURES if name not in {*in_test_more_measures, "OE", "SLOPE"}]
     expected = dict.fromkeys(names) | {
         "ACC": 100 * metrics.accuracy_score(y, predicted),
         "AUC": 100 * metrics.roc_auc_score(y, ranked, multi_class="ovr", average="weighted"),

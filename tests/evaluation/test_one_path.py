@@ -58,12 +58,13 @@ def test_a_run_and_evaluate_give_one_value_on_the_same_rows(folder, classes, pos
     assert "amount" not in rulelab.load("m.json").rules_.columns
     asked = ["--metric", ",".join(metrics), *["--positive", positive] * bool(positive)]
     found = table("evaluate", "m.json", "test.csv", "--weight", "w", "--format", "csv", *asked)
-    assert found["value"].notna().all()
-    assert dict(found[["metric", "value"]].to_numpy()) == dict(
-        in_run[["metric", "value"]].to_numpy()
+    undefined = ["OE", "SLOPE"] * (len({*classes}) > 2 and not positive)  # each is of one class
+    assert found["metric"][found["value"].isna()].tolist() == undefined
+    assert dict(found[["metric", "value"]].dropna().to_numpy()) == dict(
+        in_run[["metric", "value"]].dropna().to_numpy()
     )
     inside = found.dropna().eval("low < value < high")
-    assert (len(inside), inside.all()) == (10, True)
+    assert (len(inside), inside.all()) == (13 - len(undefined), True)
 
 
 def test_every_measure_can_tune(folder):

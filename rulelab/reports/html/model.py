@@ -9,7 +9,9 @@ import numpy as np
 
 from rulelab.data.leaks import Leak
 from rulelab.data.task import Task
+from rulelab.evaluation.aims import Aim, Costs
 from rulelab.evaluation.class_measures import accuracy, area_under_roc, precision, recall
+from rulelab.evaluation.leading import heading, leading_measures, leading_sentence
 from rulelab.evaluation.prediction import FittedRules, Prediction, predict
 from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleLearner
@@ -34,6 +36,7 @@ def model_report(
     notes: Sequence[str] = (),
     validation: Validation | None = None,
     leaks: Sequence[Leak] = (),
+    aim: Aim | None = None,
 ) -> str:
     """`task` is what the learner was fitted on."""
     model: RuleModel = learner.rules_
@@ -71,6 +74,8 @@ def model_report(
     policies = model.policy_of(table)[:, None] == np.arange(len(model.policies))
     sample = np.random.default_rng(0).permutation(task.n_rows)[:_GROWTH_ROWS]
     area = partial(_area, model, covers[sample], task.without_features().take(sample))
+    costs = Costs.of(model, model.positive, aim.prior if aim else None)
+    leading = {m.name: m.interval(said) for m in leading_measures(said.rows, aim)}
     settings = ", ".join(f"{name}={value}" for name, value in learner.get_params().items())
     return page(
         "model",
@@ -80,6 +85,8 @@ def model_report(
         notes=notes,
         validation=validation,
         leaks=leaks,
+        lead=leading_sentence(leading) if leading else "",
+        leading={heading(name): f"{each.value:.1f}%" for name, each in leading.items()},
         classes=classes,
         combiner=combiner,
         accuracy=_share(accuracy(said), 100),
@@ -92,7 +99,7 @@ def model_report(
         how_policies=POLICIES,
         left_out=left_out_table(model, task) if cards else None,
         called=called,
-        cutoffs=cutoff_table(said, model.positive) if classes.focus is not None else None,
+        cutoffs=cutoff_table(said, model.positive, costs) if classes.focus is not None else None,
         recurred=recurred,
         roc=roc_panels(classes, counted(rules, covers), curves),
         growth=growth if cards else growth_plot("rules", area, len(model)),
