@@ -1,7 +1,7 @@
 """The DATA argument and the options for reading it, shared by the commands that take one."""
 
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,7 @@ data_options = together(
         help="Use these columns although they look like identifiers, or give the outcome away.",
     ),
     columns_option("--nominal", help="Read these columns as labels, exactly as written."),
+    columns_option("--numbers", help="Read these as quantities, though named as codes are."),
     columns_option(
         "--sets", help="Read these columns as tags, split at commas, semicolons and bars."
     ),
@@ -53,7 +54,12 @@ def role_options(*roles: str, independent: tuple[str, ...] = ()) -> Decorator:
 
 
 def load_data(
-    data: str, target: str | None, positive: str | None, data_dirs: tuple[str, ...], **flags: Any
+    data: str,
+    target: str | None,
+    positive: str | None,
+    data_dirs: tuple[str, ...],
+    tested: Callable[[list[str]], list[str]] = lambda names: [],
+    **flags: Any,
 ) -> "Task[Target]":
     """Read a file or a catalogue name, and say on stderr what was understood."""
     from pyarrow import default_memory_pool
@@ -69,10 +75,11 @@ def load_data(
         try:
             if isinstance(source := source_of(data, data_dirs), Path):
                 task = roles.read_with_roles(
-                    source, columns, target, positive, options, None, numeric, independent
+                    source, columns, target, positive, options, None, numeric, independent, tested
                 )
             else:
                 columns = roles.known_columns(columns, [*source.X, source.y.name])
+                tested([*source.X])
                 kept = roles.keeping(columns, options)
                 dataset = read_dataset(source, target, positive, kept, numeric)
                 task = roles.with_roles(dataset, columns, options, independent=independent)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rulelab.discovery import Discovery
 
 _SEARCH_OPTIONS = ("lower", "control", "top", "max_length", "max_cuts")
-_OF_THE_SEARCHED_COLUMNS = ("drop", "keep", "nominal", "sets", "words")
+_OF_THE_SEARCHED_COLUMNS = ("drop", "keep", "nominal", "numbers", "sets", "words")
 _AS_TRAINED = ("missing", "date_order", "usual_decimal", "first_years")
 
 

@@ -7,17 +7,19 @@ import click
 
 from rulelab.cli.data_options import check_output, data_options, load_data, role_options
 from rulelab.cli.decision_options import decision_of, decision_options
-from rulelab.cli.options import columns_option, output_option, read_options, report_option
+from rulelab.cli.options import FILE, columns_option, output_option, read_options, report_option
 from rulelab.cli.report import write_report
 from rulelab.cli.terminal import say, working
 from rulelab.errors import InputError, blaming, listing, unknown, warn
 from rulelab.text.controls import harmless
 
 if TYPE_CHECKING:
+    from rulelab.cli.given_rules import GivenCard
     from rulelab.data.task import Task
     from rulelab.evaluation.method import RuleMethod
     from rulelab.evaluation.unseen import Validation
     from rulelab.learners.base import RuleLearner
+    from rulelab.rules.origin import Origin
 
 Directions = dict[str, tuple[str, ...]]  # what each flag that is given says
 _DIRECTIONS = {"increasing": 1, "decreasing": -1}
@@ -33,6 +35,8 @@ _DIRECTIONS = {"increasing": 1, "decreasing": -1}
     help="See `rulelab algorithms`.",
 )
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="Set a parameter.")
+@click.option("--rules", "rules_file", type=FILE, help="Fit a card of the rules in this YAML file.")
+@click.option("--grow", is_flag=True, help="Add lines around those of --rules.")
 @output_option(help="Save the model as JSON.")
 @decision_options
 @columns_option(
@@ -46,6 +50,8 @@ _DIRECTIONS = {"increasing": 1, "decreasing": -1}
 def fit(
     algorithm: str,
     settings: tuple[str, ...],
+    rules_file: Path | None,
+    grow: bool,
     output: Path | None,
     no_validate: bool,
     report: Path | None,
@@ -60,15 +66,17 @@ def fit(
         from rulelab.data.leaks import check_leaks
         from rulelab.evaluation.method import aimed
 
+        learner = _learner(algorithm, settings)
+        card = _given_card(rules_file, grow, learner)
+        options |= card.flags(options) if card else {}
         aim, scale = decision_of(options)
         directions = {flag: names for flag in _DIRECTIONS if (names := options.pop(flag))}
-        learner = _learner(algorithm, settings)
     _check_abilities(learner, options["weight"], directions)
-    check_output(output, [options["data"]])
-    check_output(report, [options["data"]])
+    for path in (output, report):
+        check_output(path, filter(None, [options["data"], rules_file]))
     if output and report and output.resolve() == report.resolve():
         raise InputError(f"-o and --report both name {report}. Give each its own file")
-    task = load_data(**options).of_classes()
+    task = load_data(**options, **{"tested": card.tested} if card else {}).of_classes()
     if len(task.target.classes) < 2:
         raise InputError(
             f"every row has {task.target.name} = {task.target.labels[0]}, so there is nothing to "
@@ -79,18 +87,24 @@ def fit(
     if directions:
         learner.set_params(monotonic=_monotonic(learner, directions, task))
     method, task = aimed(learner, task, aim, scale)
-    leaks = check_leaks(task, options["keep"])
+    if card:
+        leaks, task = card.give(method.learner, task, options["drop"], options["keep"])
+    else:
+        leaks = check_leaks(task, options["keep"])
     with working("Learning"):
         learner, point = method.fit(task)
+    if card:
+        card.name_what_is_lost(learner.rules_, task)
+    origin = card.file.origin if card else None
     notes = str(point).splitlines() if point else []
     if output:
         from rulelab.data.reading import Reading
         from rulelab.learners.saved import saved_model
 
         reading = Reading.of(task.X, learner.rules_.columns, read_options(options))
-        target = str(task.target.name)
-        saved_model(learner, target=target, notes=tuple(notes), reading=reading).write(output)
-    validation = None if no_validate else _validation(method, task)
+        about = {"target": str(task.target.name), "notes": tuple(notes), "origin": origin}
+        saved_model(learner, reading=reading, **about).write(output)
+    validation = None if no_validate else _validation(method, task, origin)
     if report:
         from rulelab.reports.html.model import model_report
 
@@ -124,6 +138,24 @@ def _learner(algorithm: str, settings: tuple[str, ...]) -> "RuleLearner":
             learner.set_params(**{key.strip().replace("-", "_"): read_yaml(text)})
     learner.check_params()
     return learner
+
+
+def _given_card(path: Path | None, grow: bool, learner: "RuleLearner") -> "GivenCard | None":
+    if path is None:
+        if grow:
+            raise InputError("--grow adds lines around given rules. Name their file with --rules")
+        return None
+    from rulelab.cli.given_rules import GivenCard
+    from rulelab.rules.card_file import CardFile
+
+    params = learner.get_params()
+    if "grow" not in params:
+        name = type(learner).__name__
+        raise InputError(f"--rules makes a card, which {name} does not learn. Leave out -a")
+    if params["rules"] is not None:
+        raise InputError("--rules and --set rules both give rules. Keep one")
+    learner.set_params(grow=grow or params["grow"])
+    return GivenCard(CardFile.read(path))
 
 
 def _check_abilities(learner: "RuleLearner", weight: str | None, directions: Directions) -> None:
@@ -164,13 +196,13 @@ def _monotonic(learner: "RuleLearner", directions: Directions, task: "Task") -> 
     return monotonic
 
 
-def _validation(method: "RuleMethod", task: "Task") -> "Validation | None":
+def _validation(method: "RuleMethod", task: "Task", origin: "Origin | None") -> "Validation | None":
     """Rows that cannot be split are no reason to withhold the model."""
     from rulelab.evaluation.validation import validation_of
 
     try:
         with working("Validating (--no-validate skips this)"):
-            return validation_of(method, task)
+            return validation_of(method, task, origin=origin)
     except InputError as error:
         warn(f"there are no figures for unseen rows: {error}")
         return None

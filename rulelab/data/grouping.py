@@ -59,9 +59,11 @@ def with_cases(task: Task[T]) -> Task[T]:
     return task.with_roles(group=None) if is_plain else task
 
 
-def with_groups(task: Task[Target], keep: Collection[str], dropped: pd.DataFrame) -> Task[Target]:
+def with_groups(
+    task: Task[Target], keep: Collection[str], dropped: pd.DataFrame, needed: Collection[str] = ()
+) -> Task[Target]:
     """A file's task, `grouped` and without the identifiers that repeat, with a note for each step.
-    `dropped` has the cells of the columns that were left out."""
+    `dropped` has the cells of the columns that were left out. Those `needed` stay, and still group."""
     table = Table.of(task.X)
     evidence = task.target.codes if task.stated_cases is None else None
     own = repeating_identifiers(table, evidence, keep)
@@ -70,6 +72,7 @@ def with_groups(task: Task[Target], keep: Collection[str], dropped: pd.DataFrame
         for name, column in table.without([*keep, *own]).columns.items():
             if why_identifier(name, column):
                 left_out[name] = "an identifier"
+    left_out = {name: what for name, what in left_out.items() if name not in needed}
     notes = []
     for name, what in left_out.items():
         notes.append(f"column {name!r} is left out as {what}. To use it, pass --keep {name!r}")

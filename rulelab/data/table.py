@@ -117,7 +117,7 @@ class Table:
             frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
         frame, names = named_once(frame, schema, str), frame.columns.tolist()
         if schema is None:
-            reader = FrameReader(frame, ReadOptions(), Notes(""))
+            reader = FrameReader(frame, ReadOptions(numbers=(*kept(frame, "numbers"),)), Notes(""))
             return cls({name: _column(reader.inferred(name)) for name in names}, len(frame))
         if lacking := schema.keys() - set(names):  # a file's names lose their padding
             bare = {tidy(name): name for name in names if name not in schema}

@@ -5,12 +5,13 @@ grammar that splits the text: each split is tried against the table's own names 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, reduce
 from typing import NamedTuple
 
 from rulelab.data.table import Numeric, Table
 from rulelab.data.values.codes import is_named_as_code
+from rulelab.data.values.labels import key
 from rulelab.errors import InputError, unknown
 from rulelab.rules.condition import Condition
 from rulelab.rules.literals import QUOTED, Spellings, missing_hint, quantity, unquoted
@@ -183,6 +184,14 @@ class Parser:
 
 class _CutShortError(InputError):
     """A longer stretch of the text may have a more telling fault."""
+
+
+def mentioned(texts: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The names that stand where a condition's column does, before there is a table to ask."""
+    before = {key(text[:start]).rstrip("\"'") for text in texts for _, start, _ in _operators(text)}
+    joined = "\n".join(before)
+    opening = r"""(?m)(?:^|[<>=≤≥(&:]|\band |^if ) ?["']?"""
+    return [name for name in names if re.search(f"{opening}{re.escape(key(name))}$", joined)]
 
 
 def _as_one(ends: list[Body]) -> Body:

@@ -21,7 +21,7 @@ from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, unknown
 from rulelab.limits import CLASSES
 
-_COLUMN_OPTIONS = ("drop", "keep", "nominal", "sets", "words")
+_COLUMN_OPTIONS = ("drop", "keep", "nominal", "numbers", "sets", "words")
 _MOST_NUMERIC_CLASSES = 20
 _FEWEST_FOR_STRAYS = 10  # rows a class, from which a class of one row stands out
 
@@ -169,7 +169,7 @@ def _quantity(reader: ColumnReader, target: str) -> pd.Series:
 
 def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
     options, notes, cells = reader.options, reader.notes, reader.cells
-    columns, declared = {}, {*options.nominal, *options.sets, *options.words}
+    columns, declared = {}, {*options.nominal, *options.numbers, *options.sets, *options.words}
     for name, dtype in cells.dtypes.drop(target).items():
         column, is_text = reader.inferred(name), isinstance(dtype, pd.StringDtype)
         is_kept = name in options.keep or (cells.shape[1] == 2 and not isinstance(column, Nominal))
@@ -181,10 +181,13 @@ def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
             notes.warn(f"column {name!r} is left out {why}. To use {mend} {name!r}")
         else:
             is_changed = is_text or options.missing or name in declared or name in notes.coded
+            is_changed = is_changed or (
+                isinstance(column, Nominal) and kind_of(cells[name]) == "numeric"
+            )
             columns[name] = column if is_changed else cells[name].array
     if not columns:
         raise InputError(f"no column is left to predict {target!r} from. See --keep and --words")
-    X = settled(frame_of(columns, pd.RangeIndex(len(cells))))
+    X = settled(frame_of(columns, pd.RangeIndex(len(cells))), options.numbers)
     # As a text, since pandas copies anything else at each step.
     written = {"units": notes.units, "marks": sorted(notes.marks), "headers": notes.headers}
     X.attrs["written"] = json.dumps(written)

@@ -17,7 +17,7 @@ from rulelab.data.table import Numeric, Table, as_labels
 from rulelab.data.target import Target
 from rulelab.data.task import Role, Task
 from rulelab.data.values.columns import kind_of
-from rulelab.data.values.identifiers import is_named_as_identifier, settled
+from rulelab.data.values.identifiers import is_named_as_identifier, kept, settled
 from rulelab.data.values.labels import as_text, key, known_spellings
 from rulelab.errors import InputError, unknown
 from rulelab.limits import TABLE_CELLS
@@ -57,9 +57,11 @@ def read_with_roles(
     test: Path | None = None,
     numeric: bool | None = False,
     independent: bool = False,
+    tested: Callable[[list[str]], list[str]] = lambda names: [],
 ) -> Task[Target]:
     """As `read_dataset`, with `columns` moved to the roles, the rows of `test` appended, and the
-    groups that the rows show unless they are `independent`."""
+    groups that the rows show unless they are `independent`. `tested` picks the columns that
+    given rules need, which stay though they are identifiers."""
     options = options or ReadOptions()
     with reading(path, wanted=[target] if target else ()) as notes:
         cells = cells_of(path, keeping(columns, options), notes)
@@ -77,16 +79,19 @@ def read_with_roles(
     # Each label of a table of counts may well stand in one row alone.
     labels = [name for name in cells if name not in unused] if "count" in columns else []
     counted = [name for name in labels if not is_named_as_identifier(name)]
-    options = options.model_copy(update={"drop": dropped, "keep": (*keep, *counted)})
+    needed = [name for name in tested([*cells.columns]) if name not in dropped]
+    options = options.model_copy(update={"drop": dropped, "keep": (*keep, *counted, *needed)})
     with reading(path):
-        kept = keeping(columns, options)
-        dataset = dataset_from(cells, path, target, positive, kept, notes, numeric)
+        how = keeping(columns, options)
+        dataset = dataset_from(cells, path, target, positive, how, notes, numeric)
     cells = cells.loc[notes.has_target, cells.columns.isin(unused) & ~cells.columns.duplicated()]
     dataset.X.attrs["weight"] = notes.weight
     task = with_roles(dataset, columns, options, test, cells, independent)
     if test:  # whose file need not have the dropped columns
         return with_groups(task, keep, pd.DataFrame())
-    return with_groups(task, keep, cells.drop(columns=[*columns.values()]).take(task.places))
+    return with_groups(
+        task, keep, cells.drop(columns=[*columns.values()]).take(task.places), needed
+    )
 
 
 def known_columns(columns: Columns, names: list[str]) -> dict[str, str]:
@@ -136,7 +141,9 @@ def with_roles(
     for role, name in columns.items():
         roles[role] = _role(role, X[name], options, cells)
     X = X.drop(columns=list(columns.values())).reset_index(drop=True)
-    task = _as_counted(replace(dataset, X=settled(X), y=y).task().with_roles(**roles))
+    task = _as_counted(
+        replace(dataset, X=settled(X, kept(dataset.X, "numbers")), y=y).task().with_roles(**roles)
+    )
     own = Role("each row is a case", np.arange(task.n_rows))
     return task.with_roles(independent=own) if independent else task
 

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from rulelab.data.values import labels
+from rulelab.data.values.codes import are_codes, names_codes
 from rulelab.data.values.identifiers import why_identifier
 from rulelab.data.values.labels import Nominal, as_text
 from rulelab.data.values.numbers import widened
@@ -73,8 +74,26 @@ class ColumnReader:
             return self.of_kind(name, "set")
         if name in self.options.nominal:
             return self.nominal(self.texts[name])
-        if name in self.notes.coded and self.notes.coded[name].is_quantity:
+        is_quantity = name in self.notes.coded and self.notes.coded[name].is_quantity
+        if is_quantity or name in self.options.numbers:
             return self.of_kind(name, "numeric")
+        values = self._by_values(name)
+        return values if isinstance(values, Nominal) else self._codes(name, values) or values
+
+    def _codes(self, name: str, numbers: np.ndarray) -> Nominal | None:
+        """Read from the cells, as new rows will be."""
+        if not are_codes(name, numbers):
+            return None
+        text = Text(self._columns[name])
+        self._tell_of_codes(name)
+        spelt = [*map(labels.whole, self._present(text))]
+        return text.labelled(self._one_spelling(text, spelt))
+
+    def _tell_of_codes(self, name: str) -> None:
+        mend = f"If they are quantities, pass --numbers {name!r}"
+        self.notes.append(f"column {name!r} is named as codes are, so is read as labels. {mend}")
+
+    def _by_values(self, name: str) -> Values:
         cells = self._columns[name]
         if (kind := kind_of(cells)) != "nominal":
             return self._typed(cells, kind)
@@ -161,7 +180,7 @@ class ColumnReader:
     def _as_known(self, text: Text, known: set[str]) -> Nominal:
         """Labels as a model spells them, where a change of type or of case is beyond doubt."""
         spelt = self._present(text, known)
-        if text.name not in self.options.nominal:
+        if text.name not in self.options.nominal or names_codes(text.name, known):
             spelt = labels.known_spellings(spelt, known)
         unseen = (label for label in spelt if label not in known)
         if self.notes.file and (marked := labels.punctuated(unseen, known)):

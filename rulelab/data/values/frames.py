@@ -41,6 +41,10 @@ class FrameReader(ColumnReader):
                     "Split each cell into a set of its items"
                 )
 
+    def _tell_of_codes(self, name: str) -> None:
+        mend = f"If they are quantities, set X.attrs['numbers'] = [{name!r}]"
+        warn(f"column {name!r} is named as codes are, so is read as labels. {mend}")
+
     def _parsed(self, text: Text) -> np.ndarray | None:
         if len(text.spelt) <= MOST_CODES or not may_be_quantities(text):
             return None

@@ -1,6 +1,7 @@
 """Columns that name a row, or a case with several rows, rather than describe it."""
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
 from statistics import median
 
@@ -97,13 +98,15 @@ def is_prose(column: object) -> bool:
     return median(len(words(text)) for text in sample) > 2
 
 
-def kept(frame: pd.DataFrame) -> set[str]:
-    """The columns that `frame.attrs["keep"]` names: in a list, or one a line."""
-    names = frame.attrs.get("keep", ())
+def kept(frame: pd.DataFrame, option: str = "keep") -> set[str]:
+    """The columns that `frame.attrs[option]` names: in a list, or one a line."""
+    names = frame.attrs.get(option, ())
     return set(names.split("\n") if isinstance(names, str) else map(str, names))
 
 
-def settled(frame: pd.DataFrame) -> pd.DataFrame:
+def settled(frame: pd.DataFrame, numbers: Collection[str] = ()) -> pd.DataFrame:
     """Mark the columns as judged, so that no sample of the rows judges them otherwise."""
     frame.attrs["keep"] = "\n".join(map(str, frame.columns))  # pandas copies a list at each step
+    if numbers:  # which are quantities, although they are named as codes are
+        frame.attrs["numbers"] = "\n".join(numbers)
     return frame

@@ -60,6 +60,12 @@ def key(label: str) -> str:
     return whole[1] if whole else " ".join(composed(label).casefold().split())
 
 
+def whole(label: str) -> str:
+    """Without any zeros after the point."""
+    found = _WHOLE_NUMBER.fullmatch(label)
+    return found[1] if found else label
+
+
 def meaning(label: str) -> str | float:
     """What survives a change of type: `TRUE` is 1, `007` is 7, and `b'low'` is `low`."""
     text = key(label[2:-1] if label.startswith("b'") else label).removesuffix(" 00:00:00")

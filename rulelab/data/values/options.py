@@ -24,6 +24,7 @@ class ReadOptions(BaseModel):
     drop: Names = ()
     keep: Names = ()
     nominal: Names = ()
+    numbers: Names = ()
     sets: Names = ()
     words: Names = ()
     percent: Names = ()

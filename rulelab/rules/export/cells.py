@@ -10,6 +10,7 @@ import numpy as np
 
 from rulelab.data.table import Numeric
 from rulelab.data.values import labels
+from rulelab.data.values.codes import names_codes
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError
@@ -65,7 +66,8 @@ class TestedColumn:
     def folds(self) -> bool:
         """Whether labels are compared without their letter case and inner spacing."""
         is_label = self.kind == "nominal" and bool(self.known)
-        return is_label and self.is_any_case and labels.differ_beyond_spelling(self.known)
+        is_any_case = self.is_any_case or names_codes(self.name, self.known)
+        return is_label and is_any_case and labels.differ_beyond_spelling(self.known)
 
     def spelt(self, value: str | float) -> str:
         """A label in the form in which it is compared."""

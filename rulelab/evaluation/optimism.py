@@ -1,0 +1,115 @@
+"""Rules that were chosen on all rows have seen every fold, though their points are refitted.
+
+What that gains them is measured. The search is run on all rows, and its rules are cross-validated
+as given rules are; then the search itself is, on the same folds. The difference is its optimism
+(Efron 1983), and comes off the figures of the given rules.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from rulelab.data.task import Task
+from rulelab.errors import InputError
+from rulelab.evaluation.method import RuleMethod
+from rulelab.evaluation.unseen import Validation
+from rulelab.rules.given import GivenRule
+from rulelab.rules.origin import Origin
+from rulelab.statistics.intervals import Interval
+
+_MOST = 3 / 4  # of the columns that a search had, and chose, for another to stand in for it
+# Rules pass for a copy if so many of their conditions are the search's, and of its are theirs.
+_OF_THE_GIVEN, _OF_THE_FOUND = 1 / 2, 1 / 4
+_WITHHELD = (
+    "these rules were learned, and any of these rows that they came from would flatter them. "
+    "To allow for that, their search must be repeated, but {}. Use `rulelab evaluate` on new "
+    "rows; or if the rules never saw these, remove `learned` from their file"
+)
+
+
+class Search(NamedTuple):
+    """A `method` of learning from `task`, and the one that only refits what it found there."""
+
+    method: RuleMethod
+    refit: RuleMethod
+    task: Task
+
+
+def search_behind(
+    method: RuleMethod, given: list[GivenRule], task: Task, origin: Origin | None
+) -> Search | None:
+    """The search that found the rules, by their record or else by their likeness to its own.
+
+    Raises an InputError where they were learned, and it cannot be repeated.
+    """
+    used = {test.column for rule in given for test in rule.conditions}
+    if origin and (chosen := used.intersection(origin.chose)):
+        return _repeated(method, task, origin, chosen)
+    with suppress(InputError):  # a search that fails here did not find them
+        search, found = _searched(method, task, {})
+        own, its = ({part for rule in rules for part in rule.parts} for rules in (given, found))
+        if len(own & its) >= max(_OF_THE_GIVEN * len(own), _OF_THE_FOUND * len(its)):
+            return search
+    return None
+
+
+def _repeated(method: RuleMethod, task: Task, origin: Origin, chosen: set[str]) -> Search:
+    if origin.by != "scorecard":
+        raise InputError(_WITHHELD.format(f"it was by {origin.by}, and not a card's"))
+    X = task.X.loc[:, task.X.columns.isin(origin.among)]
+    if X.shape[1] < _MOST * len(origin.among):
+        why = f"it had {len(origin.among):,} columns, of which {X.shape[1]:,} are here"
+        raise InputError(_WITHHELD.format(why))
+    known = method.learner.get_params().keys() - {"rules", "grow", "positive"}
+    settings = {name: value for name, value in origin.settings.items() if name in known}
+    if isinstance(signs := settings.get("monotonic"), dict):
+        settings["monotonic"] = {name: signs[name] for name in signs if name in X}
+    search, found = _searched(method, replace(task, features=X), settings)
+    again = chosen & {test.column for rule in found for test in rule.conditions}
+    if len(again) < _MOST * len(chosen):
+        raise InputError(_WITHHELD.format("on these rows it chooses other columns"))
+    return search
+
+
+def _searched(method: RuleMethod, task: Task, settings: dict) -> tuple[Search, list[GivenRule]]:
+    learner = clone(method.learner).set_params(**settings, rules=None, grow=False)
+    search = replace(method, learner=learner)
+    model = search(task).rules
+    has_many = len(model.classes) > 2
+    found = [GivenRule(rule.conditions, card=rule.label if has_many else None) for rule in model]
+    refit = clone(learner).set_params(rules=[rule.entry for rule in found])
+    return Search(search, replace(method, learner=refit), task), found
+
+
+def less_optimism(own: Validation, refit: Validation, search: Validation) -> Validation:
+    """Each figure moves by as much as the `refit` beats the `search`, but no AUC past chance."""
+    name = own.method
+    flattered, honest = refit.figures[name], search.figures[name]
+    gains = {metric: flattered[metric].value - honest[metric].value for metric in flattered}
+    gains = {m: min(gain, 0) if m == "COST" else max(gain, 0) for m, gain in gains.items()}
+    if own.auc and gains.get("AUC"):
+        share = np.clip((own.auc.value - 50) / gains["AUC"], 0, 1)
+        gains["AUC"] *= float(share)
+    figures = {
+        metric: _moved(figure, -gains.get(metric, 0), 0, np.inf)
+        for metric, figure in own.figures[name].items()
+    }
+    gain = gains.get("AUC", 0)
+    note = (
+        "These rules were chosen on rows like these, or on these very rows, so the figures are "
+        f"less the optimism of that search: {gain:.1f} points of AUC."
+    )
+    return replace(
+        own,
+        figures=own.figures | {name: figures},
+        gap=own.gap and _moved(own.gap, gain, -100, 100),
+        notes=[note, *own.notes],
+        models=search.models,
+    )
+
+
+def _moved(interval: Interval, step: float, least: float, most: float) -> Interval:
+    return Interval(*np.clip(np.add(interval, step), least, most).tolist())
