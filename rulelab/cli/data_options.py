@@ -28,7 +28,7 @@ data_options = together(
         help="Use these columns although they look like identifiers, or give the outcome away.",
     ),
     columns_option("--nominal", help="Read these columns as labels, exactly as written."),
-    columns_option("--numbers", help="Read these as quantities, though named as codes are."),
+    columns_option("--numbers", help="Read these columns as quantities, not as codes."),
     columns_option(
         "--sets", help="Read these columns as tags, split at commas, semicolons and bars."
     ),

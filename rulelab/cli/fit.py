@@ -68,7 +68,7 @@ def fit(
 
         learner = _learner(algorithm, settings)
         card = _given_card(rules_file, grow, learner)
-        options |= card.flags(options) if card else {}
+        options |= card.flags(options) | {"tested": card.tested} if card else {}
         aim, scale = decision_of(options)
         directions = {flag: names for flag in _DIRECTIONS if (names := options.pop(flag))}
     _check_abilities(learner, options["weight"], directions)
@@ -76,7 +76,7 @@ def fit(
         check_output(path, filter(None, [options["data"], rules_file]))
     if output and report and output.resolve() == report.resolve():
         raise InputError(f"-o and --report both name {report}. Give each its own file")
-    task = load_data(**options, **{"tested": card.tested} if card else {}).of_classes()
+    task = load_data(**options).of_classes()
     if len(task.target.classes) < 2:
         raise InputError(
             f"every row has {task.target.name} = {task.target.labels[0]}, so there is nothing to "

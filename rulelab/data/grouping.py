@@ -63,7 +63,7 @@ def with_groups(
     task: Task[Target], keep: Collection[str], dropped: pd.DataFrame, needed: Collection[str] = ()
 ) -> Task[Target]:
     """A file's task, `grouped` and without the identifiers that repeat, with a note for each step.
-    `dropped` has the cells of the columns that were left out. Those `needed` stay, and still group."""
+    `dropped` has the cells of the columns that were left out. Those `needed` stay."""
     table = Table.of(task.X)
     evidence = task.target.codes if task.stated_cases is None else None
     own = repeating_identifiers(table, evidence, keep)

@@ -14,6 +14,7 @@ from sklearn.base import clone
 
 from rulelab.data.task import Task
 from rulelab.errors import InputError
+from rulelab.evaluation.leading import leading_sentence
 from rulelab.evaluation.method import RuleMethod
 from rulelab.evaluation.unseen import Validation
 from rulelab.rules.given import GivenRule
@@ -88,7 +89,8 @@ def less_optimism(own: Validation, refit: Validation, search: Validation) -> Val
     """Each figure moves by as much as the `refit` beats the `search`, but no AUC past chance."""
     name = own.method
     flattered, honest = refit.figures[name], search.figures[name]
-    gains = {metric: flattered[metric].value - honest[metric].value for metric in flattered}
+    metrics = flattered.keys() & honest.keys() - {"SHARE"}  # of which more is no better
+    gains = {m: float(np.nan_to_num(flattered[m].value - honest[m].value)) for m in metrics}
     gains = {m: min(gain, 0) if m == "COST" else max(gain, 0) for m, gain in gains.items()}
     if own.auc and gains.get("AUC"):
         share = np.clip((own.auc.value - 50) / gains["AUC"], 0, 1)
@@ -99,8 +101,8 @@ def less_optimism(own: Validation, refit: Validation, search: Validation) -> Val
     }
     gain = gains.get("AUC", 0)
     note = (
-        "These rules were chosen on rows like these, or on these very rows, so the figures are "
-        f"less the optimism of that search: {gain:.1f} points of AUC."
+        f"The search finds such rules in these rows, so its optimism ({gain:.1f} points of AUC) "
+        "is taken off."
     )
     return replace(
         own,
@@ -108,6 +110,7 @@ def less_optimism(own: Validation, refit: Validation, search: Validation) -> Val
         gap=own.gap and _moved(own.gap, gain, -100, 100),
         notes=[note, *own.notes],
         models=search.models,
+        lead=own.lead and leading_sentence(figures),
     )
 
 

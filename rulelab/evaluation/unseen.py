@@ -83,6 +83,7 @@ class Validation:
     splits : how the rows were split, in words.
     models : the model of each fold.
     lead : the main figures in words, where they take the place of accuracy.
+    is_of_given_rules : whether the rules were given, and so may have seen the test rows.
     """
 
     method: str
@@ -92,6 +93,7 @@ class Validation:
     notes: Sequence[str]
     models: Sequence[RuleModel] = field(repr=False)
     lead: str = ""
+    is_of_given_rules: bool = False
 
     @classmethod
     def of(
@@ -186,7 +188,8 @@ class Validation:
 
     def __str__(self) -> str:
         ending = "\n".join(filter(None, [self.verdict, *self.notes]))
-        title = f"On unseen rows ({self.splits}), with 95% intervals:"
+        how = "Cross-validated, for the given rules" if self.is_of_given_rules else "On unseen rows"
+        title = f"{how} ({self.splits}), with 95% intervals:"
         return harmless("\n\n".join(filter(None, [title, str(self.table()), ending])))
 
 

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from rulelab.data.files.roles import times_of
 from rulelab.data.grouping import grouped
@@ -23,11 +24,15 @@ from rulelab.evaluation.aims import aim_of
 from rulelab.evaluation.boosting import Boosting
 from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.method import RuleMethod, aimed
+from rulelab.evaluation.optimism import less_optimism, search_behind
 from rulelab.evaluation.prediction import fit_predict
 from rulelab.evaluation.splits import splitter_of
 from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleLearner
+from rulelab.learners.scorecard import Scorecard
 from rulelab.progress import tracked
+from rulelab.rules.given import given_rules
+from rulelab.rules.origin import Origin
 from rulelab.rules.profile import without_profiles
 
 # Three folds train on twice the table in all, so that validation at most triples the time. On a
@@ -36,6 +41,7 @@ _FOLDS, _FEWER_FOLDS, _FEWER_FROM = 5, 3, 8_000
 # A fifth is test enough once it has 10,000 rows, 500 of them outside the commonest class.
 _HOLDOUT, _HOLDOUT_FROM, _HOLDOUT_OTHERS = 0.2, 50_000, 2_500
 _FEW_ROWS = 10
+_AS_GIVEN = "New rows will bear these figures out only if the rules were not drawn from these rows."
 
 
 def validate(
@@ -75,17 +81,29 @@ def validate(
     task = _task(as_frame(X), y, given, independent)
     aim = aim_of(cost_fp, cost_fn, prior, flag_share, min_precision)
     method, task = aimed(learner, task.with_target(task.target.about(positive)), aim)
+    if _given(learner):  # which the folds check less strictly
+        rules = given_rules(_given(learner), task.typed())
+        method = replace(
+            method, learner=clone(method.learner).set_params(rules=[r.entry for r in rules])
+        )
     check_leaks(task, stops=False)
-    return validation_of(method, task, folds, random_state)
+    saved = getattr(learner, "saved_", None)
+    return validation_of(method, task, folds, random_state, saved and saved.origin)
 
 
 def validation_of(
-    method: RuleMethod, task: Task, folds: int | None = None, seed: int = 0
+    method: RuleMethod,
+    task: Task,
+    folds: int | None = None,
+    seed: int = 0,
+    origin: Origin | None = None,
 ) -> Validation:
-    """Raises an InputError where the rows are too few to split."""
+    """`origin` is that of any rules that the learner is given. Raises an InputError where the rows
+    are too few to split, or would flatter those rules."""
     with warnings.catch_warnings(), without_profiles():
         warnings.simplefilter("ignore", RulelabWarning)  # they would repeat those of the one fit
         task, typed = _in_canonical_order(task)
+        given = given_rules(_given(method.learner), typed)
         drawn, needed = _splits(task, folds, seed), getattr(method.learner, "positive", None)
         usable = [fold for fold in drawn if _can_teach(task.target.take(fold.train), needed)]
         if not usable:
@@ -99,7 +117,22 @@ def validation_of(
         splits += f"; weighted by {weight.source}"
     tested = task.without_features().take(np.concatenate([fold.test for fold in usable]))
     notes = _notes(task.target, len(drawn) - len(usable))
-    return Validation.of(method, tested, own, yardstick, splits, notes)
+    validation = Validation.of(method, tested, own, yardstick, splits, notes)
+    if not given:
+        return validation
+    with warnings.catch_warnings(action="ignore", category=RulelabWarning), without_profiles():
+        if (search := search_behind(method, given, task, origin)) is None:
+            return replace(validation, is_of_given_rules=True, notes=[_AS_GIVEN, *validation.notes])
+        both = []
+        for each in (search.refit, search.method):
+            sides = (fold.sides(search.task) for fold in tracked(usable, "fold"))
+            said = [fit_predict(each, *pair).without_features() for pair in sides]
+            both.append(Validation.of(each, tested, said, yardstick, splits, ()))
+    return replace(less_optimism(validation, *both), is_of_given_rules=True)
+
+
+def _given(learner: RuleLearner) -> list[object]:
+    return learner.rules or [] if isinstance(learner, Scorecard) else []
 
 
 def _task(

@@ -92,7 +92,7 @@ class _Reader:
             _absent(InputError(stray))
         _refuse_contradiction(body.conditions)
         points = _whole(said["points"]) if "points" in said else None
-        named = {"card": then} if then else {}
+        named: dict[str, object] = {"card": then} if then else {}
         named |= {key: said[key] for key in ("predict", "card") if key in said}
         classes = {key: self._class(label) for key, label in named.items()}
         if None in classes.values():

@@ -91,7 +91,7 @@ class ColumnReader:
 
     def _tell_of_codes(self, name: str) -> None:
         mend = f"If they are quantities, pass --numbers {name!r}"
-        self.notes.append(f"column {name!r} is named as codes are, so is read as labels. {mend}")
+        self.notes.append(f"column {name!r} seems to hold codes, so is read as labels. {mend}")
 
     def _by_values(self, name: str) -> Values:
         cells = self._columns[name]

@@ -43,7 +43,7 @@ class FrameReader(ColumnReader):
 
     def _tell_of_codes(self, name: str) -> None:
         mend = f"If they are quantities, set X.attrs['numbers'] = [{name!r}]"
-        warn(f"column {name!r} is named as codes are, so is read as labels. {mend}")
+        warn(f"column {name!r} seems to hold codes, so is read as labels. {mend}")
 
     def _parsed(self, text: Text) -> np.ndarray | None:
         if len(text.spelt) <= MOST_CODES or not may_be_quantities(text):

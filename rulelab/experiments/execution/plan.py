@@ -32,6 +32,7 @@ from rulelab.experiments.results.manifest import SplitRecord
 from rulelab.experiments.results.store import Place, Store
 from rulelab.learners.base import Learner
 from rulelab.limits import RUN_CELLS
+from rulelab.rules.given import given_rules
 
 
 @dataclass(frozen=True)
@@ -189,6 +190,7 @@ def _cell(
     """The algorithm's cell on this data set, with a key that still lacks the fold."""
     algorithm = _with_positive(algorithm, task)
     algorithm.check_roles(task)
+    _check_rules(algorithm, task)
     cell = replace(usual, algorithm=algorithm, positive=task.target.positive_text)
     facts = [algorithm.identity(), code, cell.seed, in_force(algorithm.axes)]
     if algorithm.tune:
@@ -201,6 +203,14 @@ def _cell(
 def _batch(task: Task[Target], fold: Fold, cells: list[Cell]) -> Batch:
     rows = task.fingerprint, _fingerprint(fold, task)
     return Batch(task, fold, [replace(cell, key=digest(cell.key, rows)) for cell in cells])
+
+
+def _check_rules(algorithm: Algorithm, task: Task[Target]) -> None:
+    """Against the whole table, as a fold may lack a label without any mistake."""
+    for params in algorithm.candidates() if algorithm.name == "scorecard" else ():
+        if rules := (algorithm.params | params).get("rules"):
+            with blaming(algorithm.label, task.name):
+                given_rules(rules, task.of_classes().typed())
 
 
 def _with_positive(algorithm: Algorithm, task: Task[Target]) -> Algorithm:

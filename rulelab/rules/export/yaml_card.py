@@ -103,10 +103,10 @@ def _laid_out(model: RuleModel, rows: list[Row]) -> Iterator[str]:
     lines: dict[object, list[tuple[str, str]]] = {}
     for given, rule in rows:
         columns = frozenset(condition.column for condition in given.conditions)
-        line = given.predict is None and (len(model.classes) > 2 and given.card, columns)
+        key = given.predict is None and (len(model.classes) > 2 and given.card, columns)
         entry = given.entry
         text = f"- {_flow(entry)}" if isinstance(entry, dict) else _dumped([entry], False)
-        lines.setdefault(line, []).append((text, _figures(model, given, rule)))
+        lines.setdefault(key, []).append((text, _figures(model, given, rule)))
     sizes = [len(text) for line in lines.values() for text, _ in line]
     width = max((size for size in sizes if size <= _WIDEST_RULE), default=0)
     for at, line in enumerate(lines.values()):
