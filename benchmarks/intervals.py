@@ -13,7 +13,7 @@ from rulelab import Condition, Rule, RuleModel
 from rulelab.text.tables import TextTable, number, render
 
 DRAWS = 1000
-METRICS = ["AUC", "KS", "BRIER", "ACC", "PRECISION", "RECALL"]
+METRICS = ["AUC", "KS", "BRIER", "ACC", "PRECISION", "RECALL", "OE", "SLOPE"]
 CASES = {
     "100 rows": (100, 1, 0),
     "1,000 rows": (1000, 1, 0),
