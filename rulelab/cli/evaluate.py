@@ -187,13 +187,15 @@ def _measured(
     if rows.groups is None and not is_independent and (cases := named_cases(others)):
         say(f"Rows with one {cases.source} count as one case. If they are not, pass --independent")
         rows = rows.with_roles(group=Role(*cases))
-    table, positive = saved.model.table(rows.X), flags["positive"]
+    # A column with a role, such as the amount lent, may be one that the model tests.
+    unused = {target, *roles.values()} - saved.model.columns.keys()
+    X = X.drop(columns=[*unused]).take(rows.places).reset_index(drop=True)
+    table, positive = saved.model.table(X), flags["positive"]
     if positive is None and len(saved.model.classes) == 2:
         positive = saved.params.get("positive")
     found = Evaluation.of(
         saved.model, table, rows.target.series, positive, rows.weights, rows.groups
     )
-    X = rows.X.drop(columns=target)
     if not all(m.is_built_in or m.ranks for m in measures):  # a user's own may look at any column
         X = X.join(inferred(others, options))
     if by is not None:

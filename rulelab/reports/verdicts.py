@@ -18,6 +18,7 @@ from rulelab.text.tables import percent
 
 _GRADES = ((90, "very good"), (80, "good"), (70, "fair"), (0, "weak"))  # the usual rule of thumb
 _SLIGHT, _SLOPES = 0.1, (0.8, 1.25)  # nearer to 1, a gap that is beyond chance matters little
+_VAGUE = 2  # rows that leave room for so many times the predicted rate confirm nothing
 _MOST_NAMED = 3
 _TOO_FEW = "too few rows to tell"
 
@@ -99,7 +100,8 @@ def _calibration(found: Pairing) -> Verdict:
         figures += f" The probabilities are {how}: their slope is {slope:z.2f}, and 1 is best."
         verdict = verdict or how
     is_alarming = is_skewed or bool(gap and not is_slight)
-    return Verdict("calibration", verdict or "as predicted", figures, is_alarming)
+    verdict = verdict or (_TOO_FEW if ratio.high > _VAGUE else "as predicted")
+    return Verdict("calibration", verdict, figures, is_alarming)
 
 
 def _shift(found: Pairing) -> Verdict:
@@ -122,7 +124,7 @@ def _rates(found: Pairing) -> Verdict:
     noun, rates = ("band" if found.model.tables else "rule"), found.rates
     changed = int(rates["changed"].sum())
     if not changed:
-        return Verdict(f"{noun}s", "as in training", f"No {noun}'s rate differs beyond chance.")
+        return Verdict(f"{noun}s", "no change seen", f"No {noun}'s rate differs beyond chance.")
     figures = f"The rate differs from training in {changed:,} of {counted(len(rates), noun)}."
     return Verdict(f"{noun}s", "changed", figures, True)
 
@@ -158,7 +160,7 @@ def _segments(found: Pairing) -> Verdict:
         low, *_, high = sorted(areas, key=areas.__getitem__)
         figures += f" AUC from {areas[low]:.1f}% ({low}) to {areas[high]:.1f}% ({high})."
     if found.said.target.positive is None:
-        return Verdict("segments", "", figures)
+        return Verdict("segments", "not tested", figures)
     gaps = {name: abs(_gap(said, len(parts))) for name, said in parts.items()}
     if off := sorted(filter(gaps.__getitem__, gaps), key=lambda name: -gaps[name]):
         more = f"; and {len(off) - _MOST_NAMED} more" * (len(off) > _MOST_NAMED)

@@ -26,11 +26,11 @@ def test_a_gap_in_the_rate_is_remarked_on_unless_it_is_within_chance():
     assert verdicts(model, X, draws < p).tolist()[1:] == [
         "as predicted",
         "stable",
-        "as in training",
+        "no change seen",
     ]
     assert verdicts(model, X, draws < p + 0.2)["calibration"] == "too low"
     assert verdicts(model, X, draws < p / 2)["calibration"] == "too high"
-    assert verdicts(model, X[:8], (draws < p + 0.1)[:8])["calibration"] == "as predicted"
+    assert verdicts(model, X[:8], (draws < p + 0.1)[:8])["calibration"] == "too few rows to tell"
     assert verdicts(model, X, draws < p.mean()).tolist()[:2] == ["within chance", "too extreme"]
     assert verdicts(model, X, draws > p)["ranking"] == "reversed"
     moved = rulelab.evaluate(model, X.assign(debt=X["debt"] ** 0.3), draws < p).summary.iloc[2]
@@ -132,6 +132,13 @@ def test_the_command_and_python_agree_and_name_the_rows_that_swap(new):
             pytest.approx(rate),
         ]
         assert listed["row"][listed["swap"] == swap].tolist() == (new.index[own] + 1).tolist()
+
+
+def test_the_weight_may_be_a_column_that_a_model_tests(new):
+    found = table(*CSV, "--against", "old.json", "--weight", "age", "--metric", "ACC").iloc[0]
+    X = pd.read_csv("new.csv").dropna(subset="bad")
+    right = (X["age"] > 55) == X["bad"]
+    assert found["against"] == pytest.approx(100 * np.average(right, weights=X["age"]))
 
 
 def test_the_old_model_is_about_the_same_class_or_is_refused():
