@@ -66,7 +66,8 @@ class ReadingSheet:
         self._note(title[0].upper() + title[1:], Font("Calibri", 14, bold=True))
         self._note(" ".join(filter(None, [combiner.how, combiner.scaling, combiner.decision])))
         if scale := self.model.scale:
-            self._note(f"The score is {scale}. The odds are against {combiner.cards[0].label}.")
+            label = combiner.cards[0].label
+            self._note(f"The score is {scale}. The odds are those against class {label}.")
         self.instructions_row = self.row  # they are known only once the formulas are
         self.row += 1
         self.policies = self._policies() if self.model.policies else ""
