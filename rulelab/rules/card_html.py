@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from rulelab.rules.condition import phrases
 from rulelab.rules.lines import Band, Card, Line, span
 from rulelab.rules.scale import Scale
 from rulelab.text.markup import COLOURS, Html, blue, html_table, joined, tag
@@ -42,7 +43,8 @@ def bands_table(
     for at, (band, own, rate) in enumerate(zip(bands, sizes, rates, strict=True)):
         bar = _BAR.format(min((rate or 0) / (top or 1), 1), COLOURS[0] if is_firm[at] else _PALE)
         marks = tag("b", style=bar), tag("b", style=_MARK.format(base / (top or 1), COLOURS[1]))
-        wording = tag("span" if band.conditions else "i", band.wording, kind="condition")
+        tests = (tag("span", phrase, kind="condition") for phrase in phrases(band.conditions))
+        wording = joined(tests, " and ") or tag("i", band.wording)
         rows.append(
             [
                 Marked(str(starts.index(at) + 1) if at in starts[:-1] else "", kind="n number"),

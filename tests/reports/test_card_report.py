@@ -1,6 +1,7 @@
 """A card in the report of `fit`."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,9 @@ from rulelab.data.dataset import Dataset
 from rulelab.data.task import Role, Task
 from rulelab.evaluation.left_out import left_out
 from rulelab.evaluation.recurrence import correlations, recurrence
+from rulelab.evaluation.unseen import Validation
 from rulelab.reports.html.model import model_report
+from rulelab.statistics.intervals import Interval
 from tests.reports.test_html import words
 
 RANDOM = np.random.default_rng(0)
@@ -84,6 +87,17 @@ def test_each_band_is_drawn_at_its_weighted_rate():
     expected = [[100 * rate / max(rates), 100 * base / max(rates)] for rate in rates]
     np.testing.assert_allclose(np.array(drawn, dtype=float), expected, atol=0.06)
     assert re.search(r"copy \S+ \+0.0 already has it missed \S+ \S+ misses", words(page))
+
+
+def test_given_rules_are_not_said_to_recur():
+    learner, task = rulelab.Scorecard(rules=["used > 0"]), Dataset("made up", X, Y).task()
+    learner.rules_ = model = banded([0])
+    figures = {"Scorecard": {"ACC": Interval(70, 60, 80)}}
+    learned = Validation("Scorecard", figures, None, "2 folds", [], [model, model])
+    assert "2 of 2" in words(model_report(learner, task, validation=learned))
+    shown = words(model_report(learner, task, validation=replace(learned, is_of_given_rules=True)))
+    assert "2 of 2" not in shown
+    assert "rules=1 given" in shown
 
 
 def test_the_figures_follow_the_policies():

@@ -59,7 +59,7 @@ def model_report(
     # A rule in a list speaks only for the rows that reach it.
     reached = combiner.deciders(covers) if combiner.is_list else covers
     recurred, called = [], []
-    if validation:
+    if validation and not validation.is_of_given_rules:  # which are in every fold
         times = validation.recurrence(model, task.X)
         recurred = [f"{each} of {len(validation.models)}" for each in times]
     if len(model.tables) == 1 and len(model.classes) == 2:
@@ -76,7 +76,6 @@ def model_report(
     area = partial(_area, model, covers[sample], task.without_features().take(sample))
     costs = Costs.of(model, model.positive, aim.prior if aim else None)
     leading = {m.name: m.interval(said) for m in leading_measures(said.rows, aim)}
-    settings = ", ".join(f"{name}={value}" for name, value in learner.get_params().items())
     return page(
         "model",
         name=type(learner).__name__,
@@ -105,8 +104,15 @@ def model_report(
         growth=growth if cards else growth_plot("rules", area, len(model)),
         sampled=_GROWTH_ROWS if task.n_rows > _GROWTH_ROWS and not cards else None,
         overlap=[] if cards else overlap(covers, task.weights),
-        facts=data_facts(task) | {"Settings": settings},
+        facts=data_facts(task) | {"Settings": _settings(learner)},
     )
+
+
+def _settings(learner: RuleLearner) -> str:
+    settings = learner.get_params()
+    if isinstance(given := settings.get("rules"), list | tuple):  # the card shows them
+        settings["rules"] = f"{len(given)} given"
+    return ", ".join(f"{name}={value}" for name, value in settings.items())
 
 
 def _share(figure: Estimate | None, whole: float = 1) -> str:
