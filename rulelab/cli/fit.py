@@ -1,5 +1,6 @@
 """`rulelab fit`: learn one model from a file."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -65,6 +66,7 @@ def fit(
     with working("Starting"):
         from rulelab.data.leaks import check_leaks
         from rulelab.evaluation.method import aimed
+        from rulelab.rules.given import as_checked
 
         learner = _learner(algorithm, settings)
         card = _given_card(rules_file, grow, learner)
@@ -91,7 +93,7 @@ def fit(
         leaks, task = card.give(method.learner, task, options["drop"], options["keep"])
     else:
         leaks = check_leaks(task, options["keep"])
-    with working("Learning"):
+    with working("Learning"), as_checked() if card else nullcontext():
         learner, point = method.fit(task)
     if card:
         card.name_what_is_lost(learner.rules_, task)

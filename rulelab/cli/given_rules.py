@@ -65,9 +65,9 @@ class GivenCard:
         unused = dict.fromkeys(self._names, "was left out: see above")
         unused |= dict.fromkeys(split_names(dropped, self._names), "is under --drop")
         unused |= {role.source: f"is the {name} column" for name, role in task.roles.items()}
-        task = task.typed()
+        task, vouched = task.typed(), self.file.origin.labels if self.file.origin else {}
         with blaming(self.file.path):
-            rules = given_rules(self.file.entries, task, self.file.places, unused)
+            rules = given_rules(self.file.entries, task, self.file.places, unused, vouched)
         for doubt in doubts(rules, task.table):
             warn(f"{self.file.path}: {doubt}")
         return rules

@@ -2,8 +2,9 @@
 
 import re
 import traceback
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from numbers import Real
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ _KEYS = ("if", "points", "predict", "card")
 _MOST_POINTS = 1000
 _THEN = re.compile(r"(?<=\s)then(?=\s)", re.I)
 _RESAMPLING = ("sklearn.model_selection", "sklearn.ensemble", "sklearn.calibration")
+_are_checked = ContextVar("are_checked", default=False)
 
 
 class GivenRule(NamedTuple):
@@ -60,13 +62,15 @@ def given_rules(
     task: Task,
     places: Sequence[str] = (),
     unused: Mapping[str, str] | None = None,
+    vouched: Mapping[str, Collection[str]] | None = None,
 ) -> list[GivenRule]:
     """Each entry, in the names and labels of the task's own columns and classes.
 
     `places` say where each was written, and `unused` why other columns are not in the task.
-    A label or class that the task lacks is a mistake, unless it is a fold of a larger table.
+    A label or class that the task lacks is a mistake, unless it is a fold of a larger table, or
+    the label is `vouched` for.
     """
-    reader, rules = _Reader(task, unused or {}), list[GivenRule]()
+    reader, rules = _Reader(task, unused or {}, vouched or {}), list[GivenRule]()
     for at, entry in enumerate(entries or ()):
         where = places[at] if places else f"rule {at + 1}"
         with blaming(where):
@@ -76,20 +80,34 @@ def given_rules(
     return rules
 
 
+@contextmanager
+def as_checked() -> Iterator[None]:
+    """For rules that have been checked before: any label that a task lacks is no mistake."""
+    token = _are_checked.set(True)
+    try:
+        yield
+    finally:
+        _are_checked.reset(token)
+
+
 class _Reader:
-    def __init__(self, task: Task, unused: Mapping[str, str]) -> None:
+    def __init__(
+        self, task: Task, unused: Mapping[str, str], vouched: Mapping[str, Collection[str]]
+    ) -> None:
         why = "was left out as an identifier. To use it, name it in X.attrs['keep']"
         unused = {name: why for name in task.schema if name not in task.table.columns} | {**unused}
         if task.target.name is not None:
             unused[str(task.target.name)] = "is the target"
         self._parser, self._target = Parser(task.table, unused), task.target
+        self._vouched = vouched
 
     def rule(self, entry: object) -> GivenRule | None:
         """None for a rule about a class that this fold lacks."""
         said = _as_mapping(entry)
         body, then = self._body(_text(said["if"]))
         for stray in body.strays:
-            _absent(InputError(stray))
+            if stray.label not in self._vouched.get(stray.column, ()):
+                _absent(InputError(stray.message))
         _refuse_contradiction(body.conditions)
         points = _whole(said["points"]) if "points" in said else None
         named: dict[str, object] = {"card": then} if then else {}
@@ -130,7 +148,7 @@ class _Reader:
 
 def _absent(error: InputError) -> None:
     """rulelab checks a whole table before it draws folds, and scikit-learn does not."""
-    if not are_profiles_on.get():
+    if _are_checked.get() or not are_profiles_on.get():
         return
     callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
     if not any(name.startswith(_RESAMPLING) for name in callers):

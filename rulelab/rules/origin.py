@@ -6,7 +6,10 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Origin(BaseModel):
-    """The algorithm `by`, with these `settings`, `chose` some columns from `among` others."""
+    """The algorithm `by`, with these `settings`, `chose` some columns from `among` others.
+
+    `labels` are those that the exported rules named, which are no typos if other rows lack them.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -14,3 +17,4 @@ class Origin(BaseModel):
     settings: dict[str, Any] = {}
     chose: tuple[str, ...]
     among: tuple[str, ...]
+    labels: dict[str, tuple[str, ...]] = {}

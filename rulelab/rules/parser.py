@@ -44,11 +44,19 @@ _OR = re.compile(r"\s(?:or|\|\|?)\s", re.I)
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
+class Stray(NamedTuple):
+    """A label that its column does not have."""
+
+    column: str
+    label: str
+    message: str
+
+
 class Body(NamedTuple):
-    """`strays` has a message for each label that its column does not have."""
+    """What a rule's text says, with any `strays` as they are written."""
 
     conditions: tuple[Condition, ...]
-    strays: tuple[str, ...] = ()
+    strays: tuple[Stray, ...] = ()
 
     def joined(self, other: "Body") -> "Body":
         return Body(self.conditions + other.conditions, self.strays + other.strays)
@@ -147,7 +155,7 @@ class Parser:
             raise errors[0]
         return min(found, key=lambda body: len(body.strays))
 
-    def _value(self, name: str, text: str) -> tuple[str | float, tuple[str, ...]]:
+    def _value(self, name: str, text: str) -> tuple[str | float, tuple[Stray, ...]]:
         column = self._columns[name]
         if not text:
             raise _CutShortError(f"a value for {name} is lacking")
@@ -163,7 +171,7 @@ class Parser:
             raise _CutShortError(stray)  # more likely a part of the rule than a label
         if label == text and _OR.search(text):
             stray += f". For either of two, write: {name} is one of {', '.join(_OR.split(text))}"
-        return label, (stray,)
+        return label, (Stray(name, label, stray),)
 
     def _unread(self, text: str) -> InputError:
         """For a text in which no column was found before an operator."""

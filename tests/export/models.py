@@ -67,6 +67,7 @@ COLUMNS = {
 NUMBERS = pd.DataFrame({"x": [1.0, 2.0]})
 DATES = pd.DataFrame({"x": pd.to_datetime(["2020-01-01", "2021-01-01"])})
 LABELS = pd.DataFrame({"x": ["a", "b"]})
+POSTCODES = pd.DataFrame({"zip": pd.Categorical(["94103", "10001"])})
 WITHOUT_WORDS = [name for name in COLUMNS if name != "note"]
 CLASSES = [["no", "yes"], [False, True], [0, 1, 2], ["=a", "b'\"c", "d e"], [1.0, 2.0]]
 _ORDERED = ["<", "<=", ">", ">=", "in"]

@@ -22,6 +22,7 @@ from tests.export.models import (
     DATES,
     LABELS,
     NUMBERS,
+    POSTCODES,
     WITHOUT_WORDS,
     listed_with_cutoff,
     one_rule,
@@ -201,6 +202,16 @@ def test_a_threshold_is_the_very_same_double(db):
 )
 def test_typed_columns(db, X, condition, kind, cells, truths):
     assert holds(db, one_rule(X, "x", *condition), kind, cells) == truths
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell"),
+    [("INTEGER", 94103), (DOUBLE, 94103.0), ("TEXT", "94103"), ("TEXT", "94103.0")],
+)
+def test_a_code_matches_in_any_type(db, kind, cell):
+    saved = one_rule(POSTCODES, "zip", "=", "94103")
+    found = answers(db, saved, {"zip": kind}, [[cell], [type(cell)(941030)]])
+    assert [prediction for prediction, *_ in found] == ["yes", "no"]
 
 
 def test_a_collation_that_ignores_case_does_not_merge_labels(db):

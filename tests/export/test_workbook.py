@@ -17,6 +17,7 @@ from tests.export.models import (
     DATES,
     LABELS,
     NUMBERS,
+    POSTCODES,
     WITHOUT_WORDS,
     listed_with_cutoff,
     one_rule,
@@ -44,6 +45,11 @@ TYPED = {
     "booleans": (one_rule(NUMBERS, "x", "=", 1), [True, False], "yes no"),
     "true labels": (one_rule(LABELS, "x", "=", "False"), [True, False, "FALSE"], "no yes yes"),
     "codes": (one_rule(LABELS, "x", "=", "007"), [7, "007", "7", 70], "yes yes no no"),
+    "postcodes": (
+        one_rule(POSTCODES, "zip", "=", "94103"),
+        [94103, "94103", "94103.0", 941030],
+        "yes yes yes no",
+    ),
     "case": (one_rule(LABELS, "x", "=", "a b"), [" a b ", "A b", "a  b"], "yes no no"),
     "bands": (one_rule(LABELS, "x", "=", "1-2"), ["1-2", 0, "3-5"], "yes no no"),
     "wildcards": (one_rule(LABELS, "x", "=", "a*"), ["abc", "a*", "*"], "no yes no"),
@@ -107,7 +113,7 @@ def scored(tmp_path_factory):
         saved, rows = random_case(name)
         cases[name] = saved, [list(rows), *rows.to_numpy().tolist()]
     for name, (saved, cells, _) in TYPED.items():
-        cases[name] = saved, [["id", " X "], *enumerate(cells)]
+        cases[name] = saved, [["id", f" {min(saved.model.columns).upper()} "], *enumerate(cells)]
     for name, (X, condition, cells) in UNREADABLE.items():
         cases[name] = one_rule(X, "x", *condition), [["x"], *([cell] for cell in cells)]
     cases["thousands"] = COMMAS, [["x"], ["5.000"], ["-125.000"]]

@@ -81,7 +81,9 @@ def test_learned_rules_say_so_however_often_they_are_exported(tmp_path):
     assert (first.chose, first.among, first.settings) == (("x",), ("x", "job"), {"max_lines": 3})
     grown = saved([*rules, Rule([JOBS], "bad", weight=1)], params={"rules": ["x <= 3"]})
     second = read(yaml_of(grown.model_copy(update={"origin": first})), tmp_path).origin
-    assert second == first.model_copy(update={"chose": ("x", "job")})
+    assert second == first.model_copy(
+        update={"chose": ("x", "job"), "labels": {"job": ("a, b", "no")}}
+    )
 
 
 def test_a_list_of_several_classes_becomes_a_card_for_each(tmp_path):

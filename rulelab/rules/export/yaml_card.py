@@ -15,12 +15,11 @@ from rulelab.data.task import Task
 from rulelab.data.values.codes import is_named_as_code
 from rulelab.data.values.labels import as_text, meaning
 from rulelab.errors import InputError
-from rulelab.rules.given import GivenRule, given_rules
+from rulelab.rules.given import GivenRule, as_checked, given_rules
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
 from rulelab.rules.operators import digits
 from rulelab.rules.origin import Origin
-from rulelab.rules.profile import without_profiles
 from rulelab.rules.rule import Rule
 from rulelab.text.controls import one_line
 
@@ -58,7 +57,8 @@ def yaml_of(saved: SavedModel) -> str:
         parts += ["", _comment(_LAST_FIT), f"last_fit: {_flow(last_fit)}"]
     if origin := _origin(saved, given):
         parts += ["", _comment(_LEARNED), "learned:"]
-        parts += [f"  {key}: {_flow(value)}" for key, value in origin.model_dump().items()]
+        record = origin.model_dump() | {"labels": _labels(model, rows)}
+        parts += [f"  {key}: {_flow(value)}" for key, value in record.items() if value]
     return "\n".join(parts).replace("\n\n\n", "\n\n") + "\n"
 
 
@@ -72,7 +72,7 @@ def _given(saved: SavedModel) -> list[GivenRule]:
         labels = tuple(dict.fromkeys(model.known.get(name, ())))
         kinds = {"nominal": Nominal(none, labels), "set": SetValued(none, none, labels)}
         columns[name] = kinds.get(kind) or Numeric(np.empty(0), kind)  # type: ignore[assignment]
-    with without_profiles():  # as a fold may, it lacks labels
+    with as_checked():
         task = Task(Table(columns, 0), Classes.of(model.classes), none)
         return given_rules(saved.params["rules"], task)
 
@@ -162,6 +162,14 @@ def _origin(saved: SavedModel, given: list[GivenRule]) -> Origin | None:
     chose, among = (*earlier.chose, *added), (*earlier.among, *saved.model.schema)
     both = {"chose": tuple(dict.fromkeys(chose)), "among": tuple(dict.fromkeys(among))}
     return earlier.model_copy(update=both)
+
+
+def _labels(model: RuleModel, rows: list[Row]) -> dict[str, list[str]]:
+    labels: dict[str, set[str]] = {}
+    for test in (test for given, _ in rows for test in given.conditions):
+        if test.values and model.schema[test.column] in ("nominal", "set"):
+            labels.setdefault(test.column, set()).update(map(as_text, test.values))
+    return {name: sorted(own) for name, own in labels.items()}
 
 
 class _Dumper(yaml.SafeDumper):
