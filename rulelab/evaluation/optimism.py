@@ -109,7 +109,6 @@ def less_optimism(own: Validation, refit: Validation, search: Validation) -> Val
         figures=own.figures | {name: figures},
         gap=own.gap and _moved(own.gap, gain, -100, 100),
         notes=[note, *own.notes],
-        models=search.models,
         lead=own.lead and leading_sentence(figures),
     )
 

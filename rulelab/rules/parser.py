@@ -183,8 +183,8 @@ class Parser:
             )
         signs = [sign for sign in signs if _CLEAR_OPERATOR.match(text, sign[1])] or signs
         typed = text[: signs[0][1]].strip()
-        if len(signs) > 1 and not typed[0].isalpha():
-            typed = text[signs[0][2] : signs[-1][1]].strip()
+        if not any(map(str.isalpha, typed)):  # a lower end
+            typed = text[signs[0][2] : signs[-1][1] if signs[1:] else None].strip()
         if self._names.find(typed) is not None:
             return InputError(f"write a range with its lower end first, as in 3 < {typed} <= 7")
         return unknown("column", unquoted(typed), self._columns)

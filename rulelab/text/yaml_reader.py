@@ -47,7 +47,10 @@ def read_yaml(content: str | bytes, is_text: Callable[[Keys], bool] = lambda key
             problem += '. Put a glob that starts with * in quotes, as in "*.csv"'
         elif error.problem_mark and "\xa0" in (error.problem_mark.buffer or ""):
             problem += ". The text has no-break spaces, as if pasted from a page: retype them"
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # What was never closed is noticed only further on.
+        is_open = "expected ':'" in problem or "parsing a flow mapping" in problem
+        mark = error.context_mark if is_open else error.problem_mark
+        line = mark.line + 1 if mark else 1
         raise InputError(f"line {line}: {problem}") from error
     except yaml.reader.ReaderError as error:
         raise InputError(f"not UTF-8 text ({error.reason}). Save it as UTF-8") from error

@@ -99,6 +99,8 @@ def test_a_list_of_several_classes_becomes_a_card_for_each(tmp_path):
         ("x > 3\nx > 5", "no list of rules"),
         ("\nrule:\n - x > 3", "line 2: unknown key 'rule'. Did you mean 'rules'"),
         ("rules:\n - x > 3\n - if: x > 5, points: 2", "line 3: .*{if: age > 30, points: 2}"),
+        ("rules:\n - x > 3\n x > 5\n\n - x > 7", "line 3: .*after a dash"),
+        ("- {if: x > 3, points: 2\n\n- x > 5", "line 1: "),
         ('- x > 3\n- "a b" > 5', "line 2: .*single quotes"),
         ("rules: [x > 3]\nscale: [1, 2]", "line 2: `scale` takes one value"),
         ("rules: [x > 3]\n\nlearned: yes", "line 3: `learned`"),

@@ -119,6 +119,7 @@ def test_points_policies_and_cards_are_plain_data_that_reads_back():
     [
         ("LAON > 5", "unknown column 'LAON'. Did you mean 'LOAN'"),
         ("JOB = Sales and 3 < LAON <= 5", "unknown column 'LAON'. Did you mean 'LOAN'"),
+        ("5 < LAON", "unknown column 'LAON'"),
         ("LAON > 5 and JOB = Sales", "unknown column 'LAON'"),
         ("JOB is one of Sales, Slef", "unknown JOB label 'Slef'. Did you mean 'Self'"),
         ("JOB = null", "write: JOB is missing"),
