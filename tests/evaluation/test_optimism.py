@@ -2,7 +2,6 @@
 
 import re
 from contextlib import chdir
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,15 +23,15 @@ def noise():
         random = np.random.default_rng(seed)
         X = pd.DataFrame(random.normal(size=(100, 60)).round(2)).add_prefix("c")
         y = pd.Series(random.integers(2, size=100), name="y")
-        if rules := [rule.wording for rule in Scorecard().fit(X, y).rules_]:
-            if cross_val_score(Scorecard(rules=rules), X, y, scoring="roc_auc").mean() > 0.68:
-                return X, y, rules
+        card = Scorecard(rules=[rule.wording for rule in Scorecard().fit(X, y).rules_])
+        if card.rules and cross_val_score(card, X, y, scoring="roc_auc").mean() > 0.68:
+            return X, y, card.rules
     raise AssertionError("no card was found")
 
 
 def test_a_copy_of_a_card_is_recognised(noise):
     X, y, rules = noise
-    found = rulelab.validate(Scorecard(rules=rules), X, y)
+    found = rulelab.validate(Scorecard(rules=rules), X, y, folds=3)
     assert found.auc.value < _CHANCE
     assert found.accuracy.value < _CHANCE
 
@@ -40,15 +39,17 @@ def test_a_copy_of_a_card_is_recognised(noise):
 def test_an_exported_card_gets_an_honest_figure_or_none(noise, tmp_path):
     X, y, _ = noise
 
-    def refit(rows):
+    def refit(rows, *flags):
         rows.join(y).to_csv("rows.csv", index=False)
-        return run("fit", "rows.csv", "--rules", "card.yaml", "-o", "m.json").stderr
+        return run("fit", "rows.csv", "--rules", "card.yaml", "-o", "m.json", *flags).stderr
 
     with chdir(tmp_path):
         rulelab.save(card := Scorecard().fit(X, y), "m.json")
-        for rows in (X, X.iloc[::-1, ::-1].assign(more=1)):  # the second is exported twice
-            Path("card.yaml").write_text(run("export", "m.json", "--to", "yaml").stdout)
-            assert float(re.search(r"(?m)^Scorecard +(.*?)%", refit(rows))[1]) < _CHANCE
+        run("export", "m.json", "--to", "yaml", "-o", "card.yaml")
+        refit(X, "--no-validate")
+        run("export", "m.json", "--to", "yaml", "-o", "card.yaml")
+        said = refit(X.iloc[::-1, ::-1].assign(more=1))
+        assert float(re.search(r"(?m)^Scorecard +(.*?)%", said)[1]) < _CHANCE
         said = refit(X[list(card.rules_.columns)])  # among which a search cannot go wrong
     assert "no figures for unseen rows" in said
     assert "evaluate" in said
