@@ -144,11 +144,12 @@ def random_model(seed, combiner, names):
     return SavedModel.of(model, algorithm="own", params={}, target="y\nz", reading=reading)
 
 
-def wide_card(seed=0, size=40):
+@cache
+def wide_card(longest=300):
     """12 lines, over 55 bands, some 100 totals, long lists of codes and of words, and two policies,
     one on a column of its own; and rows for it."""
-    random = np.random.default_rng(seed)
-    codes, words = [f"{n:05}" for n in range(600)], [f"a_rather_long_label_{n}" for n in range(600)]
+    random, numbers = np.random.default_rng(0), range(2 * longest)
+    codes, words = [f"{n:05}" for n in numbers], [f"a_rather_long_label_{n}" for n in numbers]
     X = pd.DataFrame({f"x{n}": random.integers(10, size=400).astype(float) for n in range(10)})
     X = X.assign(
         points=X["x0"], zip=random.choice(codes[::7], 400), line_1=random.choice(words[::6], 400)
@@ -162,9 +163,9 @@ def wide_card(seed=0, size=40):
     bodies += [
         [Condition(name, "one of", labels[start : start + size])]
         for name, labels in [("zip", codes), ("line_1", words)]
-        for start, size in [(0, 300), (300, 200), (500, 3)]
+        for start, size in [(0, longest), (longest, longest // 2), (-4, 3)]
     ]
-    bodies += [[Condition("x8", "none of", [*range(3, 300)])]]
+    bodies += [[Condition("x8", "none of", [*range(3, longest)])]]
     bodies += [[Condition("x9", op, 4), Condition("policy", "=", "Yes")] for op in ("<", ">")]
     rules = [Rule(body, "bad", weight=random.choice([-7, -3, -1, 1, 3, 7])) for body in bodies]
     policies = [
@@ -176,7 +177,7 @@ def wide_card(seed=0, size=40):
     model = RuleModel.counted(rules, task, "points", policies=policies)
     reading = Reading(any_case=("zip", "line_1", "policy"))
     model = replace(model, scale=Scale(600, 50, 20))
-    return SavedModel.of(model, algorithm="own", params={}, reading=reading), X[:size]
+    return SavedModel.of(model, algorithm="own", params={}, reading=reading), X[:40]
 
 
 def predicted(saved, rows, *flags):

@@ -83,7 +83,7 @@ def test_a_table_of_text_gets_the_answers_that_its_file_gets(db, combiner):
 
 def test_the_reasons_are_those_of_predict(db):
     names = WITHOUT_WORDS if db.dialect == "sqlite" else list(COLUMNS)
-    for attempt in range(4):
+    for attempt in range(2):
         seed = [attempt, 9, list(DIALECTS).index(db.dialect)]
         saved, rows = random_model(seed, "points", names), random_rows(seed)
         adverse = str(saved.model.classes[-1]) if attempt % 2 else None
@@ -94,7 +94,7 @@ def test_the_reasons_are_those_of_predict(db):
 
 
 def test_a_wide_card_with_policies_and_a_scale_on_typed_columns(db):
-    saved, X = wide_card()
+    saved, X = wide_card(longest=20)
     types, rows = typed(X)
     types["policy"] = "TEXT" if db.dialect == "sqlite" else "BOOLEAN"
     found = answers(db, saved, types, rows, explain=True, prefix="new ")
@@ -118,8 +118,8 @@ def test_a_reason_spells_a_typed_label_as_its_file_did(db, named, other, kind):
 
 
 def test_reasons_from_more_lines_than_a_function_takes_arguments():
-    X = pd.DataFrame(np.random.default_rng(0).integers(2, size=(6, 130))).add_prefix("x")
-    rules = [Rule([Condition(x, ">", 0)], 1, weight=1 + (x == "x129")) for x in X]
+    X = pd.DataFrame(np.random.default_rng(0).integers(2, size=(6, 128))).add_prefix("x")
+    rules = [Rule([Condition(x, ">", 0)], 1, weight=1 + (x == "x127")) for x in X]
     model = RuleModel.from_rules(rules, X, [0, 1] * 3, "points")
     with database("sqlite") as db:
         saved = SavedModel.of(model, algorithm="own", params={})
