@@ -1,8 +1,8 @@
-"""Scorecard: a few rules worth whole points, and a table from their total to a probability."""
+"""Scorecard: lines of bands worth whole points, and a table from their total to a probability."""
 
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,17 +14,15 @@ from rulelab.data.target import Label
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, warn
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.parameters import Cap, Class, Cuts, Directions, Seed
-from rulelab.learners.scorecard.choice import Chooser
-from rulelab.learners.scorecard.points import Calibration, points_tables, whole_points
-from rulelab.learners.scorecard.polish import polished
+from rulelab.learners.parameters import Cap, Class, Cuts, Directions, Rules, Seed
+from rulelab.learners.scorecard.calibration import points_tables
+from rulelab.learners.scorecard.card import fitted_card
+from rulelab.learners.scorecard.directions import clear_direction, named_directions
 from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.search import Budget
-from rulelab.learners.scorecard.settings import SETTINGS
-from rulelab.learners.scorecard.signs import clear_direction, named_directions
-from rulelab.learners.scorecard.wording import conditions, in_order
+from rulelab.learners.scorecard.search import UNLIMITED, Budget
 from rulelab.progress import tracked
 from rulelab.rules.combiners import PointsTable
+from rulelab.rules.given import GivenRule, given_rules
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
@@ -34,28 +32,34 @@ _THREADS = ThreadpoolController()
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Scorecard(RuleLearner):
-    """A few rules, each worth whole points, whose total gives the probability.
+    """Lines of bands, each worth whole points, whose total gives the probability.
 
     Parameters
     ----------
-    max_conditions : the most conditions on a card. Here and in a rule, a range counts as two.
-    max_rules : the most rules on a card. There is one card for two classes, else one for each.
-    max_length : the most conditions in a rule.
+    max_lines : the most lines on a card, each a column or a set of columns. There is one card for
+        two classes, else one for each.
+    rules : a list of rules to fit the points of, in place of a search. Each is a text, or a mapping
+        with `if` and either fixed `points` or the class to `predict` whatever the total.
+    grow : whether to search for further lines around those rules.
+    max_conditions : the most conditions on a card. A range counts as two.
+    max_rules : the most rules on a card: bands whose points are not 0.
+    max_length : the most columns in a line.
     monotonic : by column, 1 if the card's probability may only rise with it, -1 if only fall, or
         0 for either. "auto", and a column left out, follow a clear trend; None sets no direction.
     max_cuts : the most thresholds tried on a numeric column; "auto" is 32 to 255, by the rows.
     search_rows : a larger table is searched on a sample of this many rows; None never samples.
     positive : of two classes, the one that the card scores; by default the rarer.
-    random_state : seeds the teacher, and the sample that a large table is searched on.
+    random_state : seeds the sample that a large table is searched on.
     """
 
     follows_positive = True
+    former_defaults: ClassVar[dict[str, object]] = {"max_lines": None, "rules": None, "grow": False}
 
     max_lines: Cap = 12
-    rules: Any = None
+    rules: Rules = None
     grow: bool = False
-    max_conditions: Cap = 20
-    max_rules: Cap = 10
+    max_conditions: Cap = None
+    max_rules: Cap = None
     max_length: Cap = 3
     monotonic: Directions = "auto"
     max_cuts: Cuts = "auto"
@@ -80,27 +84,34 @@ class Scorecard(RuleLearner):
         if len(task.target.classes) == 1:
             certain = PointsTable(task.target.labels[0], 0, (1.0,))
             return RuleModel.counted([], task, "points", tables=[certain])
-        chooser = self._chooser(task, len(targets))
+        given, sample, cards = given_rules(self.rules, task), self._sample(task), []
         with _THREADS.limit(limits=1):  # more gain no time here, and round their sums differently
-            cards = [self._card(task, t, chooser, named) for t in tracked(targets, "card")]
+            for target in tracked(targets, "card"):
+                y, label = (sample.task.y == target).astype(np.float32), task.target.labels[target]
+                directions = self._directions(sample, y, label, named, task)
+                own = _on_card(given, label, len(task.target.classes))
+                cards.append(fitted_card(sample, y, label, own, directions, named, self._budget()))
         rules, curves = [rule for own, _ in cards for rule in own], [curve for _, curve in cards]
         prior = Tally(task).prior
-        mass = chooser.sample.weights * chooser.sample.stands_for
+        mass = sample.weights * sample.stands_for
         tables = points_tables(curves, prior[targets], mass)
-        weights, evidence = task.weights, chooser.sample.weights.mean()
+        weights, evidence = task.weights, sample.weights.mean()
         if not rules and weights is not None and (weights.mean() >= 2 or evidence < 1 / 2):
             warn(
                 "Scorecard takes weights as relative, so a heavy row is no more evidence. If they "
                 "count cases, pass --count in place of --weight, or in Python repeat the rows"
             )
-        return RuleModel.counted(rules, task, "points", default=prior, tables=tables)
+        policies = [Rule(r.conditions, r.predict) for r in given if r.predict is not None]
+        return RuleModel.counted(
+            rules, task, "points", default=prior, tables=tables, policies=policies
+        )
 
     def settled_positive(self, task: Task) -> Label | None:
         """The class that the directions are about, if any are given, checked as `fit` checks it."""
         if not isinstance(self.monotonic, dict):
             return None
         task = Task.of(task.X, task.target.series)
-        (target,), sample = self._targets(task), self._chooser(task, 1).sample
+        (target,), sample = self._targets(task), self._sample(task)
         is_own, label = (sample.task.y == target).astype(np.float32), task.target.labels[target]
         self._directions(sample, is_own, label, named_directions(self.monotonic, task), task)
         return label
@@ -117,28 +128,16 @@ class Scorecard(RuleLearner):
             )
         return task.target.to_learn(None)
 
-    def _chooser(self, task: Task, cards: int) -> Chooser:
+    def _sample(self, task: Task) -> Sample:
         rng = np.random.default_rng(self.random_state)
-        length = min(filter(None, [self.max_length, self.max_conditions, SETTINGS.longest]))
-        budget = Budget(self.max_rules or np.inf, self.max_conditions or np.inf, length)
-        return Chooser(Sample.of(task, self.search_rows, self.max_cuts, rng), cards, budget, rng)
+        return Sample.of(task, self.search_rows, self.max_cuts, rng)
 
-    def _card(
-        self, task: Task, target: int, chooser: Chooser, named: dict[str, int]
-    ) -> tuple[list[Rule], Calibration]:
-        sample, label = chooser.sample, task.target.labels[target]
-        y = (sample.task.y == target).astype(np.float32)
-        card, targets = chooser.rules(y, self._directions(sample, y, label, named, task))
-        card = polished(card, sample.task, task, task.y == target)
-        points = whole_points(card.fit, card.objective)
-        points_of = {body: int(p) for body, p in zip(card.bodies, points, strict=True) if p}
-        directed = [name for name, direction in named.items() if direction]
-        rules = [
-            Rule(conditions(card.binned, b, task.table, directed), label, weight=points_of[b])
-            for b in in_order(card.binned, points_of)
-        ]
-        totals = (points @ card.fit.design[1:]).astype(int)[card.patterns.of_row[: len(y)]]
-        return rules, Calibration.of(label, points, totals, sample.as_whole(targets, y))
+    def _budget(self) -> Budget | None:
+        """None if there is to be no search."""
+        if self.rules is not None and not self.grow:
+            return None
+        caps = self.max_lines, self.max_rules, self.max_conditions, self.max_length
+        return Budget(*(min(cap or UNLIMITED, UNLIMITED) for cap in caps))
 
     def _directions(
         self, sample: Sample, y: np.ndarray, label: Label, named: dict[str, int], whole: Task
@@ -168,3 +167,12 @@ class Scorecard(RuleLearner):
         if self.positive is None:
             return np.ptp(task.target.counts) > task.n_rows**0.5
         return renumbered(self.positive, task.target.classes)[1]
+
+
+def _on_card(given: list[GivenRule], label: Label, classes: int) -> list[GivenRule]:
+    """Of two classes, points for one are points against the other."""
+    return [
+        rule if rule.card in (None, label) else rule._replace(points=rule.points and -rule.points)
+        for rule in given
+        if rule.predict is None and (rule.card in (None, label) or classes == 2)
+    ]

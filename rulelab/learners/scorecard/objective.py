@@ -37,12 +37,9 @@ class Objective:
 
     @classmethod
     def of(
-        cls, loss: Loss, target: np.ndarray, mass: np.ndarray, ridge: float = SETTINGS.ridge
+        cls, loss: Loss, target: np.ndarray, mass: np.ndarray, ridge: float = SETTINGS.ridges[0]
     ) -> Self:
         return cls(loss, target, mass, ridge, loss.constant(target, mass))
-
-    def for_search(self) -> Self:
-        return self.of(self.loss, *self.loss.for_search(self.target, self.mass), self.ridge)
 
     def pooled(self, groups: np.ndarray, size: int = 0) -> "Objective":
         """The same loss with one row for each group, for scores that its rows share."""

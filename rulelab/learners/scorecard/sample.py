@@ -9,7 +9,7 @@ from rulelab.data.order import row_order, with_canonical_columns
 from rulelab.data.task import Task
 from rulelab.engine.binned import BinnedTable
 from rulelab.engine.binning import MaxCuts, by_round_numbers
-from rulelab.learners.scorecard.losses import LOSSES, Loss, class_weighted
+from rulelab.learners.scorecard.losses import LOSSES, Loss
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.statistics.variance import variance
@@ -47,12 +47,9 @@ class Sample(NamedTuple):
     def loss(self) -> Loss:
         return LOSSES[self.task.target.loss]
 
-    def as_whole(self, targets: np.ndarray, y: np.ndarray) -> Objective:
-        """A loss for the class that `y` marks, with the classes weighing what they do in the whole
-        table."""
-        own, rest = (self.weights * side for side in (y, 1 - y))
-        factors = (side @ self.stands_for / side.sum() if side.any() else 1 for side in (own, rest))
-        return Objective.of(self.loss, *class_weighted(targets, self.weights, *factors))
+    def as_whole(self, y: np.ndarray) -> Objective:
+        """The loss with the strata weighing what they do in the whole table."""
+        return Objective.of(self.loss, y, self.weights * self.stands_for)
 
 
 def _draw(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:

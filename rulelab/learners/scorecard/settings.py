@@ -5,37 +5,57 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class CardSettings:
-    """One setting serves every table. A loss or a penalty is in nats."""
+    """One setting serves every table. A loss or a penalty is in nats, and a share of the loss is
+    one of the empty card's."""
 
-    # -- What a condition must save
-    #: This share of the loss, beside its description length: on a large table every trifle
-    #: is significant.
-    least_share: float = 0.0003
-    #: This share more for each further column in a rule. Pairs that merely pack two effects into
-    #: one rule are chosen by chance, so they differ from one sample to the next.
-    joint_share: float = 0.003
-    #: But no more than this, as a saving this large is seldom chance.
-    joint_most: float = 8.0
-    #: The shares hold up to this budget of conditions. A larger one lowers them in proportion.
-    tight_budget: int = 20
-    #: A condition that holds for more of the rows is padding. Its other side is still on offer.
-    widest: float = 0.9
+    # -- What a step must save
+    #: This share of the loss: on a large table every trifle is significant.
+    least_share: float = 0.0002
+    #: And a little less than Akaike's one nat, since the ridge holds its weight down.
+    step: float = 0.4
+    #: More for a cut that no direction constrains, as chance has twice the ways to make one.
+    free_cut: float = 1.0
+    #: More for labels: this much of the nats that it takes to list them.
+    listing: float = 0.25
+    #: On a table whose loss is this small, the ridge halves what chance saves, and so those three.
+    small_loss: float = 50
+    #: A line pays this, and this share, for each column after its first. Weaker interactions
+    #: differ from one sample to the next, and cost a reader more than they tell.
+    joint: float = 12.0
+    joint_share: float = 0.0015
+    #: And each of its steps this, having been chosen among many more.
+    joint_step: float = 2.0
+    #: Standard deviations by which the steps that were not taken must together exceed noise, for
+    #: a card to go on from the steps that pay their whole description length to weaker ones.
+    evidence: float = 1.0
+    #: They may then add a line for so much of that excess, in chi-squares.
+    excess_a_line: float = 2.0
+    #: They also join if a step that was taken saves less than so many times its penalty, since
+    #: effects of that size seldom come without smaller ones.
+    close: float = 3
 
     # -- The search
-    #: Keeps the weight of a rule without exceptions finite.
-    ridge: float = 0.2
-    #: Rounds of adding and revising rules. The second clears away the single tests that only
-    #: stood in for a sharp rule.
-    sweeps: int = 2
-    #: A new rule is grown from this many of the card's heaviest tests, since strong effects are
-    #: the ones that interact.
-    seeds: int = 4
-    #: The most conditions in a rule, if nothing else limits it.
-    longest: int = 32
-    #: New rules tried before growth stops: a rule's gain is only an estimate until the refit.
-    tries: int = 3
+    #: Each step's weight has a normal prior of this precision: weak for the steps that are beyond
+    #: doubt, and strong once weaker ones join them.
+    ridges: tuple[float, float] = (0.5, 2.0)
+    #: The most steps in a line, so that it can be read.
+    steps_in_line: int = 7
+    #: The budget is passed by so many lines or conditions and then pruned, since a line is worth
+    #: more than its first step shows.
+    overshoot: int = 4
+    #: The first round adds no more steps: far from the fit, the loss is not quadratic.
+    first_steps: int = 8
+    #: A round that saves less than this share of the loss is the last.
+    settled: float = 0.02
+    #: Interactions that are tried in a round, and the rounds that try any.
+    interactions: int = 6
+    promise: float = 6
+    interaction_rounds: int = 3
+    #: Labels are ordered by their mean, with so many rows of the overall mean added. Rare ones
+    #: then fall in the middle, with the labels that training never saw.
+    label_prior: float = 20
     #: `max_cuts="auto"`: a cut for so many rows, within these bounds. More would fit noise.
-    rows_per_cut: int = 16
+    rows_per_cut: int = 64
     cuts: tuple[int, int] = (32, 255)
 
     # -- monotonic="auto"
@@ -44,40 +64,19 @@ class CardSettings:
     #: What the trend leaves may be this share of it, beyond noise, and still be no U-shape.
     off_trend: float = 0.05
 
-    # -- The teacher
-    #: Beyond this many rows the labels say enough.
-    taught_rows: int = 10_000
-    #: A card that beats it at this multiple of its penalty is kept: the teacher blurs sharp rules.
-    handicap: float = 1.5
-    #: The work of one fit, which its cards share: synthetic rows, trees, and columns for each card.
-    synthetic: int = 3000
-    trees: int = 80
-    columns: int = 32
-    #: The chance that a cell of a synthetic row comes from a second row of its class.
-    mixing: float = 0.3
-    #: Each tree leaves out one of this many folds, and answers for it.
-    folds: int = 5
-    #: The regression sees this many of a column's values and, so that it can bend, a Gaussian
-    #: kernel about this many real rows.
-    values: int = 32
-    landmarks: int = 100
-    #: The ridges of those two parts. The first grows with the root of the number of columns.
-    linear_ridge: float = 24
-    kernel_ridge: float = 0.3
-    #: A real row's own label is this much of its target. The teacher alone is too smooth, and the
-    #: labels alone flatter the card that was fitted to them.
-    own_label: float = 0.3
-
-    # -- Points and wording
-    #: No rule's points have more than one digit.
+    # -- Points and probabilities
+    #: No band's points have more than one digit, unless they were given.
     most_points: int = 9
+    #: The heaviest band may be cut off at this many times less than its weight, so that one
+    #: outlier does not round all the rest to 0.
+    clip: float = 2.5
     #: Finer points must save this share of the loss, and more decimals this share.
     points_slack: float = 0.0003
     decimals_slack: float = 0.001
     #: Rounding may move the sum of the rows' probabilities by this share of the rarer class.
     decimals_bias: float = 0.01
-    #: A better wording may cost this much, as when it gives a few missing values other points.
-    wording_slack: float = 1.0
+    #: What choosing a step takes from the loss by chance alone, beyond what its ridge gives back.
+    optimism: float = 1.5
 
 
 SETTINGS = CardSettings()

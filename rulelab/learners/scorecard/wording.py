@@ -1,80 +1,81 @@
-"""Of the ways to say the same thing, the one that reads best."""
+"""A card's steps as rules: one for each band that has points."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
+from itertools import groupby
 
 import numpy as np
 
 from rulelab.data.table import Numeric, Table
-from rulelab.engine.binned import (
-    ABOVE,
-    AT_MOST,
-    EQUAL,
-    KNOWN,
-    MOST_LISTED,
-    NOMINAL,
-    BinnedTable,
-    offered_by,
-)
-from rulelab.learners.scorecard.penalties import Body
-from rulelab.learners.scorecard.settings import SETTINGS
+from rulelab.engine.binned import MEMBER, NOMINAL, NUMERIC
+from rulelab.learners.scorecard.axes import Axis
+from rulelab.learners.scorecard.search import Steps
 from rulelab.rules.condition import Condition
 
-
-def other_side(binned: BinnedTable, body: Body, table: Table) -> Body | None:
-    """For a single test, its opposite if that reads better: `is missing`, the 1 of a 0/1 column,
-    or else the fewer rows, so that the ordinary case gets no points."""
-    index, kind, *_ = binned.tests.item(body[0])
-    column, opposite = binned.columns[index], binned.opposite(body[0])
-    if kind == KNOWN:
-        opposite = offered_by(binned.spans["missing"].item(index), False)
-    is_sided = kind in (AT_MOST, ABOVE, KNOWN) or (kind == EQUAL and column.size == 2)
-    if len(body) > 1 or not is_sided or opposite is None:
-        return None
-    own, other = (binned.holds(side)[: table.n_rows].mean() for side in (body, (opposite,)))
-    if kind == KNOWN or _is_flag(table, column.name):
-        return (opposite,) if kind != ABOVE and other <= SETTINGS.widest else None
-    return (opposite,) if (other, kind == ABOVE) < (own, True) else None
+Body = tuple[Condition, ...]
+Band = tuple[list[int], int]  # some places of an axis, and their points
 
 
-def conditions(
-    binned: BinnedTable, body: Body, table: Table, directed: Iterable[str]
-) -> tuple[Condition, ...]:
-    """The body in the user's terms. A `directed` 0/1 column keeps its `>`, since `= 1` would stop
-    holding as the column rose to 2."""
-    said: dict[str, list[Condition]] = {}
-    for test in sorted(body, key=binned.column_of):
-        condition = binned.condition(_positive(binned, test))
-        name, op = condition.column, condition.op
-        if op in (">", "<=") and name not in directed and _is_flag(table, name):
-            condition = Condition(name, "=", float(op == ">"))
-        said.setdefault(name, []).append(condition)
-    for name, own in said.items():
-        if len(own) == 2 and (ends := {c.op: c.values for c in own}).keys() == {">", "<="}:
-            said[name] = [Condition(name, "in", ends[">"] + ends["<="])]
-    return tuple(condition for own in said.values() for condition in own)
+def banded(
+    card: Steps, points: np.ndarray, table: Table, directed: Collection[str], adds_up: bool
+) -> Iterator[tuple[Body, int]]:
+    """Each band that has `points`, with the line that moves the total most first. Given rules are
+    left out. With `adds_up` a cut is one rule, on top of those before it: that says the same in
+    fewer conditions, since a range names two cuts."""
+    grid, by_axis, lines = card.grid, dict[int, np.ndarray](), dict[int, set[int]]()
+    for term in np.argsort(card.nesting.sum(axis=1), kind="stable"):  # the outer first
+        at, low, stop = grid.stretch(card.terms[term])
+        if (column := grid.axes[at].column).name:
+            by_axis.setdefault(at, np.zeros(column.size + 2, int))[low:stop] = points[term]
+            lines.setdefault(grid.steps["line"][card.terms[term]], set()).add(at)
+
+    def rank(axes: list[int]) -> tuple[int, float, int]:
+        totals = sum(by_axis[at][grid.axes[at].places] for at in axes)
+        return len(grid.axes[axes[0]].context), -round(float(np.var(totals)), 9), axes[0]
+
+    def said(at: int, places: list[int]) -> Condition:
+        return _condition(grid.axes[at], places, table, directed)
+
+    for at in (at for axes in sorted(map(sorted, lines.values()), key=rank) for at in axes):
+        axis = grid.axes[at]
+        context = [said(other, [*range(low, stop)]) for other, low, stop in axis.context]
+        *known, missing, _ = by_axis[at].tolist()
+        has_cuts = adds_up and axis.column.kind == NUMERIC
+        bands = _cuts(known) if has_cuts else _bands(known, axis.column.kind == NOMINAL)
+        for places, own in [*bands, ([len(known)], missing)]:
+            if own:
+                yield (*context, said(at, places)), own
 
 
-def in_order(binned: BinnedTable, points: dict[Body, int]) -> list[Body]:
-    """A column's rules together and rising, the columns with the most points first, and then the
-    rules on several columns."""
-    groups: dict[tuple[int, ...], list[Body]] = {}
-    for body in sorted(points):
-        groups.setdefault(tuple(sorted(set(map(binned.column_of, body)))), []).append(body)
-    for columns, group in groups.items():
-        if binned.kinds[columns[0]] == NOMINAL:
-            group.sort(key=lambda body: -points[body])
-    order = sorted(groups, key=lambda g: (len(g) > 1, -sum(abs(points[b]) for b in groups[g]), g))
-    return [body for columns in order for body in groups[columns]]
+def _bands(points: list[int], are_labels: bool) -> list[Band]:
+    """Numbers rising, or labels by their points. Neighbours with the same points are one band."""
+    order = sorted(range(len(points)), key=lambda place: -points[place] * are_labels)
+    return [([*places], own) for own, places in groupby(order, points.__getitem__)]
 
 
-def _positive(binned: BinnedTable, test: int) -> int:
-    """The values that are in, rather than those that are out, if they are few enough."""
-    index = binned.column_of(test)
-    if (passing := binned.values_of(test)) is None:
-        return test
-    seen = np.isin(np.arange(len(passing)), binned.columns[index].codes)
-    listed = binned.spans["first"][index] + np.flatnonzero(passing & seen)
-    return binned.listing(listed) if 0 < len(listed) <= MOST_LISTED else test
+def _cuts(points: list[int]) -> list[Band]:
+    """What each cut adds, going outward from a band of 0."""
+    size, zero = len(points), int(np.abs(points).argmin())
+    below = [([*range(at + 1)], points[at] - points[at + 1]) for at in range(zero)]
+    above = [([*range(at, size)], points[at] - points[at - 1]) for at in range(zero + 1, size)]
+    return [*below, ([*range(size)], points[zero]), *above]
+
+
+def _condition(axis: Axis, places: list[int], table: Table, directed: Collection[str]) -> Condition:
+    """A `directed` 0/1 column keeps its `>`, since `= 1` would stop holding as it rose to 2."""
+    column, low, high = axis.column, places[0], places[-1]
+    if column.kind == MEMBER:
+        return Condition(column.name, *column.reading(0, False))
+    if low == column.size or len(places) == column.size:
+        return Condition(column.name, "is missing" if low == column.size else "is known")
+    if column.kind == NOMINAL:
+        labels = tuple(column.reading(code, False)[1] for code in sorted(axis.order[places]))
+        return Condition(column.name, *(("one of", labels) if labels[1:] else ("=", labels[0])))
+    if column.size == 2 and column.name not in directed and _is_flag(table, column.name):
+        return Condition(column.name, "=", float(low))
+    if low and high + 1 < column.size:
+        ends = (column.reading(place, False)[1] for place in (low - 1, high))
+        return Condition(column.name, "in", tuple(ends))
+    return Condition(column.name, *column.reading(low - 1 if low else high, low > 0))
 
 
 def _is_flag(table: Table, name: str) -> bool:

@@ -1,54 +1,25 @@
-"""The sign that a rule's points must have: that of its own rows, and that of each direction.
+"""Which way a card's total may move as a column rises.
 
-If every rule with `x > c` has the sign of x's direction, and every rule with `x <= c` the other
-one, then each rule's points move that way as x rises, whatever the other columns hold. So does
+If every step above a cut has the sign of its column's direction, and every step below one has the
+other, then each moves that way as the column rises, whatever the other columns hold. So does
 their total.
 """
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from rulelab.data.table import Numeric, Table
 from rulelab.data.task import Task
-from rulelab.engine.binned import ABOVE, AT_MOST, NUMERIC, BinnedColumn, BinnedTable
+from rulelab.engine.binned import NUMERIC, BinnedColumn
 from rulelab.errors import InputError, unknown
 from rulelab.learners.parameters import Directions
-from rulelab.learners.scorecard.penalties import Body
 from rulelab.learners.scorecard.settings import SETTINGS
-
-
-@dataclass(frozen=True)
-class Signs:
-    """`residuals` are for the real rows, which come first. `directions` say, for each column, which
-    way the total may move as it rises: 1, -1, or 0 for either."""
-
-    binned: BinnedTable
-    residuals: np.ndarray
-    directions: np.ndarray
-    _known: dict[Body, int] = field(default_factory=dict)
-
-    def of(self, body: Body) -> int:
-        """That of the rule's own mean less that of all rows; 0 if a direction forbids it."""
-        if body not in self._known:
-            own = sign_of(self.residuals, self.binned.holds(body)[: len(self.residuals)])
-            self._known[body] = own * (self.demanded(body) <= {own})
-        return self._known[body]
-
-    def demanded(self, body: Body) -> set[int]:
-        """The signs that the directions ask for."""
-        sides, tests = {ABOVE: 1, AT_MOST: -1}, map(self.binned.tests.item, body)
-        return {self.directions.item(c) * sides.get(kind, 0) for c, kind, *_ in tests} - {0}
-
-
-def residuals_of(y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """Each row's target less the mean, times its weight."""
-    return (y - np.average(y.astype(float), weights=weights)) * (1 if weights is None else weights)
-
-
-def sign_of(residuals: np.ndarray, covered: np.ndarray) -> int:
-    """0 for rows at the mean, to within rounding."""
-    return int(np.sign(round(residuals @ covered / np.abs(residuals).max(initial=1e-300), 4)))
+from rulelab.learners.scorecard.wording import Body
+from rulelab.rules.condition import Condition
+from rulelab.rules.rule import Rule
 
 
 def named_directions(monotonic: Directions, task: Task) -> dict[str, int]:
@@ -92,3 +63,25 @@ def clear_direction(column: BinnedColumn, y: np.ndarray, weights: np.ndarray) ->
         if trend > SETTINGS.least_trend and rest <= noise + SETTINGS.off_trend * trend:
             return direction
     return 0
+
+
+def constraints(bodies: Sequence[Body], named: Mapping[str, int], table: Table) -> np.ndarray:
+    """For rules of any form: rows whose products with their points must not be negative. Rules
+    that ask the same of the other columns must keep a column's direction among themselves."""
+    found = [np.zeros((0, len(bodies)))]
+    for name, direction in named.items():
+        groups = defaultdict[frozenset[Condition], list[int]](list)
+        for at, body in enumerate(bodies):
+            if direction and any(test.column == name for test in body):
+                groups[frozenset(test for test in body if test.column != name)].append(at)
+        for group in groups.values():
+            own = [Rule(tuple(t for t in bodies[at] if t.column == name), "") for at in group]
+            column = Numeric(np.empty(0), table.schema[name])
+            cuts = [column.to_number(v) for r in own for test in r.conditions for v in test.values]
+            cells = np.unique([np.nextafter(cuts, way) for way in (-np.inf, cuts, np.inf)])
+            rising = Table({name: Numeric(cells, column.kind)}, len(cells))
+            holds = np.zeros((len(cells), len(bodies)))
+            holds[:, group] = np.transpose([rule.covers(rising) for rule in own])
+            found.append(direction * np.diff(holds, axis=0))
+    rows = np.concatenate(found)
+    return rows[rows.any(axis=1)]

@@ -1,0 +1,136 @@
+"""What a line can be cut along: a column whose bins are in order, perhaps within a context.
+
+A step is a stretch of an axis's bins that gets points on top of the stretch around it. Labels are
+put in the order of their means, so that they are cut as numbers are.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from rulelab.engine.binned import MEMBER, MOST_LISTED, NOMINAL, BinnedColumn
+from rulelab.learners.scorecard.settings import SETTINGS
+from rulelab.learners.scorecard.sweep import STEP
+
+
+class Stretch(NamedTuple):
+    """The bins from `low` up to `stop` of the axis at the place `axis`."""
+
+    axis: int
+    low: int
+    stop: int
+
+
+class Axis(NamedTuple):
+    """`places` has each row's bin: one of the column's, in the `order` of their codes; then that of
+    missing values; and last that of the rows outside the `context`. `steps` are STEP records."""
+
+    column: BinnedColumn
+    order: np.ndarray
+    direction: int
+    places: np.ndarray
+    steps: np.ndarray
+    context: tuple[Stretch, ...] = ()
+
+    def sign(self, low: int, stop: int) -> int:
+        """The one that its direction demands of these bins' points, or 0."""
+        size = self.column.size
+        return self.direction * ((0 < low < size) - (stop < size))
+
+    def opposite(self, stretch: Stretch) -> Stretch | None:
+        """The other known values, if they are one stretch."""
+        (axis, low, stop), size = stretch, self.column.size
+        if stop - low == size:
+            return None if self.column.kind == MEMBER else Stretch(axis, size, size + 1)
+        if low == 0:
+            return Stretch(axis, stop, size)
+        return Stretch(axis, 0, low) if stop >= size else None
+
+
+def plain_axis(
+    column: BinnedColumn, direction: int, residuals: np.ndarray, weights: np.ndarray
+) -> Axis:
+    """Its steps lead away from the median bin, so the ordinary case has no points. Nor has a
+    missing value, unless it takes a step of its own. `residuals` are weighted."""
+    size, order = column.size, np.arange(column.size)
+    places = np.minimum(column.codes.astype(np.uint32), size)  # -1 wraps to the top
+    rows = np.bincount(places, weights, size + 1)
+    if column.kind == NOMINAL:
+        means = np.bincount(places, residuals, size + 1) / (rows + SETTINGS.label_prior)
+        order = np.argsort(means[:size].round(9), kind="stable")
+        places = np.append(np.argsort(order), size).astype(np.uint32)[places]
+        rows[:size] = rows[order]
+    below, own = rows.cumsum(), np.arange(size + 1)
+    median = int(below.searchsorted(below[size - 1] / 2))
+    low, stop = np.where(own < median, 0, own), np.where(own < median, own + 1, size)
+    stop[size] += 1
+    is_offered = own == 0 if column.kind == MEMBER else own != median
+    low, stop = low[is_offered], stop[is_offered]
+    if column.kind == NOMINAL:  # a label may also stand out from its neighbours in the order
+        low, stop = np.append(low, own[1:-2]), np.append(stop, own[2:-1])
+    steps = _steps(column, direction, low, stop, below)
+    return Axis(column, order, direction, places, steps)
+
+
+def axis_within(
+    axes: list[Axis], context: tuple[Stretch, ...], axis: Axis, weights: np.ndarray
+) -> Axis | None:
+    """The axis for the rows of a context, unless directions leave its points no sign."""
+    signs = {axes[at].sign(low, stop) for at, low, stop in context} - {0}
+    if len(signs) > 1:
+        return None
+    size = axis.column.size
+    places = np.where(inside(axes, context), axis.places, np.uint32(size + 1))
+    cuts = np.arange(1, size)
+    last = (0, 1) if axis.column.kind == MEMBER else (size, size + 1)
+    low, stop = np.r_[0 * cuts, cuts, last[0]], np.r_[cuts, 0 * cuts + size, last[1]]
+    below = np.bincount(places, weights, size + 2).cumsum()
+    steps = _steps(axis.column, axis.direction, low, stop, below)
+    for sign in signs:
+        steps = steps[steps["sign"] != -sign]
+        steps["sign"] = sign
+    steps["penalty"] += SETTINGS.joint_step
+    steps["conditions"] += sum(_conditions(axes[at].column, *ends) for at, *ends in context)
+    return axis._replace(places=places, steps=steps, context=context)
+
+
+def given_axis(holds: np.ndarray, conditions: int) -> Axis:
+    """A rule that a person gave, as one step that is never given up."""
+    column = BinnedColumn("", MEMBER, holds.astype(np.int8) - 1, 1, lambda *_: ("", ""))
+    steps = np.zeros(1, STEP)
+    steps["stop"], steps["conditions"], steps["penalty"] = 1, conditions, -1e9
+    return Axis(column, np.arange(1), 0, (~holds).astype(np.uint32), steps)
+
+
+def inside(axes: list[Axis], stretches: tuple[Stretch, ...]) -> np.ndarray:
+    """Whether each row is in all of them."""
+    # The places are unsigned, so one below `low` wraps to the top.
+    holds = [axes[at].places - np.uint32(low) < stop - low for at, low, stop in stretches]
+    return np.logical_and.reduce(holds)
+
+
+def _steps(
+    column: BinnedColumn, direction: int, low: np.ndarray, stop: np.ndarray, below: np.ndarray
+) -> np.ndarray:
+    """Those of the stretches that have rows. `below` adds up the bins' rows."""
+    steps, size = np.zeros(len(low), STEP), column.size
+    is_cut, shares = stop <= size, np.append(0, below) / below[-1]
+    steps["low"], steps["stop"], share = low, stop, shares[stop] - shares[low]
+    steps["conditions"] = _conditions(column, low, stop)
+    if column.kind == NOMINAL:
+        listed = stop - low
+        naming = gammaln(size + 1) - gammaln(listed + 1) - gammaln(size - listed + 1) - np.log(2)
+        steps["naming"] = is_cut * naming.clip(0)
+        steps["penalty"] = SETTINGS.listing * steps["naming"]
+    elif column.kind != MEMBER:
+        steps["sign"] = is_cut * np.where(low, direction, -direction)
+        steps["naming"] = is_cut * np.log(max(size - 1, 1))
+        steps["penalty"] = is_cut * SETTINGS.free_cut * (size > 2 and not direction)
+    return steps[(share > 0) & (share < 1)]
+
+
+def _conditions(column: BinnedColumn, low: np.ndarray | int, stop: np.ndarray | int) -> np.ndarray:
+    """A list is one condition for every four labels."""
+    is_list = (column.kind == NOMINAL) & (np.subtract(stop, low) < column.size)
+    return np.where(is_list, -(np.subtract(low, stop) // MOST_LISTED), 1)

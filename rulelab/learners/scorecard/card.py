@@ -1,0 +1,87 @@
+"""One class's card, from the rows and any given rules to its rules with their points."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from rulelab.data.target import Label
+from rulelab.engine.binned import MEMBER
+from rulelab.learners.scorecard.axes import Axis, given_axis, plain_axis
+from rulelab.learners.scorecard.calibration import Calibration
+from rulelab.learners.scorecard.directions import constraints
+from rulelab.learners.scorecard.grid import Line
+from rulelab.learners.scorecard.objective import Objective
+from rulelab.learners.scorecard.points import Levels, whole_points
+from rulelab.learners.scorecard.sample import Sample
+from rulelab.learners.scorecard.search import UNLIMITED, Budget, Steps, search
+from rulelab.learners.scorecard.settings import SETTINGS
+from rulelab.learners.scorecard.wording import banded
+from rulelab.rules.given import GivenRule
+from rulelab.rules.rule import Rule
+
+
+def fitted_card(
+    sample: Sample,
+    y: np.ndarray,
+    label: Label,
+    given: Sequence[GivenRule],
+    directions: np.ndarray,
+    named: Mapping[str, int],
+    budget: Budget | None,
+) -> tuple[list[Rule], Calibration]:
+    """`directions` are by column, and those that were `named` bind the given rules too. Without a
+    `budget` there is no search."""
+    rows, table = sample.as_whole(y), sample.task.table
+    plain = _plain_lines(sample, y, directions) if budget else []
+    given_lines, places = _given_lines(sample, given)
+    if not plain and not given:
+        return [], Calibration.of(label, np.zeros(0, int), np.zeros(len(y), int), rows, 0)
+    found = search(plain, given_lines, Objective.of(sample.loss, y, sample.weights), budget)
+    first = sum(len(axis.steps) for line in plain for axis in line.axes)
+    bands = [found.terms.index(first + place) for place in places]
+    rounded = _levels(found, bands, given, constraints([r.conditions for r in given], named, table))
+    points = whole_points(rounded, SETTINGS.points_slack * found.fit.loss)
+    rules = [
+        Rule(r.conditions, label, weight=points[at]) for r, at in zip(given, bands, strict=True)
+    ]
+    directed = [name for name, direction in named.items() if direction]
+    adds_up = budget is not None and budget.conditions < UNLIMITED
+    worded = banded(found, points, table, directed, adds_up)
+    rules += [Rule(body, label, weight=own) for body, own in worded]
+    steps = np.linalg.solve(found.nesting, points).round().astype(np.float32)
+    totals = (steps @ found.fit.design[1:]).astype(int)
+    optimism = SETTINGS.optimism * np.count_nonzero(steps * np.isnan(rounded.fixed))
+    worths = np.array([rule.weight for rule in rules], int)
+    return rules, Calibration.of(label, worths, totals, rows, optimism)
+
+
+def _plain_lines(sample: Sample, y: np.ndarray, directions: np.ndarray) -> list[Line]:
+    """One for each column. Each member of a set is a column of its own."""
+    residuals, lines = (y - np.average(y, weights=sample.weights)) * sample.weights, []
+    for at, column in enumerate(sample.binned.columns):
+        axis = plain_axis(column, directions.item(at), residuals, sample.weights)
+        lines.append(Line(frozenset([at if column.kind == MEMBER else column.name]), (axis,)))
+    return lines
+
+
+def _given_lines(sample: Sample, given: Sequence[GivenRule]) -> tuple[list[Line], np.ndarray]:
+    """With the place of each rule among their steps."""
+    axes: dict[frozenset[str | int], dict[int, Axis]] = {}
+    for at, rule in enumerate(given):
+        holds = Rule(rule.conditions, "").covers(sample.task.table)
+        axis = given_axis(holds, sum(len(test.parts) for test in rule.conditions))
+        axes.setdefault(frozenset(test.column for test in rule.conditions), {})[at] = axis
+    lines = [Line(columns, tuple(own.values())) for columns, own in axes.items()]
+    return lines, np.argsort([at for own in axes.values() for at in own])
+
+
+def _levels(found: Steps, bands: list[int], given: Sequence[GivenRule], kept: np.ndarray) -> Levels:
+    """The `given` rules are the `bands` at these places, and have `kept` for their constraints."""
+    grid, terms, objective, fit = found
+    curvature = objective.curvature(fit.design, objective.derivatives(fit.scores)[1])
+    curvature = curvature[1:, 1:] - np.outer(curvature[0, 1:], curvature[0, 1:]) / curvature[0, 0]
+    to_steps, fixed = np.linalg.inv(found.nesting).round(), np.full(len(terms), np.nan)
+    fixed[bands] = [np.nan if rule.points is None else rule.points for rule in given]
+    signed = grid.steps["sign"][terms, None] * to_steps
+    bounds = np.vstack([signed[signed.any(axis=1)], kept @ np.eye(len(terms))[bands]])
+    return Levels(found.nesting @ fit.weights[1:], to_steps.T @ curvature @ to_steps, fixed, bounds)

@@ -1,0 +1,158 @@
+"""Adding, swapping and dropping steps within a budget, on the quadratic loss of a `Sweep`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulelab.engine.kernel import kernel, record, step
+from rulelab.learners.scorecard.sweep import Sweep, sweep_in, sweep_out
+
+#: A line's steps on offer are those from `first` to `stop`. `key` numbers its set of columns, which
+#: rival lines may share until one is pruned. `taken` counts its terms.
+LINE = record(first="i8", stop="i8", key="i8", taken="i8", penalty="f8")
+# Nats within which two cards are as good as each other.
+_SAME = 0.1
+
+
+class Limits(NamedTuple):
+    """The most lines, steps and conditions on a card, and steps in a line."""
+
+    lines: int
+    steps: int
+    conditions: int
+    in_line: int
+
+
+class Offers(NamedTuple):
+    """The LINEs; and for each step the sign that its weight needs, what it must save, which is
+    infinite while it is barred, and scratch for what it would save beyond that."""
+
+    lines: np.ndarray
+    signs: np.ndarray
+    penalties: np.ndarray
+    gains: np.ndarray
+
+
+@kernel
+def improve(sweep: Sweep, offers: Offers, limits: Limits, dropped: np.ndarray) -> None:
+    """Drop these terms, highest place first. Then add the best step while one pays, and let each
+    term give way to a better one, until nothing changes."""
+    leaving, turn, calm = len(dropped), 0, 0
+    for _ in range(20 * len(sweep.terms)):
+        new, old = -1, dropped[leaving - 1] if leaving else _weakest(sweep, offers)
+        if leaving:
+            leaving -= 1
+        elif not old:
+            turn = turn % sweep.size[0] if calm else 0
+            new = _best(sweep, offers, limits, turn)
+            old, calm, turn = turn * (new >= 0), calm + 1, turn + 1
+            if new >= 0:
+                calm = 1 if old else 0
+            elif calm > sweep.size[0]:
+                return
+        if old:
+            offers.penalties[sweep.terms[old]] = np.inf  # so that the search cannot cycle
+            sweep_out(sweep, old)
+        if new >= 0:
+            sweep_in(sweep, new)
+
+
+@step
+def _weakest(sweep: Sweep, offers: Offers) -> int:
+    """The term that most goes against its sign or, if none does, least pays; or else 0."""
+    weakest, least = 0, 0.0
+    for term in range(1, sweep.size[0]):
+        worth = _worth(sweep, offers, term)
+        if sweep.weights[term] * offers.signs[sweep.terms[term]] < 0:
+            worth = -1e9 - abs(worth)
+        if worth < least:
+            weakest, least = term, worth
+    return weakest
+
+
+@step
+def _worth(sweep: Sweep, offers: Offers, term: int) -> float:
+    """What a term saves beyond its penalty, by Wald's statistic."""
+    saved = sweep.weights[term] ** 2 / (2 * sweep.inverse[term, term])
+    return saved - offers.penalties[sweep.terms[term]]
+
+
+@step
+def _best(sweep: Sweep, offers: Offers, limits: Limits, old: int) -> int:
+    """The step that pays most in the place of the term `old`, or with 0 beside all; or -1."""
+    steps, lines = sweep.steps, offers.lines
+    taken, conditions = _count(sweep, lines, old)
+    if sweep.size[0] - (old > 0) > limits.steps:
+        return -1
+    _gains(sweep, offers, old)
+    best, most = -1, 0.0
+    if old:
+        most = _worth(sweep, offers, old) + _SAME - _entry(lines, steps[sweep.terms[old]].line)
+    for at in range(len(lines)):
+        line = lines[at]
+        if line.taken >= limits.in_line or (taken >= limits.lines and not line.taken):
+            continue
+        entry = _entry(lines, at)
+        for new in range(line.first, line.stop):
+            gain = offers.gains[np.uint64(new)] - entry
+            if gain > most:
+                price = steps[new].conditions
+                if not old and limits.conditions < 1 << 30:
+                    gain /= price
+                if (
+                    gain > most
+                    and conditions + price <= limits.conditions
+                    and _fits(sweep, new, old)
+                ):
+                    best, most = new, gain
+    return best
+
+
+@step
+def _gains(sweep: Sweep, offers: Offers, old: int) -> None:
+    """What each step saves beyond its penalty, once the term `old` has left."""
+    slopes, precision = sweep.slopes[old], 1 / sweep.inverse[old, old] if old else 0.0
+    shift, ridge = sweep.weights[old] * precision, sweep.ridge
+    gradients, curvatures = sweep.gradients, sweep.curvatures
+    for at in range(len(slopes)):
+        gradient = gradients[at] + shift * slopes[at]
+        curvature = curvatures[at] + precision * slopes[at] * slopes[at]
+        gain = gradient * gradient / (2 * (curvature if curvature > ridge else ridge))
+        offers.gains[at] = (
+            -np.inf if gradient * offers.signs[at] < 0 else gain - offers.penalties[at]
+        )
+
+
+@step
+def _count(sweep: Sweep, lines: np.ndarray, old: int) -> tuple[int, int]:
+    """The card's lines and conditions without the term `old`, with each line's `taken` set."""
+    for at in range(len(lines)):
+        lines[at].taken = 0
+    taken = conditions = 0
+    for term in range(1, sweep.size[0]):
+        if term != old:
+            own = sweep.steps[sweep.terms[term]]
+            taken += lines[own.line].taken == 0
+            lines[own.line].taken += 1
+            conditions += own.conditions
+    return taken, conditions
+
+
+@step
+def _entry(lines: np.ndarray, at: int) -> float:
+    """A line's first step pays half of its penalty, as others may follow. Pruning asks for all."""
+    return 0.0 if lines[at].taken else lines[at].penalty / 2
+
+
+@step
+def _fits(sweep: Sweep, new: int, old: int) -> bool:
+    """Whether a step lies apart from each term of its axis, within it or around it, so that every
+    term makes one band."""
+    own = sweep.steps[new]
+    for term in range(1, sweep.size[0]):
+        other = sweep.steps[sweep.terms[term]]
+        is_crossing = (own.low < other.stop) & (other.low < own.stop)
+        is_crossing &= np.int64(own.low - other.low) * (own.stop - other.stop) > 0
+        if sweep.terms[term] == new or (is_crossing and term != old):
+            return False
+    return True
