@@ -65,10 +65,11 @@ class GivenCard:
         unused = dict.fromkeys(self._names, "was left out: see above")
         unused |= dict.fromkeys(split_names(dropped, self._names), "is under --drop")
         unused |= {role.source: f"is the {name} column" for name, role in task.roles.items()}
-        task, vouched = task.typed(), self.file.origin.labels if self.file.origin else {}
+        task, origin = task.typed(), self.file.origin
+        vouched, shared = (origin.labels, origin.shared) if origin else (None, None)
         with blaming(self.file.path):
             rules = given_rules(self.file.entries, task, self.file.places, unused, vouched)
-        for doubt in doubts(rules, task.table):
+        for doubt in doubts(rules, task.table, shared):
             warn(f"{self.file.path}: {doubt}")
         return rules
 

@@ -9,6 +9,7 @@ class Origin(BaseModel):
     """The algorithm `by`, with these `settings`, `chose` some columns from `among` others.
 
     `labels` are those that the exported rules named, which are no typos if other rows lack them.
+    `shared` are the thresholds at which their bands met.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
@@ -18,3 +19,4 @@ class Origin(BaseModel):
     chose: tuple[str, ...]
     among: tuple[str, ...]
     labels: dict[str, tuple[str, ...]] = {}
+    shared: dict[str, tuple[str, ...]] = {}

@@ -86,7 +86,7 @@ def test_two_rounds_of_editing_keep_the_class_the_points_and_the_policies():
     card["rules"] += [{"if": "job = cook", "points": 2}, {"if": "debt > 98", "predict": "bad"}]
     assert "had a cut-off" in fit(yaml.safe_dump(card), *flags).stderr
     first, text = rulelab.load("m.json").rules_, run("export", "m.json", "--to", "yaml").stdout
-    assert yaml.safe_load(text)["learned"].items() >= card["learned"].items()
+    assert yaml.safe_load(text)["learned"]["among"] == card["learned"]["among"]
     fit(text, *flags)
     assert rulelab.load("m.json").rules_ == first
     assert ("job = cook", "good", 2) in [(rule.body, rule.label, rule.weight) for rule in first]

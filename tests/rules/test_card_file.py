@@ -130,3 +130,12 @@ def test_bands_that_no_longer_meet_are_named(entries, doubt):
     found = [*doubts(given_rules(entries, task), task.table)]
     assert len(found) == bool(doubt)
     assert all(each.startswith("rule 2: ") and doubt in each for each in found)
+
+
+def test_an_exported_lines_own_bands_of_0_points_are_no_gaps(tmp_path):
+    bands = [Condition("x", "<=", 1), *(Condition("x", "in", ends) for ends in [(3, 6), (6, 8)])]
+    text, task = yaml_of(saved([Rule([band], "bad", weight=1) for band in bands])), Task.of(X, Y)
+    for old, new, gaps in [("", "", 0), ("3 < x", "4 < x", 0), ("6 < x", "7 < x", 1)]:
+        file = read(text.replace(old, new), tmp_path)
+        rules = given_rules(file.entries, task)
+        assert len([*doubts(rules, task.table, file.origin.shared)]) == gaps

@@ -15,6 +15,7 @@ from rulelab.data.task import Task
 from rulelab.data.values.codes import is_named_as_code
 from rulelab.data.values.labels import as_text, meaning
 from rulelab.errors import InputError
+from rulelab.rules.doubts import shared_thresholds
 from rulelab.rules.given import GivenRule, as_checked, given_rules
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
@@ -57,7 +58,8 @@ def yaml_of(saved: SavedModel) -> str:
         parts += ["", _comment(_LAST_FIT), f"last_fit: {_flow(last_fit)}"]
     if origin := _origin(saved, given):
         parts += ["", _comment(_LEARNED), "learned:"]
-        record = origin.model_dump() | {"labels": _labels(model, rows)}
+        shared = shared_thresholds([rule for rule, _ in rows])
+        record = origin.model_dump() | {"labels": _labels(model, rows), "shared": shared}
         parts += [f"  {key}: {_flow(value)}" for key, value in record.items() if value]
     return "\n".join(parts).replace("\n\n\n", "\n\n") + "\n"
 
