@@ -132,7 +132,7 @@ def validation_of(
 
 
 def _given(learner: RuleLearner) -> list[object]:
-    return learner.rules or [] if isinstance(learner, Scorecard) else []
+    return [*(learner.rules or ())] if isinstance(learner, Scorecard) else []
 
 
 def _task(

@@ -29,7 +29,7 @@ def doubts(
 
 def shared_thresholds(given: Sequence[GivenRule]) -> Thresholds:
     """By column, those at which one band ends and another starts, on each card that has them."""
-    both, lone = defaultdict(list), set()
+    both, lone = defaultdict[str, list[str]](list), set()
     for name, rules in _lines(given):
         parts = [part for rule in rules for test in rule.conditions for part in test.parts]
         floors, ceilings = (
