@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import rulelab
 from rulelab.data.order import row_order
 from rulelab.data.task import Task
 from rulelab.learners.registry import LEARNERS, learner_class
-from rulelab.learners.scorecard.teacher import Teacher
+from rulelab.learners.scorecard.losses import Logistic
+from tests.learners.planted import tangled
 from tests.tables import mixed_table, numeric_table, seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.errors.RulelabWarning")
@@ -39,15 +40,26 @@ def test_no_learner_heeds_the_order_of_the_rows(name):
     np.testing.assert_allclose(first.predict_proba(X), second.predict_proba(X), atol=1e-9)
 
 
-@pytest.mark.parametrize("settings", [{}, {"search_rows": 150}])
+@pytest.mark.parametrize("params", [{}, {"search_rows": 150}])
 @pytest.mark.parametrize("roles", [(), (WEIGHTS, GROUPS)], ids=["plain", "roles"])
-def test_a_card_is_the_same(settings, roles):
-    card = rulelab.Scorecard(**settings).fit(X, Y, *roles).rules_
-    other = rulelab.Scorecard(**settings).fit(
-        X.iloc[ROWS, ::-1], Y[ROWS], *(r[ROWS] for r in roles)
-    )
-    assert len(card) > 2
+def test_a_card_is_the_same(params, roles):
+    card = rulelab.Scorecard(**params).fit(X, Y, *roles).rules_
+    other = rulelab.Scorecard(**params).fit(X.iloc[ROWS, ::-1], Y[ROWS], *(r[ROWS] for r in roles))
+    assert len(card) > 1
     assert str(card) == str(other.rules_)
+
+
+@settings(max_examples=15)
+@given(seeds)
+def test_and_so_is_a_card_with_lines_on_several_columns(seed):
+    (X, y), rng = tangled(seed, 2000), np.random.default_rng(seed)
+    rows, names = rng.permutation(len(y)), dict(zip(X, rng.permutation(list("pqrs")), strict=True))
+    other = X.iloc[:, rng.permutation(4)].rename(columns=names)
+    first, second = (
+        rulelab.Scorecard().fit(X, y),
+        rulelab.Scorecard().fit(other.take(rows), y[rows]),
+    )
+    assert np.array_equal(first.predict_proba(X), second.predict_proba(other))
 
 
 def test_whatever_the_columns_names_and_units():
@@ -74,16 +86,17 @@ def test_so_are_the_figures_on_unseen_rows():
     assert first.figures == second.figures
 
 
+@pytest.mark.parametrize("conditions", [None, 6])
 @pytest.mark.parametrize("rows", [800, 900, 1000])
-def test_a_card_does_not_turn_on_how_a_processor_rounds(monkeypatch, rows):
-    # Of a column's four labels, "one of" two and "none of" the other two are an exact tie.
+def test_a_card_does_not_turn_on_how_a_processor_rounds(monkeypatch, rows, conditions):
     X, y = (part[:rows] for part in rulelab.load_dataset("german"))
-    soft_labels, rng = Teacher.soft_labels, np.random.default_rng(0)
+    exact, rng = Logistic.gradient_hessian, np.random.default_rng(0)
 
     def blurred(*arguments):
-        exact = soft_labels(*arguments)
-        return exact._replace(means=exact.means * rng.normal(1, 1e-6, len(exact.means)))
+        return [
+            (own * rng.normal(1, 1e-6, len(own))).astype(own.dtype) for own in exact(*arguments)
+        ]
 
-    monkeypatch.setattr(Teacher, "soft_labels", blurred)
-    cards = {str(rulelab.Scorecard(max_conditions=6).fit(X, y).rules_) for _ in range(6)}
+    monkeypatch.setattr(Logistic, "gradient_hessian", blurred)
+    cards = {str(rulelab.Scorecard(max_conditions=conditions).fit(X, y).rules_) for _ in range(6)}
     assert len(cards) == 1

@@ -11,27 +11,22 @@ from sklearn.metrics import roc_auc_score
 
 import rulelab
 from rulelab import Scorecard
-from rulelab.data.task import Task
+from rulelab.learners.scorecard.calibration import printed_chances
 from rulelab.learners.scorecard.losses import Logistic
 from rulelab.learners.scorecard.objective import Objective
-from rulelab.learners.scorecard.points import printed_chances, whole_points
-from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.teacher import Teacher
-from tests.learners.planted import planted_table
+from tests.learners.planted import planted_table, said, weak_signals
 from tests.rules.by_hand import by_hand
 
 pytestmark = pytest.mark.filterwarnings("ignore:Scorecard found no rule")
 
 
+def cuts(model):
+    """Whichever side has the points, and whether in one line or two."""
+    return {(c.column, v) for rule in model.rules_ for c in rule.conditions for v in c.values}
+
+
 def bodies(model):
     return {frozenset(map(str, rule.conditions)) for rule in model.rules_}
-
-
-def weak_signals(rows, seed):
-    rng = np.random.default_rng(seed)
-    X = pd.DataFrame(rng.normal(size=(rows, 12))).add_prefix("x")
-    chance = expit(0.4 * X.sum(axis=1) - 1)
-    return X, rng.random(rows) < chance, chance
 
 
 @pytest.mark.parametrize("name", ["hepatitis", "wine", "german"])
@@ -55,10 +50,17 @@ def test_two_planted_rules_are_found_and_little_else(noise):
     assert len(model.rules_) <= (3 if noise else 2)
 
 
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_sharp_threshold_is_one_cut_at_its_round_number(noise):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((600, 3)) * 100, columns=list("abc"))
+    assert list(said(Scorecard().fit(X, (X["a"] > 40) ^ (rng.random(600) < noise)))) == ["a <= 40"]
+
+
 def test_round_thresholds_are_recovered():
     X = pd.DataFrame(np.random.default_rng(0).random((600, 3)) * 100, columns=list("abc"))
     model = Scorecard().fit(X, (X["a"] > 40) & (X["b"] <= 65))
-    assert bodies(model) == {frozenset({"a > 40", "b <= 65"})}
+    assert cuts(model) == {("a", 40), ("b", 65)}
 
 
 def test_noise_gets_next_to_no_rules():
@@ -93,7 +95,9 @@ def test_sets_and_dates():
     X = pd.DataFrame({"tags": [set(rng.choice(list("abcde"), 2)) for _ in range(600)]})
     X["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(20, size=600), unit="D")
     y = X["tags"].map(lambda tags: "b" in tags) & (X["day"] > "2024-01-10")
-    assert bodies(Scorecard().fit(X, y)) == {frozenset({"tags contains b", "day > 2024-01-10"})}
+    model = Scorecard().fit(X, y)
+    assert cuts(model) == {("tags", "b"), ("day", "2024-01-10")}
+    assert (model.predict(X) == y).all()
 
 
 @pytest.mark.parametrize("searched", [3_000, 12_000])
@@ -123,18 +127,6 @@ def test_weights_set_the_probabilities_and_rules_still_count_rows(rows):
     assert [rule.rows for rule in card.rules_] == card.rules_.covers(X).sum(axis=0).tolist()
 
 
-@pytest.mark.parametrize("copies", [1, 5])
-def test_the_teacher_has_not_seen_the_label_it_answers_for(copies):
-    X, y, _ = weak_signals(400, 0)
-    rng = np.random.default_rng(0)
-    y = rng.permutation(y).astype(int)
-    groups = None if copies == 1 else np.arange(len(y)).repeat(copies)
-    X, y = X.loc[X.index.repeat(copies)], y.repeat(copies)
-    teacher = Teacher(Sample.of(Task.of(X, y, groups=groups), None, 32, rng), 300, rng)
-    chances = teacher.soft_labels(y.astype(np.float32), trees=50).means
-    assert roc_auc_score(y, chances[: len(y)]) < 0.6
-
-
 def test_logistic_regression_equals_scikit_learns():
     X, y, _ = weak_signals(300, 0)
     design = np.vstack([np.ones(len(y)), X.to_numpy().T])
@@ -142,13 +134,6 @@ def test_logistic_regression_equals_scikit_learns():
     weights = Objective.of(Logistic(), y * 1.0, mass, ridge=2.0).fit(design).weights
     theirs = LogisticRegression(C=0.5).fit(X, y, sample_weight=mass)
     assert weights == pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=0.02)
-
-
-def test_points_are_the_smallest_that_keep_the_proportions():
-    design = np.vstack([np.ones(500), np.random.default_rng(0).integers(2, size=(3, 500))])
-    weights = np.array([0, 0.8, -1.6, 2.4])
-    logistic = Objective.of(Logistic(), expit(weights @ design), np.ones(500), ridge=0.1)
-    assert whole_points(logistic.at(design, weights), logistic).tolist() == [1, -2, 3]
 
 
 @given(st.floats(-40, 10), st.floats(0, 8), st.integers(1, 150))
@@ -170,11 +155,12 @@ def test_weights_that_leave_no_evidence_give_an_empty_card_and_say_why():
 
 def test_copies_of_one_customer_are_one_customers_evidence():
     X, y, _ = weak_signals(100, 0)
-    y = np.random.default_rng(0).permutation(y).repeat(20)
-    X = X.loc[X.index.repeat(20)]
-    assert len(Scorecard().fit(X, y, groups=range(len(y))).rules_) >= 8
-    assert len(Scorecard().fit(X, y).rules_) <= 2
-    assert len(Scorecard().fit(X, y, groups=X.index).rules_) <= 2
+    y = np.random.default_rng(0).permutation(y)
+    once = said(Scorecard().fit(X, y))
+    X, y = X.loc[X.index.repeat(20)], y.repeat(20)
+    assert len(Scorecard().fit(X, y, groups=range(len(y))).rules_) >= len(once) + 8
+    assert said(Scorecard().fit(X, y)) == once
+    assert said(Scorecard().fit(X, y, groups=X.index)) == once
 
 
 def test_a_few_large_groups_leave_the_evidence_of_columns_that_vary_within_them():

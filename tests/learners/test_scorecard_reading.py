@@ -1,6 +1,8 @@
-"""What makes a card one that a person would sign: its budget, signs, directions and wording."""
+"""What makes a card one that a person would sign: its budget, bands, directions and wording."""
 
-from itertools import combinations, product
+from collections import defaultdict
+from itertools import product
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -12,44 +14,27 @@ from hypothesis import strategies as st
 import rulelab
 from rulelab import InputError, Scorecard
 from rulelab.cli import main
-from rulelab.data.task import Task
-from rulelab.learners.scorecard.choice import Chooser
-from rulelab.learners.scorecard.polish import polished
-from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.search import Budget
+from tests.learners.planted import chance, labelled, said, tangled
+from tests.tables import seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore:Scorecard found no rule", "ignore:the card is for")
 
-
-def tangled(seed, rows=400):
-    """Bumps, steps and interactions, so that an unconstrained card would rise and fall."""
-    rng = np.random.default_rng(seed)
-    X = pd.DataFrame({"a": rng.integers(12, size=rows), "b": rng.normal(size=rows).round(1)})
-    X["flag"] = (X["b"] + rng.normal(size=rows) > 0) * 1
-    X["kind"] = rng.choice(list("uvwxyz"), rows)
-    odds = rng.normal(size=12)[X["a"]] + X["b"] * rng.normal(size=6)[pd.factorize(X["kind"])[0]]
-    odds += rng.normal(size=2) @ [X["flag"], X["b"] * (X["a"] > 5)]
-    return X.mask(rng.random(X.shape) < 0.08), rng.logistic(size=rows) < 2 * odds
+WRITTEN = [
+    *["b <= -1", "b > 0", "flag = 1", "a <= 2", "4 < a <= 7", "a > 7", "a > 9", "a is missing"],
+    *["kind = u and b > 0.5", "kind = u and b <= -0.5", "a > 5 and flag > 0"],
+]
 
 
-def chance(card, X):
-    model = card.rules_
-    return model.probabilities(X)[:, model.classes.index(model.tables[0].label)]
-
-
-def said(card):
-    return {rule.body: rule.weight for rule in card.rules_}
-
-
-def labelled(rate):
-    return np.random.default_rng(1).random(len(rate)) < rate  # not the seed of the columns
-
-
-@settings(max_examples=25)
-@given(st.integers(0, 10**6), st.lists(st.sampled_from([-1, 0, 1]), min_size=3, max_size=3))
-def test_directions_hold_for_every_possible_row(seed, ways):
+@settings(max_examples=15)
+@given(seeds, st.lists(st.sampled_from([-1, 0, 1]), min_size=3, max_size=3))
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"max_conditions": 12}, {"rules": WRITTEN}, {"rules": WRITTEN[3:], "grow": True}],
+    ids=["bands", "cuts", "given", "grown"],
+)
+def test_directions_hold_for_every_possible_row(more, seed, ways):
     directions = dict(zip(["a", "b", "flag"], ways, strict=True))
-    card = Scorecard(monotonic=directions).fit(*tangled(seed))
+    card = Scorecard(monotonic=directions, positive=True, **more).fit(*tangled(seed, 1000))
     # A row on each side of every bound, and a missing one, stand for all rows that there can be.
     axes = []
     for name in directions:
@@ -64,21 +49,60 @@ def test_directions_hold_for_every_possible_row(seed, ways):
         assert (way * np.diff(np.delete(chances, -1, place), axis=place) >= 0).all()
 
 
-@settings(max_examples=25)
-@given(st.integers(0, 10**6), st.integers(1, 12), st.integers(1, 8), st.booleans())
-def test_a_card_keeps_to_its_budget_its_rows_signs_and_its_bands(seed, conditions, rules, is_big):
-    X, y = tangled(seed)
-    rows = 150 if is_big else None
-    model = Scorecard(max_conditions=conditions, max_rules=rules, search_rows=rows).fit(X, y).rules_
-    assert len(model) <= rules
-    assert sum(1 + (c.op == "in") for rule in model for c in rule.conditions) <= conditions
+def by_columns(model):
+    lines = defaultdict(list)
     for rule in model:
-        assert rule.weight * (rule.correct / rule.rows - np.mean(y == rule.label)) > 0
-    columns = [tuple(c.column for c in rule.conditions) for rule in model]
-    assert columns == sorted(columns, key=lambda own: (len(own) > 1, columns.index(own)))
-    lists = [r.conditions[0] for r, own in zip(model, columns, strict=True) if own == ("kind",)]
-    assert all(condition.op not in ("!=", "none of") for condition in lists)
-    assert all(set(one.values).isdisjoint(two.values) for one, two in combinations(lists, 2))
+        lines[frozenset(condition.column for condition in rule.conditions)].append(rule)
+    return lines
+
+
+def length(condition):
+    """A range counts as two conditions, and a list as one for every four labels."""
+    return 2 if condition.op == "in" else max(1, ceil(len(condition.values) / 4))
+
+
+def caps(most):
+    return st.none() | st.integers(1, most)
+
+
+@settings(max_examples=30)
+@given(seeds, caps(6), caps(12), caps(3), st.sampled_from([None, 300]))
+def test_a_card_keeps_to_its_budget_in_bands_that_do_not_overlap(seed, lines, rules, long, rows):
+    X, y = tangled(seed, 2000)
+    card = Scorecard(max_lines=lines, max_rules=rules, max_length=long, search_rows=rows).fit(X, y)
+    model, found = card.rules_, by_columns(card.rules_)
+    assert 0 < len(model) <= (rules or np.inf)
+    assert len(found) <= (lines or np.inf)
+    assert max(map(len, found)) <= (long or np.inf)
+    assert {abs(rule.weight) for rule in model} <= {*range(1, 10)}
+    assert all(c.op not in ("!=", "none of") for rule in model for c in rule.conditions)
+    assert [rule for own in found.values() for rule in own] == list(model)
+    assert list(found) == sorted(found, key=lambda columns: len(columns) > 1)
+    covers = dict(zip(model, model.covers(X).T, strict=True))
+    for own in found.values():
+        assert sum(covers[rule].astype(int) for rule in own).max() == 1
+
+
+@settings(max_examples=30)
+@given(seeds, st.integers(1, 25), caps(12), caps(6))
+def test_and_to_its_conditions_in_cuts_that_add_up(seed, conditions, rules, lines):
+    card = Scorecard(max_conditions=conditions, max_rules=rules, max_lines=lines)
+    model = card.fit(*tangled(seed, 2000)).rules_
+    assert 0 < sum(length(c) for rule in model for c in rule.conditions) <= conditions
+    assert len(model) <= (rules or np.inf)
+    assert len(by_columns(model)) <= (lines or np.inf)
+    assert all(c.op != "in" for rule in model for c in rule.conditions)
+
+
+@pytest.mark.parametrize("name", ["german", "car", "chess", "cmc"])
+def test_real_tables_keep_to_each_budget(name):
+    X, y = rulelab.load_dataset(name)
+    y = y == y.mode()[0]
+    for most in (3, 8, 20):
+        assert len(by_columns(Scorecard(max_lines=most).fit(X, y).rules_)) <= most
+        assert len(Scorecard(max_rules=most).fit(X, y).rules_) <= most
+        model = Scorecard(max_conditions=most).fit(X, y).rules_
+        assert sum(length(c) for rule in model for c in rule.conditions) <= most
 
 
 def test_a_direction_against_the_data_leaves_the_column_out():
@@ -129,12 +153,13 @@ def test_each_kind_of_condition_is_worded_for_a_reader(rows):
     X["debt"] = np.where(rng.random(rows) < 0.2, np.nan, rng.integers(100, size=rows))
     parts = [X["debt"].isna(), X["job"].isin(list("bdg")), X["owner"], X["age"].between(3, 5)]
     y = rng.logistic(size=rows) < np.dot([2, 2, -2, 2], parts) - 2
-    card = Scorecard(max_rules=4).fit(X, y)
+    card = Scorecard().fit(X, y)
     assert {body: np.sign(points) for body, points in said(card).items()} == {
         "debt is missing": 1,
         "job is one of b, d, g": 1,
-        "owner = 1": -1,
-        "2 < age <= 5": 1,
+        "owner = 0": 1,  # the commoner side has no points
+        "age <= 2": -1,  # nor has the band of the median
+        "age > 5": -1,
     }
 
 
@@ -145,41 +170,35 @@ def test_missing_values_are_named_and_never_hidden_behind_a_cut():
     assert list(said(Scorecard().fit(debt.to_frame("debt"), y))) == ["debt > 94", "debt is missing"]
 
 
+def test_a_band_away_from_the_median_is_a_range():
+    X = pd.DataFrame({"age": np.arange(3000) % 10})
+    y = labelled(np.where(X["age"].between(6, 7), 0.5, 0.1))
+    assert list(said(Scorecard().fit(X, y))) == ["5 < age <= 7"]
+
+
 def test_a_second_condition_is_for_an_interaction_and_not_for_a_sum():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.integers(2, size=(12_000, 4)), columns=list("abcd"))
     y = rng.logistic(size=len(X)) < X["a"] + X["b"] + 2 * X["c"] * X["d"] - 2.5
-    assert set(said(Scorecard().fit(X, y))) == {"a = 1", "b = 1", "c = 1 and d = 1"}
+    model = Scorecard().fit(X, y).rules_
+    assert sorted("".join(sorted(c.column for c in r.conditions)) for r in model) == [
+        "a",
+        "b",
+        "cd",
+    ]
 
 
 def test_within_a_rule_the_values_that_are_in_are_named():
     rng = np.random.default_rng(0)
-    X = pd.DataFrame({"job": rng.choice(list("abcd"), 2000), "x": rng.integers(2, size=2000)})
-    y = (X["job"] != "a") & (X["x"] == 1)
-    assert list(said(Scorecard().fit(X, y))) == ["x = 1 and job is one of b, c, d"]
-
-
-def test_a_better_wording_never_makes_a_condition_hold_for_nearly_all():
-    X = pd.DataFrame({"f": (np.arange(5000) % 50 > 0) * 1})
-    assert list(said(Scorecard().fit(X, labelled(0.6 - 0.5 * X["f"])))) == ["f = 0"]
+    X = pd.DataFrame({"job": rng.choice(list("abcd"), 6000), "x": rng.integers(2, size=6000)})
+    y = labelled(0.1 + 0.5 * ((X["job"] != "a") & (X["x"] == 1)))
+    (rule,) = Scorecard().fit(X, y).rules_
+    assert set(map(str, rule.conditions)) == {"x = 1", "job is one of b, c, d"}
 
 
 def test_a_condition_and_its_opposite_are_one_rule():
     X = pd.DataFrame({"f": (np.arange(600) % 3 == 0) * 1})
     assert list(said(Scorecard().fit(X, X["f"]))) == ["f = 1"]
-
-
-def test_a_sign_that_only_the_sample_supports_is_dropped():
-    X = pd.DataFrame({"f": np.arange(2000) % 2})
-    is_sampled = np.arange(2000) < 400
-    y = labelled(np.where(X["f"] == is_sampled, 0.7, 0.3))
-    whole = Task.of(X, y)
-    rng = np.random.default_rng(0)
-    sample = Sample.of(whole.subset(is_sampled), None, 32, rng)
-    chooser = Chooser(sample, 1, Budget(10, 20, 3), rng)
-    card, _ = chooser.rules(y[is_sampled].astype(np.float32), np.zeros(1, int))
-    assert len(polished(card, sample.task, sample.task, y[is_sampled]).bodies) == 1
-    assert polished(card, sample.task, whole, y).bodies == ()
 
 
 def test_a_run_keeps_directions_about_one_class_in_every_fold(tmp_path):
