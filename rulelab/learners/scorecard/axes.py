@@ -41,7 +41,7 @@ class Axis(NamedTuple):
     def opposite(self, stretch: Stretch) -> Stretch | None:
         """The other known values, if they are one stretch."""
         (axis, low, stop), size = stretch, self.column.size
-        if stop - low == size:
+        if (low, stop) == (0, size):
             return None if self.column.kind == MEMBER else Stretch(axis, size, size + 1)
         if low == 0:
             return Stretch(axis, stop, size)
