@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from rulelab.data.ranks import first_equal, ranks
 from rulelab.data.table import Nominal, Numeric, Table
 from rulelab.data.values.identifiers import names_cases
 from rulelab.errors import InputError, listing
@@ -77,10 +78,14 @@ def by_likeness(
 ) -> Cases | None:
     """By copies, or by the numbers that are as good as a name, `dropped` ones included: whichever
     makes fewer cases."""
-    found = []
-    first, is_copy = first_alike(table, answers)
-    copied = np.bincount(answers, is_copy) >= _LEAST_COPIED * np.bincount(answers).clip(1)
-    if is_copy.sum() >= _FEWEST_COPIES and copied.any():
+
+    def are_many(rows: np.ndarray) -> bool:
+        copied = np.bincount(answers, rows) >= _LEAST_COPIED * np.bincount(answers).clip(1)
+        return rows.sum() >= _FEWEST_COPIES and copied.any()
+
+    found, first = [], first_equal(table)
+    is_repeat = first != np.arange(table.n_rows)
+    if are_many(is_repeat) and are_many(is_copy := copies(table, first, answers)):
         found.append(Cases(COPIES, np.where(is_copy, first, np.arange(table.n_rows))))
     columns = table.without(keep).columns | (dropped.columns if dropped else {})
     private = {
@@ -98,28 +103,27 @@ def by_likeness(
     return found[np.argmin(sizes)] if found else None
 
 
-def first_alike(table: Table, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each row: the first row with the same values, and whether it seems a copy of that.
+def copies(table: Table, first: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Which rows seem a copy of the `first` that has the same values.
 
     Separate cases coincide too, where columns have few values. Repeats are taken for copies
     when their values are rare, when there are over twice as many as chance gives, and when they
     disagree on the outcome, which `answers` number, less than a quarter as often as any two
     rows do.
     """
-    rows = np.arange(table.n_rows)
-    pattern, expected = np.zeros(len(rows), dtype=np.int64), np.full(len(rows), float(len(rows)))
-    for name in reversed(table.columns):  # in canonical order, the finest first
-        codes = pd.factorize(table.keys(name), use_na_sentinel=False)[0]
-        expected *= np.bincount(codes)[codes] / len(rows)
-        pattern = pd.factorize(pattern * len(rows) + codes)[0]
-        if pattern.max() == rows[-1]:
-            return rows, np.zeros(len(rows), dtype=bool)
-    first = np.unique(pattern, return_index=True)[1][pattern]
+    is_repeat = first != np.arange(table.n_rows)
+    if not is_repeat.any():
+        return is_repeat
+    expected = np.full(table.n_rows, float(table.n_rows))
+    for name, column in reversed(table.columns.items()):
+        codes = column.codes if isinstance(column, Nominal) else ranks(table.keys(name))
+        codes = codes.astype(np.intp) + 1
+        expected *= (np.bincount(codes) / table.n_rows)[codes]
     is_rare = expected < _COMMON
-    twins = (np.bincount(pattern)[pattern] - 1)[is_rare].sum()
-    seen, by_chance = disagreements(pattern, answers, is_rare)
+    twins = (np.bincount(first)[first] - 1) @ is_rare
+    seen, by_chance = disagreements(first, answers, is_rare)
     are_copies = twins > 2 * expected[is_rare].sum() and seen < by_chance / 4
-    return first, is_rare & (first != rows) & are_copies
+    return is_rare & is_repeat & are_copies
 
 
 def disagreements(
@@ -128,9 +132,9 @@ def disagreements(
     """How many rows of `among` differ in their answer from one drawn from their group, and how
     many would if groups said nothing of answers."""
     groups, shares = groups[among], np.bincount(answers) / len(answers)
-    alike = pd.factorize(groups * len(shares) + answers[among])[0]
+    pairs, alike = np.unique(groups * len(shares) + answers[among], return_counts=True)
     sizes = np.bincount(groups)
-    seen = (1 - np.bincount(alike)[alike] / sizes[groups]).sum()
+    seen = len(groups) - (alike**2 / sizes[pairs // len(shares)]).sum()
     return seen, (len(groups) - np.count_nonzero(sizes)) * float(1 - shares @ shares)
 
 
@@ -146,10 +150,14 @@ def _groups(values: np.ndarray) -> np.ndarray:
 
 def _tells_cases_apart(codes: np.ndarray, answers: np.ndarray) -> bool:
     """Whether there are many values, and the rows of each mostly have one outcome."""
-    if codes.max() + 1 < max(_FEWEST_VALUES, len(codes) ** 0.5) or np.mean(codes >= 0) < 1 / 2:
+    if not _are_many_values(codes.max() + 1, len(codes)) or np.mean(codes >= 0) < 1 / 2:
         return False
     is_spread = np.bincount(codes[codes >= 0]).max() <= _MOST_SHARED * len(codes)
     return is_spread and share_their_outcome(codes, answers)
+
+
+def _are_many_values(distinct: int, rows: int) -> bool:
+    return distinct >= max(_FEWEST_VALUES, rows**0.5)
 
 
 def _disagreement(codes: np.ndarray, answers: np.ndarray) -> float:
@@ -172,13 +180,14 @@ def _is_private(numbers: np.ndarray, answers: np.ndarray) -> bool:
     """Whether each number has its own outcome, and the next has another, as with an income that
     stands in each of a person's rows. Where a number merely predicts well, the next agrees."""
     ordered = np.sort(numbers[~np.isnan(numbers)])
-    if not len(ordered) or np.count_nonzero(ordered[1:] == ordered[:-1]) < len(ordered) / 2:
+    distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+    if not _are_many_values(distinct, len(numbers)) or distinct > len(ordered) / 2:
         return False  # a case has two rows at least, on average
     if len(ordered) > 2 * _GLANCE:  # the numbers round the median clear most columns
         low, high = ordered[len(ordered) // 2 + np.array([-_GLANCE, _GLANCE]) // 2]
         near = np.flatnonzero((low <= numbers) & (numbers <= high))
         if not share_their_outcome(pd.factorize(numbers[near])[0], answers[near]):
             return False
-    if not _tells_cases_apart(codes := pd.factorize(numbers, sort=True)[0], answers):
+    if not _tells_cases_apart(codes := ranks(numbers), answers):
         return False
     return _disagreement(codes // 2, answers) > _disagreement(codes, answers) + _APART

@@ -10,6 +10,7 @@ from itertools import chain
 
 import numpy as np
 
+from rulelab.data.ranks import ranks
 from rulelab.data.table import Table
 from rulelab.data.target import Target
 from rulelab.data.task import T, Task, numbered
@@ -56,19 +57,21 @@ def row_order(task: Task[Target], *others: np.ndarray) -> np.ndarray:
 def _lexsort(keys: Iterable[np.ndarray], n_rows: int) -> np.ndarray:
     """As numpy's, but each key is sorted only among the rows that still tie: many times faster."""
     order, tied, runs = np.arange(n_rows), np.arange(n_rows), np.zeros(n_rows, np.int64)
+    rows = order.copy()
     for key in keys:
-        values = key[order[tied]]
-        is_coded = values.dtype.kind == "i" and values.itemsize <= 4
-        ranks = (
-            values.astype(np.int64) + 1 if is_coded else np.unique(values, return_inverse=True)[1]
-        )
-        runs = runs * (ranks.max() + 1) + ranks
+        values = key[rows]
+        if values.dtype.kind == "i" and values.itemsize <= 4:
+            own = values.astype(np.int64) + 1
+        else:
+            own = ranks(values)
+            own[own < 0] = own.max() + 1
+        runs = runs * (own.max() + 1) + own
         if runs.max() > _WIDEST:
             by_run = np.argsort(runs)
-            order[tied], is_same = order[tied][by_run], np.diff(runs[by_run]) == 0
-            is_tied = np.r_[is_same, False] | np.r_[False, is_same]
-            tied, runs = tied[is_tied], np.cumsum(np.r_[0, ~is_same])[is_tied]
-            if not len(tied):
+            order[tied], is_same = rows[by_run], np.diff(runs[by_run]) == 0
+            is_tied = np.append(is_same, False) | np.append(False, is_same)
+            tied, runs = tied[is_tied], np.cumsum(np.append(False, ~is_same))[is_tied]
+            if not len(rows := order[tied]):
                 return order
-    order[tied] = order[tied][np.argsort(runs)]
+    order[tied] = rows[np.argsort(runs)]
     return order

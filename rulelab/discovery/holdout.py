@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rulelab.data.cases import first_alike
+from rulelab.data.cases import copies
+from rulelab.data.ranks import first_equal
 from rulelab.data.target import Target
 from rulelab.data.task import Role, Task
 from rulelab.evaluation.splits import splitter_of
@@ -81,7 +82,8 @@ def held_out_rows(task: Task[Target], seed: int, notes: list[str]) -> Holdout:
 
 def _originals(task: Task[Target], answers: np.ndarray, notes: list[str]) -> np.ndarray:
     """For each row, the original of which it is a copy, or else the row itself."""
-    first, is_copy = first_alike(task.table, pd.factorize(answers)[0])
+    first = first_equal(task.table)
+    is_copy = copies(task.table, first, pd.factorize(answers)[0])
     rows = np.arange(len(first))
     if is_copy.any():
         notes.append(

@@ -8,6 +8,7 @@ import numpy as np
 
 from rulelab.data.cuts.methods import quantile_gaps, round_cuts
 from rulelab.data.cuts.rounding import Thresholds, bound_in_gap, tidy
+from rulelab.data.ranks import ascending
 from rulelab.data.table import Nominal, Numeric, SetValued, Table
 from rulelab.data.target import Classes, Target
 from rulelab.data.task import Task
@@ -43,7 +44,7 @@ def by_gaps(
     """Cut in the gaps between values: all, or those nearest `max_cuts` quantiles."""
 
     def cut(name: str, column: Numeric) -> BinnedColumn:
-        ordered = np.sort(column.numbers[~np.isnan(column.numbers)])
+        ordered = column.numbers[rows := ascending(column.numbers)]
         gaps = quantile_gaps(ordered, most_cuts(task, max_cuts))
         below, above, is_date = ordered[gaps - 1], ordered[gaps], column.kind == "date"
 
@@ -52,7 +53,7 @@ def by_gaps(
             op, number = bound_in_gap(*gap, is_above, thresholds, is_date)
             return op, column.from_number(number)
 
-        return BinnedColumn(name, NUMERIC, _places(column.numbers, below), len(gaps) + 1, reading)
+        return BinnedColumn(name, NUMERIC, _places(column, rows, below), len(gaps) + 1, reading)
 
     return BinnedTable(_sets_last(_columns(task.table, cut)), _rows(task.target))
 
@@ -66,7 +67,8 @@ def by_intervals(
         edges = list(dict.fromkeys(column.from_number(tidy(point)) for point in cuts[name]))
         said: list[Comparison] = [("in", ends) for ends in pairwise(edges)]
         said = [("<=", edges[0]), *said, (">", edges[-1])]
-        codes = _places(column.numbers, np.array([column.to_number(edge) for edge in edges]))
+        numbers = np.array([column.to_number(edge) for edge in edges])
+        codes = _places(column, ascending(column.numbers), numbers)
         return BinnedColumn(name, INTERVALS, codes, len(said), lambda place, _: said[place])
 
     columns = task.table.columns.items()
@@ -80,12 +82,13 @@ def by_round_numbers(table: Table, max_cuts: int | None) -> BinnedTable:
     be recombined into new rows. Constant columns are left out."""
 
     def cut(name: str, column: Numeric) -> BinnedColumn:
-        cuts = round_cuts(column.numbers, max_cuts, is_date=column.kind == "date")
+        rows = ascending(column.numbers)
+        cuts = round_cuts(column.numbers[rows], max_cuts, is_date=column.kind == "date")
 
         def reading(place: int, is_above: bool) -> Comparison:
             return ">" if is_above else "<=", column.from_number(tidy(cuts.item(place)))
 
-        return BinnedColumn(name, NUMERIC, _places(column.numbers, cuts), len(cuts) + 1, reading)
+        return BinnedColumn(name, NUMERIC, _places(column, rows, cuts), len(cuts) + 1, reading)
 
     binned = _columns(table, cut, by_member=True)
     varying = [column for column in binned if column.codes.min() < column.codes.max()]
@@ -104,9 +107,11 @@ def _columns(
             yield _by_value(name, column, table.n_rows)
 
 
-def _places(numbers: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    places = cuts.searchsorted(numbers).astype(np.min_scalar_type(-len(cuts) - 2))
-    places[np.isnan(numbers)] = -1
+def _places(column: Numeric, rows: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Given its `rows` in ascending order, only the cuts need a search, and not each number."""
+    ends = np.concatenate([[0], column.numbers[rows].searchsorted(cuts, "right"), [len(rows)]])
+    places = np.full(len(column.numbers), -1, np.min_scalar_type(-len(cuts) - 2))
+    places[rows] = np.arange(len(cuts) + 1, dtype=places.dtype).repeat(ends[1:] - ends[:-1])
     return places
 
 

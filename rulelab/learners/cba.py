@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.data.ranks import distinct_rows
 from rulelab.data.task import Task
 from rulelab.engine.items import Body, Items
 from rulelab.engine.itemsets import Constraints
@@ -17,7 +18,7 @@ from rulelab.learners.base import RuleLearner
 from rulelab.learners.common.association import items_of
 from rulelab.learners.common.c45 import pessimistic_error
 from rulelab.learners.parameters import Cap, Share, Support
-from rulelab.rules.model import RuleModel, distinct_rows
+from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 
 _STRIDE = 4096  # rules tried between returns to Python, where an interrupt is seen

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulelab.data.ranks import distinct_rows
 from rulelab.data.table import Nominal, Numeric, Table
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
 from rulelab.rules.condition import Condition
-from rulelab.rules.model import distinct_rows
 from rulelab.rules.operators import OPERATORS, Bound, Value, Values, digits
 
 AND = ", and "  # between a sentence's clauses

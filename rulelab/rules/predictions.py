@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rulelab.data.ranks import distinct_rows
 from rulelab.data.table import Table
 from rulelab.errors import InputError, listing
 from rulelab.output import writing
 from rulelab.progress import tracked
 from rulelab.rules.condition import Condition
 from rulelab.rules.export import check_excel
-from rulelab.rules.model import RuleModel, distinct_rows
+from rulelab.rules.model import RuleModel
 from rulelab.text.spreadsheet import csv_field, csv_text, write_workbook
 
 EXPLAINED = ("points", "reason_1", "reason_2", "reason_3")

@@ -4,6 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulelab.data.cuts.methods import round_cuts
+from rulelab.data.ranks import ascending
+
+
+def in_order(numbers):
+    numbers = np.array(numbers, dtype=float)
+    return numbers[ascending(numbers)]
 
 
 @pytest.mark.parametrize(
@@ -16,14 +22,12 @@ from rulelab.data.cuts.methods import round_cuts
     ],
 )
 def test_cuts_are_round(numbers, cuts):
-    assert round_cuts(np.array(numbers, dtype=float), None).tolist() == cuts
+    assert round_cuts(in_order(numbers), None).tolist() == cuts
 
 
 @given(st.lists(st.floats(width=32), max_size=30), st.none() | st.integers(1, 5))
 def test_cuts_rise_and_each_parts_some_values(numbers, most):
-    numbers = np.array(numbers, dtype=float)
-    cuts = round_cuts(numbers, most)
-    known = numbers[~np.isnan(numbers)]
+    cuts = round_cuts(known := in_order(numbers), most)
     assert np.isfinite(cuts).all()
     assert (np.diff(cuts) > 0).all()
     assert all((known <= cut).any() and (known > cut).any() for cut in cuts)

@@ -9,6 +9,7 @@ from scipy.special import gammaln
 
 from rulelab import limits
 from rulelab.data.cuts.rounding import midpoints, roundest, tidy
+from rulelab.data.ranks import ascending
 
 _LN2 = math.log(2)
 # Entropies that differ by less than this are one entropy, summed in two orders.
@@ -35,22 +36,24 @@ def equal_frequency(numbers: np.ndarray, bins: int) -> np.ndarray:
 
 def quantile_gaps(ordered: np.ndarray, most: int | None) -> np.ndarray:
     """Positions where sorted values rise: all, or those nearest `most` even quantiles."""
+    gaps = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    below = ordered[gaps - 1]
     # 0.3 and 0.1 + 0.2 are one measurement, so no cut falls between them.
-    rises = ~np.isclose(ordered[1:], ordered[:-1], rtol=1e-15, atol=0)
-    gaps = np.flatnonzero(rises) + 1
+    gaps = gaps[(ordered[gaps] - below > 1e-15 * np.abs(below)) | np.isinf(below)]
     if most is None or len(gaps) <= most:
         return gaps
     wanted = np.arange(1, most + 1) * len(ordered) / (most + 1)
-    return gaps[np.unique(np.searchsorted((gaps[:-1] + gaps[1:]) / 2, wanted))]
+    return gaps[np.bincount(((gaps[:-1] + gaps[1:]) / 2).searchsorted(wanted)).nonzero()]
 
 
-def round_cuts(numbers: np.ndarray, most: int | None, is_date: bool = False) -> np.ndarray:
+def round_cuts(ordered: np.ndarray, most: int | None, is_date: bool = False) -> np.ndarray:
     """Up to `most` cuts: the roundest number between the medians of each two quantile bins."""
-    ordered = np.sort(numbers[~np.isnan(numbers)])
     if not len(ordered):
         return ordered
-    beyond = min(2 * float(np.abs(ordered[np.isfinite(ordered)]).max(initial=1)), float_info.max)
-    ordered = ordered.clip(-beyond, beyond)
+    if math.isinf(ordered[0]) or math.isinf(ordered[-1]):
+        largest = float(np.abs(ordered[np.isfinite(ordered)]).max(initial=1))
+        beyond = min(2 * largest, float_info.max)
+        ordered = ordered.clip(-beyond, beyond)
     edges = np.concatenate([[0], quantile_gaps(ordered, most), [len(ordered)]])
     medians = ordered[(edges[:-1] + edges[1:]) // 2]
     return roundest(medians[:-1], medians[1:], is_date)
@@ -58,8 +61,7 @@ def round_cuts(numbers: np.ndarray, most: int | None, is_date: bool = False) -> 
 
 def mdl(numbers: np.ndarray, y: np.ndarray, accepts: Criterion) -> np.ndarray:
     """Split at the least class entropy, the lowest cut on a tie, for as long as `accepts`."""
-    known = np.flatnonzero(~np.isnan(numbers))
-    order = known[np.argsort(numbers[known])]
+    order = ascending(numbers)
     ordered, labels = numbers[order], y[order]
     edges = np.r_[0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, len(ordered)]
     if len(edges) < 3:
