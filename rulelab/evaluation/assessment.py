@@ -140,7 +140,7 @@ class Assessment:
         """About tenths of the rows, from the highest probability of the positive class down."""
         scores, is_positive = self.said.scores[:, self.focus], self.said.actual == self.focus
         each, groups = self.said.each, self.said.rows.groups
-        band = np.searchsorted(band_cuts(scores), scores)
+        band = np.searchsorted(band_cuts(np.sort(scores)), scores)
         positives = each[is_positive].sum() or nan
         lines = []
         for at in np.unique(band)[::-1]:

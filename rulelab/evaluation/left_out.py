@@ -72,7 +72,7 @@ def _bins(table: Table, name: str) -> np.ndarray:
     if not isinstance(column := table.columns[name], Numeric):
         return pd.factorize(table.keys(name))[0]
     numbers = column.numbers
-    cuts = band_cuts(numbers[np.isfinite(numbers)], is_date=column.kind == "date")
+    cuts = band_cuts(np.sort(numbers[np.isfinite(numbers)]), is_date=column.kind == "date")
     return np.where(np.isnan(numbers), len(cuts) + 1, np.searchsorted(cuts, numbers))
 
 

@@ -65,7 +65,7 @@ def _bands(numbers: np.ndarray) -> tuple[np.ndarray, list[str]]:
     values, codes = np.unique(numbers, return_inverse=True)
     if len(values) <= _MOST_VALUES:
         return codes, [*map(digits, values.tolist())]
-    cuts = band_cuts(numbers)
+    cuts = band_cuts(np.sort(numbers))
     return np.searchsorted(cuts, numbers), ranges([*map(digits, cuts)])
 
 

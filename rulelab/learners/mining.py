@@ -15,7 +15,7 @@ from rulelab.engine.itemsets import Constraints
 from rulelab.engine.listing import Candidates, mine
 from rulelab.learners.common.association import items_of
 from rulelab.learners.parameters import Cap, Count, Share, Support, check
-from rulelab.rules.model import rule_frame
+from rulelab.rules.frames import rule_frame
 
 
 def mine_rules(

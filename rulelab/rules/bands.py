@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import compress, groupby
+from math import inf, nan, nextafter
 
 import numpy as np
 
 from rulelab.data.table import MISSING, Column, Nominal, Numeric, Table
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
-from rulelab.rules.condition import Condition, phrases
+from rulelab.rules.condition import Condition
 from rulelab.rules.lines import Band, BandCounts, Line
-from rulelab.rules.operators import Value
+from rulelab.rules.operators import Value, Values
 from rulelab.rules.rule import Rule
 from rulelab.rules.totals import by_cell, cases
 
 Rules = Mapping[int, Rule]  # by their numbers
 Held = tuple[int, ...]  # the numbers of the rules that hold
+_ANY_OTHER = "any other"
 
 
 def lines_of(rules: Rules, schema: Mapping[str, Kind]) -> Iterator[Line]:
@@ -36,7 +38,8 @@ def lines_of(rules: Rules, schema: Mapping[str, Kind]) -> Iterator[Line]:
 
 
 def counted(line: Line, rules: Rules, known: Sequence[BandCounts]) -> Line:
-    """With the counts of each band that follow from those of the rules and the `known` bands."""
+    """With the counts of each band that follow from those of the rules and the `known` bands, and
+    with any labels that those have for its last band."""
     sums = [
         ([not own.conditions or band.conditions == own.conditions for band in line.bands], own)
         for own in known
@@ -48,20 +51,34 @@ def counted(line: Line, rules: Rules, known: Sequence[BandCounts]) -> Line:
     inverse = np.linalg.pinv(parts, 1e-10)
     counts = np.rint(inverse @ [own.counts for _, own in sums]).astype(int)
     is_settled = np.isclose((inverse @ parts).diagonal(), 1) & (counts >= 0).all(axis=1)
-    bands = zip(line.bands, counts.tolist(), is_settled.tolist(), strict=True)
-    return line._replace(bands=tuple(b._replace(counts=tuple(c * ok)) for b, c, ok in bands))
+    found = zip(line.bands, counts.tolist(), is_settled.tolist(), strict=True)
+    *bands, last = (band._replace(counts=tuple(own * ok)) for band, own, ok in found)
+    rest = unlisted(line)
+    if labels := next((own.labels for own in known if own.conditions == (rest,)), ()):
+        named = _among(line.columns[0], "=", "one of", labels).wording
+        others = last.remark.replace(f"other {line.columns[0]}", "other", 1)
+        last = last._replace(remark=f"{named} (or {others})")
+    return line._replace(bands=(*bands, last))
 
 
-def _band(conditions: Sequence[Condition], held: Held, rules: Rules, wording: str = "") -> Band:
+def unlisted(line: Line) -> Condition | None:
+    """Of a line that ends with any other label, the condition that holds for those."""
+    if not line.bands[-1].remark.startswith(_ANY_OTHER):
+        return None
+    listed = [value for band in line.bands[:-1] for value in band.conditions[0].values]
+    return _among(line.columns[0], "!=", "none of", listed)
+
+
+def _band(conditions: Sequence[Condition], held: Held, rules: Rules, remark: str = "") -> Band:
     points = sum(rules[number].weight or 0 for number in held)
-    return Band(tuple(conditions), wording or " and ".join(phrases(conditions)), points, (), held)
+    return Band(tuple(conditions), remark, points, (), held)
 
 
 def _held(name: str, cells: Column, size: int, rules: Rules) -> list[Held]:
     """In each of a column's cells."""
     table = Table({name: cells}, size)
-    holds = np.column_stack([rule.covers(table) for rule in rules.values()])
-    return [tuple(np.array([*rules])[own].tolist()) for own in holds]
+    holds = np.array([rule.covers(table) for rule in rules.values()])
+    return [tuple(compress(rules, own)) for own in holds.T.tolist()]
 
 
 def _named(kind: Kind, rules: Rules) -> dict[Value, Value]:
@@ -77,21 +94,21 @@ def _ranges(name: str, kind: Kind, rules: Rules) -> Iterator[Band]:
     """The cuts and the stretches between them, joined where the same rules hold."""
     cuts, values = zip(*sorted(_named(kind, rules).items()), strict=True)
     # Cut i is cell 2i + 1, between a cell just below it and one just above.
-    cells = np.column_stack([cuts, np.nextafter(cuts, np.inf)]).ravel()
-    cells = np.r_[np.nextafter(cuts[0], -np.inf), cells, np.nan]
-    *held, when_missing = _held(name, Numeric(cells, kind), len(cells), rules)
+    upward = (cell for cut in cuts for cell in (cut, nextafter(cut, inf)))
+    cells = [nextafter(cuts[0], -inf), *upward, nan]
+    *held, when_missing = _held(name, Numeric(np.array(cells), kind), len(cells), rules)
     for own, run in groupby(range(len(held)), held.__getitem__):
         places = [*run]
-        first, last, ends = places[0], places[-1], []
+        first, last, ends = places[0], places[-1], list[tuple[str, Value | Values]]()
         if first:
-            ends.append(Condition(name, ">=" if first % 2 else ">", values[(first - 1) // 2]))
+            ends.append((">=" if first % 2 else ">", low := values[(first - 1) // 2]))
         if last < len(held) - 1:
-            ends.append(Condition(name, "<=" if last % 2 else "<", values[last // 2]))
+            ends.append(("<=" if last % 2 else "<", high := values[last // 2]))
         if first == last and first % 2:
-            ends = [Condition(name, "=", ends[0].value)]
-        elif [end.op for end in ends] == [">", "<="]:
-            ends = [Condition(name, "in", ends[0].values + ends[1].values)]
-        yield _band(ends or [Condition(name, "is known")], own, rules)
+            ends = [("=", low)]
+        elif [op for op, _ in ends] == [">", "<="]:
+            ends = [("in", (low, high))]
+        yield _band([Condition(name, *end) for end in ends or [("is known", ())]], own, rules)
     yield _band([Condition(name, "is missing")], when_missing, rules)
 
 
@@ -117,7 +134,7 @@ def _groups(name: str, kind: Kind, rules: Rules) -> Iterator[Band]:
     missing = _band([Condition(name, "is missing")], when_missing, rules)
     if kind == "nominal" and listed and not when_other:  # to list them all again would be long
         yield from [missing] * bool(when_missing)
-        yield _band([], (), rules, f"any other {name}" + ", or missing" * (not when_missing))
+        yield _band([], (), rules, f"{_ANY_OTHER} {name}" + ", or missing" * (not when_missing))
     else:
         others = _among(name, "!=", "none of", listed) if listed else Condition(name, "is known")
         yield from (_band([others], when_other, rules), missing)
@@ -131,6 +148,8 @@ def _among(name: str, of_one: str, of_several: str, values: Sequence[Value]) -> 
 
 def _apart(rules: Rules) -> list[Rules]:
     """In parts within which no two can hold at once. Each joins the first part that it can."""
+    if len(rules) == 1:
+        return [rules]
     meet = np.ones((len(rules), len(rules)), dtype=bool)
     for tests in by_cell(test for rule in rules.values() for test in rule.conditions):
         uses = np.array([[test in rule.conditions for rule in rules.values()] for test in tests])
@@ -147,6 +166,6 @@ def _apart(rules: Rules) -> list[Rules]:
 
 def _listed(rules: Rules) -> Iterator[Band]:
     for number, rule in rules.items():
-        yield _band(rule.conditions, (number,), rules, rule.wording)
+        yield _band(rule.conditions, (number,), rules, "" if rule.conditions else rule.wording)
     if rule.conditions:
         yield _band([], (), rules, "otherwise")

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from rulelab.rules.card import Card
 from rulelab.rules.condition import phrases
-from rulelab.rules.lines import Band, Card, Line, span
+from rulelab.rules.lines import Band, Line, span
 from rulelab.rules.scale import Scale
 from rulelab.text.markup import COLOURS, Html, blue, html_table, joined, tag
 from rulelab.text.tables import Marked, Shown, TextTable, percent

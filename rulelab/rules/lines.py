@@ -2,21 +2,15 @@
 notebook, the report, the workbook, the SQL and the reasons are all drawn from them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from rulelab.data.table import Table
-from rulelab.data.target import Label
-from rulelab.data.values.columns import Kind
-from rulelab.errors import InputError
 from rulelab.rules.condition import Condition, phrases
 from rulelab.rules.rule import Rule
-from rulelab.rules.totals import possible_totals
 
 MISSING_VALUES = 'A missing value satisfies only "is missing", not even != or "none of".'
 POLICIES = "The first policy that holds gives the class, whatever the total."
@@ -63,16 +57,21 @@ class Band(NamedTuple):
     Attributes
     ----------
     conditions : what its rows satisfy; none for the line's last band, of all rows that are left.
-    wording : as people read it. With conditions, that is a rule which `fit --rules` reads back.
+    remark : what a band without conditions is called.
     counts : its training rows of each class, or none if the model cannot tell.
     rules : the numbers of the model's rules that hold in it.
     """
 
     conditions: tuple[Condition, ...]
-    wording: str
+    remark: str
     points: float
     counts: tuple[int, ...]
     rules: tuple[int, ...]
+
+    @property
+    def wording(self) -> str:
+        """As people read it. With conditions, that is a rule which `fit --rules` reads back."""
+        return " and ".join(phrases(self.conditions)) or self.remark
 
     @property
     def says(self) -> str:
@@ -109,10 +108,12 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class BandCounts:
-    """The training rows of each class that satisfy all the `conditions`."""
+    """The training rows of each class that satisfy all the `conditions`. If those rule out
+    all but a few of a column's labels, these are the `labels` that are left."""
 
     conditions: tuple[Condition, ...]
     counts: tuple[int, ...]
+    labels: tuple[str, ...] = ()
 
 
 class Outcomes(NamedTuple):
@@ -122,51 +123,6 @@ class Outcomes(NamedTuple):
     keys: list[int]
     probabilities: np.ndarray
     heads: np.ndarray
-
-
-@dataclass(frozen=True)
-class Card:
-    """The rules for `label`, `listed` in the model's order, and its probability at each total from
-    `lowest` up. `known` are the counts of all rows, and of the bands that the model keeps."""
-
-    label: Label
-    listed: Sequence[RuleLine]
-    lowest: int
-    probabilities: tuple[float, ...]
-    schema: Mapping[str, Kind]
-    known: Sequence[BandCounts]
-
-    @cached_property
-    def lines(self) -> list[Line]:
-        """A row's total is the sum of the points of its band on each."""
-        from rulelab.rules.bands import counted, lines_of  # `predict` has no use for them
-
-        rules = {line.number: line.rule for line in self.listed}
-        return [counted(line, rules, self.known) for line in lines_of(rules, self.schema)]
-
-    @cached_property
-    def chances(self) -> dict[int, float]:
-        """The probability at each total that can occur."""
-        table = dict(enumerate(self.probabilities, self.lowest))
-        if not self.is_whole:
-            return table
-        totals = possible_totals([line.rule for line in self.listed])
-        return {total: table[total] for total in totals}
-
-    @property
-    def steps(self) -> list[tuple[list[int], float]]:
-        """As `chances`, with neighbouring totals of one probability together."""
-        runs = groupby(self.chances, self.chances.__getitem__)
-        return [([*totals], chance) for chance, totals in runs]
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether all points are whole numbers, as they are unless a file was edited."""
-        return not any((line.rule.weight or 0) % 1 for line in self.listed)
-
-    def check_whole(self) -> None:
-        if not self.is_whole:
-            raise InputError(f"the card for {self.label} has points that are not whole. Round them")
 
 
 def span(totals: Sequence[int]) -> str:

@@ -1,6 +1,6 @@
 """A fitted model: rules, and the name of the way they combine."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -16,11 +16,12 @@ from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named
-from rulelab.rules.condition import Condition
+from rulelab.rules.counting import band_counts, counted_rules, none_missing
 from rulelab.rules.cutoff import Cutoff
+from rulelab.rules.frames import model_frame
 from rulelab.rules.lines import BandCounts
-from rulelab.rules.profile import MOST_ROWS, ColumnProfile, Profile, are_profiles_on
-from rulelab.rules.rule import Rule, plain
+from rulelab.rules.profile import Profile, are_profiles_on, sampled
+from rulelab.rules.rule import Rule, covers_of, plain
 from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
 
@@ -111,19 +112,9 @@ class RuleModel:
         Shares follow the examples' weights, and counts are of rows.
         """
         kind, tally = combiner_named(combiner), Tally(examples, smoothing)
-        counted = []
-        left = np.ones(examples.n_rows, dtype=bool)
-        for rule in rules:
-            if strays := {c.column for c in rule.conditions} - set(examples.table.columns):
-                raise unknown("column", min(strays), examples.table.columns)
-            covered = rule.covers(examples.table)
-            counts, head = tally.counts(covered), examples.target.index(rule.label, "class")
-            found = {"counts": counts, "correct": counts[head], "weighted_counts": None}
-            found |= kind.estimates(rule, covered, left, tally)
-            counted.append(replace(rule, label=examples.target.labels[head], **found))
-            left &= ~covered
-        model = cls(
-            tuple(counted),
+        counted, left = counted_rules(rules, kind, tally)
+        return cls(
+            counted,
             combiner,
             examples.target.labels,
             tuple(examples.target.counts),
@@ -131,12 +122,8 @@ class RuleModel:
             examples.schema,
             tuple(tables) or tuple(kind.estimated_tables(counted, tally)),
             policies=cls.counted(policies, examples, "first-match").rules if policies else (),
+            band_counts=band_counts(counted, tally) if kind.is_card else (),
         )
-        lines = (line for card in model.combination.cards for line in card.lines)
-        bodies = {b.conditions: None for line in lines for b in line.bands if not b.counts}
-        rows = ((body, Rule(body, "").covers(examples.table)) for body in bodies if body)
-        bands = tuple(BandCounts(body, tuple(tally.counts(own).tolist())) for body, own in rows)
-        return replace(model, band_counts=bands) if bands else model
 
     def profiled(self, task: Task) -> "RuleModel":
         """With a profile of its training rows."""
@@ -147,13 +134,10 @@ class RuleModel:
         if task.weights is not None:
             parts = map(Tally(task).weighted, self.own_rows(table).T)
             weighted = [tuple((part / task.weights.sum()).tolist()) for part in parts]
-        if table.n_rows > MOST_ROWS:
-            table = table.subset(np.random.default_rng(0).permutation(table.n_rows) < MOST_ROWS)
-        columns = {name: ColumnProfile.of(c, table.n_rows) for name, c in table.columns.items()}
-        score = None
+        table, score = sampled(table), None
         if not self.combination.is_list:  # a list's own counts say how its scores were spread
-            score = ColumnProfile.of(self.scores(self.probabilities(table)), table.n_rows)
-        return replace(self, profile=Profile(table.n_rows, columns, score, tuple(weighted)))
+            score = self.scores(self.probabilities(table))
+        return replace(self, profile=Profile.of(table, score, tuple(weighted)))
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -195,16 +179,10 @@ class RuleModel:
     def combination(self) -> Combiner:
         """The combiner, at work on these rules. It scores rows, and lays the model out in lines."""
         parts = self.rules, self.classes, self.class_counts, self.default, self.tables, self.cutoff
-        of_a_card = self.policies, self.scale, self.schema, self.band_counts or self._none_missing()
-        return combiner_named(self.combiner)(*parts, *of_a_card)
-
-    def _none_missing(self) -> tuple[BandCounts, ...]:
-        """A card that was saved without its bands' counts may know this much from its profile."""
-        if not self.tables or not self.profile or self.profile.rows != sum(self.class_counts):
-            return ()
-        nobody = (0,) * len(self.classes)
-        whole = (name for name, column in self.profile.columns.items() if not column.missing)
-        return tuple(BandCounts((Condition(name, "is missing"),), nobody) for name in whole)
+        bands = self.band_counts
+        if self.tables and self.profile and not bands:
+            bands = none_missing(self.profile, self.class_counts)
+        return combiner_named(self.combiner)(*parts, self.policies, self.scale, self.schema, bands)
 
     @property
     def decision(self) -> str:
@@ -254,15 +232,7 @@ class RuleModel:
 
     def covers(self, X: Frame) -> np.ndarray:
         """Which bodies hold: bool, rows x rules."""
-        table = self.table(X)
-        covers = np.ones((len(self), table.n_rows), dtype=bool)
-        users: dict[Condition, list[int]] = {}
-        for index, rule in enumerate(self):
-            for condition in rule.conditions:
-                users.setdefault(condition, []).append(index)
-        for condition, indices in users.items():
-            covers[indices] &= condition.holds(table)
-        return covers.T
+        return covers_of(self.rules, self.table(X))
 
     def deciders(self, X: Frame) -> np.ndarray:
         """Which rules have a say in each row's prediction: bool, rows x rules."""
@@ -313,68 +283,9 @@ class RuleModel:
     def to_frame(self) -> pd.DataFrame:
         """A row for each rule, the default excluded, counted for the class that it favours. Any
         policies come last, with no points."""
-        counts = np.array([rule.counts for rule in self], dtype=int).reshape(self.favoured.shape)
-        frame = rule_frame(
-            [rule.body for rule in self],
-            pd.Series(self.favoured_labels or self.classes).array[: len(self)],
-            np.array([len(rule.conditions) for rule in self], dtype=int),
-            counts.sum(axis=1),
-            (counts * self.favoured).sum(axis=1),
-            self.favoured @ self.class_counts,
-            sum(self.class_counts),
-        )
-        if any(rule.weight is not None for rule in self):
-            frame = frame.assign(**self.combination.weight_column())
-        if not all(rule.proven for rule in self):
-            frame["proven"] = [rule.proven for rule in self]
+        frame = model_frame(self.combination, self.favoured, self.favoured_labels)
         if self.policies:
             first = replace(self, rules=self.policies, policies=()).to_frame()
             parts = [frame.assign(policy=False), first.assign(points=0, policy=True)]
             frame = pd.concat(parts[not len(self) :], ignore_index=True)
         return frame
-
-
-def distinct_rows(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The different rows of a matrix of truths or whole numbers, and which of them each row is."""
-    codes = np.zeros(len(cells), dtype=np.int64)
-    words = cells
-    if cells.dtype == bool:
-        packed = np.packbits(cells, axis=1)
-        words = np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view("u8")
-    for word in words.T:
-        own, values = pd.factorize(word)
-        codes, _ = pd.factorize(codes * len(values) + own)
-    return cells[np.unique(codes, return_index=True)[1]], codes
-
-
-def wracc(correct: np.ndarray, rows: np.ndarray, positives: ArrayLike, total: float) -> np.ndarray:
-    """Weighted relative accuracy (Kavšek and Lavrač 2006, Eq. 2; with weighted counts, Eq. 3).
-
-    A rule covers `rows` of `total` rows; `correct` of those are among the `positives` of its class.
-    """
-    return (correct * total - rows * positives) / total**2
-
-
-def rule_frame(
-    bodies: Sequence[str] | np.ndarray,
-    classes: ArrayLike,
-    lengths: np.ndarray,
-    rows: np.ndarray,
-    correct: np.ndarray,
-    class_rows: np.ndarray,
-    total: int,
-) -> pd.DataFrame:
-    """The frame in which rulelab lists rules, whether from a model or straight from a search."""
-    return pd.DataFrame(
-        {
-            "rule": pd.array(bodies, dtype="str"),
-            "class": classes,
-            "length": lengths,
-            "rows": rows,
-            "correct": correct,
-            "support": correct / total,
-            "confidence": correct / np.where(rows > 0, rows, np.nan),
-            "wracc": wracc(correct, rows, class_rows, total),
-        },
-        copy=False,
-    )

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from math import isfinite
 from pathlib import Path
+from textwrap import wrap
 from typing import Any, Final, Literal, Self
 
 import pandas as pd
@@ -104,13 +105,17 @@ class SavedModel(BaseModel):
 
 
 def _laid_out(value: object, indent: str = "") -> str:
-    """JSON in which whatever fits on a line has one, so that a condition reads as a whole."""
+    """JSON in which whatever fits on a line has one, so that a condition reads as a whole.
+    A longer list of numbers fills its lines."""
     line = json.dumps(value, ensure_ascii=False)
     if len(indent + line) <= _LINE_WIDTH or not isinstance(value, dict | list | tuple):
         return line
     inner = indent + "  "
     if isinstance(value, dict):
         parts = [f"{_laid_out(key)}: {_laid_out(item, inner)}" for key, item in value.items()]
+    elif all(isinstance(item, int | float) for item in value):
+        rows = wrap(line[1:-1], _LINE_WIDTH - len(inner), break_long_words=False)
+        parts = [part.rstrip(",") for part in rows]
     else:
         parts = [_laid_out(item, inner) for item in value]
     return f"{line[0]}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{line[-1]}"

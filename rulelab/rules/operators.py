@@ -243,7 +243,7 @@ def _as_in_csv(text: str) -> str:
 
 
 def _plain(value: object) -> Value:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    is_number = isinstance(value, (float, Real)) and not isinstance(value, bool)
     return float(value) if is_number else str(value)  # type: ignore[arg-type]
 
 

@@ -6,8 +6,9 @@ from itertools import zip_longest
 import numpy as np
 
 from rulelab.data.target import Label
+from rulelab.rules.card import Card
 from rulelab.rules.combiners import Combiner
-from rulelab.rules.lines import MISSING_VALUES, POLICIES, UNWEIGHTED, Card, span
+from rulelab.rules.lines import MISSING_VALUES, POLICIES, UNWEIGHTED, span
 from rulelab.text.controls import harmless
 from rulelab.text.tables import Multiline, Shown, TextTable, percent
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
+from math import inf
 from zlib import crc32
 
 import numpy as np
@@ -16,7 +18,7 @@ from rulelab.data.values.labels import meaning
 
 MOST_ROWS = 100_000  # a sample of so many gives every share to within half a point
 _BANDS = 10  # as is usual for a stability index
-_FEWEST_ROWS = 5  # a band or a label with fewer would describe single people
+FEWEST_ROWS = 5  # a band or a label with fewer would describe single people
 _MOST_LABELS, _MOST_RARER = 30, 500
 _MARGIN = 1.25
 _USUAL_FACTOR = 1.8  # under the 2.2 of pounds for kilograms, and over a few years' inflation
@@ -65,31 +67,40 @@ class ColumnProfile:
         if not isinstance(column, Numeric):
             sizes = _sizes(column)
             ranked = sorted(sizes, key=lambda label: (-sizes[label], label))
-            shared = tuple(label for label in ranked if sizes[label] >= _FEWEST_ROWS)
+            shared = tuple(label for label in ranked if sizes[label] >= FEWEST_ROWS)
             rarer = shared[_MOST_LABELS:][:_MOST_RARER]
-            return cls(labels=shared[:_MOST_LABELS], rarer=rarer).counting(column, n_rows)
-        numbers = column.numbers[np.isfinite(column.numbers)]
-        cuts = band_cuts(numbers, _FEWEST_ROWS, column.kind == "date")
-        usual, extent = _ranges(numbers) if column.kind == "numeric" else (None, None)
-        return cls(cuts=cuts, usual=usual, extent=extent).counting(column, n_rows)
+            return cls(labels=shared[:_MOST_LABELS], rarer=rarer)._of_labels(column, sizes, n_rows)
+        ordered = np.sort(column.numbers)
+        finite = ordered[np.isfinite(ordered)]
+        cuts = band_cuts(finite, FEWEST_ROWS, column.kind == "date")
+        usual, extent = _ranges(finite) if column.kind == "numeric" else (None, None)
+        return cls(cuts=cuts, usual=usual, extent=extent)._of_numbers(ordered)
 
     def counting(self, column: Column, n_rows: int) -> "ColumnProfile":
         """The same limits, with the counts of these rows."""
-        unusual = None
         if isinstance(column, Numeric):
-            numbers = column.numbers[~np.isnan(column.numbers)]
-            known = len(numbers)
-            ends = np.sort(numbers).searchsorted(self.cuts, side="right")
-            counts = np.diff([0, *ends, known]).tolist()
-            if self.usual:
-                sizes, (low, high) = np.abs(numbers[numbers != 0]), self.usual
-                found = (numbers == 0, numbers < 0, sizes < low, sizes > high)
-                unusual = tuple(int(np.count_nonzero(rows)) for rows in found)
-        else:
-            rest = _sizes(column)
-            counts = [*(rest.pop(label, 0) for label in self.labels), rest.total()]
-            known = sum(counts) if isinstance(column, Nominal) else len(np.unique(column.rows))
-        return replace(self, missing=n_rows - known, counts=tuple(counts), unusual=unusual)  # type: ignore[arg-type]
+            return self._of_numbers(np.sort(column.numbers))
+        return self._of_labels(column, _sizes(column), n_rows)
+
+    def _of_numbers(self, ordered: np.ndarray) -> "ColumnProfile":
+        """NaN comes last."""
+        *ends, known = ordered.searchsorted([*self.cuts, inf], "right").tolist()
+        counts, unusual = tuple(b - a for a, b in pairwise([0, *ends, known])), None
+        if self.usual:
+            low, high = self.usual
+            below = ordered.searchsorted([-high, 0, low]).tolist()
+            up_to = ordered.searchsorted([-low, 0, high], "right").tolist()
+            zeros = up_to[1] - below[1]
+            smaller = max(below[2] - up_to[0] - zeros, 0)
+            unusual = zeros, below[1], smaller, below[0] + known - up_to[2]
+        return replace(self, missing=len(ordered) - known, counts=counts, unusual=unusual)
+
+    def _of_labels(
+        self, column: Nominal | SetValued, sizes: Counter[int], n_rows: int
+    ) -> "ColumnProfile":
+        counts = (*(sizes.pop(label, 0) for label in self.labels), sizes.total())
+        known = sum(counts) if isinstance(column, Nominal) else len(np.unique(column.rows))
+        return replace(self, missing=n_rows - known, counts=counts, unusual=None)
 
     def places(self, labels: Iterable[str]) -> np.ndarray:
         """Where in `counts` each of these labels belongs."""
@@ -113,6 +124,14 @@ class Profile:
     score: ColumnProfile | None = None
     weighted: tuple[tuple[float, ...], ...] = ()
 
+    @classmethod
+    def of(
+        cls, table: Table, score: Column | None, weighted: tuple[tuple[float, ...], ...]
+    ) -> "Profile":
+        rows = table.n_rows
+        columns = {name: ColumnProfile.of(column, rows) for name, column in table.columns.items()}
+        return cls(rows, columns, ColumnProfile.of(score, rows) if score else None, weighted)
+
     def counting(self, table: Table) -> dict[str, ColumnProfile]:
         """The profile of each of these columns that the training rows had too."""
         return {
@@ -132,6 +151,12 @@ class Profile:
                 raise ValueError(f"the profile of {name} does not add up")
 
 
+def sampled(table: Table) -> Table:
+    if table.n_rows <= MOST_ROWS:
+        return table
+    return table.subset(np.random.default_rng(0).permutation(table.n_rows) < MOST_ROWS)
+
+
 @lru_cache(maxsize=1024)
 def _checksum(label: str) -> int:
     """16 bits for a label, whatever its type or letter case. That tells a column's common
@@ -148,19 +173,18 @@ def _sizes(column: Nominal | SetValued) -> Counter[int]:
 
 
 def label_counts(column: Nominal | SetValued) -> np.ndarray:
-    return np.bincount(column.codes[column.codes >= 0], minlength=len(column.values))
+    return np.bincount(column.codes.astype(np.intp) + 1, minlength=len(column.values) + 1)[1:]
 
 
-def band_cuts(numbers: np.ndarray, fewest: int = 1, is_date: bool = False) -> tuple[float, ...]:
-    """Round numbers that part these into about ten bands, of `fewest` or more. A value that many
-    rows share is never split, so there may be fewer."""
-    ordered = np.sort(numbers)
-    starts = 1 + np.flatnonzero(ordered[:-1] != ordered[1:])
-    starts = starts[(starts >= fewest) & (starts <= len(ordered) - fewest)]
+def band_cuts(ordered: np.ndarray, fewest: int = 1, is_date: bool = False) -> tuple[float, ...]:
+    """Round numbers that part sorted ones into about ten bands, of `fewest` or more. A value that
+    many rows share is never split, so there may be fewer."""
+    inner = ordered[fewest - 1 : max(len(ordered) - fewest + 1, 0)]
+    starts = fewest + (inner[:-1] != inner[1:]).nonzero()[0]
     if not len(starts):
         return ()
     aims, chosen = np.arange(1, _BANDS) * len(ordered) / _BANDS, [0]
-    nearest = ((starts[:-1] + starts[1:]) / 2).searchsorted(aims)
+    nearest = (starts[:-1] + starts[1:]).searchsorted(np.ceil(2 * aims).astype(int))
     for start in starts[nearest].tolist():
         if start >= chosen[-1] + fewest:
             chosen.append(start)
@@ -172,16 +196,18 @@ def band_cuts(numbers: np.ndarray, fewest: int = 1, is_date: bool = False) -> tu
     return tuple(sorted({*cuts.tolist()}))
 
 
-def _ranges(numbers: np.ndarray) -> tuple[Range, Range] | tuple[None, None]:
+def _ranges(ordered: np.ndarray) -> tuple[Range, Range] | tuple[None, None]:
     """The usual sizes, from the lower to the upper quartile and at least `_USUAL_FACTOR` around
     the median; and their extent."""
-    if len(sizes := np.sort(np.abs(numbers[numbers != 0]))) < _FEWEST_ROWS:
+    sizes = ordered[ordered != 0]
+    if len(sizes) < FEWEST_ROWS:
         return None, None
+    sizes = np.sort(np.abs(sizes)) if sizes[0] < 0 else sizes
     places = np.linspace(0, 4, len(sizes))  # np.quantile takes several times as long on few rows
     lower, median, upper = np.interp([1, 2, 3], places, sizes).tolist()
     # A little wider than the quartiles, so that rounding leaves them inside.
     low, high = min(lower * 0.95, median / _USUAL_FACTOR), max(upper * 1.05, median * _USUAL_FACTOR)
-    least, most = sizes[_FEWEST_ROWS - 1] / _MARGIN, sizes[-_FEWEST_ROWS] * _MARGIN
+    least, most = sizes[FEWEST_ROWS - 1] / _MARGIN, sizes[-FEWEST_ROWS] * _MARGIN
     return _rounded(low, high), _rounded(min(low, least), max(high, most))
 
 

@@ -1,5 +1,6 @@
 """A conjunction of conditions that speaks for one class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +41,8 @@ class Rule:
     def __post_init__(self) -> None:
         object.__setattr__(self, "conditions", tuple(self.conditions))
         for name, value in vars(self).items():
-            object.__setattr__(self, name, plain(value))
+            if name != "conditions" and isinstance(value, _NUMPY + _SEQUENCES):
+                object.__setattr__(self, name, plain(value))
 
     @property
     def rows(self) -> int:
@@ -77,6 +79,20 @@ class Rule:
 
     def __str__(self) -> str:
         return harmless(f"if {self.wording} then {self.label}")
+
+
+def covers_of(rules: Sequence[Rule], table: Table) -> np.ndarray:
+    """Bool, rows x rules. A condition that several share is tested once."""
+    covers = np.ones((len(rules), table.n_rows), dtype=bool)
+    users: dict[Condition, list[int]] = {}
+    for index, rule in enumerate(rules):
+        for condition in rule.conditions:
+            users.setdefault(condition, []).append(index)
+    for condition, indices in users.items():
+        holds = condition.holds(table)
+        for index in indices:
+            covers[index] &= holds
+    return covers.T
 
 
 def shares_of(counts: np.ndarray) -> np.ndarray:

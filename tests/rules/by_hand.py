@@ -61,7 +61,10 @@ def by_hand(text, rows):
 
 def _points(bands, row):
     wording, points = bands[-1]
-    rest = [points] * (wording in ("true", "otherwise") or wording.startswith("any other "))
+    named, *others = wording.split(" (or any other")
+    rest = [points] * any([others, wording in ("true", "otherwise"), "any other " in wording])
     worded = bands[: len(bands) - len(rest)]
-    (only,) = [n for body, n in worded if all(holds(p, row) for p in body.split(" and "))] or rest
+    found = [n for body, n in worded if all(holds(p, row) for p in body.split(" and "))]
+    assert not (others and found and holds(named, row))
+    (only,) = found or rest
     return only

@@ -162,11 +162,11 @@ def test_the_printed_card_gives_the_models_answer(rules):
         ([(1, ("job", "!=", "a"))], {"job = a": 0, "job != a": 1, "job is missing": 0}),
         (
             [(1, ("job", "one of", ("a", "b", "c"))), (1, ("job", "=", "b"))],
-            {"job is one of a, c": 1, "job = b": 2, "any other job, or missing": 0},
+            {"job is one of a, c": 1, "job = b": 2, "job = unseen (or any other, or missing)": 0},
         ),
         (
             [(1, ("job", "is missing")), (2, ("job", "=", "b"))],
-            {"job = b": 2, "job is missing": 1, "any other job": 0},
+            {"job = b": 2, "job is missing": 1, "job is one of a, c, unseen (or any other)": 0},
         ),
         (
             [(1, ("x", ">", 2), ("job", "=", "a")), (2, ("job", "=", "b"), ("x", ">", 1))],
@@ -176,6 +176,45 @@ def test_the_printed_card_gives_the_models_answer(rules):
 )
 def test_a_lines_bands(rules, bands):
     assert lines_in(str(card(*rules))) == [[*map(list, bands.items())]]
+
+
+@pytest.mark.parametrize(
+    ("others", "wording"),
+    [
+        ("b" * 5 + "c" * 4, "job = b (or any other, or missing)"),
+        ("bcde" * 5, "job is one of b, c, d, e (or any other, or missing)"),
+        ("bcdef" * 5, "any other job, or missing"),
+        ("b" * 4, "any other job, or missing"),
+    ],
+)
+def test_the_last_band_names_a_few_labels_that_enough_rows_had(others, wording, tmp_path):
+    X = pd.DataFrame({"job": ["a", None, *others]})
+    rules = [Rule([Condition("job", "=", "a")], "bad", weight=1)]
+    model = RuleModel.from_rules(rules, X, ["bad"] + ["good"] * (len(X) - 1), "points")
+    SavedModel.of(model, algorithm="scorecard", params={}).write(tmp_path / "card.json")
+    (line,) = SavedModel.read(tmp_path / "card.json").model.combination.cards[0].lines
+    assert (line.bands[-1].wording, line.bands[-1].counts) == (wording, (0, len(others) + 1))
+
+
+def test_each_of_several_cards_names_its_own_other_labels():
+    X = pd.DataFrame({"job": [*"abcdef" * 5]})
+    lists = {"a": "abcd", "b": "abcde", "c": "f"}
+    rules = [Rule([Condition("job", "one of", [*own])], y, weight=1) for y, own in lists.items()]
+    cards = RuleModel.from_rules(rules, X, [*"abc" * 10], "points").combination.cards
+    assert [card.lines[0].bands[-1].wording.partition(" (")[0] for card in cards] == [
+        "job is one of e, f",
+        "job = f",
+        "any other job, or missing",
+    ]
+
+
+def test_a_saved_table_of_probabilities_fills_its_lines(tmp_path):
+    model, path = full_card(), tmp_path / "card.json"
+    SavedModel.of(model, algorithm="scorecard", params={}).write(path)
+    numbers = [x for x in path.read_text(encoding="utf-8").splitlines() if x.strip()[:2] == "0."]
+    assert 1 < len(numbers) < len(model.tables[0].probabilities) / 10
+    assert max(map(len, numbers)) <= 100
+    assert SavedModel.read(path).model == model
 
 
 def test_rules_that_can_hold_together_and_make_no_bands_get_a_line_each():

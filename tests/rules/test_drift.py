@@ -139,7 +139,7 @@ def test_an_accepted_column_is_warned_of_once_and_scored(tmp_path, column):
 
 @pytest.mark.parametrize("ones", [10, 990])
 def test_a_rare_value_gets_a_band_of_its_own(ones):
-    assert band_cuts(1.0 * (np.arange(1000) < ones), fewest=5) == (0,)
+    assert band_cuts(np.sort(1.0 * (np.arange(1000) < ones)), fewest=5) == (0,)
 
 
 def test_a_run_is_not_filled_with_warnings(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 
 import rulelab
 from rulelab import Condition, Rule, RuleModel
-from rulelab.rules.model import wracc
+from rulelab.rules.frames import wracc
 
 ANIMAL = pd.DataFrame(
     [{"legs": 2, "feathers": "yes", "beak": "yes", "size": "large", "flies": "no"}]

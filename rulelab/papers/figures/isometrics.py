@@ -9,7 +9,7 @@ from rulelab.engine import heuristics
 from rulelab.papers.blocks import Block, Files
 from rulelab.papers.figures import panels, picture, roc_space
 from rulelab.papers.published import published_table
-from rulelab.rules.model import wracc
+from rulelab.rules.frames import wracc
 
 WEIGHTS = {"1": (1, "solid"), "1/2": (1 / 2, "dashed"), "1/3": (1 / 3, "dotted")}
 _ROWS = 5940

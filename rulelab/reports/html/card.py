@@ -14,8 +14,8 @@ from rulelab.evaluation.left_out import left_out
 from rulelab.evaluation.recurrence import correlations
 from rulelab.reports.html.plots import Plot
 from rulelab.reports.html.rules import growth_plot
+from rulelab.rules.card import Card
 from rulelab.rules.card_html import bands_table
-from rulelab.rules.lines import Card
 from rulelab.rules.model import RuleModel
 from rulelab.rules.tally import Tally
 from rulelab.statistics.intervals import Estimate

@@ -9,9 +9,10 @@ import numpy as np
 
 from rulelab.data.target import Label
 from rulelab.data.values.columns import Kind
+from rulelab.rules.card import Card
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.lines import Band, BandCounts, Card, Outcomes, RuleLine
+from rulelab.rules.lines import Band, BandCounts, Outcomes, RuleLine
 from rulelab.rules.rule import Rule, shares_of
 from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
@@ -24,6 +25,10 @@ class PointsTable:
     label: Label
     lowest: int
     probabilities: tuple[float, ...]
+
+    @property
+    def totals(self) -> range:
+        return range(self.lowest, self.lowest + len(self.probabilities))
 
 
 @dataclass(frozen=True)

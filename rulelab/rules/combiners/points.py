@@ -57,17 +57,22 @@ class Points(WeightedVote):
             raise ValueError("each card needs a table of its own class")
         for table in self.tables:
             possible = _span([r.weight or 0 for r in self.rules if r.label == table.label])
-            end = table.lowest + len(table.probabilities)
+            end = table.totals.stop
             if possible.start < table.lowest or possible.stop > end or max(table.probabilities) > 1:
                 raise ValueError(
                     f"the table for {table.label!r} lacks a probability for some total"
                 )
 
-    def scores(self, deciding: np.ndarray) -> np.ndarray:
-        totals = np.zeros((len(self.classes), len(deciding)))
-        for rule, holds in zip(self.rules, deciding.T, strict=True):
-            totals[self.classes.index(rule.label)] += holds * (rule.weight or 0)
-        return self._looked_up(totals.T.astype(int))
+    def probabilities(self, covers: np.ndarray) -> np.ndarray:
+        is_whole = not any((rule.weight or 0) % 1 for rule in self.rules)
+        totals = np.zeros((len(self.classes), len(covers)), np.int32 if is_whole else float)
+        for rule, head, holds in zip(self.rules, self.heads, covers.T, strict=True):
+            totals[head] += holds * totals.dtype.type(rule.weight or 0)
+        if len(self.tables) != 1:
+            return self.scaled(self._looked_up(totals.T.astype(int)))
+        (table,) = self.tables
+        places = totals[self.classes.index(table.label)].astype(int) - table.lowest
+        return self.outcomes(table.totals).probabilities.take(places, axis=0)
 
     def _looked_up(self, totals: np.ndarray) -> np.ndarray:
         scores = np.zeros(totals.shape)
@@ -129,8 +134,7 @@ class Points(WeightedVote):
         if len(self.tables) != 1:
             return super()._decision(cutoff, other)
         (table,) = self.tables
-        listed = range(table.lowest, table.lowest + len(table.probabilities))
-        totals, _, heads = outcomes = self.outcomes(listed)
+        totals, _, heads = outcomes = self.outcomes(table.totals)
         is_called = heads == self.classes.index(cutoff.label)
         called = [*compress(totals, is_called)]
         if called in ([], totals):

@@ -11,9 +11,10 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from rulelab.data.target import Label
+from rulelab.rules.card import Card
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
-from rulelab.rules.lines import MISSING_VALUES, POLICIES, Card, Line, Outcomes, RuleLine
+from rulelab.rules.lines import MISSING_VALUES, POLICIES, Line, Outcomes, RuleLine
 from rulelab.rules.model_file import SavedModel
 from rulelab.text.controls import harmless
 

@@ -1,0 +1,79 @@
+"""What a model keeps of how its training rows fell under its rules and bands."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from rulelab.data.table import Nominal
+from rulelab.data.values.labels import as_text
+from rulelab.errors import unknown
+from rulelab.rules.bands import lines_of, unlisted
+from rulelab.rules.combiners import Combiner
+from rulelab.rules.condition import Condition
+from rulelab.rules.lines import BandCounts, Line
+from rulelab.rules.profile import FEWEST_ROWS, Profile, label_counts
+from rulelab.rules.rule import Rule
+from rulelab.rules.tally import Tally
+
+_MOST_NAMED = 4  # labels in a line's last band
+
+
+def counted_rules(
+    rules: Iterable[Rule], kind: type[Combiner], tally: Tally
+) -> tuple[tuple[Rule, ...], np.ndarray]:
+    """The rules with their counts and estimates, and the rows that none of them covers."""
+    table, target, counted = tally.task.table, tally.task.target, []
+    left, head_of = np.ones(table.n_rows, dtype=bool), cache(target.index)
+    for rule in rules:
+        if strays := {test.column for test in rule.conditions} - table.columns.keys():
+            raise unknown("column", min(strays), table.columns)
+        covered = rule.covers(table)
+        counts, head = tally.counts(covered), head_of(rule.label, "class")
+        found = {"counts": counts, "correct": counts[head], "weighted_counts": None}
+        found |= kind.estimates(rule, covered, left, tally)
+        counted.append(replace(rule, label=target.labels[head], **found))
+        left &= ~covered
+    return tuple(counted), left
+
+
+def band_counts(rules: Sequence[Rule], tally: Tally) -> tuple[BandCounts, ...]:
+    """What the lines of these rules' cards need, beyond the rules' own counts."""
+    table, kept = tally.task.table, dict[tuple[Condition, ...], tuple[str, ...]]()
+    for label in tally.task.target.labels:
+        own = {number: rule for number, rule in enumerate(rules) if rule.label == label}
+        for line in lines_of(own, table.schema):
+            kept |= {body: () for body in _open(line) if body not in kept}
+            if (rest := unlisted(line)) and (labels := _few_labels(rest, tally)):
+                kept[rest,] = labels
+    return tuple(
+        BandCounts(body, tuple(tally.counts(Rule(body, "").covers(table)).tolist()), labels)
+        for body, labels in kept.items()
+    )
+
+
+def none_missing(profile: Profile, class_counts: Sequence[int]) -> tuple[BandCounts, ...]:
+    """A card that was saved without its bands' counts may know this much from its profile."""
+    if profile.rows != sum(class_counts):
+        return ()
+    nobody = (0,) * len(class_counts)
+    whole = (name for name, column in profile.columns.items() if not column.missing)
+    return tuple(BandCounts((Condition(name, "is missing"),), nobody) for name in whole)
+
+
+def _open(line: Line) -> list[tuple[Condition, ...]]:
+    """The bands that are not the whole of some rule. A single one has the rows that are left."""
+    spans = Counter(number for band in line.bands for number in band.rules)
+    bands = [band for band in line.bands if 1 not in map(spans.get, band.rules)]
+    return [band.conditions for band in bands if band.conditions and len(bands) > 1]
+
+
+def _few_labels(rest: Condition, tally: Tally) -> tuple[str, ...]:
+    """Those that it leaves, unless they are many. One that few rows have may name a person."""
+    column, listed = tally.task.table.columns[rest.column], {*map(as_text, rest.values)}
+    assert isinstance(column, Nominal)
+    sizes = zip(column.values, label_counts(column).tolist(), strict=True)
+    left = {label: rows for label, rows in sizes if rows and label not in listed}
+    return tuple(label for label in left if left[label] >= FEWEST_ROWS) * (len(left) <= _MOST_NAMED)
