@@ -18,8 +18,9 @@ from rulelab.learners.parameters import Cap, Class, Cuts, Directions, Rules, See
 from rulelab.learners.scorecard.calibration import points_tables
 from rulelab.learners.scorecard.card import fitted_card
 from rulelab.learners.scorecard.directions import clear_direction, named_directions
+from rulelab.learners.scorecard.pruning import Budget
 from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.search import UNLIMITED, Budget
+from rulelab.learners.scorecard.stepwise import UNLIMITED
 from rulelab.progress import tracked
 from rulelab.rules.combiners import PointsTable
 from rulelab.rules.given import GivenRule, given_rules

@@ -4,6 +4,7 @@ A step is a stretch of an axis's bins that gets points on top of the stretch aro
 put in the order of their means, so that they are cut as numbers are.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -65,28 +66,27 @@ def plain_axis(
     median = int(below.searchsorted(below[size - 1] / 2))
     low, stop = np.where(own < median, 0, own), np.where(own < median, own + 1, size)
     stop[size] += 1
-    is_offered = own == 0 if column.kind == MEMBER else own != median
+    is_offered = own == 0 if column.kind == MEMBER else (own != median) & (rows > 0)
     low, stop = low[is_offered], stop[is_offered]
     if column.kind == NOMINAL:  # a label may also stand out from its neighbours in the order
         low, stop = np.append(low, own[1:-2]), np.append(stop, own[2:-1])
-    steps = _steps(column, direction, low, stop, below)
-    return Axis(column, order, direction, places, steps)
+    return Axis(column, order, direction, places, _steps(column, direction, low, stop))
 
 
-def axis_within(
-    axes: list[Axis], context: tuple[Stretch, ...], axis: Axis, weights: np.ndarray
-) -> Axis | None:
+def axis_within(axes: list[Axis], context: tuple[Stretch, ...], axis: Axis) -> Axis | None:
     """The axis for the rows of a context, unless directions leave its points no sign."""
     signs = {axes[at].sign(low, stop) for at, low, stop in context} - {0}
     if len(signs) > 1:
         return None
     size = axis.column.size
-    places = np.where(inside(axes, context), axis.places, np.uint32(size + 1))
-    cuts = np.arange(1, size)
+    places = np.maximum(axis.places, ~inside(axes, context) * np.uint32(size + 1))
+    apart = 1 if axis.column.kind == NOMINAL else -(-size // SETTINGS.joint_cuts)
+    cuts = np.arange(-(-apart // 2), size, apart)
     last = (0, 1) if axis.column.kind == MEMBER else (size, size + 1)
     low, stop = np.r_[0 * cuts, cuts, last[0]], np.r_[cuts, 0 * cuts + size, last[1]]
-    below = np.bincount(places, weights, size + 2).cumsum()
-    steps = _steps(axis.column, axis.direction, low, stop, below)
+    if axis.column.kind == NOMINAL:
+        low, stop = np.append(low, cuts[:-1]), np.append(stop, cuts[1:])
+    steps = _steps(axis.column, axis.direction, low, stop)
     for sign in signs:
         steps = steps[steps["sign"] != -sign]
         steps["sign"] = sign
@@ -95,12 +95,15 @@ def axis_within(
     return axis._replace(places=places, steps=steps, context=context)
 
 
-def given_axis(holds: np.ndarray, conditions: int) -> Axis:
-    """A rule that a person gave, as one step that is never given up."""
-    column = BinnedColumn("", MEMBER, holds.astype(np.int8) - 1, 1, lambda *_: ("", ""))
-    steps = np.zeros(1, STEP)
-    steps["stop"], steps["conditions"], steps["penalty"] = 1, conditions, -1e9
-    return Axis(column, np.arange(1), 0, (~holds).astype(np.uint32), steps)
+def given_axis(bands: Sequence[np.ndarray], conditions: Sequence[int]) -> Axis:
+    """The rows of rules that a person gave, each a band further out than the last, as steps that
+    are never given up."""
+    size, steps = len(bands), np.zeros(len(bands), STEP)
+    places = np.select(bands, np.arange(size, dtype=np.uint32), np.uint32(size))
+    steps["low"], steps["stop"], steps["penalty"] = np.arange(size), size, -1e9
+    steps["conditions"] = conditions
+    column = BinnedColumn("", MEMBER, places, size, lambda *_: ("", ""))
+    return Axis(column, np.arange(size), 0, places, steps)
 
 
 def inside(axes: list[Axis], stretches: tuple[Stretch, ...]) -> np.ndarray:
@@ -110,13 +113,9 @@ def inside(axes: list[Axis], stretches: tuple[Stretch, ...]) -> np.ndarray:
     return np.logical_and.reduce(holds)
 
 
-def _steps(
-    column: BinnedColumn, direction: int, low: np.ndarray, stop: np.ndarray, below: np.ndarray
-) -> np.ndarray:
-    """Those of the stretches that have rows. `below` adds up the bins' rows."""
+def _steps(column: BinnedColumn, direction: int, low: np.ndarray, stop: np.ndarray) -> np.ndarray:
     steps, size = np.zeros(len(low), STEP), column.size
-    is_cut, shares = stop <= size, np.append(0, below) / below[-1]
-    steps["low"], steps["stop"], share = low, stop, shares[stop] - shares[low]
+    steps["low"], steps["stop"], is_cut = low, stop, stop <= size
     steps["conditions"] = _conditions(column, low, stop)
     if column.kind == NOMINAL:
         listed = stop - low
@@ -127,7 +126,7 @@ def _steps(
         steps["sign"] = is_cut * np.where(low, direction, -direction)
         steps["naming"] = is_cut * np.log(max(size - 1, 1))
         steps["penalty"] = is_cut * SETTINGS.free_cut * (size > 2 and not direction)
-    return steps[(share > 0) & (share < 1)]
+    return steps
 
 
 def _conditions(column: BinnedColumn, low: np.ndarray | int, stop: np.ndarray | int) -> np.ndarray:

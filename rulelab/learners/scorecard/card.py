@@ -1,22 +1,29 @@
 """One class's card, from the rows and any given rules to its rules with their points."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
+from rulelab.data.table import Table
 from rulelab.data.target import Label
 from rulelab.engine.binned import MEMBER
 from rulelab.learners.scorecard.axes import Axis, given_axis, plain_axis
 from rulelab.learners.scorecard.calibration import Calibration
 from rulelab.learners.scorecard.directions import constraints
-from rulelab.learners.scorecard.grid import Line
+from rulelab.learners.scorecard.grid import Columns, Line, Steps
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.points import Levels, whole_points
+from rulelab.learners.scorecard.pruning import Budget
 from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.search import UNLIMITED, Budget, Steps, search
+from rulelab.learners.scorecard.search import search
 from rulelab.learners.scorecard.settings import SETTINGS
+from rulelab.learners.scorecard.stepwise import UNLIMITED
 from rulelab.learners.scorecard.wording import banded
+from rulelab.rules.bands import lines_of
 from rulelab.rules.given import GivenRule
+from rulelab.rules.lines import Line as Shown
 from rulelab.rules.rule import Rule
 
 
@@ -33,10 +40,11 @@ def fitted_card(
     `budget` there is no search."""
     rows, table = sample.as_whole(y), sample.task.table
     plain = _plain_lines(sample, y, directions) if budget else []
-    given_lines, places = _given_lines(sample, given)
+    given_lines, places = _given_lines(table, given)
     if not plain and not given:
         return [], Calibration.of(label, np.zeros(0, int), np.zeros(len(y), int), rows, 0)
-    found = search(plain, given_lines, Objective.of(sample.loss, y, sample.weights), budget)
+    objective = Objective.of(sample.loss, y, sample.weights, SETTINGS.ridges[not plain])
+    found = search(plain, given_lines, objective, budget)
     first = sum(len(axis.steps) for line in plain for axis in line.axes)
     bands = [found.terms.index(first + place) for place in places]
     rounded = _levels(found, bands, given, constraints([r.conditions for r in given], named, table))
@@ -64,15 +72,31 @@ def _plain_lines(sample: Sample, y: np.ndarray, directions: np.ndarray) -> list[
     return lines
 
 
-def _given_lines(sample: Sample, given: Sequence[GivenRule]) -> tuple[list[Line], np.ndarray]:
+def _given_lines(table: Table, given: Sequence[GivenRule]) -> tuple[list[Line], np.ndarray]:
     """With the place of each rule among their steps."""
-    axes: dict[frozenset[str | int], dict[int, Axis]] = {}
-    for at, rule in enumerate(given):
-        holds = Rule(rule.conditions, "").covers(sample.task.table)
-        axis = given_axis(holds, sum(len(test.parts) for test in rule.conditions))
-        axes.setdefault(frozenset(test.column for test in rule.conditions), {})[at] = axis
-    lines = [Line(columns, tuple(own.values())) for columns, own in axes.items()]
-    return lines, np.argsort([at for own in axes.values() for at in own])
+    rules = {at: Rule(rule.conditions, "") for at, rule in enumerate(given)}
+    axes = defaultdict[Columns, dict[tuple[int, ...], Axis]](dict)
+    for line in lines_of(rules, table.schema):
+        for chain in _chains(line, table):
+            sizes = [sum(len(test.parts) for test in rules[at].conditions) for at in chain]
+            axis = given_axis([rules[at].covers(table) for at in chain], sizes)
+            axes[frozenset(line.columns)][chain] = axis
+    order = [at for own in axes.values() for chain in own for at in chain]
+    return [Line(key, tuple(own.values())) for key, own in axes.items()], np.argsort(order)
+
+
+def _chains(line: Shown, table: Table) -> list[tuple[int, ...]]:
+    """A line's rules. Those that lead from a number's band of 0 to either end go together, so that
+    they are smoothed as the search would have, and a card that is not edited comes back."""
+    held = [band.rules for band in line.bands[:-1]]  # the last is that of missing values
+    numbers = [at for own in held for at in own]
+    is_ordered = len(line.columns) == 1 and table.schema[line.columns[0]] in ("numeric", "date")
+    chains = []
+    if is_ordered and () in held and len(set(numbers)) == len(numbers) == sum(map(bool, held)):
+        ends = ([own[0] for own in takewhile(bool, way)] for way in (held, held[::-1]))
+        chains = [tuple(reversed(end)) for end in ends if end]
+    chained = {at for chain in chains for at in chain}
+    return chains + [(at,) for at in line.rules if at not in chained]
 
 
 def _levels(found: Steps, bands: list[int], given: Sequence[GivenRule], kept: np.ndarray) -> Levels:

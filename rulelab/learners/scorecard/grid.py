@@ -14,11 +14,14 @@ from rulelab.learners.scorecard.objective import Objective, Solution
 from rulelab.learners.scorecard.stepwise import LINE
 from rulelab.learners.scorecard.sweep import STEP, SUMS, Rows, Sweep, cross
 
+#: Their names; for a member of a set, which is a column of its own, its place.
+Columns = frozenset[str | int]
+
 
 class Line(NamedTuple):
     """The `columns` that it tests, and its axes, whose contexts do not overlap."""
 
-    columns: frozenset[str | int]
+    columns: Columns
     axes: tuple[Axis, ...]
 
 
@@ -35,11 +38,11 @@ class Grid:
         steps["line"] = of_axis[steps["axis"]]
         for end in ("low", "stop"):
             steps[end] += self._firsts[steps["axis"]]
-        self.lines, keys = np.zeros(len(lines), LINE), dict[frozenset[str | int], int]()
+        self.lines, keys = np.zeros(len(lines), LINE), dict[Columns, int]()
         self.lines["key"] = [keys.setdefault(line.columns, len(keys)) for line in lines]
         self.lines["first"] = steps["line"].searchsorted(np.arange(len(lines)))
         self.lines["stop"] = np.append(self.lines["first"][1:], len(steps))
-        self._rows = self._laid_out()
+        self.rows = self._laid_out()
 
     def _laid_out(self) -> Rows:
         words = -(-self.n_rows // 64)
@@ -65,50 +68,87 @@ class Grid:
             own[:] = self.axes[axis].places - np.uint32(low) < stop - low
         return design
 
-    def aim(self, objective: Objective, fit: Solution) -> np.ndarray:
-        """Take each row's gradient and Hessian at this fit, and return them: 2 x rows."""
-        stats = self._rows.stats[: self.n_rows]
-        stats["gradient"], stats["hessian"] = found = objective.derivatives(fit.scores)
-        return np.array(found, float)
+    def aim(self, objective: Objective, fit: Solution) -> None:
+        """Take each row's gradient and Hessian at this fit."""
+        stats = self.rows.stats[: self.n_rows]
+        stats["gradient"], stats["hessian"] = objective.derivatives(fit.scores)
 
-    def crossed(self, covers: np.ndarray) -> np.ndarray:
-        """The gradient and Hessian that each of these sets of rows shares with each step: covers x
-        2 x steps."""
-        padded = np.zeros((len(covers), len(self._rows.stats)), bool)
-        padded[:, : self.n_rows] = covers
-        found = np.empty((len(covers), 2, len(self.steps)))
-        for cover, out in zip(pack(padded), found, strict=True):
-            cross(self._rows._replace(cover=cover), self.steps, out)
+    def within(self, rows: np.ndarray | int | None) -> np.ndarray:
+        """The gradient and Hessian of each step, and last of all steps' rows, within some rows, a
+        step's, or all: 2 x (steps + 1)."""
+        found, cover = np.empty((2, len(self.steps) + 1)), self.rows.cover
+        if isinstance(rows, np.ndarray):
+            cover[:] = pack(np.append(rows, np.zeros(-self.n_rows % 64, bool)))
+        elif rows is None:
+            cover.fill(~np.uint64(0))  # the padding weighs nothing
+        cross(self.rows, self.steps, rows if isinstance(rows, int) else -1, found)
         return found
 
-    def sweep(
-        self, objective: Objective, fit: Solution, terms: Sequence[int], room: int
-    ) -> tuple[Sweep, np.ndarray]:
-        """The quadratic about a fit of these terms, with `room` for more; and what `crossed` gives
-        for the intercept and each term."""
-        size, most = len(terms) + 1, len(terms) + 1 + room
-        megabytes = len(self.steps) * (most + 2 * size) * 8 / 1e6
+
+class Steps(NamedTuple):
+    """A card in the making: `fit.weights[i + 1]` is the weight of the grid's step `terms[i]`."""
+
+    grid: Grid
+    terms: list[int]
+    objective: Objective
+    fit: Solution
+
+    @property
+    def columns(self) -> set[Columns]:
+        """Those of each line in use."""
+        return {self.grid.listed[at].columns for at in self.grid.steps["line"][self.terms]}
+
+    @property
+    def nesting(self) -> np.ndarray:
+        """Bands x steps. A step's band is its stretch less those within it, and has the weights of
+        all the steps around it."""
+        low, stop = (self.grid.steps[end][self.terms] for end in ("low", "stop"))
+        return ((low[:, None] >= low) & (stop[:, None] <= stop)).astype(float)
+
+    def refitted(self, terms: Sequence[int], start: np.ndarray) -> "Steps":
+        """With these terms, less any whose weight would have the wrong sign."""
+        terms, design = [*terms], self.grid.design(terms)
+        while True:
+            fit = self.objective.fit(design, start)
+            agreement = np.append(0, fit.weights[1:] * self.grid.steps["sign"][terms])
+            if not (worst := agreement.argmin()):
+                return self._replace(terms=terms, fit=fit)
+            del terms[worst - 1]
+            design, start = np.delete(design, worst, axis=0), np.delete(fit.weights, worst)
+
+    def offered(self, kept: int, new: Sequence[Line]) -> "Steps":
+        """On a grid of the first lines, so many as are `kept`, those in use, and the `new`."""
+        own = self.grid.steps["line"][self.terms]
+        places = np.union1d(np.arange(kept), own)
+        grid = Grid([*(self.grid.listed[at] for at in places), *new])
+        moved = grid.lines["first"][places.searchsorted(own)] - self.grid.lines["first"][own]
+        return self._replace(grid=grid, terms=(self.terms + moved).tolist())
+
+    def sweep(self, room: int) -> Sweep:
+        """The quadratic about its fit, with `room` for so many more terms."""
+        grid, terms, objective, fit = self
+        size, offers = len(terms) + 1, len(grid.steps)
+        megabytes = offers * (2 * size + room) * 8 / 1e6
         limits.SEARCH_MB.check(megabytes, "The table of cut points", "Set max_cuts")
-        whole, crossed = self.aim(objective, fit).sum(axis=1), self.crossed(fit.design > 0)
-        (gradients, hessians), shared = crossed[0], np.ascontiguousarray(crossed[:, 1])
-        ridges = objective.ridges(size)
-        curvature = np.column_stack([np.append(whole[1], hessians[terms]), shared[:, terms]])
-        descent = np.append(whole[0], gradients[terms]) - ridges * fit.weights
-        inverse, slopes = np.empty((most, most)), np.empty((most, len(self.steps)))
-        inverse[:size, :size] = np.linalg.inv(curvature + np.diag(ridges))
-        own = np.matmul(inverse[:size, :size], shared, out=slopes[:size])
-        sweep = Sweep(
-            self._rows,
-            self.steps,
-            np.array([-1, *terms, *[-1] * room]),
+        grid.aim(objective, fit)
+        gradients, hessians = whole = grid.within(None)
+        shared = np.array([hessians, *(grid.within(term)[1] for term in terms)])
+        inverse, slopes = np.empty((size + room, size + room)), np.empty((size + room, offers))
+        own, ridges = [-1, *terms], objective.ridges(size)
+        inverse[:size, :size] = np.linalg.inv(shared[:, own] + np.diag(ridges))
+        np.matmul(inverse[:size, :size], shared[:, :-1], out=slopes[:size])
+        descent = gradients[own] - ridges * fit.weights
+        return Sweep(
+            grid.rows,
+            grid.steps,
+            np.array(own + [-1] * room),
             np.array([size]),
             np.append(fit.weights + inverse[:size, :size] @ descent, np.zeros(room)),
             inverse,
             slopes,
-            gradients - descent @ own,
-            hessians + objective.ridge - np.einsum("ij,ij->j", own, shared),
-            hessians.copy(),
-            np.empty((2, len(self.steps))),
+            gradients[:-1] - descent @ slopes[:size],
+            hessians[:-1] + objective.ridge - np.einsum("ij,ij->j", slopes[:size], shared[:, :-1]),
+            hessians,
+            np.empty_like(whole),
             objective.ridge,
         )
-        return sweep, crossed

@@ -7,82 +7,86 @@ import numpy as np
 
 from rulelab.engine.kernel import kernel
 from rulelab.learners.scorecard.axes import Stretch, axis_within, inside
-from rulelab.learners.scorecard.grid import Grid, Line
+from rulelab.learners.scorecard.grid import Columns, Grid, Line, Steps
+from rulelab.learners.scorecard.settings import SETTINGS
 
 Context = tuple[Stretch, ...]
 
 
 class Interactions:
-    """The first `plain` axes of every grid are those of single columns, each a line of its own.
-    None is offered twice, nor on a `closed` set of columns."""
+    """The first `plain` lines of the `grid` are the single columns. A line has at most `length`
+    columns, pays `penalty` for each further one, and is never on a `closed` set of them."""
 
-    def __init__(self, plain: int, length: int, weights: np.ndarray, closed: set) -> None:
-        self._plain, self._length, self._weights, self._closed = plain, length, weights, closed
+    def __init__(
+        self, grid: Grid, plain: int, length: int, penalty: float, closed: set[Columns]
+    ) -> None:
+        self._grid, self._plain, self._length = grid, plain, length
+        self._penalty, self._closed = penalty, closed
+        self._places = {id(axis.column): at for at, axis in enumerate(grid.axes[:plain])}
         self._tried = set[tuple[Context, int]]()
 
-    def lines(
-        self, grid: Grid, terms: Sequence[int], crossed: np.ndarray, stats: np.ndarray, least: float
-    ) -> Iterator[Line]:
-        """The most promising first, while they promise to save `least`."""
-        contexts, gains = self._screened(grid, terms, crossed, stats)
-        offered = set(self._closed)
-        for place in np.argsort(-gains, axis=None, kind="stable"):
-            at, axis = divmod(int(place), self._plain)
-            context = contexts[at]
-            if not gains[at, axis] > least:
-                return
-            columns = frozenset().union(*(grid.listed[a].columns for a, *_ in [*context, [axis]]))
-            if columns not in offered and (context, axis) not in self._tried:
+    def lines(self, card: Steps, has_room: bool) -> Iterator[Line]:
+        """The most promising first. None is offered twice."""
+        contexts = self._contexts(card, has_room and not self._tried)
+        offers, offered, in_use = [], set(self._closed), card.columns
+        gains = self._screened(card, contexts)
+        for at, axis in np.argwhere(gains > SETTINGS.promise).tolist():
+            places = [axis, *(stretch.axis for stretch in contexts[at])]
+            columns = frozenset().union(*(self._grid.listed[place].columns for place in places))
+            # A rival to a line on the card would have to take its place, not add to it.
+            promise = gains[at, axis] / (1 + (columns in in_use)) - self._penalty * len(places) / 2
+            if len(columns) == len(places) and (contexts[at], axis) not in self._tried:
+                offers.append((-promise, contexts[at], axis, columns))
+        for _, context, axis, columns in sorted(offers, key=lambda offer: offer[0]):
+            if columns not in offered and (line := self._line(columns, context, axis)).axes:
                 offered.add(columns)
-                sides = [context]
-                if len(context) == 1 and (other := grid.axes[context[0].axis].opposite(*context)):
-                    sides.append((other,))
-                self._tried.update((side, axis) for side in sides)
-                axes = [axis_within(grid.axes, s, grid.axes[axis], self._weights) for s in sides]
-                if any(axes):
-                    yield Line(columns, tuple(filter(None, axes)))
+                yield line
 
-    def _screened(
-        self, grid: Grid, terms: Sequence[int], crossed: np.ndarray, stats: np.ndarray
-    ) -> tuple[list[Context], np.ndarray]:
-        """The card's steps and their parts, and the best interaction of each with each column."""
-        places = {id(axis.column): at for at, axis in enumerate(grid.axes[: self._plain])}
-        known, parts = dict[Context, np.ndarray](), dict[Context, None]()
-        for term, own in zip(terms, crossed[1:], strict=True):
-            axis = grid.axes[(stretch := grid.stretch(term)).axis]
-            if id(axis.column) in places:
-                body = tuple(
-                    sorted([*axis.context, stretch._replace(axis=places[id(axis.column)])])
-                )
-                known |= {body: own} if len(body) < self._length else {}
-                parts |= dict.fromkeys(filter(None, combinations(body, len(body) - 1)))
-        if new := [part for part in parts if part not in known]:
-            covers = np.array([inside(grid.axes, part) for part in new])
-            known |= zip(new, grid.crossed(covers), strict=True)
-        gains = np.zeros((len(known), self._plain))
-        steps, whole = grid.steps[: grid.lines["stop"][self._plain - 1]], stats.sum(axis=1)
-        for (context, own), out in zip(known.items(), gains, strict=True):
-            _screen(steps, crossed[0], own, whole, stats @ inside(grid.axes, context), out)
-            out[[axis for axis, *_ in context]] = 0
-        return [*known], gains
+    def _line(self, columns: Columns, context: Context, axis: int) -> Line:
+        """A context on one column brings its other side along."""
+        axes, sides = self._grid.axes, [context]
+        if len(context) == 1 and (other := axes[context[0].axis].opposite(*context)):
+            sides.append((other,))
+        self._tried.update((side, axis) for side in sides)
+        within = (axis_within(axes, side, axes[axis]) for side in sides)
+        return Line(columns, tuple(filter(None, within)))
+
+    def _contexts(self, card: Steps, with_others: bool) -> list[Context]:
+        """The card's steps and their parts. Two columns may also matter only together, so
+        `with_others` each unused one brings its middle step."""
+        found = list[Context]()
+        for stretch in map(card.grid.stretch, card.terms):
+            axis = card.grid.axes[stretch.axis]
+            if (place := self._places.get(id(axis.column))) is not None:
+                body = tuple(sorted([*axis.context, stretch._replace(axis=place)]))
+                found += [body, *combinations(body, len(body) - 1)]
+        used = {stretch.axis for context in found for stretch in context}
+        others = [at for at in range(self._plain * with_others) if at not in used]
+        for at in others[: SETTINGS.unused_contexts]:
+            if len(steps := self._grid.axes[at].steps):
+                _, _, low, stop, *_ = steps.item(np.argmax(steps["stop"] - steps["low"]))
+                found.append((Stretch(at, low, stop),))
+        return [context for context in dict.fromkeys(found) if 0 < len(context) < self._length]
+
+    def _screened(self, card: Steps, contexts: Sequence[Context]) -> np.ndarray:
+        """What the best interaction of each context with each column promises."""
+        grid, gains = self._grid, np.zeros((len(contexts), self._plain))
+        grid.aim(card.objective, card.fit)
+        steps, whole = grid.steps[: grid.lines["stop"][self._plain - 1]], grid.within(None)
+        for context, own in zip(contexts, gains, strict=True):
+            _screen(steps, whole, grid.within(inside(grid.axes, context)), own)
+        return gains
 
 
 @kernel
-def _screen(
-    steps: np.ndarray,
-    of_steps: np.ndarray,
-    shared: np.ndarray,
-    whole: np.ndarray,
-    of_context: np.ndarray,
-    gains: np.ndarray,
-) -> None:
+def _screen(steps: np.ndarray, whole: np.ndarray, within: np.ndarray, gains: np.ndarray) -> None:
     """For each axis, the most that the interaction in the 2 x 2 table of a context and a step
     saves beyond its penalty, as in FAST (Lou, Caruana, Gehrke and Hooker 2013)."""
     for at in range(len(steps)):
-        g11, h11 = shared[0, at], shared[1, at]
-        g10, h10 = of_context[0] - g11, of_context[1] - h11
-        g01, h01 = of_steps[0, at] - g11, of_steps[1, at] - h11
-        g00, h00 = whole[0] - g11 - g10 - g01, whole[1] - h11 - h10 - h01
+        g11, h11 = within[0, at], within[1, at]
+        g10, h10 = within[0, -1] - g11, within[1, -1] - h11
+        g01, h01 = whole[0, at] - g11, whole[1, at] - h11
+        g00, h00 = whole[0, -1] - g11 - g10 - g01, whole[1, -1] - h11 - h10 - h01
         v11, v10, v01, v00 = 1 / (h11 + 1), 1 / (h10 + 1), 1 / (h01 + 1), 1 / (h00 + 1)
         effect = g11 * v11 - g10 * v10 - g01 * v01 + g00 * v00
         gain = effect * effect / (2 * (v11 + v10 + v01 + v00)) - steps[at].penalty

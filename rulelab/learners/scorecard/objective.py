@@ -13,6 +13,7 @@ from rulelab.learners.scorecard.settings import SETTINGS
 _FREE = 1e-3
 # Nats that a Newton step must promise to be taken, and to be followed by another.
 _LEAST_STEP, _CONVERGED = 0.005, 0.2
+_ROWS_AT_ONCE = 2048  # which stay in the cache
 
 
 class Solution(NamedTuple):
@@ -65,7 +66,11 @@ class Objective:
 
     def curvature(self, design: np.ndarray, hessian: np.ndarray) -> np.ndarray:
         """The Hessian by the terms' weights."""
-        return (design * hessian) @ design.T + np.diag(self.ridges(len(design)))
+        found, roots = np.diag(self.ridges(len(design))), np.sqrt(hessian)
+        for start in range(0, len(roots), _ROWS_AT_ONCE):
+            part = design[:, start : start + _ROWS_AT_ONCE] * roots[start : start + _ROWS_AT_ONCE]
+            found += part @ part.T
+        return found
 
     def fit(self, design: np.ndarray, start: np.ndarray | None = None) -> Solution:
         """Newton's method, halving any step that does not help."""
@@ -85,6 +90,6 @@ class Objective:
             else:
                 break
             fit = moved
-            if promise < _CONVERGED:
+            if promise < _CONVERGED + 0.002 * fit.loss:
                 break
         return fit

@@ -22,7 +22,7 @@ class CardSettings:
     #: A line pays this, and this share, for each column after its first. Weaker interactions
     #: differ from one sample to the next, and cost a reader more than they tell.
     joint: float = 12.0
-    joint_share: float = 0.0015
+    joint_share: float = 0.001
     #: And each of its steps this, having been chosen among many more.
     joint_step: float = 2.0
     #: Standard deviations by which the steps that were not taken must together exceed noise, for
@@ -49,8 +49,13 @@ class CardSettings:
     settled: float = 0.02
     #: Interactions that are tried in a round, and the rounds that try any.
     interactions: int = 6
-    promise: float = 6
     interaction_rounds: int = 3
+    #: What an interaction must promise to be tried, about the most that chance does.
+    promise: float = 6
+    #: The most columns off the card that are tried as contexts.
+    unused_contexts: int = 24
+    #: The most cuts of a number within a context, which has fewer rows to place them by.
+    joint_cuts: int = 32
     #: Labels are ordered by their mean, with so many rows of the overall mean added. Rare ones
     #: then fall in the middle, with the labels that training never saw.
     label_prior: float = 20

@@ -10,8 +10,9 @@ from rulelab.learners.scorecard.sweep import Sweep, sweep_in, sweep_out
 #: A line's steps on offer are those from `first` to `stop`. `key` numbers its set of columns, which
 #: rival lines may share until one is pruned. `taken` counts its terms.
 LINE = record(first="i8", stop="i8", key="i8", taken="i8", penalty="f8")
-# Nats within which two cards are as good as each other.
-_SAME = 0.1
+UNLIMITED = 1 << 30
+# A swap must save so many nats, and this share of the term's penalty: less is not worth a refit.
+_SAME, _SAME_SHARE = 0.05, 0.1
 
 
 class Limits(NamedTuple):
@@ -87,7 +88,8 @@ def _best(sweep: Sweep, offers: Offers, limits: Limits, old: int) -> int:
     _gains(sweep, offers, old)
     best, most = -1, 0.0
     if old:
-        most = _worth(sweep, offers, old) + _SAME - _entry(lines, steps[sweep.terms[old]].line)
+        most = _worth(sweep, offers, old) - _entry(lines, steps[sweep.terms[old]].line)
+        most += _SAME + _SAME_SHARE * offers.penalties[sweep.terms[old]]
     for at in range(len(lines)):
         line = lines[at]
         if line.taken >= limits.in_line or (taken >= limits.lines and not line.taken):
@@ -97,7 +99,7 @@ def _best(sweep: Sweep, offers: Offers, limits: Limits, old: int) -> int:
             gain = offers.gains[np.uint64(new)] - entry
             if gain > most:
                 price = steps[new].conditions
-                if not old and limits.conditions < 1 << 30:
+                if not old and limits.conditions < UNLIMITED:
                     gain /= price
                 if (
                     gain > most

@@ -68,8 +68,11 @@ class Sweep(NamedTuple):
 
 
 @kernel
-def cross(rows: Rows, steps: np.ndarray, out: np.ndarray) -> None:
-    """The gradient and the Hessian, 2 x steps, of each step's rows within `rows.cover`."""
+def cross(rows: Rows, steps: np.ndarray, term: int, out: np.ndarray) -> None:
+    """The gradient and the Hessian of each step's rows, and last of all rows, within those of the
+    step `term`; or with -1 within `rows.cover`."""
+    if term >= 0:
+        _cover(rows, steps[term])
     _cross(rows, steps, out)
 
 
@@ -79,6 +82,7 @@ def _cross(rows: Rows, steps: np.ndarray, out: np.ndarray) -> None:
     for own in range(len(sums)):
         put(sums[own], 0.0)
     fill(rows.bins, rows.cover, rows.stats, sums[1:], sums[0])
+    out[0, -1], out[1, -1] = sums[0].gradient, sums[0].hessian
     put(sums[0], 0.0)
     for own in range(1, len(sums)):
         add(sums[own], sums[own - 1])

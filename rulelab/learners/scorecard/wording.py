@@ -8,7 +8,7 @@ import numpy as np
 from rulelab.data.table import Numeric, Table
 from rulelab.engine.binned import MEMBER, NOMINAL, NUMERIC
 from rulelab.learners.scorecard.axes import Axis
-from rulelab.learners.scorecard.search import Steps
+from rulelab.learners.scorecard.grid import Steps
 from rulelab.rules.condition import Condition
 
 Body = tuple[Condition, ...]
