@@ -41,7 +41,7 @@ def scores(paths, python_of, env):
     script = Path(__file__).with_name("small_models.py")
     for path, who in product(paths, NAMES):
         is_ours = who == "scorecard"
-        sizes = SIZES + ",default,no budget" * is_ours
+        sizes = SIZES + ",default" * is_ours
         command = [ours if is_ours else theirs, "-P", script, who, sizes, path]
         done = subprocess.run(command, env=env, capture_output=True, text=True)
         if done.returncode:
@@ -51,14 +51,15 @@ def scores(paths, python_of, env):
 
 
 def summary(found):
-    """Rows and headers: the means over the tables, and then each table's AUC."""
+    """Rows and headers: the means over the tables, and then each table's AUC and seconds."""
     rows = []
     for (who, size), own in found.groupby(["who", "size"], sort=False):
         agreement = own["agreement"][own["rows"] < SMALL_ROWS].mean()
         means = [f"{own['conditions'].mean():.1f}", f"{own['AUC'].mean():.2f}"]
-        means += ["" if who == "figs" else f"{agreement:.2f}", f"{own['seconds'].mean():.2f}"]
-        rows.append([NAMES[who], size, *means, *(f"{auc:.1f}" for auc in own["AUC"])])
-    headers = ["", "Budget", "Conditions", "AUC", "Agreement", "CPU s a fit"]
+        means += ["", ""] if who == "figs" else [f"{own['lines'].mean():.1f}", f"{agreement:.2f}"]
+        each = (f"{auc:.1f}, {s:.3f}" for auc, s in zip(own["AUC"], own["seconds"], strict=True))
+        rows.append([NAMES[who], size, *means, f"{own['seconds'].mean():.2f}", *each])
+    headers = ["", "Budget", "Conditions", "AUC", "Lines", "Agreement", "CPU s a fit"]
     return rows, [*headers, *found["table"].unique()]
 
 
@@ -69,8 +70,8 @@ def draw(found, path):
         for who, name in NAMES.items():
             line = means.loc[who].loc[SIZES.split(",")]
             axes.plot(line["conditions"], line["AUC"], marker="o", label=name)
-        default = means.loc["scorecard", "default"]
-        axes.plot(*default, "D", color=axes.lines[0].get_color(), mfc="white", label="Its default")
+        default, colour = means.loc[("scorecard", "default"), "AUC"], axes.lines[0].get_color()
+        axes.axhline(default, color=colour, linestyle=":", label="Its default, of 12 lines")
         axes.set(xlabel="Conditions used", ylabel="Mean AUC", xticks=[5, 10, 15, 20])
         axes.legend(handles=[axes.lines[at] for at in (0, 3, 1, 2)], loc="lower right")
     path.write_bytes(figure_bytes(figure, path.suffix[1:]))

@@ -20,8 +20,7 @@ def scorecard(X, y, size):
     """Gives the function from rows to probabilities, and for each rule its conditions' columns."""
     import rulelab
 
-    sizes = {"default": {}, "no budget": {"max_conditions": None}}
-    settings = sizes[size] if size in sizes else {"max_conditions": int(size), "max_rules": None}
+    settings = {} if size == "default" else {"max_conditions": int(size), "max_lines": None}
     model = rulelab.Scorecard(**settings).fit(X, y)
     rules = [
         [c.column for c in r.conditions for _ in range(1 + (c.op == "in"))] for r in model.rules_
@@ -64,6 +63,7 @@ def cross_validate(learn, X, y, size):
         shapes.append(set(map(frozenset, rules)))
     alike = [len(a & b) / len(a | b) if a | b else 1 for a, b in combinations(shapes, 2)]
     found = {"AUC": aucs, "seconds": seconds, "conditions": conditions, "agreement": alike}
+    found["lines"] = [*map(len, shapes)]
     return {name: np.mean(values) for name, values in found.items()}
 
 

@@ -10,9 +10,9 @@ class CardSettings:
 
     # -- What a step must save
     #: This share of the loss: on a large table every trifle is significant.
-    least_share: float = 0.0002
-    #: And a little less than Akaike's one nat, since the ridge holds its weight down.
-    step: float = 0.4
+    least_share: float = 0.00015
+    #: And less than Akaike's one nat, since the ridge holds its weight down.
+    step: float = 0.3
     #: More for a cut that no direction constrains, as chance has twice the ways to make one.
     free_cut: float = 1.0
     #: More for labels: this much of the nats that it takes to list them.
