@@ -9,11 +9,14 @@ _MIXER = np.uint64(0xBF58476D1CE4E5B9)  # from SplitMix64
 
 
 def ascending(numbers: np.ndarray) -> np.ndarray:
-    """The rows that have a number, from the lowest. One NaN would make a sort five times slower."""
-    if not (is_missing := np.isnan(numbers)).any():
-        return numbers.argsort()
-    known = np.flatnonzero(~is_missing)
-    return known[numbers[known].argsort()]
+    """The rows that have a number, from the lowest. NaN or many ties make `argsort` slow."""
+    rows = (numbers == numbers).nonzero()[0]
+    known = numbers[rows] if len(rows) < len(numbers) else numbers
+    with np.errstate(invalid="ignore"):
+        whole = known.astype(np.int32)
+    if (whole != known).any():
+        return rows[known.argsort()]
+    return np.sort(whole.astype(np.int64) << 32 | rows) & 0xFFFFFFFF
 
 
 def ranks(keys: np.ndarray) -> np.ndarray:

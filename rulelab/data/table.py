@@ -128,7 +128,7 @@ class Table:
             )
         known = {} if known is None or frame.attrs.get("spelt as known") else known
         options = options or ReadOptions(nominal=tuple(schema))
-        reader = FrameReader(frame[list(schema)], options, Notes(""))
+        reader = FrameReader(frame, options, Notes(""), schema)
         columns = {n: _column(reader.of_kind(n, schema[n], known.get(n, ()))) for n in schema}
         return cls(columns, len(frame))
 

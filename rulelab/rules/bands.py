@@ -43,6 +43,7 @@ def counted(line: Line, rules: Rules, known: Sequence[BandCounts]) -> Line:
     sums = [
         ([not own.conditions or band.conditions == own.conditions for band in line.bands], own)
         for own in known
+        if not own.conditions or (own.conditions[0].column in line.columns)
     ]
     for number in line.rules:
         own = BandCounts((), rules[number].counts)
@@ -50,7 +51,7 @@ def counted(line: Line, rules: Rules, known: Sequence[BandCounts]) -> Line:
     parts = np.array([bands for bands, _ in sums], dtype=float)
     inverse = np.linalg.pinv(parts, 1e-10)
     counts = np.rint(inverse @ [own.counts for _, own in sums]).astype(int)
-    is_settled = np.isclose((inverse @ parts).diagonal(), 1) & (counts >= 0).all(axis=1)
+    is_settled = ((inverse @ parts).diagonal() > 1 - 1e-5) & (counts >= 0).all(axis=1)
     found = zip(line.bands, counts.tolist(), is_settled.tolist(), strict=True)
     *bands, last = (band._replace(counts=tuple(own * ok)) for band, own, ok in found)
     rest = unlisted(line)

@@ -119,7 +119,8 @@ def _totals(model: Combiner, card: Card) -> Iterator[str]:
         fields["score"] = [*map(str, model.scale.of(np.array(chances)).tolist())]
         title = f"The score is {model.scale}.\n{title}, and its score"
     rows = [[*map(Shown, row)] for row in zip(*fields.values(), strict=True)]
-    widest = max(map(len, str(TextTable([*fields], rows)).split("\n")))
+    longest = [Shown(max(field, key=len)) for field in fields.values()]
+    widest = max(map(len, str(TextTable([*fields], [longest])).split("\n")))
     height = max(-(-len(rows) // max((_WIDTH + _GAP) // (widest + _GAP), 1)), _FEWEST_TO_A_COLUMN)
     columns = [
         str(TextTable([*fields], rows[start : start + height])).split("\n")

@@ -203,7 +203,7 @@ def _ranges(ordered: np.ndarray) -> tuple[Range, Range] | tuple[None, None]:
     if len(sizes) < FEWEST_ROWS:
         return None, None
     sizes = np.sort(np.abs(sizes)) if sizes[0] < 0 else sizes
-    places = np.linspace(0, 4, len(sizes))  # np.quantile takes several times as long on few rows
+    places = np.arange(float(len(sizes))) * (4 / (len(sizes) - 1))  # np.quantile is much slower
     lower, median, upper = np.interp([1, 2, 3], places, sizes).tolist()
     # A little wider than the quartiles, so that rounding leaves them inside.
     low, high = min(lower * 0.95, median / _USUAL_FACTOR), max(upper * 1.05, median * _USUAL_FACTOR)

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from rulelab.data.ranks import first_equal, ranks
 from rulelab.data.table import Nominal, Numeric, Table
 
-NUMBERS = st.sampled_from([np.nan, -np.nan, 0.0, -0.0, 1.0, -1.0, 2.0, -2.0, np.inf, -np.inf])
+WHOLE = st.sampled_from([np.nan, -np.nan, 0.0, -0.0, 1.0, -1.0, 2.0, -2.0, -(2.0**31)])
+NUMBERS = WHOLE | st.sampled_from([0.5, 2.0**31, np.inf, -np.inf])
 
 
-@given(st.lists(NUMBERS, max_size=20))
+@given(st.lists(WHOLE, max_size=20) | st.lists(NUMBERS, max_size=20))
 def test_ranks_are_those_of_pandas(numbers):
     expected = pd.Series(numbers, dtype=float).rank(method="dense").fillna(0) - 1
     assert ranks(np.array(numbers, dtype=float)).tolist() == expected.tolist()

@@ -13,6 +13,7 @@ Thresholds = Literal["observed", "upper", "between"]
 Bound = tuple[Literal["<", "<=", ">", ">="], float]
 # An observed value with more characters than this gives way to a short number in the same gap.
 _LONGEST_OBSERVED = 12
+_STEPS = np.array([[100.0], [50], [10], [5], [1]])
 DAY = 86_400  # seconds
 
 
@@ -79,10 +80,9 @@ def roundest(low: np.ndarray, high: np.ndarray, is_date: bool = False) -> np.nda
         power = np.floor(np.log10(high - low))
         # Dividing by a whole power of ten gives the very float that the printed number reads as.
         up, down = 10 ** np.maximum(power, 0), 10 ** np.maximum(-power, 0)
-        steps = np.array([[100], [50], [10], [5], [1]])
-        counts = np.ceil((low / 2 + high / 2) * down / up / steps - 0.5 - 1e-9)
-        midnights = [np.ceil(low / DAY) * DAY] * is_date
-        offers = np.vstack([*midnights, counts * steps * up / down, low])
+        counts = np.ceil((low / 2 + high / 2) * down / up / _STEPS - 0.5 - 1e-9)
+        midnights = [[np.ceil(low / DAY) * DAY]] if is_date else []
+        offers = np.concatenate([*midnights, counts * _STEPS * up / down, low[None]])
     return offers[((low <= offers) & (offers < high)).argmax(axis=0), np.arange(len(low))] + 0.0
 
 

@@ -60,11 +60,13 @@ def named_once(
 
 
 class ColumnReader:
-    """Types the columns of one table."""
+    """Types the columns of one table, or just those of the given `names`."""
 
-    def __init__(self, cells: pd.DataFrame, options: ReadOptions, notes: Notes) -> None:
+    def __init__(
+        self, cells: pd.DataFrame, options: ReadOptions, notes: Notes, names: Collection[str] = ()
+    ) -> None:
         self.cells, self.options, self.notes = cells, options, notes
-        self._columns = dict(cells.items())
+        self._columns = {name: cells[name] for name in names} or dict(cells.items())
         self.texts = Pool(self._columns, bool(notes.file))
         self.quantities = Quantities(options, notes, self.texts)
 

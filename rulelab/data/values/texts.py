@@ -92,7 +92,7 @@ class Text:
         values = sorted(set(spelt) if "" in known else set(spelt) - {""})
         place = {"": -1} | dict(zip(values, range(len(values)), strict=True))
         recode = np.array([*map(place.get, spelt), -1], np.min_scalar_type(-len(values) - 1))
-        return Nominal(recode[self.codes], tuple(values))
+        return Nominal(recode.take(self.codes), tuple(values))
 
     def first(self, among: np.ndarray) -> str:
         return self.texts[among.argmax()].as_py()
