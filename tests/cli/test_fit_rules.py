@@ -16,6 +16,8 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 import rulelab
 from rulelab import Scorecard
 from rulelab.errors import InputError, RulelabWarning
+from tests.export.models import edited_card, predicted
+from tests.rules.by_hand import by_hand
 from tests.shell import run
 
 
@@ -91,6 +93,19 @@ def test_two_rounds_of_editing_keep_the_class_the_points_and_the_policies():
     assert rulelab.load("m.json").rules_ == first
     assert ("job = cook", "good", 2) in [(rule.body, rule.label, rule.weight) for rule in first]
     assert (first.scale.score, first.policies[0].body) == (600, "debt > 98")
+
+
+def test_predict_follows_the_fixed_points_the_policy_the_share_and_the_scale():
+    saved, X = edited_card()
+    labels, chances, _, scores = map(np.array, zip(*predicted(saved, X), strict=True))
+    assert {rule.body: rule.weight for rule in saved.model}["job = cook"] == -3
+    assert {c.column for rule in saved.model for c in rule.conditions} == {"debt", "job", "age"}
+    assert chances.tolist() == by_hand(str(saved.model), X)["bad"]
+    assert scores == pytest.approx(600 + 20 * np.log2((1 - chances) / chances / 50), abs=0.5)
+    flags = ((chances >= cutoff) | (X["late"] > 8) for cutoff in np.unique(chances))
+    most = next(flagged for flagged in flags if flagged.mean() <= 0.3)
+    assert (labels == "bad").tolist() == most.tolist()
+    assert chances[most].min() < chances[~most].max()  # by the policy alone
 
 
 def test_a_label_that_was_exported_may_be_absent_from_later_rows():

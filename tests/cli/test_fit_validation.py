@@ -119,5 +119,7 @@ def test_the_report_leads_with_the_printed_figures_and_counts_weights(loans):
     for rule, rows in zip(card.rules_, card.rules_.covers(loans).T, strict=True):
         share = np.average(loans["bad"][rows] == "y", weights=weights[rows])
         line = f"{rule.weight:+.0f} {rows.sum()} {weights[rows].sum() / weights.sum():.1%}"
-        assert re.search(re.escape(f"{line} {share:.1%} ") + r"\d of 5", shown)
-    assert " 5 of 5 " in shown  # the planted rule
+        assert f"{rule.body} {line} {share:.1%} " in shown
+    recurred = dict(re.findall(r"\d (debt|kind) \S+ to .*? (\d) of 5", shown))
+    assert recurred.keys() == card.rules_.columns.keys()
+    assert recurred["debt"] == "5"  # the planted line

@@ -3,6 +3,7 @@
 import csv
 import io
 import tempfile
+from contextlib import chdir
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.model_file import Reading, SavedModel
 from rulelab.rules.scale import Scale
 from rulelab.text.spreadsheet import unguarded
+from tests.shell import run
 
 JOB = 'it\'s a "job"; --'
 # For each column: its kind, the values that rules name, and other cells as a file could have them.
@@ -178,6 +180,26 @@ def wide_card(longest=300):
     reading = Reading(any_case=("zip", "line_1", "policy"))
     model = replace(model, scale=Scale(600, 50, 20))
     return SavedModel.of(model, algorithm="own", params={}, reading=reading), X[:40]
+
+
+@cache
+def edited_card():
+    """What `fit` grows around a file with fixed points and a policy, with a cut-off by share and a
+    scale; and the rows that it was fitted to."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.integers(10, size=(1500, 3)), columns=["debt", "late", "age"])
+    X["job"] = random.choice(["clerk", "cook", "judge"], 1500)
+    odds = 0.4 * X["debt"] - (X["job"] == "cook") + 1.5 * (X["age"] < 3) - 3.5
+    y, X = np.where(random.logistic(size=1500) < odds, "bad", "good"), X.mask(X == 4)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        X.assign(outcome=y).to_csv("loans.csv", index=False)
+        Path("card.yaml").write_text(
+            "rules:\n- 4 < debt <= 7\n- debt > 7\n- debt is missing\n"
+            "- {if: job = cook, points: -3}\n- {if: late > 8, predict: bad}\n"
+        )
+        flags = ["--grow", "--flag-share", 0.3, "--scale", "600:50:20", "--no-validate"]
+        run("fit", "loans.csv", "--rules", "card.yaml", *flags, "-o", "model.json")
+        return SavedModel.read(Path("model.json")), X
 
 
 def predicted(saved, rows, *flags):

@@ -24,6 +24,7 @@ from tests.export.models import (
     NUMBERS,
     POSTCODES,
     WITHOUT_WORDS,
+    edited_card,
     listed_with_cutoff,
     one_rule,
     predicted,
@@ -101,6 +102,12 @@ def test_a_wide_card_with_policies_and_a_scale_on_typed_columns(db):
     assert found == predicted(saved, X, "--explain")
     assert {type(cell) for row in found for cell in row[3:5]} == {int}
     assert {row[0] for row in found if "policy: predict" in row[5]} == {"bad", "good"}
+
+
+def test_an_edited_card_with_a_policy_a_cutoff_and_a_scale(db):
+    saved, X = edited_card()
+    found = answers(db, saved, *typed(X[:100]), explain=True)
+    assert found == predicted(saved, X[:100], "--explain")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from tests.export.models import (
     NUMBERS,
     POSTCODES,
     WITHOUT_WORDS,
+    edited_card,
     listed_with_cutoff,
     one_rule,
     predicted,
@@ -127,6 +128,9 @@ def scored(tmp_path_factory):
     saved, X = wide_card()
     X = X.astype(object).assign(zip=[z if z != z or int(z) % 2 else int(z) for z in X["zip"]])
     cases["wide"] = saved, [list(X), *X.where(X.notna(), None).to_numpy().tolist()]
+    saved, X = edited_card()
+    X = X[:100].astype(object)
+    cases["edited"] = saved, [list(X), *X.where(X.notna(), None).to_numpy().tolist()]
     written, done = tmp_path_factory.mktemp("written"), tmp_path_factory.mktemp("done")
     for name, (saved, rows) in cases.items():
         write_xlsx(saved, written / f"{name}.xlsx", len(rows))
@@ -165,6 +169,11 @@ def test_pasted_rows_get_the_answers_of_predict(scored, subtests):
         with subtests.test(name):
             assert scored[name]["problem"][:count].str[: len(problem)].tolist() == [problem] * count
             assert scored[name]["prediction"][:count].isna().all()
+
+
+def test_an_edited_card_with_a_policy_a_cutoff_and_a_scale(scored):
+    saved, X = edited_card()
+    assert_same(scored["edited"], predicted(saved, X[:100]))
 
 
 def test_a_wide_card_has_a_column_of_points_for_each_line(scored):

@@ -104,12 +104,3 @@ def test_any_number_of_cuts_gives_a_card_that_is_as_it_prints(cuts):
     (printed,) = by_hand(str(card.rules_), X).values()
     assert chance(card, X) == pytest.approx(printed)
     assert roc_auc_score(y, card.predict_proba(X)[:, 1]) > 0.7
-
-
-@pytest.mark.parametrize("value", [1, "z"])
-def test_a_column_of_one_value_and_gaps_divides_a_line_in_two(value):
-    rng = np.random.default_rng(0)
-    X = pd.DataFrame({"x": pd.Series([value, value, None] * 2000), "f": rng.random(6000) < 0.4})
-    model = Scorecard().fit(X, labelled(0.1 + 0.8 * (X["x"].isna() & X["f"]))).rules_
-    joint = [len(rule.conditions) == 2 for rule in model]
-    assert model.covers(X)[:, joint].sum(axis=1).max() == 1

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from rulelab import InputError
 from rulelab.data.task import Task
+from rulelab.learners.scorecard.axes import inside
 from rulelab.learners.scorecard.card import _plain_lines
 from rulelab.learners.scorecard.grid import Grid
 from rulelab.learners.scorecard.interactions import Interactions
@@ -31,6 +32,7 @@ class Quadratic:
         self.rng = rng = np.random.default_rng(seed)
         X, y = tangled(seed, rows=250)
         X["tags"] = pd.Series([set(rng.choice(list("pqr"), 2)) for _ in y])
+        X["one"] = np.where(rng.random(len(y)) < 0.3, np.nan, 1)
         sample = Sample.of(Task.of(X, y, rng.uniform(1, 3, len(y))), None, 6, rng)
         y, mass = sample.task.y.astype(np.float32), sample.weights
         self.grid = grid = Grid(_plain_lines(sample, y, np.zeros(len(sample.binned.columns), int)))
@@ -138,6 +140,14 @@ def test_the_first_interaction_on_offer_is_the_best_in_a_regression_on_two_by_tw
     context, step = max(pairs, key=lambda pair: saved(*pair))
     assert offered(saved(context, step) - 0.01)[0] == columns[context] | columns[step]
     assert offered(saved(context, step) + 0.01) == []
+
+
+def test_the_two_sides_of_a_line_on_several_columns_share_no_row():
+    grid = Quadratic(0).grid
+    stretches = map(grid.stretch, range(len(grid.steps)))
+    sides = [(own, other) for own in stretches if (other := grid.axes[own.axis].opposite(own))]
+    assert {grid.axes[own.axis].column.name for own, _ in sides} >= {"a", "flag", "kind", "one"}
+    assert not any(inside(grid.axes, both).any() for both in sides)
 
 
 def points(weights, fixed=None, constraints=(), curvature=None, slack=0.01):
