@@ -123,9 +123,9 @@ def _steps(column: BinnedColumn, direction: int, low: np.ndarray, stop: np.ndarr
         steps["naming"] = is_cut * naming.clip(0)
         steps["penalty"] = SETTINGS.listing * steps["naming"]
     elif column.kind != MEMBER:
-        steps["sign"] = is_cut * np.where(low, direction, -direction)
+        sides = is_cut * np.where(low, 1, -1)
+        steps["sign"], steps["side"] = sides * direction, sides * (not direction)
         steps["naming"] = is_cut * np.log(max(size - 1, 1))
-        steps["penalty"] = is_cut * SETTINGS.free_cut * (size > 2 and not direction)
     return steps
 
 

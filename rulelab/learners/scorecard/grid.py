@@ -105,6 +105,15 @@ class Steps(NamedTuple):
         low, stop = (self.grid.steps[end][self.terms] for end in ("low", "stop"))
         return ((low[:, None] >= low) & (stop[:, None] <= stop)).astype(float)
 
+    @property
+    def turns(self) -> int:
+        """How often the points along a number turn from rising to falling, or back."""
+        steps = self.grid.steps[self.terms]
+        order = np.argsort(np.where(steps["side"] > 0, steps["low"], steps["stop"]))
+        order = order[steps["side"][order] != 0]
+        axes, rises = steps["axis"][order], (steps["side"] * self.fit.weights[1:])[order] > 0
+        return int(np.sum((axes[1:] == axes[:-1]) & (rises[1:] != rises[:-1])))
+
     def refitted(self, terms: Sequence[int], start: np.ndarray) -> "Steps":
         """With these terms, less any whose weight would have the wrong sign."""
         terms, design = [*terms], self.grid.design(terms)

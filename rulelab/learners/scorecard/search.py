@@ -133,21 +133,20 @@ class _Search:
     def _offers(self) -> Offers:
         grid = self.card.grid
         lines, steps = grid.lines.copy(), grid.steps
-        penalties, loss = steps["penalty"] + SETTINGS.step, self._empty_loss
+        loss, share = self._empty_loss, self._empty_loss / (self._empty_loss + SETTINGS.small_loss)
+        penalties = share * (steps["penalty"] + SETTINGS.step) + SETTINGS.least_share * loss
         if self._is_strict:
             penalties += steps["naming"] + np.log(2 * self._plain)
-        else:
-            penalties *= loss / (loss + SETTINGS.small_loss)
-        penalties += SETTINGS.least_share * loss
         for at, line in enumerate(grid.listed):
             if at >= len(self._grid.listed):
                 lines["penalty"][at] = self._joint * (len(line.columns) - 1)
             elif at < self._plain and line.columns in self._closed:
                 penalties[lines["first"][at] : lines["stop"][at]] = np.inf
-        return Offers(lines, steps["sign"].astype(float), penalties, np.empty(len(steps)))
+        signs, turn = steps["sign"].astype(float), share * SETTINGS.turn
+        return Offers(lines, signs, penalties, np.empty(len(steps)), turn)
 
 
 def _cost(card: Steps, offers: Offers) -> float:
     lines = np.unique(card.grid.steps["line"][card.terms])
     penalties = offers.penalties[card.terms].clip(0).sum() + offers.lines["penalty"][lines].sum()
-    return card.fit.penalised + penalties
+    return card.fit.penalised + penalties + offers.turn * card.turns

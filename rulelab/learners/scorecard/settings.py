@@ -13,8 +13,9 @@ class CardSettings:
     least_share: float = 0.00015
     #: And less than Akaike's one nat, since the ridge holds its weight down.
     step: float = 0.3
-    #: More for a cut that no direction constrains, as chance has twice the ways to make one.
-    free_cut: float = 1.0
+    #: And this for each turn that it adds, from rising points to falling or back: chance makes
+    #: zigzags, and nobody can defend one.
+    turn: float = 3.0
     #: More for labels: this much of the nats that it takes to list them.
     listing: float = 0.25
     #: On a table whose loss is this small, the ridge halves what chance saves, and so those three.

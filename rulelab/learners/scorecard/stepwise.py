@@ -26,12 +26,14 @@ class Limits(NamedTuple):
 
 class Offers(NamedTuple):
     """The LINEs; and for each step the sign that its weight needs, what it must save, which is
-    infinite while it is barred, and scratch for what it would save beyond that."""
+    infinite while it is barred, and scratch for what it would save beyond that. A line pays `turn` each time
+    that its points turn from rising to falling, or back."""
 
     lines: np.ndarray
     signs: np.ndarray
     penalties: np.ndarray
     gains: np.ndarray
+    turn: float
 
 
 @kernel
@@ -75,7 +77,25 @@ def _weakest(sweep: Sweep, offers: Offers) -> int:
 def _worth(sweep: Sweep, offers: Offers, term: int) -> float:
     """What a term saves beyond its penalty, by Wald's statistic."""
     saved = sweep.weights[term] ** 2 / (2 * sweep.inverse[term, term])
-    return saved - offers.penalties[sweep.terms[term]]
+    turns = _turns(sweep, sweep.terms[term], sweep.weights[term], term)
+    return saved - offers.penalties[sweep.terms[term]] - offers.turn * turns
+
+
+@step
+def _turns(sweep: Sweep, new: int, weight: float, old: int) -> int:
+    """The turns that a step adds to its axis's terms, less `old`, with a weight of this sign."""
+    own = sweep.steps[new]
+    cut, rises = own.low if own.side > 0 else own.stop, own.side * weight
+    below, above, before, after = -1, UNLIMITED, 0.0, 0.0
+    for term in range(1, sweep.size[0] if own.side else 0):
+        other = sweep.steps[sweep.terms[term]]
+        if other.axis == own.axis and other.side and term != old:
+            at = other.low if other.side > 0 else other.stop
+            if below < at <= cut:
+                below, before = at, other.side * sweep.weights[term]
+            elif cut < at < above:
+                above, after = at, other.side * sweep.weights[term]
+    return int(before * rises < 0) + int(rises * after < 0) - int(before * after < 0)
 
 
 @step
@@ -86,8 +106,9 @@ def _best(sweep: Sweep, offers: Offers, limits: Limits, old: int) -> int:
     if sweep.size[0] - (old > 0) > limits.steps:
         return -1
     _gains(sweep, offers, old)
-    best, most = -1, 0.0
+    best, most, shift = -1, 0.0, 0.0
     if old:
+        shift = sweep.weights[old] / sweep.inverse[old, old]
         most = _worth(sweep, offers, old) - _entry(lines, steps[sweep.terms[old]].line)
         most += _SAME + _SAME_SHARE * offers.penalties[sweep.terms[old]]
     for at in range(len(lines)):
@@ -98,7 +119,9 @@ def _best(sweep: Sweep, offers: Offers, limits: Limits, old: int) -> int:
         for new in range(line.first, line.stop):
             gain = offers.gains[np.uint64(new)] - entry
             if gain > most:
-                price = steps[new].conditions
+                price, gradient = steps[new].conditions, sweep.gradients[new]
+                gradient += shift * sweep.slopes[old, new]
+                gain -= offers.turn * _turns(sweep, new, gradient, old)
                 if not old and limits.conditions < UNLIMITED:
                     gain /= price
                 if (

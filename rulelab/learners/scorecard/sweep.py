@@ -15,14 +15,16 @@ from rulelab.engine.histogram import add, fill, put
 from rulelab.engine.kernel import kernel, record, step
 
 #: The bins `low` up to `stop` of an axis. Its weight must have
-#: the `sign`, unless that is 0. It must save its
+#: the `sign`, unless that is 0. If a number's cut is free, `side` is -1 below it and 1 above.
+#: It must save its
 #: `penalty`, and `naming` is its description length.
 STEP = record(
     axis="i4",
     line="i4",
     low="i4",
     stop="i4",
-    sign="i4",
+    sign="i2",
+    side="i2",
     conditions="i4",
     naming="f8",
     penalty="f8",
