@@ -26,8 +26,8 @@ class Limits(NamedTuple):
 
 class Offers(NamedTuple):
     """The LINEs; and for each step the sign that its weight needs, what it must save, which is
-    infinite while it is barred, and scratch for what it would save beyond that. A line pays `turn` each time
-    that its points turn from rising to falling, or back."""
+    infinite while it is barred, and scratch for what it would save beyond that. A line pays
+    `turn` each time that its points turn from rising to falling, or back."""
 
     lines: np.ndarray
     signs: np.ndarray
