@@ -88,3 +88,12 @@ def test_a_result_folder_has_its_tables_predictions_and_rules(name, rows):
     cell = next(iter(folder.manifest.datasets)), next(iter(folder.manifest.algorithms))
     assert sorted(folder.predictions(*cell)["row"]) == list(range(rows))
     assert set(folder.rules(*cell)["fold"]) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("name", ["scorecard", "weighted-card", "three-cards"])
+def test_a_stored_card_is_refitted_within_the_budget_that_it_had(name):
+    for stored in (unpickled(name), rulelab.load(STORED / "python" / f"{name}.json")):
+        assert (stored.max_lines, stored.rules, stored.grow) == (None, None, False)
+        model = clone(stored).fit(typed(), as_written()["outcome"]).rules_
+        assert 0 < len(model) <= stored.max_rules
+        assert sum(len(c.parts) for rule in model for c in rule.conditions) <= stored.max_conditions
