@@ -7,7 +7,7 @@ from pathlib import Path
 draw = random.Random(0)
 
 
-def customer(number):
+def customer(number, is_later=False):
     row = {
         "customer": f"C{number:04}",
         "age": draw.randint(18, 80) if draw.random() < 0.97 else "",
@@ -18,7 +18,10 @@ def customer(number):
         "region": draw.choice(["north", "south", "east", "west"]),
     }
     is_at_risk = (row["contract"] == "monthly" and row["months"] <= 18) or row["support_calls"] >= 4
-    return row, "yes" if draw.random() < (0.7 if is_at_risk else 0.08) else "no"
+    has_rival = is_later and row["region"] == "west"
+    return row, "yes" if draw.random() < (
+        0.7 if is_at_risk else 0.45 if has_rival else 0.08
+    ) else "no"
 
 
 def write(name, rows):
@@ -30,4 +33,5 @@ def write(name, rows):
 
 write("customers.csv", [row | {"churned": end} for row, end in map(customer, range(1, 1501))])
 write("new.csv", [row for row, _ in map(customer, range(1501, 1521))])
-write("later.csv", [row | {"churned": end} for row, end in map(customer, range(1521, 2121))])
+later = (customer(number, is_later=True) for number in range(1521, 2121))
+write("later.csv", [row | {"churned": end} for row, end in later])

@@ -47,7 +47,7 @@ class Scorecard(RuleLearner):
     max_length : the most columns in a line.
     monotonic : by column, 1 if the card's probability may only rise with it, -1 if only fall, or
         0 for either. "auto", and a column left out, follow a clear trend; None sets no direction.
-    max_cuts : the most thresholds tried on a numeric column; "auto" is 32 to 255, by the rows.
+    max_cuts : the most thresholds tried on a numeric column; "auto" is 64 to 255, by the rows.
     search_rows : a larger table is searched on a sample of this many rows; None never samples.
     positive : of two classes, the one that the card scores; by default the rarer.
     random_state : seeds the sample that a large table is searched on.

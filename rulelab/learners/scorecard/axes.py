@@ -73,15 +73,18 @@ def plain_axis(
     return Axis(column, order, direction, places, _steps(column, direction, low, stop))
 
 
-def axis_within(axes: list[Axis], context: tuple[Stretch, ...], axis: Axis) -> Axis | None:
-    """The axis for the rows of a context, unless directions leave its points no sign."""
+def axis_within(
+    axes: list[Axis], context: tuple[Stretch, ...], axis: Axis, cut: int
+) -> Axis | None:
+    """The axis for the rows of a context, unless directions leave its points no sign. Of a
+    number's many cuts it has some, and among them the one below the bin `cut`."""
     signs = {axes[at].sign(low, stop) for at, low, stop in context} - {0}
     if len(signs) > 1:
         return None
     size = axis.column.size
     places = np.maximum(axis.places, ~inside(axes, context) * np.uint32(size + 1))
-    apart = 1 if axis.column.kind == NOMINAL else -(-size // SETTINGS.joint_cuts)
-    cuts = np.arange(-(-apart // 2), size, apart)
+    apart = 1 if axis.column.kind == NOMINAL else max(size // SETTINGS.joint_cuts, 1)
+    cuts = np.arange(cut % apart or apart, size, apart)
     last = (0, 1) if axis.column.kind == MEMBER else (size, size + 1)
     low, stop = np.r_[0 * cuts, cuts, last[0]], np.r_[cuts, 0 * cuts + size, last[1]]
     if axis.column.kind == NOMINAL:

@@ -29,26 +29,27 @@ class Interactions:
         """The most promising first. None is offered twice."""
         contexts = self._contexts(card, has_room and not self._tried)
         offers, offered, in_use = [], set(self._closed), card.columns
-        gains = self._screened(card, contexts)
+        gains, best = self._screened(card, contexts)
         for at, axis in np.argwhere(gains > SETTINGS.promise).tolist():
             places = [axis, *(stretch.axis for stretch in contexts[at])]
             columns = frozenset().union(*(self._grid.listed[place].columns for place in places))
             # A rival to a line on the card would have to take its place, not add to it.
             promise = gains[at, axis] / (1 + (columns in in_use)) - self._penalty * len(places) / 2
             if len(columns) == len(places) and (contexts[at], axis) not in self._tried:
-                offers.append((-promise, contexts[at], axis, columns))
-        for _, context, axis, columns in sorted(offers, key=lambda offer: offer[0]):
-            if columns not in offered and (line := self._line(columns, context, axis)).axes:
+                offers.append((-promise, contexts[at], best.item(at, axis), columns))
+        for _, context, step, columns in sorted(offers, key=lambda offer: offer[0]):
+            if columns not in offered and (line := self._line(columns, context, step)).axes:
                 offered.add(columns)
                 yield line
 
-    def _line(self, columns: Columns, context: Context, axis: int) -> Line:
-        """A context on one column brings its other side along."""
+    def _line(self, columns: Columns, context: Context, step: int) -> Line:
+        """Along the axis of the `step`. A context on one column brings its other side too."""
+        axis, low, stop = self._grid.stretch(step)
         axes, sides = self._grid.axes, [context]
         if len(context) == 1 and (other := axes[context[0].axis].opposite(*context)):
             sides.append((other,))
         self._tried.update((side, axis) for side in sides)
-        within = (axis_within(axes, side, axes[axis]) for side in sides)
+        within = (axis_within(axes, side, axes[axis], low or stop) for side in sides)
         return Line(columns, tuple(filter(None, within)))
 
     def _contexts(self, card: Steps, with_others: bool) -> list[Context]:
@@ -68,18 +69,21 @@ class Interactions:
                 found.append((Stretch(at, low, stop),))
         return [context for context in dict.fromkeys(found) if 0 < len(context) < self._length]
 
-    def _screened(self, card: Steps, contexts: Sequence[Context]) -> np.ndarray:
-        """What the best interaction of each context with each column promises."""
+    def _screened(self, card: Steps, contexts: Sequence[Context]) -> tuple[np.ndarray, np.ndarray]:
+        """What the best interaction of each context with each column promises, and its step."""
         grid, gains = self._grid, np.zeros((len(contexts), self._plain))
+        best = np.zeros(gains.shape, int)
         grid.aim(card.objective, card.fit)
         steps, whole = grid.steps[: grid.lines["stop"][self._plain - 1]], grid.within(None)
-        for context, own in zip(contexts, gains, strict=True):
-            _screen(steps, whole, grid.within(inside(grid.axes, context)), own)
-        return gains
+        for context, *own in zip(contexts, gains, best, strict=True):
+            _screen(steps, whole, grid.within(inside(grid.axes, context)), *own)
+        return gains, best
 
 
 @kernel
-def _screen(steps: np.ndarray, whole: np.ndarray, within: np.ndarray, gains: np.ndarray) -> None:
+def _screen(
+    steps: np.ndarray, whole: np.ndarray, within: np.ndarray, gains: np.ndarray, best: np.ndarray
+) -> None:
     """For each axis, the most that the interaction in the 2 x 2 table of a context and a step
     saves beyond its penalty, as in FAST (Lou, Caruana, Gehrke and Hooker 2013)."""
     for at in range(len(steps)):
@@ -90,4 +94,5 @@ def _screen(steps: np.ndarray, whole: np.ndarray, within: np.ndarray, gains: np.
         v11, v10, v01, v00 = 1 / (h11 + 1), 1 / (h10 + 1), 1 / (h01 + 1), 1 / (h00 + 1)
         effect = g11 * v11 - g10 * v10 - g01 * v01 + g00 * v00
         gain = effect * effect / (2 * (v11 + v10 + v01 + v00)) - steps[at].penalty
-        gains[steps[at].axis] = max(gains[steps[at].axis], gain)
+        if gain > gains[steps[at].axis]:
+            gains[steps[at].axis], best[steps[at].axis] = gain, at

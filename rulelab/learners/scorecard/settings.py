@@ -55,14 +55,14 @@ class CardSettings:
     promise: float = 6
     #: The most columns off the card that are tried as contexts.
     unused_contexts: int = 24
-    #: The most cuts of a number within a context, which has fewer rows to place them by.
+    #: About so many of a number's cuts are tried within a context, the most promising among them.
     joint_cuts: int = 32
     #: Labels are ordered by their mean, with so many rows of the overall mean added. Rare ones
     #: then fall in the middle, with the labels that training never saw.
     label_prior: float = 20
     #: `max_cuts="auto"`: a cut for so many rows, within these bounds. More would fit noise.
     rows_per_cut: int = 64
-    cuts: tuple[int, int] = (32, 255)
+    cuts: tuple[int, int] = (64, 255)
 
     # -- monotonic="auto"
     #: The chi-square that a trend needs. Noise seldom passes, and loses nothing if it does.
