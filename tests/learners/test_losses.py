@@ -13,8 +13,10 @@ from rulelab.learners.scorecard.directions import clear_direction
 from rulelab.learners.scorecard.losses import LOSSES, Loss
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.points import whole_points
+from rulelab.learners.scorecard.pruning import Budget
 from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.search import UNLIMITED, Budget, search
+from rulelab.learners.scorecard.search import search
+from rulelab.learners.scorecard.stepwise import UNLIMITED
 from rulelab.learners.scorecard.wording import banded
 
 

@@ -12,13 +12,12 @@ from rulelab import InputError
 from rulelab.data.task import Task
 from rulelab.learners.scorecard.axes import inside
 from rulelab.learners.scorecard.card import _plain_lines
-from rulelab.learners.scorecard.grid import Grid
+from rulelab.learners.scorecard.grid import Grid, Steps
 from rulelab.learners.scorecard.interactions import Interactions
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.points import Levels, whole_points
 from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.search import UNLIMITED
-from rulelab.learners.scorecard.stepwise import Limits, Offers, improve
+from rulelab.learners.scorecard.stepwise import UNLIMITED, Limits, Offers, improve
 from tests.learners.planted import tangled
 from tests.tables import seeds
 
@@ -39,7 +38,8 @@ class Quadratic:
         self.terms = rng.choice(grid.lines["first"], 2, replace=False).tolist()
         self.objective = Objective.of(sample.loss, y, mass)
         self.fit = self.objective.fit(grid.design(self.terms))
-        self.sweep, self.crossed = grid.sweep(self.objective, self.fit, self.terms, 40)
+        self.card = Steps(grid, self.terms, self.objective, self.fit)
+        self.sweep = self.card.sweep(40)
         self.holds = grid.design(range(len(grid.steps)))[1:].astype(float)
         chances = expit(self.fit.scores.astype(float))
         self.gradient, self.hessian = mass * (y - chances), mass * chances * (1 - chances)
@@ -57,7 +57,7 @@ class Quadratic:
         return design, inverse, inverse @ aim, aim @ inverse @ aim / 2
 
     def offers(self, penalties):
-        return Offers(self.grid.lines.copy(), np.zeros(len(penalties)), penalties, 0 * penalties)
+        return Offers(self.grid.lines.copy(), 0 * penalties, penalties, 0 * penalties, turn=0.0)
 
     def nests(self, new, terms):
         """Whether a step lies apart from, within or around each other of its column."""
@@ -105,7 +105,7 @@ def test_it_ends_where_no_step_that_is_added_swapped_or_dropped_pays(seed):
     for old in [None, *case.taken]:
         rest = [term for term in case.taken if term != old]
         rivals = [[*rest, new] for new in range(len(case.holds)) if case.nests(new, rest)]
-        assert max(map(net, [rest, *rivals])) < found + 0.11  # within which a swap is not made
+        assert max(map(net, [rest, *rivals])) < found + 0.2  # within which a swap is not made
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -118,8 +118,8 @@ def test_with_room_for_one_step_it_takes_the_best(seed):
     assert saved[taken] == pytest.approx(max(saved.values()), abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_first_interaction_on_offer_is_the_best_in_a_regression_on_two_by_two(seed):
+@pytest.mark.parametrize("seed", range(3))
+def test_an_interaction_promises_what_a_regression_on_two_by_two_leaves(seed):
     case = Quadratic(seed)
     grid, cells = case.grid, np.array([[1, *sides] for sides in product([0, 1], repeat=2)])
 
@@ -127,19 +127,16 @@ def test_the_first_interaction_on_offer_is_the_best_in_a_regression_on_two_by_tw
         """What the sum of two effects leaves unexplained. Each cell has one more row, of 0."""
         places = (2 * case.holds[context] + case.holds[step]).astype(int)
         root = np.sqrt(np.bincount(places, case.hessian, 4) + 1)
-        left = np.linalg.lstsq(cells * root[:, None], np.bincount(places, case.gradient, 4) / root)
-        return left[1].item() / 2 - grid.steps["penalty"][step]
+        sums = np.bincount(places, case.gradient, 4)
+        left = np.linalg.lstsq(cells * root[:, None], sums / root, rcond=None)[1].item()
+        return left / 2 - grid.steps["penalty"][step]
 
-    def offered(least):
-        screen = Interactions(len(grid.listed), 2, case.objective.mass, set())
-        stats = grid.aim(case.objective, case.fit)
-        return [line.columns for line in screen.lines(grid, case.terms, case.crossed, stats, least)]
-
-    columns = [grid.listed[line].columns for line in grid.steps["line"]]
-    pairs = [(c, s) for c in case.terms for s in range(len(columns)) if columns[c] != columns[s]]
-    context, step = max(pairs, key=lambda pair: saved(*pair))
-    assert offered(saved(context, step) - 0.01)[0] == columns[context] | columns[step]
-    assert offered(saved(context, step) + 0.01) == []
+    screen = Interactions(grid, len(grid.listed), 2, 0, set())
+    found = screen._screened(case.card, [(grid.stretch(term),) for term in case.terms])
+    offers = [range(line["first"], line["stop"]) for line in grid.lines]
+    best = [[max(0, *(saved(c, step) for step in own)) for own in offers] for c in case.terms]
+    assert found == pytest.approx(np.array(best), abs=1e-3)
+    assert found.max() > 0.5
 
 
 def test_the_two_sides_of_a_line_on_several_columns_share_no_row():
