@@ -155,3 +155,9 @@ def test_an_exported_card_is_refitted_to_nearly_the_same(name, conditions, tmp_p
     first, second = ({(r.label, frozenset(r.conditions)) for r in c.rules_} for c in (card, refit))
     assert first == second
     assert np.abs(card.predict_proba(X) - refit.predict_proba(X)).mean() < 0.03
+
+
+def test_grow_does_not_repeat_a_given_member_of_a_set_but_may_add_another():
+    tags = pd.Series([{tag for tag in "pq" if n % (3 + (tag == "q")) == 0} for n in range(1200)])
+    card = Scorecard(rules=["tags contains p"], grow=True).fit(tags.to_frame("tags"), tags != set())
+    assert [rule.body for rule in card.rules_] == ["tags contains p", "tags contains q"]

@@ -22,6 +22,7 @@ from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.learners.scorecard.stepwise import UNLIMITED
 from rulelab.learners.scorecard.wording import banded
 from rulelab.rules.bands import lines_of
+from rulelab.rules.condition import Condition
 from rulelab.rules.given import GivenRule
 from rulelab.rules.lines import Line as Shown
 from rulelab.rules.rule import Rule
@@ -68,7 +69,9 @@ def _plain_lines(sample: Sample, y: np.ndarray, directions: np.ndarray) -> list[
     residuals, lines = (y - np.average(y, weights=sample.weights)) * sample.weights, []
     for at, column in enumerate(sample.binned.columns):
         axis = plain_axis(column, directions.item(at), residuals, sample.weights)
-        lines.append(Line(frozenset([at if column.kind == MEMBER else column.name]), (axis,)))
+        is_member = column.kind == MEMBER
+        key = Condition(column.name, *column.reading(0, False)) if is_member else column.name
+        lines.append(Line(frozenset([key]), (axis,)))
     return lines
 
 
@@ -80,7 +83,8 @@ def _given_lines(table: Table, given: Sequence[GivenRule]) -> tuple[list[Line], 
         for chain in _chains(line, table):
             sizes = [sum(len(test.parts) for test in rules[at].conditions) for at in chain]
             axis = given_axis([rules[at].covers(table) for at in chain], sizes)
-            axes[frozenset(line.columns)][chain] = axis
+            tests = rules[chain[0]].conditions
+            axes[frozenset(t if t.op == "contains" else t.column for t in tests)][chain] = axis
     order = [at for own in axes.values() for chain in own for at in chain]
     return [Line(key, tuple(own.values())) for key, own in axes.items()], np.argsort(order)
 

@@ -13,9 +13,10 @@ from rulelab.learners.scorecard.axes import Axis, Stretch
 from rulelab.learners.scorecard.objective import Objective, Solution
 from rulelab.learners.scorecard.stepwise import LINE
 from rulelab.learners.scorecard.sweep import STEP, SUMS, Rows, Sweep, cross
+from rulelab.rules.condition import Condition
 
-#: Their names; for a member of a set, which is a column of its own, its place.
-Columns = frozenset[str | int]
+#: Their names; for a member of a set, which is a column of its own, its condition.
+Columns = frozenset[str | Condition]
 
 
 class Line(NamedTuple):
