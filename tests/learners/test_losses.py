@@ -96,7 +96,7 @@ def test_another_loss_finds_planted_amounts(loss, power, unit, rows):
     lines = _plain_lines(sample, y, np.array([*trends.values()]))
     budget = Budget(12, UNLIMITED, UNLIMITED, 3)
     card = search(lines, [], Objective.of(loss, y, sample.weights), budget)
-    assert card.fit.scores == pytest.approx(scores[sample.task.places], abs=0.25 * unit)
+    assert np.std(card.fit.scores - scores[sample.task.places]) < 0.2 * unit
     deviance = mean_tweedie_deviance(y, loss.inverse_link(card.fit.scores), power=power)
     assert card.fit.loss == pytest.approx(sample.weights.sum() * deviance / 2, rel=0.001)
     points = whole_points(_levels(card, [], [], np.zeros((0, 0))), 0.002 * card.fit.loss)

@@ -122,7 +122,8 @@ def test_auto_follows_a_trend_past_a_small_dip_but_leaves_a_u_shape():
     assert np.diff(chance(Scorecard(monotonic=None).fit(X, y), rising.assign(age=5))).min() < 0
     card = Scorecard().fit(X, y)
     assert np.diff(chance(card, rising.assign(age=5))).min() >= 0
-    assert np.argmin(chance(card, rising.assign(late=5))) == 3
+    young, middle, old = np.split(chance(card, rising.assign(late=5)), [3, 7])
+    assert middle.max() + 0.1 < min(*young, *old)
 
 
 @pytest.mark.parametrize(
