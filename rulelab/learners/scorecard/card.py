@@ -106,7 +106,7 @@ def _chains(line: Shown, table: Table) -> list[tuple[int, ...]]:
 def _levels(found: Steps, bands: list[int], given: Sequence[GivenRule], kept: np.ndarray) -> Levels:
     """The `given` rules are the `bands` at these places, and have `kept` for their constraints."""
     grid, terms, objective, fit = found
-    curvature = objective.curvature(fit.design, objective.derivatives(fit.scores)[1])
+    curvature = objective.curvature(fit, objective.derivatives(fit.scores)[1])
     curvature = curvature[1:, 1:] - np.outer(curvature[0, 1:], curvature[0, 1:]) / curvature[0, 0]
     to_steps, fixed = np.linalg.inv(found.nesting).round(), np.full(len(terms), np.nan)
     fixed[bands] = [np.nan if rule.points is None else rule.points for rule in given]

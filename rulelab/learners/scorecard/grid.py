@@ -138,15 +138,16 @@ class Steps(NamedTuple):
         """The quadratic about its fit, with `room` for so many more terms."""
         grid, terms, objective, fit = self
         size, offers = len(terms) + 1, len(grid.steps)
-        megabytes = offers * (2 * size + room) * 8 / 1e6
+        megabytes = offers * (5 * size + room) * 4 / 1e6
         limits.SEARCH_MB.check(megabytes, "The table of cut points", "Set max_cuts")
         grid.aim(objective, fit)
         gradients, hessians = whole = grid.within(None)
         shared = np.array([hessians, *(grid.within(term)[1] for term in terms)])
-        inverse, slopes = np.empty((size + room, size + room)), np.empty((size + room, offers))
-        own, ridges = [-1, *terms], objective.ridges(size)
+        inverse = np.empty((size + room, size + room))
+        slopes = np.empty((size + room, offers), np.float32)  # which then stay in the cache
+        own, ridges = [-1, *terms], objective.ridges(fit.weights)
         inverse[:size, :size] = np.linalg.inv(shared[:, own] + np.diag(ridges))
-        np.matmul(inverse[:size, :size], shared[:, :-1], out=slopes[:size])
+        slopes[:size] = exact = inverse[:size, :size] @ shared[:, :-1]
         descent = gradients[own] - ridges * fit.weights
         return Sweep(
             grid.rows,
@@ -156,8 +157,8 @@ class Steps(NamedTuple):
             np.append(fit.weights + inverse[:size, :size] @ descent, np.zeros(room)),
             inverse,
             slopes,
-            gradients[:-1] - descent @ slopes[:size],
-            hessians[:-1] + objective.ridge - np.einsum("ij,ij->j", slopes[:size], shared[:, :-1]),
+            gradients[:-1] - descent @ exact,
+            hessians[:-1] + objective.ridge - np.einsum("ij,ij->j", exact, shared[:, :-1]),
             hessians,
             np.empty_like(whole),
             objective.ridge,

@@ -11,6 +11,7 @@ from rulelab.learners.scorecard.grid import Columns, Grid, Line, Steps
 from rulelab.learners.scorecard.settings import SETTINGS
 
 Context = tuple[Stretch, ...]
+_SHORTLIST = 100
 
 
 class Interactions:
@@ -30,7 +31,9 @@ class Interactions:
         contexts = self._contexts(card, has_room and not self._tried)
         offers, offered, in_use = [], set(self._closed), card.columns
         gains, best = self._screened(card, contexts)
-        for at, axis in np.argwhere(gains > SETTINGS.promise).tolist():
+        # Several may be on one set of columns, or tried already.
+        least = np.sort(gains, axis=None)[-_SHORTLIST:].min(initial=np.inf)
+        for at, axis in np.argwhere(gains >= max(SETTINGS.promise, least)).tolist():
             places = [axis, *(stretch.axis for stretch in contexts[at])]
             columns = frozenset().union(*(self._grid.listed[place].columns for place in places))
             # A rival to a line on the card would have to take its place, not add to it.

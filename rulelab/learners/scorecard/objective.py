@@ -48,15 +48,20 @@ class Objective:
         target = (total / np.maximum(mass, 1e-300)).astype(np.float32)
         return Objective(self.loss, target, mass.astype(np.float32), self.ridge, self.constant)
 
-    def ridges(self, terms: int) -> np.ndarray:
-        ridges = np.full(terms, self.ridge)
+    def ridges(self, weights: np.ndarray) -> np.ndarray:
+        """Each term's, which gives the gradient of Huber's penalty at these weights. A plain ridge
+        would reward spreading a sharp step over several cuts."""
+        ridges = self.ridge / np.maximum(np.abs(weights) / SETTINGS.knee, 1)
         ridges[0] = _FREE
         return ridges
 
     def at(self, design: np.ndarray, weights: np.ndarray) -> Solution:
         scores = weights.astype(design.dtype) @ design
         loss = self.loss.value(self.target, self.mass, scores) + self.constant
-        penalty = self.ridges(len(weights)) @ weights**2 / 2
+        beyond = (np.abs(weights[1:]) - SETTINGS.knee).clip(0)
+        penalty = (
+            self.ridge * (weights[1:] @ weights[1:] - beyond @ beyond) + _FREE * weights[0] ** 2
+        ) / 2
         return Solution(design, weights, scores, loss, loss + penalty)
 
     def derivatives(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -64,9 +69,9 @@ class Objective:
         gradient, hessian = self.loss.gradient_hessian(self.target, self.mass, scores)
         return -gradient, hessian
 
-    def curvature(self, design: np.ndarray, hessian: np.ndarray) -> np.ndarray:
+    def curvature(self, fit: Solution, hessian: np.ndarray) -> np.ndarray:
         """The Hessian by the terms' weights."""
-        found, roots = np.diag(self.ridges(len(design))), np.sqrt(hessian)
+        design, found, roots = fit.design, np.diag(self.ridges(fit.weights)), np.sqrt(hessian)
         for start in range(0, len(roots), _ROWS_AT_ONCE):
             part = design[:, start : start + _ROWS_AT_ONCE] * roots[start : start + _ROWS_AT_ONCE]
             found += part @ part.T
@@ -75,11 +80,10 @@ class Objective:
     def fit(self, design: np.ndarray, start: np.ndarray | None = None) -> Solution:
         """Newton's method, halving any step that does not help."""
         fit = self.at(design, np.zeros(len(design)) if start is None else start)
-        ridges = self.ridges(len(design))
         for _ in range(30):
             gradient, hessian = self.derivatives(fit.scores)
-            descent = design @ gradient - ridges * fit.weights
-            move = dposv(self.curvature(design, hessian), descent)[1]
+            descent = design @ gradient - self.ridges(fit.weights) * fit.weights
+            move = dposv(self.curvature(fit, hessian), descent)[1]
             promise = move @ descent / 2
             if not promise > _LEAST_STEP:
                 break

@@ -55,7 +55,13 @@ class _Search:
         self.card, self._grid, self._plain, self._budget = card, card.grid, plain, budget
         self._closed = {line.columns for line in card.grid.listed[plain:]}
         self._empty_loss, self._is_strict = empty_loss, True
-        self._joint = SETTINGS.joint + SETTINGS.joint_share * empty_loss
+        self._unshrunk = empty_loss / (empty_loss + SETTINGS.small_loss)
+
+    @property
+    def _joint(self) -> float:
+        """The penalty of a line's further column. Among steps beyond doubt, it is as of a step."""
+        least = np.log(2 * self._plain) if self._is_strict else self._unshrunk * SETTINGS.joint
+        return least + SETTINGS.joint_share * self._empty_loss
 
     def round(self, room: int = _ROOM) -> float:
         """Improve the card, by at most so many more steps, and return the nats that it saves."""
@@ -133,7 +139,7 @@ class _Search:
     def _offers(self) -> Offers:
         grid = self.card.grid
         lines, steps = grid.lines.copy(), grid.steps
-        loss, share = self._empty_loss, self._empty_loss / (self._empty_loss + SETTINGS.small_loss)
+        loss, share = self._empty_loss, self._unshrunk
         penalties = share * (steps["penalty"] + SETTINGS.step) + SETTINGS.least_share * loss
         if self._is_strict:
             penalties += steps["naming"] + np.log(2 * self._plain)

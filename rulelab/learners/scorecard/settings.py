@@ -18,7 +18,8 @@ class CardSettings:
     turn: float = 3.0
     #: More for labels: this much of the nats that it takes to list them.
     listing: float = 0.25
-    #: On a table whose loss is this small, the ridge halves what chance saves, and so those three.
+    #: On a table whose loss is this small, the ridge halves what chance saves, and so the
+    #: penalties that are not shares.
     small_loss: float = 50
     #: A line pays this, and this share, for each column after its first. Weaker interactions
     #: differ from one sample to the next, and cost a reader more than they tell.
@@ -39,6 +40,8 @@ class CardSettings:
     #: Each step's weight has a normal prior of this precision: weak for the steps that are beyond
     #: doubt, and strong once weaker ones join them.
     ridges: tuple[float, float] = (0.5, 2.0)
+    #: Beyond this weight the prior's tail is exponential.
+    knee: float = 1.0
     #: The most steps in a line, so that it can be read.
     steps_in_line: int = 7
     #: The budget is passed by so many lines or conditions and then pruned, since a line is worth

@@ -40,19 +40,19 @@ class Offers(NamedTuple):
 def improve(sweep: Sweep, offers: Offers, limits: Limits, dropped: np.ndarray) -> None:
     """Drop these terms, highest place first. Then add the best step while one pays, and let each
     term give way to a better one, until nothing changes."""
-    leaving, turn, calm = len(dropped), 0, 0
-    for _ in range(20 * len(sweep.terms)):
-        new, old = -1, dropped[leaving - 1] if leaving else _weakest(sweep, offers)
-        if leaving:
-            leaving -= 1
-        elif not old:
-            turn = turn % sweep.size[0] if calm else 0
-            new = _best(sweep, offers, limits, turn)
-            old, calm, turn = turn * (new >= 0), calm + 1, turn + 1
-            if new >= 0:
-                calm = 1 if old else 0
-            elif calm > sweep.size[0]:
-                return
+    place = idle = 0
+    for move in range(20 * len(sweep.terms)):
+        old, new = dropped[-1 - move] if move < len(dropped) else 0, -1
+        if not old and not idle:
+            old = _weakest(sweep, offers)
+        if not old:
+            place %= sweep.size[0]
+            new = _best(sweep, offers, limits, place)
+            old = place if new >= 0 else 0
+            place += new < 0 or place > 0
+        idle = 0 if old or new >= 0 else idle + 1
+        if idle == sweep.size[0]:
+            return
         if old:
             offers.penalties[sweep.terms[old]] = np.inf  # so that the search cannot cycle
             sweep_out(sweep, old)

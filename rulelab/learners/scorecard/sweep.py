@@ -115,7 +115,7 @@ def sweep_in(sweep: Sweep, new: int) -> None:
         own[at] = shared[at] / curvature
     for term in range(size):
         with_term = shared[sweep.terms[term]] if term else sweep.hessians[new]
-        _subtract(own, with_term / curvature, slopes[term])
+        _subtract(own, np.float32(with_term / curvature), slopes[term])
     for term in range(size):
         inverse[size, term] = inverse[term, size] = -slopes[term, new] / curvature
         sweep.weights[term] -= slopes[term, new] * weight
@@ -137,7 +137,7 @@ def sweep_out(sweep: Sweep, old: int) -> None:
     for term in range(last + 1):
         if term != old:
             share = inverse[term, old] / variance
-            _subtract(slopes[term], share, slopes[old])
+            _subtract(slopes[term], np.float32(share), slopes[old])
             _subtract(inverse[term, : last + 1], share, inverse[old, : last + 1])
             sweep.weights[term] -= share * weight
     for at in range(slopes.shape[1]):
