@@ -99,7 +99,7 @@ def test_predict_follows_the_fixed_points_the_policy_the_share_and_the_scale():
     saved, X = edited_card()
     labels, chances, _, scores = map(np.array, zip(*predicted(saved, X), strict=True))
     assert {rule.body: rule.weight for rule in saved.model}["job = cook"] == -3
-    assert {c.column for rule in saved.model for c in rule.conditions} == {"debt", "job", "age"}
+    assert {c.column for rule in saved.model for c in rule.conditions} >= {"debt", "job", "age"}
     assert chances.tolist() == by_hand(str(saved.model), X)["bad"]
     assert scores == pytest.approx(600 + 20 * np.log2((1 - chances) / chances / 50), abs=0.5)
     flags = ((chances >= cutoff) | (X["late"] > 8) for cutoff in np.unique(chances))

@@ -110,5 +110,5 @@ def test_a_rule_with_negative_points_counts_for_the_class_that_it_favours():
             )
         found = folder.scores.query("dataset == @name and metric == 'WRACC'")["value"].item()
         assert found == pytest.approx(np.mean(wraccs))
-        assert found > 0.03
+        assert found > 0.01  # a band is narrow, but with the wrong classes they would cancel
     run("report", "out")

@@ -99,7 +99,7 @@ def test_another_loss_finds_planted_amounts(loss, power, unit, rows):
     assert np.std(card.fit.scores - scores[sample.task.places]) < 0.2 * unit
     deviance = mean_tweedie_deviance(y, loss.inverse_link(card.fit.scores), power=power)
     assert card.fit.loss == pytest.approx(sample.weights.sum() * deviance / 2, rel=0.001)
-    points = whole_points(_levels(card, [], [], np.zeros((0, 0))), 0.002 * card.fit.loss)
+    points = whole_points(_levels(card, [], [], np.zeros((0, 0))), 0.02 * card.fit.loss)
     rules = banded(card, points, task.table, (), adds_up=False)
     found = {" and ".join(sorted(map(str, body))): own for body, own in rules}
     assert found == {body: amount for body, (_, amount) in planted.items()}

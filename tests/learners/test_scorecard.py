@@ -157,8 +157,9 @@ def test_copies_of_one_customer_are_one_customers_evidence():
     X, y, _ = weak_signals(100, 0)
     y = np.random.default_rng(0).permutation(y)
     once = said(Scorecard().fit(X, y))
+    assert len(once) <= 2
     X, y = X.loc[X.index.repeat(20)], y.repeat(20)
-    assert len(Scorecard().fit(X, y, groups=range(len(y))).rules_) >= len(once) + 8
+    assert len(Scorecard().fit(X, y, groups=range(len(y))).rules_) >= 8
     assert said(Scorecard().fit(X, y)) == once
     assert said(Scorecard().fit(X, y, groups=X.index)) == once
 

@@ -25,7 +25,7 @@ NOTHING = np.empty(0, int)
 
 
 class Quadratic:
-    """The loss about a fit of two steps, as a weighted ridge regression on the rows themselves."""
+    """The loss about two steps of small weight, as a ridge regression on the rows themselves."""
 
     def __init__(self, seed):
         self.rng = rng = np.random.default_rng(seed)
@@ -37,7 +37,7 @@ class Quadratic:
         self.grid = grid = Grid(_plain_lines(sample, y, np.zeros(len(sample.binned.columns), int)))
         self.terms = rng.choice(grid.lines["first"], 2, replace=False).tolist()
         self.objective = Objective.of(sample.loss, y, mass)
-        self.fit = self.objective.fit(grid.design(self.terms))
+        self.fit = self.objective.at(grid.design(self.terms), rng.uniform(-0.3, 0.3, 3))
         self.card = Steps(grid, self.terms, self.objective, self.fit)
         self.sweep = self.card.sweep(40)
         self.holds = grid.design(range(len(grid.steps)))[1:].astype(float)
@@ -51,7 +51,7 @@ class Quadratic:
     def solved(self, terms):
         """The design, the inverse of the Hessian, the best weights, and the nats that they save."""
         design = np.vstack([np.ones_like(self.hessian), self.holds[terms]])
-        ridges = np.diag(self.objective.ridges(len(design)))
+        ridges = np.diag(self.objective.ridges(np.zeros(len(design))))
         inverse = np.linalg.inv(design * self.hessian @ design.T + ridges)
         aim = design @ (self.gradient + self.hessian * self.fit.scores)
         return design, inverse, inverse @ aim, aim @ inverse @ aim / 2
@@ -132,7 +132,7 @@ def test_an_interaction_promises_what_a_regression_on_two_by_two_leaves(seed):
         return left / 2 - grid.steps["penalty"][step]
 
     screen = Interactions(grid, len(grid.listed), 2, 0, set())
-    found = screen._screened(case.card, [(grid.stretch(term),) for term in case.terms])
+    found, _ = screen._screened(case.card, [(grid.stretch(term),) for term in case.terms])
     offers = [range(line["first"], line["stop"]) for line in grid.lines]
     best = [[max(0, *(saved(c, step) for step in own)) for own in offers] for c in case.terms]
     assert found == pytest.approx(np.array(best), abs=1e-3)
