@@ -36,8 +36,9 @@ class Interactions:
         for at, axis in np.argwhere(gains >= max(SETTINGS.promise, least)).tolist():
             places = [axis, *(stretch.axis for stretch in contexts[at])]
             columns = frozenset().union(*(self._grid.listed[place].columns for place in places))
-            # A rival to a line on the card would have to take its place, not add to it.
-            promise = gains[at, axis] / (1 + (columns in in_use)) - self._penalty * len(places) / 2
+            # A rival would have to take a line's place, and one side leaves half of a line unused.
+            shares = 1 + (columns in in_use) + (len(self._sides(contexts[at])) < 2)
+            promise = gains[at, axis] / shares - self._penalty * len(places) / 2
             if len(columns) == len(places) and (contexts[at], axis) not in self._tried:
                 offers.append((-promise, contexts[at], best.item(at, axis), columns))
         for _, context, step, columns in sorted(offers, key=lambda offer: offer[0]):
@@ -46,14 +47,17 @@ class Interactions:
                 yield line
 
     def _line(self, columns: Columns, context: Context, step: int) -> Line:
-        """Along the axis of the `step`. A context on one column brings its other side too."""
+        """Along the axis of the `step`."""
         axis, low, stop = self._grid.stretch(step)
-        axes, sides = self._grid.axes, [context]
-        if len(context) == 1 and (other := axes[context[0].axis].opposite(*context)):
-            sides.append((other,))
+        axes, sides = self._grid.axes, self._sides(context)
         self._tried.update((side, axis) for side in sides)
         within = (axis_within(axes, side, axes[axis], low or stop) for side in sides)
         return Line(columns, tuple(filter(None, within)))
+
+    def _sides(self, context: Context) -> list[Context]:
+        """A context on one column brings its other side along, if that is one stretch."""
+        other = len(context) == 1 and self._grid.axes[context[0].axis].opposite(context[0])
+        return [context, (other,)] if other else [context]
 
     def _contexts(self, card: Steps, with_others: bool) -> list[Context]:
         """The card's steps and their parts. Two columns may also matter only together, so
