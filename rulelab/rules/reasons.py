@@ -133,7 +133,9 @@ def _of_policies(model: RuleModel) -> LineReasons:
 
 def _of_a_line(line: Line, sign: int, model: RuleModel) -> LineReasons | None:
     """Points count against a row if their sign is `sign`. None if no band is worse than the aim."""
-    aims = [band for band in line.bands if _is_an_aim(band, line, sign)]
+    aims = [band for band in line.bands if _is_an_aim(band, line)]
+    if len({band.points for band in aims}) < 2:  # the line says only whether a value is known
+        aims += [band for band in line.bands if _is_of_missing(band) and sign * band.points < 0]
     best = min(aims or line.bands, key=lambda band: sign * band.points)
     reasons = []
     for band in line.bands:
@@ -150,12 +152,14 @@ def _of_a_line(line: Line, sign: int, model: RuleModel) -> LineReasons | None:
     return found if any(reason.loss for reason in reasons) else None
 
 
-def _is_an_aim(band: Band, line: Line, sign: int) -> bool:
-    """A missing value is none unless the card rewards it. Nor is a gap between the rules in which
-    no training row fell, such as a label that nobody had."""
-    if any(test.op == "is missing" for test in band.conditions):
-        return sign * band.points < 0
-    if not band.rules and band.counts and not any(band.counts):
+def _is_of_missing(band: Band) -> bool:
+    return any(test.op == "is missing" for test in band.conditions)
+
+
+def _is_an_aim(band: Band, line: Line) -> bool:
+    """A missing value is none, or a clean record would count against a row. Nor is a gap between
+    the rules in which no training row fell, such as a label that nobody had."""
+    if _is_of_missing(band) or (not band.rules and band.counts and not any(band.counts)):
         return False
     return bool(band.conditions) or _leave_known_values(line.bands[:-1], line.columns)
 

@@ -93,13 +93,15 @@ def test_a_tie_goes_by_the_order_of_the_card():
     assert explained(card(*rules[::-1]), late=1, purpose="car")[1:] == wanted[::-1]
 
 
-def test_nobody_aims_for_a_missing_value_unless_the_card_rewards_it():
+def test_nobody_aims_for_a_missing_value_unless_the_line_has_no_better_known_one():
     rules = [(1, ("late", "<=", 1)), (3, ("late", ">", 1))]
     assert explained(card(*rules), late=0) == [1]
     assert explained(card(*rules), late=None) == [0]
     assert explained(card(*rules), late=2) == [3, "late is above 1 (+2 points)"]
     rewarded = card(*rules, (-1, ("late", "is missing")))
-    assert explained(rewarded, late=0) == [1, "late is at most 1 (+2 points)"]
+    assert explained(rewarded, late=0) == [1]
+    assert explained(rewarded, late=2) == [3, "late is above 1 (+2 points)"]
+    assert explained(card((-1, ("late", "is missing"))), late=0) == [0, "late is known (+1 point)"]
     pairs = [(points, test, ("purpose", "is known")) for points, test in rules]
     assert explained(card(*pairs), late=0, purpose="car") == [1]
 
@@ -183,7 +185,8 @@ def test_reasons_are_true_of_the_row_and_the_heaviest_comes_first(worths):
 def test_a_reason_is_worth_what_the_best_value_would_gain(worths):
     model = card(*worths)
     totals = pd.Series(model.covers(GRID) @ [points for points, _ in worths])
-    best = totals[GRID["late"].notna() | (totals < 0)].min()
+    known = GRID["late"].notna()
+    best = totals[known | ((totals < 0) & (totals[known].nunique() == 1))].min()
     worth = rulelab.explain(model, GRID)["reason_1"].str.extract(r"\(\+(\d+)")[0].fillna("0")
     assert worth.astype(int).tolist() == (totals - best).clip(lower=0).tolist()
 
