@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -56,7 +57,8 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(encoding="utf-8")  # tables hold arrows, whatever the locale
         with _in_one_line(), ending_on_ctrl_c(), warnings.catch_warnings():
             warnings.simplefilter("default", RulelabWarning)
-            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            once = cache(say)  # Python forgets what it has shown whenever a filter changes
+            warnings.showwarning = lambda message, *_, **__: once(f"Warning: {message}")
             return super().invoke(ctx)
 
 

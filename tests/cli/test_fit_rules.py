@@ -67,6 +67,12 @@ def test_a_mistake_stops_it(text, flags, message):
     assert message in fit(text, *flags, code=2).stderr
 
 
+def test_a_direction_against_the_rows_binds_given_rules_and_is_named_once():
+    said = fit("- debt > 60\n- job = cook", "--decreasing", "debt", "--no-validate", "-o", "m.json")
+    assert rulelab.load("m.json").rules_[0].weight <= 0
+    assert said.stderr.count("goes against the direction") == 1
+
+
 def test_grow_needs_rules():
     assert "--rules" in run("fit", "loans.csv", "--grow", code=2).stderr
 
