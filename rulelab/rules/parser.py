@@ -41,6 +41,7 @@ _OPERATOR = re.compile("|".join(f"({form})" for _, form in _FORMS), re.I)
 _CLEAR_OPERATOR = re.compile(r"[<>=≤≥≠]|\sis (missing|known|one of|none of)\b|\scontains\s", re.I)
 _AND = re.compile(r"(?<=\s)(?:and|&&?)(?=\s)", re.I)
 _OR = re.compile(r"\s(?:or|\|\|?)\s", re.I)
+_THE_REST = re.compile(r"^otherwise$|^any other \S|\(or any other(?:, or missing)?\)$")
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
@@ -105,8 +106,14 @@ class Parser:
                 found.append(_as_one([self._test(name, *test) for test in tests]))
             except InputError as error:
                 errors.append(error)
-        if found:
-            return min(found, key=lambda body: len(body.strays))
+        best = min(found, key=lambda body: len(body.strays), default=None)
+        if _THE_REST.search(text) and (best is None or best.strays):
+            raise InputError(
+                "this is the band of the rows that are left, which has no rule and 0 points. To "
+                "give it points, name just its labels, as in job is one of clerk, cook"
+            )
+        if best is not None:
+            return best
         if text.startswith("(") and text.endswith(")") and not _OR.search(text):
             return self.body(text[1:-1])
         raise _of_or(text) or (errors[0] if errors else self._unread(text))
