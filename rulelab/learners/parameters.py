@@ -40,7 +40,8 @@ def check(owner: Callable, values: Mapping[str, Any]) -> None:
             try:
                 adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
             except ValidationError:
-                raise InputError(f"{name} must be {allowed(owner)[name]}, not {value!r}") from None
+                shown = f"{value!r:.100}"  # a whole model's runs to pages
+                raise InputError(f"{name} must be {allowed(owner)[name]}, not {shown}") from None
 
 
 def allowed(owner: Callable) -> dict[str, str]:

@@ -133,6 +133,11 @@ def test_a_typo_is_refused_in_python_but_a_fold_may_lack_a_label(loans):
     assert scores.min() > 0.7
 
 
+def test_a_model_in_place_of_a_list_of_rules_gets_a_short_message(loans):
+    with pytest.raises(InputError, match=r"^rules must be a list of rules.{,130}$"):
+        Scorecard(rules=Scorecard().fit(*loans).rules_).fit(*loans)
+
+
 def test_rules_survive_copies_and_a_run(loans):
     rules = ["debt > 60", {"if": "job = judge", "points": 1}]
     card = Scorecard(rules=rules).fit(*loans)
