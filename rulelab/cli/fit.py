@@ -96,6 +96,7 @@ def fit(
     with working("Learning"), as_checked() if card else nullcontext():
         learner, point = method.fit(task)
     if card:
+        card.name_a_full_card(learner)
         card.name_what_is_lost(learner.rules_, task)
     origin = card.file.origin if card else None
     notes = str(point).splitlines() if point else []

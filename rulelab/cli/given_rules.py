@@ -73,6 +73,19 @@ class GivenCard:
             warn(f"{self.file.path}: {doubt}")
         return rules
 
+    def name_a_full_card(self, learner: RuleLearner) -> None:
+        """An exported card often has all its lines, and `--grow` then adds none."""
+        own = learner.get_params()
+        if not (own["grow"] and own["max_lines"]):
+            return
+        model = learner.rules_
+        is_full = any(len(card.lines) >= own["max_lines"] for card in model.combination.cards)
+        if is_full and len(model) + len(model.policies) == len(own["rules"]):
+            warn(
+                f"--grow added nothing, as a card may have only {own['max_lines']} lines. Remove "
+                "a line, or allow more with --set max_lines=N"
+            )
+
     def name_what_is_lost(self, model: RuleModel, task: Task) -> None:
         last, path = self.file.last_fit, self.file.path
         if "cutoff" in last and not model.cutoff:

@@ -73,6 +73,14 @@ def test_a_direction_against_the_rows_binds_given_rules_and_is_named_once():
     assert said.stderr.count("goes against the direction") == 1
 
 
+def test_grow_says_when_the_card_is_full():
+    flags = ["--grow", "--drop", "status", "--no-validate", "--set"]
+    assert "added nothing" in fit("- job = cook", *flags, "max_lines=1").stderr
+    said = fit("- job = cook", *flags, "max_lines=2")
+    assert "debt >" in said.stdout
+    assert "added nothing" not in said.stderr
+
+
 def test_grow_needs_rules():
     assert "--rules" in run("fit", "loans.csv", "--grow", code=2).stderr
 
