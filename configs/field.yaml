@@ -7,7 +7,7 @@ name: field
 datasets: two-class
 
 algorithms:
-  - {name: scorecard, grid: {max_conditions: [3, 5, 10, 20]}}
+  - {name: scorecard, grid: {max_conditions: [3, 5, 10, 20, null]}}
   - {name: prie, grid: {max_rules: [2, 4, 8, 16]}}
   - {name: ripper, grid: {max_rules: [1, 2, 4, 16]}}
   - {name: apriori-sd, grid: {max_rules: [2, 4, 8, 16]}}

@@ -24,6 +24,7 @@ PAGES = ["../README.md", *sorted(path.name for path in (ROOT / "docs").glob("*.m
 BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PRINTED = re.compile(
     r'(?s)(<!-- printed from "(.*?)" to "(.*?)" -->\n```text\n).*?```|```sh\n(.*?)```'
+    r"|`([\w.]+)`:\n\n```yaml\n(.*?)```"
 )
 
 
@@ -54,15 +55,25 @@ def absent(lines, printed):
     return [x for x in lines if x != "..." and x not in printed and "boosting" not in x]
 
 
+def save(file, text):
+    """Of a card that was exported, a block replaces just the rules."""
+    if Path(file).exists() and text.startswith("rules:"):
+        text = re.sub(r"(?ms)^rules:.*?(?=^#)", lambda _: text, Path(file).read_text("utf-8"))
+    Path(file).write_text(text, encoding="utf-8")
+
+
 def refreshed(text):
     """The page, with each marked block cut from what the commands before it print."""
     printed = ""
 
     def block(match):
         nonlocal printed
-        opening, first, after, commands = match.groups()
+        opening, first, after, commands, file, content = match.groups()
+        if file:
+            save(file, content)
         if commands:
             printed = "".join(map(run, commands.splitlines()))
+        if not opening:
             return match[0]
         start = printed.index(first)
         return f"{opening}{printed[start : printed.index(after, start)].rstrip()}\n```"
@@ -80,20 +91,19 @@ def follow(name):
             shown = printed + "".join(path.read_text("utf-8") for path in Path().glob("*.csv"))
             assert absent(text.splitlines(), shown) == []
         else:
-            Path(file).write_text(text, encoding="utf-8")
+            save(file, text)
 
 
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="sqlite3 is not on the PATH")
 def test_the_analysts_tutorial():
     follow("tutorial-analyst.md")
     new = pd.read_csv("new.csv")
-    for name in ("scored.csv", "offers.csv"):
-        scored = pd.read_csv(name)
-        assert scored["customer"].tolist() == new["customer"].tolist()
-        assert set(scored["prediction"]) == {"yes", "no"}
-    answers = ["customer", "prediction", "p_no", "p_yes"]
+    scored = pd.read_csv("scored.csv")
+    assert scored["customer"].tolist() == new["customer"].tolist()
+    assert set(scored["prediction"]) == {"yes", "no"}
+    answers = scored.columns.drop("rules")
     served = pd.read_csv("from-database.csv").sort_values("customer", ignore_index=True)
-    pd.testing.assert_frame_equal(served[answers], pd.read_csv("scored.csv")[answers])
+    pd.testing.assert_frame_equal(served[answers], scored[answers])
     for name in ("subgroups.html", "model.html", "later.html"):
         assert "churned" in Path(name).read_text(encoding="utf-8")
 
