@@ -7,11 +7,10 @@ them on the loss itself. It stands only if it lowers the loss plus the penalties
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count, islice
-from math import ceil
 
 import numpy as np
 
-from rulelab.engine.binned import NOMINAL
+from rulelab.learners.scorecard.evidence import Signal
 from rulelab.learners.scorecard.grid import Grid, Line, Steps
 from rulelab.learners.scorecard.interactions import Interactions
 from rulelab.learners.scorecard.objective import Objective
@@ -41,9 +40,12 @@ def search(
     state = _Search(Steps(grid, terms, objective, fit), len(plain), empty.loss, budget)
     state.round(SETTINGS.first_steps)
     state.settle()
-    if more_lines := state.lines_left():
-        state.relax(more_lines)
-    state.interact()
+    if state.signal_left().is_clear:
+        state.relax()
+        state.interact()
+    else:  # an interaction may be all that there is to it
+        state.interact()
+        state.relax()
     return state.card
 
 
@@ -56,12 +58,7 @@ class _Search:
         self._closed = {line.columns for line in card.grid.listed[plain:]}
         self._empty_loss, self._is_strict = empty_loss, True
         self._unshrunk = empty_loss / (empty_loss + SETTINGS.small_loss)
-
-    @property
-    def _joint(self) -> float:
-        """The penalty of a line's further column. Among steps beyond doubt, it is as of a step."""
-        least = np.log(2 * self._plain) if self._is_strict else self._unshrunk * SETTINGS.joint
-        return least + SETTINGS.joint_share * self._empty_loss
+        self._joint = 0.0  # what a line pays for each further column
 
     def round(self, room: int = _ROOM) -> float:
         """Improve the card, by at most so many more steps, and return the nats that it saves."""
@@ -83,48 +80,31 @@ class _Search:
             if self.round() <= SETTINGS.settled * self._empty_loss:
                 return
 
-    def lines_left(self) -> int:
-        """How many more lines the weaker steps are likely to be worth; 0 if they may be noise."""
-        sweep, own = self._sweep, slice(1, self._sweep.size[0])
-        saved = sweep.weights[own] ** 2 / (2 * sweep.inverse.diagonal()[own])
-        close = np.count_nonzero(
-            saved < SETTINGS.close * self._offers().penalties[sweep.terms[own]]
-        )
-        excess, spread = self._score_test()
-        if not close and excess <= SETTINGS.evidence * spread:
-            return 0
-        return max(int(close), ceil(excess / SETTINGS.excess_a_line))
+    def signal_left(self) -> Signal:
+        return Signal.of(self._sweep, self._offers(), self.card.grid, self._plain)
 
-    def _score_test(self) -> tuple[float, float]:
-        """Of all columns at once: by how much their chi-squares exceed those of noise, and the
-        standard deviation of that. A column's is the mean over its steps. Lists of labels were
-        chosen by their means, so only single labels count."""
-        sweep, steps = self._sweep, self._sweep.steps
-        is_nominal = np.array([axis.column.kind == NOMINAL for axis in self._grid.axes])
-        variances = sweep.curvatures - sweep.ridge
-        counts = (steps["line"] < self._plain) & (variances > sweep.ridge)
-        counts &= ~is_nominal[steps["axis"]] | (steps["stop"] - steps["low"] == 1)
-        axes, squares = steps["axis"][counts], sweep.gradients[counts] ** 2 / variances[counts]
-        sizes = np.bincount(axes)
-        means, sizes = np.bincount(axes, squares)[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0]
-        # One chi-square has the variance 2, and Anderson and Darling's mean over all cuts 0.58.
-        return float(np.sum(means - 1)), float(np.sqrt(np.sum(0.58 + 1.42 / sizes)))
-
-    def relax(self, more_lines: int) -> None:
-        """Take weaker steps too, in the card's lines and in so many more."""
-        grid, terms, objective, fit = self.card
+    def relax(self) -> None:
+        """Take weaker steps too, as many as there is a sign of."""
+        (grid, terms, objective, fit), signal = self.card, self.signal_left()
+        if not signal.lines:
+            return
         objective, self._is_strict = replace(objective, ridge=SETTINGS.ridges[1]), False
         self.card = Steps(grid, terms, objective, objective.at(fit.design, fit.weights))
-        budget, most = self._budget, len(self.card.columns) + more_lines
-        self._budget = budget._replace(lines=min(budget.lines, most))
+        budget, lines = self._budget, len(self.card.columns) + signal.lines
+        rules = budget.rules if signal.is_clear else min(budget.rules, len(terms) + signal.steps)
+        self._budget = budget._replace(lines=min(budget.lines, lines), rules=rules)
         self.settle()
-        if most < budget.lines:  # the room that is left is for interactions alone
-            self._closed |= {line.columns for line in grid.listed} - self.card.columns
+        if lines < budget.lines:  # the room that is left is for interactions alone
+            self._closed |= {line.columns for line in self._grid.listed} - self.card.columns
         self._budget = budget
 
     def interact(self) -> None:
         """Offer lines on several columns, for as long as that pays."""
         budget, fixed = self._budget, len(self._grid.listed)
+        # Where every step is far beyond doubt, a further column need only be named.
+        is_sharp = self._is_strict and not self.signal_left().lines
+        least = np.log(2 * self._plain) if is_sharp else self._unshrunk * SETTINGS.joint
+        self._joint = least + SETTINGS.joint_share * self._empty_loss
         interactions = Interactions(
             self._grid, self._plain, budget.length, self._joint, self._closed
         )

@@ -27,14 +27,18 @@ class CardSettings:
     joint_share: float = 0.001
     #: And each of its steps this, having been chosen among many more.
     joint_step: float = 2.0
-    #: Standard deviations by which the steps that were not taken must together exceed noise, for
-    #: a card to go on from the steps that pay their whole description length to weaker ones.
-    evidence: float = 1.0
-    #: They may then add a line for so much of that excess, in chi-squares.
+
+    # -- When steps that do not pay their whole description length may join
+    #: Standard deviations by which they must together exceed noise: for a few, and for all.
+    evidence: tuple[float, float] = (1.5, 3)
+    #: They may add a line for so much of that excess, in chi-squares.
     excess_a_line: float = 2.0
-    #: They also join if a step that was taken saves less than so many times its penalty, since
-    #: effects of that size seldom come without smaller ones.
+    #: A step that saves less than so many times its penalty also lets in a line, and so many
+    #: further steps, since effects of that size seldom come without smaller ones.
     close: float = 3
+    steps_for_close: int = 2
+    #: So many of those are as good as clear evidence.
+    many_close: int = 3
 
     # -- The search
     #: Each step's weight has a normal prior of this precision: weak for the steps that are beyond
@@ -84,8 +88,9 @@ class CardSettings:
     decimals_slack: float = 0.001
     #: Rounding may move the sum of the rows' probabilities by this share of the rarer class.
     decimals_bias: float = 0.01
-    #: What choosing a step takes from the loss by chance alone, beyond what its ridge gives back.
-    optimism: float = 1.5
+    #: What a chosen step takes from the loss by chance alone. With this, the calibration slope on
+    #: unseen rows of real tables is about 1.
+    optimism: float = 2.5
 
 
 SETTINGS = CardSettings()
