@@ -134,7 +134,7 @@ class Points(WeightedVote):
         if len(self.tables) != 1:
             return super()._decision(cutoff, other)
         (table,) = self.tables
-        totals, _, heads = outcomes = self.outcomes(table.totals)
+        totals, _, heads = outcomes = self.outcomes()
         is_called = heads == self.classes.index(cutoff.label)
         called = [*compress(totals, is_called)]
         if called in ([], totals):
