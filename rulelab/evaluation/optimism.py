@@ -24,6 +24,7 @@ from rulelab.statistics.intervals import Interval
 _MOST = 3 / 4  # of the columns that a search had, and chose, for another to stand in for it
 # Rules pass for a copy if so many of their conditions are the search's, and of its are theirs.
 _OF_THE_GIVEN, _OF_THE_FOUND = 1 / 2, 1 / 4
+_FLAGGED = ("SHARE", "PRECISION", "RECALL")
 _WITHHELD = (
     "these rules were learned, and any of these rows that they came from would flatter them. "
     "To allow for that, their search must be repeated, but {}. Use `rulelab evaluate` on new "
@@ -99,6 +100,11 @@ def less_optimism(own: Validation, refit: Validation, search: Validation) -> Val
         metric: _moved(figure, -gains.get(metric, 0), 0, np.inf)
         for metric, figure in own.figures[name].items()
     }
+    if {*_FLAGGED} <= figures.keys():  # any two of which give the third
+        flagged, precision, recall = (own.figures[name][m] for m in _FLAGGED)
+        kept = figures["RECALL"].value * precision.value, recall.value * figures["PRECISION"].value
+        if all(kept):
+            figures["SHARE"] = _moved(flagged, flagged.value * (kept[0] / kept[1] - 1), 0, 100)
     gain = gains.get("AUC", 0)
     note = (
         f"The search finds such rules in these rows, so its optimism ({gain:.1f} points of AUC) "

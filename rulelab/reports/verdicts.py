@@ -158,7 +158,7 @@ def _segments(found: Pairing) -> Verdict:
     figures = f"{counted(len(parts), 'segment')} of {found.by.column}."
     if len(areas) > 1:
         low, *_, high = sorted(areas, key=areas.__getitem__)
-        figures += f" AUC from {areas[low]:.1f}% ({low}) to {areas[high]:.1f}% ({high})."
+        figures += f" AUC from {areas[low]:.1f}% in {low} to {areas[high]:.1f}% in {high}."
     if found.said.target.positive is None:
         return Verdict("segments", "not tested", figures)
     gaps = {name: abs(_gap(said, len(parts))) for name, said in parts.items()}

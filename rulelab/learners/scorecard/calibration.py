@@ -88,7 +88,8 @@ def printed_chances(log_odds: np.ndarray, rows: np.ndarray) -> tuple[float, ...]
         shown = (np.concatenate([low, np.maximum(high, low[-1])]) + places) / unit
         harm = rows @ (rel_entr(exact, shown) + rel_entr(1 - exact, 1 - shown))
         bias = abs(rows @ (shown - exact)) / min(rows @ exact, rows @ (1 - exact))
-        if harm <= SETTINGS.decimals_slack * loss and bias <= SETTINGS.decimals_bias:
+        pushed = rows @ (np.abs(shown - exact) * unit > 1) / rows.sum()
+        if harm <= SETTINGS.decimals_slack * loss and max(bias, pushed) <= SETTINGS.decimals_bias:
             break
     beyond = np.rint(every * unit).clip(1, unit - 1) / unit
     below, above = beyond[:first].clip(max=shown[0]), beyond[last + 1 :].clip(shown[-1])

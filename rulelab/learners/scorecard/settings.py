@@ -86,7 +86,8 @@ class CardSettings:
     #: Finer points must save this share of the loss, and more decimals this share.
     points_slack: float = 0.0003
     decimals_slack: float = 0.001
-    #: Rounding may move the sum of the rows' probabilities by this share of the rarer class.
+    #: Rounding may move the sum of the rows' probabilities by this share of the rarer class, and
+    #: push this share of the rows past the nearest figure to keep their totals apart.
     decimals_bias: float = 0.01
     #: What a chosen step takes from the loss by chance alone. With this, the calibration slope on
     #: unseen rows of real tables is about 1.
