@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.base import clone
 
+from rulelab.data.table import Table
 from rulelab.data.task import Task
 from rulelab.errors import InputError
 from rulelab.evaluation.leading import leading_sentence
@@ -24,6 +25,7 @@ from rulelab.statistics.intervals import Interval
 _MOST = 3 / 4  # of the columns that a search had, and chose, for another to stand in for it
 # Rules pass for a copy if so many of their conditions are the search's, and of its are theirs.
 _OF_THE_GIVEN, _OF_THE_FOUND = 1 / 2, 1 / 4
+_NEAR = 0.03  # two conditions pass for one if they differ on no more than this share of rows
 _FLAGGED = ("SHARE", "PRECISION", "RECALL")
 _WITHHELD = (
     "these rules were learned, and any of these rows that they came from would flatter them. "
@@ -52,10 +54,26 @@ def search_behind(
         return _repeated(method, task, origin, chosen)
     with suppress(InputError):  # a search that fails here did not find them
         search, found = _searched(method, task, {})
-        own, its = ({part for rule in rules for part in rule.parts} for rules in (given, found))
-        if len(own & its) >= max(_OF_THE_GIVEN * len(own), _OF_THE_FOUND * len(its)):
+        if _are_a_copy(given, found, task.typed().table):
             return search
     return None
+
+
+def _are_a_copy(given: list[GivenRule], found: list[GivenRule], table: Table) -> bool:
+    """Conditions are compared by their rows, as a threshold that was rounded is still a copy."""
+    own, its = (
+        {p: p.holds(table) for rule in rules for test in rule.conditions for p in test.parts}
+        for rules in (given, found)
+    )
+    shared = sum(
+        any(
+            (part.column, part.operator.side) == (other.column, other.operator.side)
+            and np.mean(rows != theirs) <= _NEAR
+            for other, theirs in its.items()
+        )
+        for part, rows in own.items()
+    )
+    return shared >= max(_OF_THE_GIVEN * len(own), _OF_THE_FOUND * len(its))
 
 
 def _repeated(method: RuleMethod, task: Task, origin: Origin, chosen: set[str]) -> Search:

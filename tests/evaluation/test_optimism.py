@@ -29,8 +29,10 @@ def noise():
     raise AssertionError("no card was found")
 
 
-def test_a_copy_of_a_card_is_recognised(noise):
+@pytest.mark.parametrize("nudge", [0, 0.011])
+def test_a_copy_of_a_card_is_recognised_though_its_thresholds_have_moved(noise, nudge):
     X, y, rules = noise
+    rules = [re.sub(r"(?<!\S)-?[\d.]+", lambda n: f"{float(n[0]) + nudge:g}", r) for r in rules]
     found = rulelab.validate(Scorecard(rules=rules), X, y, folds=3)
     assert found.auc.value < _CHANCE
     assert found.accuracy.value < _CHANCE
