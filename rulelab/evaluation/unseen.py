@@ -8,7 +8,7 @@ import pandas as pd
 
 from rulelab.data.table import Frame, as_frame
 from rulelab.data.task import Task
-from rulelab.evaluation.aims import Costs, Limit
+from rulelab.evaluation.aims import Costs, Limit, MinPrecision
 from rulelab.evaluation.cutoffs import flagging_as_many
 from rulelab.evaluation.leading import heading, leading_measures, leading_notes, leading_sentence
 from rulelab.evaluation.measures import MEASURES, Measure
@@ -115,6 +115,9 @@ class Validation:
         both = {name: own, BOOSTING: yardstick}
         figures = {model: _figures(measures, rows, folds) for model, folds in both.items()}
         notes = [*notes, *(leading_notes(rows, aim, own) if leading else ())]
+        got = figures[name].get("PRECISION")
+        if isinstance(aim, MinPrecision) and got and got.high < 100 * aim.precision:
+            notes.append("The precision falls short of the aim: the training rows overstate it.")
         if "AUC" not in figures[name]:
             notes.append("There is no AUC, as no fold tests on more than one class.")
         gap, models = _gap(usual[0], rows, yardstick, own), [fold.model.rules for fold in own]

@@ -104,3 +104,14 @@ def test_any_number_of_cuts_gives_a_card_that_is_as_it_prints(cuts):
     (printed,) = by_hand(str(card.rules_), X).values()
     assert chance(card, X) == pytest.approx(printed)
     assert roc_auc_score(y, card.predict_proba(X)[:, 1]) > 0.7
+
+
+def test_a_quantity_in_two_units_gets_one_line():
+    rng = np.random.default_rng(0)
+    months = pd.Series(rng.integers(120, size=6000)).mask(rng.random(6000) < 0.1)
+    X = pd.DataFrame({"months": months, "days": 30 * months, "left": 120 - months})
+    X["near"] = months.mask(months == 7, 9)
+    y = rng.random(len(X)) < np.where(months % 24 < 12, 0.8, 0.2)  # more turns than a line has
+    used = Scorecard().fit(X, y).rules_.columns
+    assert len(used.keys() - {"near"}) == 1
+    assert "near" in used

@@ -1,11 +1,13 @@
 """The rows that a card is searched on, and how much evidence each is."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from rulelab.data.grouping import with_cases
 from rulelab.data.order import row_order, with_canonical_columns
+from rulelab.data.table import Numeric, Table
 from rulelab.data.task import Task
 from rulelab.engine.binned import BinnedTable
 from rulelab.engine.binning import MaxCuts, by_round_numbers
@@ -13,6 +15,8 @@ from rulelab.learners.scorecard.losses import LOSSES, Loss
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.statistics.variance import variance
+
+_ROWS_COMPARED = 1000  # before two columns are compared in full
 
 
 class Sample(NamedTuple):
@@ -40,7 +44,7 @@ class Sample(NamedTuple):
         strata = y[is_drawn]
         stands_for = np.bincount(y, weights)[strata] / np.bincount(strata, kept)[strata]
         auto = int(np.clip(drawn.n_rows // SETTINGS.rows_per_cut, *SETTINGS.cuts))
-        binned = by_round_numbers(drawn.table, auto if cuts == "auto" else cuts)
+        binned = by_round_numbers(_without_twins(drawn.table), auto if cuts == "auto" else cuts)
         return cls(drawn, binned, kept / np.float32(_design_effect(drawn, binned)), stands_for)
 
     @property
@@ -50,6 +54,31 @@ class Sample(NamedTuple):
     def as_whole(self, y: np.ndarray) -> Objective:
         """The loss with the strata weighing what they do in the whole table."""
         return Objective.of(self.loss, y, self.weights * self.stands_for)
+
+
+def _without_twins(table: Table) -> Table:
+    """Less each number that only repeats an earlier one in another unit, rising or falling. Two
+    lines on one quantity could push opposite ways."""
+    alike, twins = defaultdict[bytes, list[np.ndarray]](list), []
+    for name, column in table.columns.items():
+        if isinstance(column, Numeric):
+            some = column.numbers[:: 1 + table.n_rows // _ROWS_COMPARED]
+            earlier = alike[min(_moves(some), _moves(-some))]
+            if any(_is_twin(column.numbers, other) for other in earlier):
+                twins.append(name)
+            earlier.append(column.numbers)
+    return table.without(twins)
+
+
+def _moves(numbers: np.ndarray) -> bytes:
+    """Whether each is missing, above the one before it, or below."""
+    before, after = numbers[:-1], numbers[1:]
+    return np.concatenate([np.isnan(numbers), after > before, after < before]).tobytes()
+
+
+def _is_twin(one: np.ndarray, other: np.ndarray) -> bool:
+    order = np.argsort(one)
+    return _moves(one[order]) in (_moves(other[order]), _moves(-other[order]))
 
 
 def _draw(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
