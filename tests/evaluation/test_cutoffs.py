@@ -148,3 +148,12 @@ def test_only_a_single_card_has_a_scale_and_a_limit_needs_rows():
             scaled(model, "600:50:20")
     with pytest.raises(InputError, match="Give X and y"):
         best_operating_point(model_of(), "1", FlagShare(0.5))
+
+
+@pytest.mark.parametrize(("rate", "falls_short"), [(0.1, True), (0.9, False)])
+def test_a_precision_that_only_the_training_rows_bear_out_is_remarked_on(rate, falls_short):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((600, 4)), columns=list("abcd"))
+    y = rng.random(len(X)) < np.where(X["a"] > 0.7, rate, 0.1)
+    found = rulelab.validate(rulelab.PRIE(), X, y, min_precision=0.6)
+    assert ("falls short of the aim" in str(found)) == falls_short
