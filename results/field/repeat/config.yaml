@@ -33,7 +33,7 @@ datasets:
 algorithms:
 - name: scorecard
   grid:
-    max_conditions: [3, 5, 10, 20]
+    max_conditions: [3, 5, 10, 20, null]
 - name: prie
   grid:
     max_rules: [2, 4, 8, 16]
