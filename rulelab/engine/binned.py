@@ -148,18 +148,6 @@ class BinnedTable:
     def column_of(self, test: int) -> int:
         return self.tests["column"].item(test)
 
-    def opposite(self, test: int) -> int | None:
-        """The test that the other known values pass, for a cut or nominal values."""
-        _, kind, count, _, _, listed = self.tests.item(test)
-        if kind in (ONE_OF, NONE_OF):
-            return self.listing(listed[:count], is_negated=kind == ONE_OF)
-        own, is_second = divmod(test, 2)
-        kind, first, missing, _ = self.spans.item(self.column_of(test))
-        if kind == NUMERIC or (kind == NOMINAL and missing - first > 2):
-            return offered_by(own, not is_second)
-        is_pair = kind == NOMINAL and missing - first == 2
-        return offered_by(first + (own == first), is_second) if is_pair else None
-
     def condition(self, test: int) -> Condition:
         """The test in the user's own terms."""
         index, kind, count, _, _, listed = self.tests.item(test)

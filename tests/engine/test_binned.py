@@ -46,8 +46,6 @@ def test_every_test_covers_what_its_condition_does(name):
                 for is_negated in (False, True):
                     test = binned.listing(listed, is_negated)
                     assert binned.listing(listed[::-1], is_negated) == test
-                    if len(listed) > 1:
-                        assert binned.opposite(test) == binned.listing(listed, not is_negated)
                     assert len(binned.condition(test).values) == count
     operators, compiled = set(), np.empty_like(binned.rows.everything)
     for test in np.flatnonzero(binned.tests["kind"] != UNUSED).tolist():

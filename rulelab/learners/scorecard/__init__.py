@@ -42,7 +42,7 @@ class Scorecard(RuleLearner):
     rules : a list of rules to fit the points of, in place of a search. Each is a text, or a mapping
         with `if` and either fixed `points` or the class to `predict` whatever the total.
     grow : whether to search for further lines around those rules.
-    max_conditions : the most conditions on a card. A range counts as two.
+    max_conditions : the most conditions on a card. A number's rules are then cuts that add up.
     max_rules : the most rules on a card: bands whose points are not 0.
     max_length : the most columns in a line.
     monotonic : by column, 1 if the card's probability may only rise with it, -1 if only fall, or
