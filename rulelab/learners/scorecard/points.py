@@ -45,7 +45,8 @@ def whole_points(levels: Levels, slack: float) -> np.ndarray:
         )
     fits, sizes = offers @ curvature @ exact, ((offers @ curvature) * offers).sum(axis=1)
     saved = fits * np.abs(fits) / np.maximum(2 * sizes, 1e-12)
-    return offers[np.argmax(saved >= saved.max() - slack)].astype(int)
+    # Beside fixed points, smaller ones would not be coarser, but wrong.
+    return offers[np.argmax(saved >= saved.max() - slack * (not given))].astype(int)
 
 
 def _scaled(levels: Levels, scales: np.ndarray) -> np.ndarray:
