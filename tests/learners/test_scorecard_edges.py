@@ -46,7 +46,7 @@ def test_with_no_evidence_a_card_gives_the_base_rate(columns, y, more):
         (None, "v", "x is missing"),
         ("u", None, "x is missing"),
         (True, False, "x = True"),
-        ({"a", "b"}, {"b"}, "x contains a"),
+        pytest.param({"a", "b"}, {"b"}, "x contains a", id="sets"),  # a set's text varies
         (pd.NaT, pd.Timestamp("2024-01-01"), "x is missing"),
     ],
     ids=str,
