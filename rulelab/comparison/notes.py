@@ -15,9 +15,7 @@ from rulelab.sequences import grouped
 
 
 def heading(measure: Measure) -> str:
-    direction = "higher" if measure.higher_is_better else "lower"
-    direction = direction if measure.ideal is None else f"nearer to {measure.ideal:g}"
-    return f"{measure.name}: {measure.title}{measure.title and ', '}{direction} is better"
+    return f"{measure.name}: {measure.title}{measure.title and ', '}{measure.better} is better"
 
 
 count = partial(counted, noun="data set")

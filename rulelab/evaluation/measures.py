@@ -44,6 +44,13 @@ class Measure:
     def is_built_in(self) -> bool:
         return MEASURES.get(self.name) is self
 
+    @property
+    def better(self) -> str:
+        """Which values are, in words."""
+        if self.ideal is not None:
+            return f"nearer to {self.ideal:g}"
+        return "higher" if self.higher_is_better else "lower"
+
     def distance(self, values: Values) -> Values:
         """From any ideal; without one, the values as they are."""
         return values if self.ideal is None else abs(values - self.ideal)

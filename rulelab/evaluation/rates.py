@@ -52,10 +52,9 @@ class Rates:
         return pd.DataFrame(found, columns=["line", "rule", "points", *_FIGURES])
 
     def _bands(self, line: Line, head: int) -> Iterator[tuple]:
-        left, unknown = np.ones(self.table.n_rows, bool), np.full(len(self.model.classes), nan)
-        for band in line.bands:
-            own = np.all([left, *(test.holds(self.table) for test in band.conditions)], axis=0)
-            left &= ~own
+        places, unknown = line.places(self.table), np.full(len(self.model.classes), nan)
+        for at, band in enumerate(line.bands):
+            own = places == at
             counts, weighted = np.array(band.counts) if band.counts else unknown, None
             if self._weighted is not None:  # which is known for whole rules alone
                 whole = [n - 1 for n in band.rules if self.model[n - 1].counts == band.counts]

@@ -114,10 +114,8 @@ def against_table(found: Pairing) -> TextTable:
     rows = []
     for measure in found.measures:
         *figures, low, high = found.against.loc[measure.name]
-        best = "higher" if measure.higher_is_better else "lower"
-        best = best if measure.ideal is None else f"nearer to {measure.ideal:g}"
         values = [number(figure, decimals(measure)) for figure in figures]
-        rows.append([measure.name, *values, bounds(measure, low, high), best])
+        rows.append([measure.name, *values, bounds(measure, low, high), measure.better])
     notes = ["A difference is paired on the same rows. If its interval holds 0, it may be chance."]
     header = ["metric", "value", "against", "difference", "95% interval", "better if"]
     return TextTable(header, rows, f"Against {found.old_name}", notes)

@@ -13,6 +13,7 @@ from rulelab.evaluation.measures import MEASURES
 from rulelab.evaluation.pairing import Pairing
 from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.rare import positive_share
+from rulelab.reports.monitoring import decimals
 from rulelab.statistics.intervals import Interval
 from rulelab.text.tables import percent
 
@@ -133,7 +134,7 @@ def _against(found: Pairing) -> Verdict:
     """By the measure that leads."""
     measure = found.measures[0]
     value, old, difference, low, high = found.against.loc[measure.name]
-    swapped, digits = found.swaps["rows"], 1 if measure.percent else measure.digits
+    swapped, digits = found.swaps["rows"], decimals(measure)
     swaps = f"Rows swapped in: {swapped[0]:,}; out: {swapped[1]:,}."
     if difference != difference:
         return Verdict("against", "unknown", f"One model or both have no {measure.name}. {swaps}")
