@@ -31,6 +31,8 @@ _HOMES = {
     "SVM": "learners.svm",
     "SVMRules": "learners.svm_rules",
     "Scorecard": "learners.scorecard",
+    "ScorecardRegressor": "learners.scorecard.regressor",
+    "SurvivalScorecard": "learners.scorecard.survival",
     "CART": "learners.cart",
     "CBA": "learners.cba",
     "SubgroupClassifier": "discovery.learner",

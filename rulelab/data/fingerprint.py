@@ -11,14 +11,15 @@ from rulelab.data.values.labels import as_text
 
 
 def fingerprint(
-    X: pd.DataFrame, y: pd.Series, roles: Mapping[str, np.ndarray], places: np.ndarray
+    X: pd.DataFrame, y: pd.DataFrame, roles: Mapping[str, np.ndarray], places: np.ndarray
 ) -> str:
     """Of the column names and all values, whatever file format or dtype held them."""
     digest = hashlib.sha256()
     for name, column in X.items():
         digest.update(json.dumps(str(name)).encode())
         digest.update(_content(column))
-    digest.update(_texts(y))
+    for _, column in y.items():
+        digest.update(_texts(column))
     for name in sorted(roles):
         digest.update(name.encode() + _content(pd.Series(roles[name])))
     if (places != np.arange(len(places))).any():  # which stored predictions name

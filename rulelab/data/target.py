@@ -15,6 +15,7 @@ from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing
 
 Label = str | bool | int | float
+_LARGEST = 1e100  # a sum's square is still a float
 _QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95, 0.99)  # finer in the tail, which moves a mean most
 
 
@@ -25,16 +26,37 @@ class Target:
     y: np.ndarray
     name: Hashable = field(default=None, kw_only=True)
 
+    #: What it is, for a message.
+    noun: ClassVar[str]
     #: What a card is fitted by, if one can be, as a key of `scorecard.losses.LOSSES`.
     loss: ClassVar[str]
     #: What `validate` and, by default, `evaluate` give, as keys of `measures.MEASURES`.
     validated_by: ClassVar[tuple[str, ...]] = ()
     evaluated_by: ClassVar[tuple[str, ...]] = ()
 
+    @classmethod
+    def of(cls, y: Any) -> Self:
+        """From what a learner's `fit` is given."""
+        raise NotImplementedError
+
+    @property
+    def is_known(self) -> np.ndarray:
+        """Whether each row has an outcome. A task keeps only those that have."""
+        raise NotImplementedError
+
     @property
     def series(self) -> pd.Series:
-        """As a learner's `fit` takes it."""
         raise NotImplementedError
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """Each of its columns."""
+        return self.series.to_frame()
+
+    @property
+    def for_fit(self) -> pd.Series | np.ndarray:
+        """As a learner's `fit` takes it."""
+        return self.series
 
     @property
     def codes(self) -> np.ndarray:
@@ -60,8 +82,13 @@ class Target:
 
     @property
     def texts(self) -> list[str]:
-        """The names of its classes, if it has any. A prediction has a score for each."""
+        """The names of its classes, if it has any."""
         return []
+
+    @property
+    def n_scores(self) -> int:
+        """How many a prediction has for each row: one for each class."""
+        return len(self.texts)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, y=self.y[rows])
@@ -82,6 +109,21 @@ class Target:
 @dataclass(frozen=True, eq=False)
 class Number(Target):
     """A quantity: `y` holds finite floats."""
+
+    noun = "a number"
+    loss = "squared"
+    validated_by = ("R2", "MAE")
+    evaluated_by = ("R2", "MAE", "RMSE")
+
+    @classmethod
+    def of(cls, y: ArrayLike | None) -> Self:
+        """A row without a number gets NaN."""
+        name = getattr(y, "name", None)
+        return cls(as_numbers(pd.Series(_flat(y)), "the target"), name=name)
+
+    @property
+    def is_known(self) -> np.ndarray:
+        return ~np.isnan(self.y)
 
     @property
     def series(self) -> pd.Series:
@@ -109,6 +151,7 @@ class Classes(Target):
     classes: np.ndarray
     chosen: int | None = None
 
+    noun = "a class"
     loss = "logistic"
     validated_by = ("AUC", "ACC")
     evaluated_by = ("AUC", "GINI", "KS", "BRIER", "ACC", "PRECISION", "RECALL", "OE", "SLOPE")
@@ -117,6 +160,10 @@ class Classes(Target):
     def of(cls, y: ArrayLike | None) -> Self:
         """A row without a class gets -1."""
         return cls(*_encode_classes(y), name=getattr(y, "name", None))
+
+    @property
+    def is_known(self) -> np.ndarray:
+        return self.y >= 0
 
     @property
     def series(self) -> pd.Series:
@@ -216,8 +263,19 @@ class Classes(Target):
         return np.array([known.index(name) for name in names], dtype=np.intp)[codes]
 
 
-def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Codes (-1 where the class is missing) and the sorted classes, in the user's own type."""
+def as_numbers(column: pd.Series, what: str) -> np.ndarray:
+    """NaN where a cell is missing. Any other must be a finite number."""
+    cells = column if column.dtype.kind in "biuf" else column.astype("str")
+    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    if (is_bad := ~(np.abs(numbers) < _LARGEST) & column.notna().to_numpy()).any():
+        raise InputError(
+            f"{what} must hold finite numbers, not {str(column[is_bad].iloc[0])!r:.60}. "
+            "Correct that, or leave such rows out"
+        )
+    return numbers
+
+
+def _flat(y: Any) -> pd.Series | np.ndarray:
     if y is None:
         raise InputError("this learner requires y to be passed, but the target y is None")
     if not isinstance(y, pd.Series):
@@ -225,6 +283,12 @@ def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
 
         is_flat = isinstance(y, list | tuple) and np.ndim(y) == 1
         y = pd.Series(y) if is_flat else column_or_1d(y, warn=True)
+    return y
+
+
+def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Codes (-1 where the class is missing) and the sorted classes, in the user's own type."""
+    y = _flat(y)
     if y.dtype.kind in "mM":
         raise InputError("the target holds dates or durations; turn them into classes first")
     codes, found = pd.factorize(y)
@@ -241,7 +305,7 @@ def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     ):
         raise InputError(
             "Unknown label type: the target is continuous, and rules predict classes. "
-            "Cut it into classes first, such as high and low"
+            "Use ScorecardRegressor, or cut it into classes first, such as high and low"
         )
     limits.CLASSES.check(len(classes), "The target", "Merge its values into fewer classes")
     try:

@@ -69,14 +69,25 @@ class Task(Generic[T]):
         groups: ArrayLike | None = None,
     ) -> "Task":
         """Check and type a classifier's input. Rows that have no class are left out."""
-        X, target = X if isinstance(X, Table) else as_frame(X), Classes.of(y)
+        return Task.of_kind(Classes, X, y, weights, groups)
+
+    @staticmethod
+    def of_kind(
+        kind: type[U],
+        X: Frame | Table,
+        y: object,
+        weights: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> "Task[U]":
+        """The same, for a target of any `kind`."""
+        X, target = X if isinstance(X, Table) else as_frame(X), kind.of(y)
         if len(target.y) != len(X):
             raise InputError(f"X has {len(X)} rows but y has {len(target.y)}")
-        if not len(target.classes):
-            raise InputError("no row has a class, so there is nothing to learn from")
-        if missing := np.count_nonzero(target.y < 0):
-            warn(f"left out {missing} row(s) with no class")
-        return Task.checked(X, target, target.y >= 0, weights, groups)
+        if not target.is_known.any():
+            raise InputError(f"no row has {kind.noun}, so there is nothing to learn from")
+        if missing := np.count_nonzero(~target.is_known):
+            warn(f"left out {missing} row(s) with no {kind.noun.removeprefix('a ')}")
+        return Task.checked(X, target, target.is_known, weights, groups)
 
     @staticmethod
     def checked(
@@ -184,7 +195,7 @@ class Task(Generic[T]):
     @cached_property
     def fingerprint(self) -> str:
         roles = {name: role.values for name, role in self.roles.items()}
-        return fingerprint(self.X, self.target.series, roles, self.places)
+        return fingerprint(self.X, self.target.frame, roles, self.places)
 
     @cached_property
     def content_key(self) -> bytes:

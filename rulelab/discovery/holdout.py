@@ -7,9 +7,9 @@ import pandas as pd
 
 from rulelab.data.cases import copies
 from rulelab.data.ranks import first_equal
+from rulelab.data.splits import splitter_of
 from rulelab.data.target import Target
 from rulelab.data.task import Role, Task
-from rulelab.evaluation.splits import splitter_of
 
 # Finding a subgroup takes more evidence than confirming it, so from here the search gets 2/3.
 _MANY_CASES = 2_000

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from rulelab.data.splits import splitter_of
 from rulelab.data.table import Numeric, Table
 from rulelab.data.task import Task
 from rulelab.errors import InputError
-from rulelab.evaluation.splits import splitter_of
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import band_cuts
 from rulelab.statistics.roc import auc

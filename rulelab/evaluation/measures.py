@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rulelab.data.target import Classes, Target
+from rulelab.data.target import Classes, Number, Target
 from rulelab.evaluation import class_measures as of
+from rulelab.evaluation import number_measures
 from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.rule_measures import Covers
 from rulelab.statistics.intervals import Estimate, Interval, interval_of
@@ -97,6 +98,7 @@ _Percent = partial(Measure, percent=True, digits=2, rope=1)
 _Loss = partial(Measure, higher_is_better=False, digits=4, rope=0.01)
 _LossOfRules = partial(_Loss, needs_rules=True)
 _Ratio = partial(_Loss, digits=3, rope=0.05, ideal=1)
+_Error = partial(Measure, higher_is_better=False, target=Number)
 
 _PAPERS = (
     _Rules("COV", "average coverage of a rule", _of_covers(Covers.coverage)),
@@ -127,7 +129,12 @@ _ON_REQUEST = (
     _LossOfRules("OVERLAP", "share of rows under several rules", _of_covers(Covers.overlap)),
     _Loss("TIME", "CPU seconds to fit", _seconds, digits=3, rope=0.1, target=Target),
 )
-MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS + _ON_REQUEST}
+_OF_NUMBERS = (
+    _Error("RMSE", "root mean squared error", number_measures.root_mean_squared_error),
+    _Error("MAE", "mean absolute error", number_measures.mean_absolute_error),
+    _Percent("R2", "variance explained (%)", number_measures.r_squared, target=Number),
+)
+MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS + _ON_REQUEST + _OF_NUMBERS}
 ALWAYS_MEASURED = tuple(entry.name for entry in _PAPERS + _EXTRAS)
 OF_THE_FIT = ("SIZE", "CONDITIONS", "TIME")  # the same on any rows
 #: These change with the positive class.

@@ -43,12 +43,16 @@ class RuleMethod:
         self, train: Task, or_nearest: bool = False
     ) -> tuple[RuleLearner, OperatingPoint | None]:
         """Learn, and then choose the cut-off for any aim."""
-        learner, y, roles = clone(self.learner), train.target.series, {}
+        learner, y, roles = clone(self.learner), train.target.for_fit, {}
         if train.weights is not None:
             roles["sample_weight"] = train.weights
         if train.stated_cases is not None and has_fit_parameter(learner, "groups"):
             roles["groups"] = train.stated_cases
+        if (time := train.roles.get("time")) and has_fit_parameter(learner, "time"):
+            roles["time"] = time.values
         learner.fit(train.X, y, **roles)
+        if learner.rules_.readout:
+            return learner, None
         if self.scale:
             learner.rules_ = scaled(learner.rules_, self.scale)
         model, named = learner.rules_, train.target.chosen_label

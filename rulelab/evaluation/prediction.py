@@ -11,9 +11,11 @@ import numpy as np
 
 from rulelab.data.memo import unshared_time
 from rulelab.data.positive import class_places
+from rulelab.data.survival import Survival
 from rulelab.data.target import Target
 from rulelab.data.task import T, Task
 from rulelab.evaluation.rule_measures import Convention, Covers
+from rulelab.rules.readouts import Risks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +62,11 @@ class FittedRules(Fitted):
 
     def answer(self, rows: Task[Target]) -> tuple[np.ndarray, np.ndarray]:
         """The rows' target may have classes that the model never saw."""
+        if readout := self.rules.readout:
+            totals, scores = self.rules.totals(rows.features), np.zeros((rows.n_rows, 0))
+            if isinstance(readout, Risks) and isinstance(rows.target, Survival):
+                scores = readout.risks(totals, rows.target.grid)
+            return readout.predicted(totals), scores
         classes, known = rows.target.texts, self.rules.probabilities(rows.features)
         places = class_places(classes, self.rules.classes)
         scores = np.zeros((len(known), len(classes)))
@@ -73,8 +80,10 @@ class Prediction(Generic[T]):
 
     Attributes
     ----------
-    predicted : in the form of the truth, `rows.y`. For classes, their places.
+    predicted : in the form of the truth, `rows.y`. For classes, their places; for a time to an
+        event, a number that rises with the hazard.
     scores : rows x classes. Probabilities; or margins, from a learner that only ranks; or 1 and -1.
+        A number has none. For an event, the risk by each time of the target's `grid`, or NaN.
     seconds : the CPU time of the fit.
     training : the same for the rows that it learned from, if that was asked for.
     convention : which rows count for a rule.

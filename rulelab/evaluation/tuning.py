@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from rulelab.data.splits import tuning_folds
 from rulelab.data.task import T, Task
 from rulelab.evaluation.prediction import Method, Prediction, fit_predict
-from rulelab.evaluation.splits import tuning_folds
 
 
 def best_method(

@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from rulelab.data.files.roles import times_of
+from rulelab.data.folds import Fold
 from rulelab.data.grouping import grouped
 from rulelab.data.leaks import check_leaks
 from rulelab.data.order import canonical
+from rulelab.data.splits import splitter_of
 from rulelab.data.table import Frame, as_frame
 from rulelab.data.target import Classes, Label
 from rulelab.data.task import Role, Task
@@ -22,11 +24,9 @@ from rulelab.data.values.identifiers import kept, settled
 from rulelab.errors import InputError, RulelabWarning, listing
 from rulelab.evaluation.aims import aim_of
 from rulelab.evaluation.boosting import Boosting
-from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.method import RuleMethod, aimed
 from rulelab.evaluation.optimism import less_optimism, search_behind
 from rulelab.evaluation.prediction import fit_predict
-from rulelab.evaluation.splits import splitter_of
 from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.scorecard import Scorecard
@@ -146,9 +146,7 @@ def _task(
     if independent:
         values["independent"] = values.pop("group")
     if (time := given["time"]) is not None:
-        if np.shape(time) != (len(X),):
-            raise InputError(f"time needs one value for each of the {len(X):,} rows")
-        values["time"] = times_of(pd.Series(time).take(task.places))
+        values["time"] = times_of(time, len(X), task.places)
     roles = {
         role: Role(str(getattr(given.get(role), "name", None) or role), each)
         for role, each in values.items()

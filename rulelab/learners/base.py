@@ -1,7 +1,7 @@
 """What every learner has in common: the scikit-learn protocol, and checks on its input."""
 
 from collections.abc import Callable
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,11 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rulelab.data.cuts.discretizer import Discretizer
+from rulelab.data.files.roles import times_of
 from rulelab.data.positive import class_places
-from rulelab.data.table import Frame
-from rulelab.data.target import Label
-from rulelab.data.task import Task
+from rulelab.data.table import Frame, as_frame
+from rulelab.data.target import Classes, Label, Target
+from rulelab.data.task import Role, Task
 from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.learners.parameters import PerRow, check
@@ -23,9 +24,11 @@ from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import without_profiles
 
 
-class Learner(ClassifierMixin, BaseEstimator):
-    """A classifier that takes nominal, numeric, date, set-valued and missing values as they are."""
+class Estimator(BaseEstimator):
+    """It takes nominal, numeric, date, set-valued and missing values as they are."""
 
+    #: What it learns to predict.
+    target_kind: ClassVar[type[Target]] = Classes
     #: Whether a class of interest is its `positive`. Where it is not, that parameter leaves the
     #: other classes without rules, which only its user may ask for.
     follows_positive: ClassVar[bool] = False
@@ -54,6 +57,37 @@ class Learner(ClassifierMixin, BaseEstimator):
                 raise unknown(f"{type(self).__name__} parameter", name, known)
         return super().set_params(**params)
 
+    def _task(
+        self,
+        X: Frame,
+        y: object,
+        sample_weight: PerRow = None,
+        groups: PerRow = None,
+        time: PerRow = None,
+    ) -> Task[Any]:
+        """Begin `fit`: check everything, and set the attributes that scikit-learn expects."""
+        self.check_params()
+        task = Task.of_kind(self.target_kind, X, y, sample_weight, groups)
+        if time is not None:
+            task = task.with_roles(time=Role("time", times_of(time, len(as_frame(X)), task.places)))
+        if isinstance(task.target, Classes):
+            self.classes_ = task.target.classes
+        self.n_features_in_ = len(task.schema)
+        if hasattr(X, "columns"):
+            self.feature_names_in_ = np.array(list(task.schema), dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        return task
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+
+class Learner(ClassifierMixin, Estimator):
+    """A classifier."""
+
     def predict(self, X: Frame) -> np.ndarray:
         """The most probable class; on a tie, the first in `classes_`."""
         most_probable = self.predict_proba(X).argmax(axis=1)
@@ -68,37 +102,36 @@ class Learner(ClassifierMixin, BaseEstimator):
         labels = [np.append(class_places(classes, y.spelt), -1)[y.codes] for y in (true, said)]
         return accuracy_score(*labels, sample_weight=sample_weight)
 
-    def _task(
-        self, X: Frame, y: ArrayLike, sample_weight: PerRow = None, groups: PerRow = None
-    ) -> Task:
-        """Begin `fit`: check everything, and set the attributes that scikit-learn expects."""
-        self.check_params()
-        task = Task.of(X, y, sample_weight, groups)
-        self.classes_ = task.target.classes
-        self.n_features_in_ = len(task.schema)
-        if hasattr(X, "columns"):
-            self.feature_names_in_ = np.array(list(task.schema), dtype=object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
-        return task
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
-        return tags
+class RuleEstimator(Estimator):
+    """Its fitted state is the RuleModel `rules_`, which a subclass's `learn` makes."""
+
+    def learn(self, task: Task[Any]) -> RuleModel:
+        raise NotImplementedError
+
+    def _fit(self, task: Task[Any]) -> Self:
+        self.rules_ = self.learn(task).profiled(task)
+        return self
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        """Once fitted, a notebook shows the rules in place of scikit-learn's diagram."""
+        return self.rules_._repr_html_ if hasattr(self, "rules_") else super()._repr_html_
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
+        if not hasattr(self, "rules_"):
+            return super()._repr_mimebundle_(**options)
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
 
-class RuleLearner(Learner):
-    """A learner whose fitted state is the RuleModel `rules_`.
+class RuleLearner(Learner, RuleEstimator):
+    """A classifier whose fitted state is the RuleModel `rules_`.
 
     A subclass writes `learn`, or its own `fit` that sets `rules_`.
     """
 
     #: True where one class is left to the default rule by design, as in a rule list.
     has_default_class: ClassVar[bool] = False
-
-    def learn(self, task: Task) -> RuleModel:
-        raise NotImplementedError
 
     def fit(self, X: Frame, y: ArrayLike, **refused: object) -> Self:
         """Takes no `sample_weight`: scikit-learn looks for that name among the arguments to tell
@@ -114,7 +147,7 @@ class RuleLearner(Learner):
         return self._fit(self._task(X, y))
 
     def _fit(self, task: Task) -> Self:
-        self.rules_ = self.learn(task).profiled(task)
+        super()._fit(task)
         self._name_classes_without_rules(task)
         return self
 
@@ -133,16 +166,6 @@ class RuleLearner(Learner):
             with without_profiles():  # any drift has been warned of
                 X = model_and_table(self, X)[1]
         return classes[self.rules_.decided(X, probabilities)]
-
-    @property
-    def _repr_html_(self) -> Callable[[], str]:
-        """Once fitted, a notebook shows the rules in place of scikit-learn's diagram."""
-        return self.rules_._repr_html_ if hasattr(self, "rules_") else super()._repr_html_
-
-    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
-        if not hasattr(self, "rules_"):
-            return super()._repr_mimebundle_(**options)
-        return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def _name_classes_without_rules(self, task: Task) -> None:
         model = self.rules_

@@ -28,6 +28,10 @@ Directions = Annotated[
     dict[str | int, Literal[-1, 0, 1]] | Literal["auto"] | None,
     Field(description="auto, null, or a mapping from columns to 1, -1 or 0"),
 ]
+Horizons = Annotated[
+    float | list[float] | tuple[float, ...] | None,
+    Field(description="a time, a list of times, or null"),
+]
 # Each entry is checked where it is read, against the table.
 Rules = Annotated[list[Any] | tuple[Any, ...] | None, Field(description="a list of rules, or null")]
 

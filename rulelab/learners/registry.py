@@ -3,7 +3,8 @@
 from typing import Any
 
 import rulelab
-from rulelab.errors import unknown
+from rulelab.data.target import Classes, Target
+from rulelab.errors import InputError, unknown
 
 LEARNERS = {
     "apriori-c": "AprioriC",
@@ -24,7 +25,25 @@ LEARNERS = {
 }
 
 
-def learner_class(name: str) -> Any:
+#: The learners that suit themselves to other targets, by the name of the target's class.
+_OF_OTHER_KINDS = {
+    "Number": {"scorecard": "ScorecardRegressor"},
+    "Survival": {"scorecard": "SurvivalScorecard"},
+}
+
+
+def learner_class(name: str, kind: type[Target] = Classes) -> Any:
     if name not in LEARNERS:
         raise unknown("algorithm", name, LEARNERS)
-    return getattr(rulelab, LEARNERS[name])
+    suited = _OF_OTHER_KINDS.get(kind.__name__, LEARNERS)
+    if name not in suited:
+        raise InputError(
+            f"{name} predicts classes, and the target is {kind.noun}. Use {' or '.join(suited)}"
+        )
+    return getattr(rulelab, suited[name])
+
+
+def name_of(learner: type) -> str:
+    """Its name here, or else that of its class."""
+    known = (pair for names in (LEARNERS, *_OF_OTHER_KINDS.values()) for pair in names.items())
+    return next((name for name, own in known if own == learner.__name__), learner.__name__)

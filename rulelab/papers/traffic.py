@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.catalogue import find_dataset, stats19
-from rulelab.evaluation.splits import splitter_of
+from rulelab.data.splits import splitter_of
 from rulelab.experiments.config import Config
 from rulelab.experiments.execution.plan import Folders
 from rulelab.experiments.folder import ResultFolder

@@ -43,7 +43,7 @@ def counted(line: Line, rules: Rules, known: Sequence[BandCounts]) -> Line:
     sums = [
         ([not own.conditions or band.conditions == own.conditions for band in line.bands], own)
         for own in known
-        if not own.conditions or (own.conditions[0].column in line.columns)
+        if not own.is_rest and (not own.conditions or own.conditions[0].column in line.columns)
     ]
     for number in line.rules:
         own = BandCounts((), rules[number].counts)
@@ -53,9 +53,15 @@ def counted(line: Line, rules: Rules, known: Sequence[BandCounts]) -> Line:
     counts = np.rint(inverse @ [own.counts for _, own in sums]).astype(int)
     is_settled = ((inverse @ parts).diagonal() > 1 - 1e-5) & (counts >= 0).all(axis=1)
     found = zip(line.bands, counts.tolist(), is_settled.tolist(), strict=True)
-    *bands, last = (band._replace(counts=tuple(own * ok)) for band, own, ok in found)
+    seen = {(own.conditions, own.is_rest): own.observed for own in known}
+    *bands, last = (
+        band._replace(counts=tuple(own * ok), observed=seen.get(line.key(band)))
+        for band, own, ok in found
+    )
     rest = unlisted(line)
-    if labels := next((own.labels for own in known if own.conditions == (rest,)), ()):
+    if labels := next(
+        (own.labels for own in known if own.labels and own.conditions == (rest,)), ()
+    ):
         named = _among(line.columns[0], "=", "one of", labels).wording
         others = last.remark.replace(f"other {line.columns[0]}", "other", 1)
         last = last._replace(remark=f"{named} (or {others})")

@@ -1,4 +1,4 @@
-"""One class's card: its lines of bands, and its probability at each total."""
+"""One card: its lines of bands, and its probability at each total."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,8 @@ from rulelab.rules.totals import possible_totals
 @dataclass(frozen=True)
 class Card:
     """The rules for `label`, `listed` in the model's order, and its probability at each total from
-    `lowest` up. `known` are the counts of all rows, and of the bands that the model keeps."""
+    `lowest` up. `known` are the counts of all rows, and of the bands that the model keeps. A card
+    without classes has its target for a label, and no probabilities."""
 
     label: Label
     listed: Sequence[RuleLine]
@@ -37,8 +38,12 @@ class Card:
         table = dict(enumerate(self.probabilities, self.lowest))
         if not self.is_whole:
             return table
-        totals = possible_totals([line.rule for line in self.listed])
-        return {total: table[total] for total in totals}
+        return {total: table[total] for total in self.totals}
+
+    @cached_property
+    def totals(self) -> list[int]:
+        """Those that can occur, if the points are whole."""
+        return possible_totals([line.rule for line in self.listed])
 
     @property
     def steps(self) -> list[tuple[list[int], float]]:

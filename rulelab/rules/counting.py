@@ -7,7 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from rulelab.data.table import Nominal
+from rulelab.data.table import Nominal, Table
+from rulelab.data.target import Target
+from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import unknown
 from rulelab.rules.bands import lines_of, unlisted
@@ -15,6 +17,7 @@ from rulelab.rules.combiners import Combiner
 from rulelab.rules.condition import Condition
 from rulelab.rules.lines import BandCounts, Line
 from rulelab.rules.profile import FEWEST_ROWS, Profile, label_counts
+from rulelab.rules.readouts import Readout
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
 
@@ -46,12 +49,35 @@ def band_counts(rules: Sequence[Rule], tally: Tally) -> tuple[BandCounts, ...]:
         own = {number: rule for number, rule in enumerate(rules) if rule.label == label}
         for line in lines_of(own, table.schema):
             kept |= {body: () for body in _open(line) if body not in kept}
-            if (rest := unlisted(line)) and (labels := _few_labels(rest, tally)):
+            if (rest := unlisted(line)) and (labels := _few_labels(rest, table)):
                 kept[rest,] = labels
     return tuple(
         BandCounts(body, tuple(tally.counts(Rule(body, "").covers(table)).tolist()), labels)
         for body, labels in kept.items()
     )
+
+
+def observed_bands(
+    rules: Sequence[Rule], task: Task[Target], readout: Readout
+) -> tuple[BandCounts, ...]:
+    """The same for a card without classes, with what each band's rows showed: no sum gives that."""
+
+    def observed(rows: np.ndarray) -> float | None:
+        if len(rows) < FEWEST_ROWS:
+            return None
+        weights = None if task.weights is None else task.weights[rows]
+        found = readout.observed(task.target.take(rows), weights)
+        return None if np.isnan(found) else float(f"{found:.6g}")
+
+    kept = [BandCounts((), (task.n_rows,), observed=observed(np.arange(task.n_rows)))]
+    for line in lines_of(dict(enumerate(rules)), task.table.schema):
+        places = line.places(task.table)
+        for place, band in enumerate(line.bands):
+            rows, (conditions, is_rest) = np.flatnonzero(places == place), line.key(band)
+            kept.append(BandCounts(conditions, (len(rows),), (), observed(rows), is_rest))
+        if (rest := unlisted(line)) and (labels := _few_labels(rest, task.table)):
+            kept.append(BandCounts((rest,), (int(rest.holds(task.table).sum()),), labels))
+    return tuple(kept)
 
 
 def none_missing(profile: Profile, class_counts: Sequence[int]) -> tuple[BandCounts, ...]:
@@ -70,9 +96,9 @@ def _open(line: Line) -> list[tuple[Condition, ...]]:
     return [band.conditions for band in bands if band.conditions and len(bands) > 1]
 
 
-def _few_labels(rest: Condition, tally: Tally) -> tuple[str, ...]:
+def _few_labels(rest: Condition, table: Table) -> tuple[str, ...]:
     """Those that it leaves, unless they are many. One that few rows have may name a person."""
-    column, listed = tally.task.table.columns[rest.column], {*map(as_text, rest.values)}
+    column, listed = table.columns[rest.column], {*map(as_text, rest.values)}
     assert isinstance(column, Nominal)
     sizes = zip(column.values, label_counts(column).tolist(), strict=True)
     left = {label: rows for label, rows in sizes if rows and label not in listed}

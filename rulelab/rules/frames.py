@@ -30,6 +30,16 @@ def model_frame(model: Combiner, favoured: np.ndarray, labels: Sequence[Label]) 
     return frame
 
 
+def total_frame(model: Combiner) -> pd.DataFrame:
+    """Of a card without classes."""
+    columns = {
+        "rule": pd.array([rule.body for rule in model.rules], dtype="str"),
+        "length": np.array([len(rule.conditions) for rule in model.rules], dtype=int),
+        "rows": np.array([rule.rows for rule in model.rules], dtype=int),
+    }
+    return pd.DataFrame(columns | model.weight_column())
+
+
 def wracc(correct: np.ndarray, rows: np.ndarray, positives: ArrayLike, total: float) -> np.ndarray:
     """Weighted relative accuracy (Kavšek and Lavrač 2006, Eq. 2; with weighted counts, Eq. 3).
 

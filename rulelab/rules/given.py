@@ -9,7 +9,7 @@ from numbers import Real
 from typing import NamedTuple
 
 from rulelab.data.positive import class_places
-from rulelab.data.target import Label
+from rulelab.data.target import Classes, Label, Number, Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, blaming, unknown, warn
 from rulelab.rules.condition import Condition, phrases
@@ -34,7 +34,7 @@ class GivenRule(NamedTuple):
     points have one: on the other class's card they change sign. `where` starts a message."""
 
     conditions: tuple[Condition, ...]
-    points: int | None = None
+    points: float | None = None
     predict: Label | None = None
     card: Label | None = None
     where: str = ""
@@ -59,7 +59,7 @@ class GivenRule(NamedTuple):
 
 def given_rules(
     entries: Sequence[object] | None,
-    task: Task,
+    task: Task[Target],
     places: Sequence[str] = (),
     unused: Mapping[str, str] | None = None,
     vouched: Mapping[str, Collection[str]] | None = None,
@@ -92,12 +92,13 @@ def as_checked() -> Iterator[None]:
 
 class _Reader:
     def __init__(
-        self, task: Task, unused: Mapping[str, str], vouched: Mapping[str, Collection[str]]
+        self, task: Task[Target], unused: Mapping[str, str], vouched: Mapping[str, Collection[str]]
     ) -> None:
         why = "was left out as an identifier. To use it, name it in X.attrs['keep']"
         unused = {name: why for name in task.schema if name not in task.table.columns} | {**unused}
-        if task.target.name is not None:
-            unused[str(task.target.name)] = "is the target"
+        for name in (task.target.name, getattr(task.target, "event_name", None)):
+            if name is not None:
+                unused[str(name)] = "is the target"
         self._parser, self._target = Parser(task.table, unused), task.target
         self._vouched = vouched
 
@@ -109,10 +110,18 @@ class _Reader:
             if stray.label not in self._vouched.get(stray.column, ()):
                 _absent(InputError(stray.message))
         _refuse_contradiction(body.conditions)
-        points = _whole(said["points"]) if "points" in said else None
+        read = _amount if isinstance(self._target, Number) else _whole
+        points = read(said["points"]) if "points" in said else None
+        if not isinstance(self._target, Classes):
+            for key in {"predict", "card"} & said.keys():
+                raise InputError(
+                    f"`{key}` names a class, and the target is {self._target.noun}. Remove it, or "
+                    "fix the rule's `points`"
+                )
+            return GivenRule(body.conditions, points)
         named: dict[str, object] = {"card": then} if then else {}
         named |= {key: said[key] for key in ("predict", "card") if key in said}
-        classes = {key: self._class(label) for key, label in named.items()}
+        classes = {key: _class(self._target, label) for key, label in named.items()}
         if None in classes.values():
             return None
         has_card = "predict" not in said and (points is not None or len(self._target.labels) > 2)
@@ -137,13 +146,13 @@ class _Reader:
         classes = Spellings(self._target.texts)
         return min(found, key=lambda f: len(f[0].strays) + bool(f[1] and not classes.find(f[1])))
 
-    def _class(self, label: object) -> Label | None:
-        target = self._target
-        label = Spellings(target.texts).find(str(label)) or label
-        if (place := class_places(target.labels, [label])[0]) >= 0:
-            return target.labels[place]
-        _absent(unknown("class", label, target.texts))
-        return None
+
+def _class(target: Classes, label: object) -> Label | None:
+    label = Spellings(target.texts).find(str(label)) or label
+    if (place := class_places(target.labels, [label])[0]) >= 0:
+        return target.labels[place]
+    _absent(unknown("class", label, target.texts))
+    return None
 
 
 def _absent(error: InputError) -> None:
@@ -205,6 +214,14 @@ def _whole(points: object) -> int:
     raise InputError(
         f"points must be a whole number from -{_MOST_POINTS} to {_MOST_POINTS}, not {points}"
     )
+
+
+def _amount(amount: object) -> float:
+    with suppress(ValueError, OverflowError):
+        is_plain = isinstance(amount, str | Real) and not isinstance(amount, bool)
+        if is_plain and abs(number := float(str(amount))) < 1e100:
+            return number
+    raise InputError(f"points must be an amount such as -2500 or 0.5, not {amount}")
 
 
 def _refuse_contradiction(conditions: Sequence[Condition]) -> None:

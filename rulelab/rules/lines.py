@@ -60,6 +60,7 @@ class Band(NamedTuple):
     remark : what a band without conditions is called.
     counts : its training rows of each class, or none if the model cannot tell.
     rules : the numbers of the model's rules that hold in it.
+    observed : on a card without classes, what its training rows showed, as the readout has it.
     """
 
     conditions: tuple[Condition, ...]
@@ -67,6 +68,7 @@ class Band(NamedTuple):
     points: float
     counts: tuple[int, ...]
     rules: tuple[int, ...]
+    observed: float | None = None
 
     @property
     def wording(self) -> str:
@@ -94,6 +96,11 @@ class Line(NamedTuple):
         """The numbers of the rules that hold in some band."""
         return sorted({number for band in self.bands for number in band.rules})
 
+    def key(self, band: Band) -> tuple[tuple[Condition, ...], bool]:
+        """The `conditions` and `is_rest` of the BandCounts that describes a band."""
+        others = tuple(test for other in self.bands for test in other.conditions)
+        return band.conditions or others, not band.conditions and bool(others)
+
     def points(self, table: Table) -> np.ndarray:
         """What it gives each row."""
         return np.array([band.points for band in self.bands])[self.places(table)]
@@ -109,11 +116,17 @@ class Line(NamedTuple):
 @dataclass(frozen=True)
 class BandCounts:
     """The training rows of each class that satisfy all the `conditions`. If those rule out
-    all but a few of a column's labels, these are the `labels` that are left."""
+    all but a few of a column's labels, these are the `labels` that are left.
+
+    Without classes there is one count, and what was `observed` in enough rows. The band of a line's
+    other rows `is_rest`, and has the conditions of all its other bands.
+    """
 
     conditions: tuple[Condition, ...]
     counts: tuple[int, ...]
     labels: tuple[str, ...] = ()
+    observed: float | None = None
+    is_rest: bool = False
 
 
 class Outcomes(NamedTuple):
@@ -123,6 +136,13 @@ class Outcomes(NamedTuple):
     keys: list[int]
     probabilities: np.ndarray
     heads: np.ndarray
+
+
+class Lookup(NamedTuple):
+    """The table that follows a card's lines, as text by its headings. The first is looked up."""
+
+    title: str
+    fields: dict[str, list[str]]
 
 
 def span(totals: Sequence[int]) -> str:

@@ -10,17 +10,18 @@ from numpy.typing import ArrayLike
 
 from rulelab.data.positive import REST, class_index, rarest
 from rulelab.data.table import Column, Frame, Nominal, Numeric, Table, as_frame
-from rulelab.data.target import Label
+from rulelab.data.target import Classes, Label, Target
 from rulelab.data.task import Task
 from rulelab.data.values.columns import Kind
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, unknown
 from rulelab.rules.combiners import Combiner, PointsTable, combiner_named
-from rulelab.rules.counting import band_counts, counted_rules, none_missing
+from rulelab.rules.counting import band_counts, counted_rules, none_missing, observed_bands
 from rulelab.rules.cutoff import Cutoff
-from rulelab.rules.frames import model_frame
+from rulelab.rules.frames import model_frame, total_frame
 from rulelab.rules.lines import BandCounts
 from rulelab.rules.profile import Profile, are_profiles_on, sampled
+from rulelab.rules.readouts import Readout
 from rulelab.rules.rule import Rule, covers_of, plain
 from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
@@ -44,6 +45,8 @@ class RuleModel:
     policies : the first that holds gives a row its class, whatever the probabilities.
     scale : of a single card, how its probability reads as a score.
     band_counts : of a card, the training rows of the bands that the rules' counts do not give.
+    readout : of a card for a number or a time to an event, what its total means. It has no classes,
+        no default and no tables, and each of its counts is that of all rows.
     """
 
     rules: tuple[Rule, ...]
@@ -59,21 +62,25 @@ class RuleModel:
     policies: tuple[Rule, ...] = ()
     scale: Scale | None = None
     band_counts: tuple[BandCounts, ...] = field(default=(), compare=False, repr=False)
+    readout: Readout | None = None
 
     def __post_init__(self) -> None:
         for name in ("rules", "classes", "class_counts", "default", "tables", "policies"):
             object.__setattr__(self, name, plain(getattr(self, name)))
         combiner_named(self.combiner)
+        if (self.combiner == "total") != bool(self.readout):
+            raise InputError("a card of the combiner `total` needs a readout, and no other has one")
+        labels = (self.readout.target,) if self.readout else self.classes
         for rule in self.rules + self.policies:
-            if rule.label not in self.classes:
-                raise unknown("class", rule.label, self.classes)
+            if rule.label not in labels:
+                raise unknown("class", rule.label, labels)
             for condition in rule.conditions:
                 if condition.column not in self.schema:
                     raise unknown("column", condition.column, self.schema)
-        per_class = [self.class_counts, self.default, *(rule.counts for rule in self.rules)]
+        per_class = [self.class_counts, self.default or (0,), *(rule.counts for rule in self.rules)]
         for rule in self.rules:
             per_class += filter(None, [rule.probabilities, rule.taken, rule.weighted_counts])
-        if any(len(part) != len(self.classes) for part in per_class):
+        if any(len(part) != len(labels) for part in per_class):
             raise InputError("counts and probabilities need one entry for each class")
         if self.named is not None and self.named not in self.classes:
             raise unknown("positive class", self.named, self.classes)
@@ -125,17 +132,41 @@ class RuleModel:
             band_counts=band_counts(counted, tally) if kind.is_card else (),
         )
 
-    def profiled(self, task: Task) -> "RuleModel":
+    @classmethod
+    def totalled(cls, rules: Iterable[Rule], task: Task[Target], readout: Readout) -> "RuleModel":
+        """A card without classes, counted on the task's rows."""
+        counted = tuple(
+            replace(rule, counts=(int(rule.covers(task.table).sum()),)) for rule in rules
+        )
+        bands = observed_bands(counted, task, readout)
+        return cls(
+            counted,
+            "total",
+            (),
+            (task.n_rows,),
+            (),
+            task.schema,
+            band_counts=bands,
+            readout=readout,
+        )
+
+    def profiled(self, task: Task[Target]) -> "RuleModel":
         """With a profile of its training rows."""
         if not are_profiles_on.get() or not self.columns.items() <= task.table.schema.items():
             return self  # a plug-in may test columns of its own making
         table = Table({name: task.table.columns[name] for name in self.columns}, task.n_rows)
         weighted = []
-        if task.weights is not None:
-            parts = map(Tally(task).weighted, self.own_rows(table).T)
-            weighted = [tuple((part / task.weights.sum()).tolist()) for part in parts]
-        table, score = sampled(table), None
-        if not self.combination.is_list:  # a list's own counts say how its scores were spread
+        if (weights := task.weights) is not None:
+            own = self.own_rows(table).T
+            parts = (weights[rows].sum(keepdims=True) for rows in own)
+            if not self.readout:
+                parts = (Tally(task.of_classes()).weighted(rows) for rows in own)
+            weighted = [tuple((part / weights.sum()).tolist()) for part in parts]
+        table = sampled(table)
+        score: Column | None = None
+        if self.readout:
+            score = Numeric(self.readout.predicted(self.totals(table)))
+        elif not self.combination.is_list:  # a list's own counts say how its scores were spread
             score = self.scores(self.probabilities(table))
         return replace(self, profile=Profile.of(table, score, tuple(weighted)))
 
@@ -182,7 +213,17 @@ class RuleModel:
         bands = self.band_counts
         if self.tables and self.profile and not bands:
             bands = none_missing(self.profile, self.class_counts)
-        return combiner_named(self.combiner)(*parts, self.policies, self.scale, self.schema, bands)
+        card = self.policies, self.scale, self.schema, bands, self.readout
+        return combiner_named(self.combiner)(*parts, *card)
+
+    @property
+    def kind(self) -> type[Target]:
+        """Of its target."""
+        return self.readout.kind if self.readout else Classes
+
+    @property
+    def is_card(self) -> bool:
+        return combiner_named(self.combiner).is_card
 
     @property
     def decision(self) -> str:
@@ -247,6 +288,10 @@ class RuleModel:
         """Whether it is a list that knows how many training rows each rule took."""
         return self.combination.is_list and all(rule.taken for rule in self)
 
+    def totals(self, X: Frame) -> np.ndarray:
+        """Of a single card: each row's sum of points, or of amounts without the base."""
+        return self.combination.totals(self.covers(X))
+
     def probabilities(self, X: Frame) -> np.ndarray:
         """Rows x classes."""
         return self.combination.probabilities(self.covers(X))
@@ -283,6 +328,8 @@ class RuleModel:
     def to_frame(self) -> pd.DataFrame:
         """A row for each rule, the default excluded, counted for the class that it favours. Any
         policies come last, with no points."""
+        if self.readout:
+            return total_frame(self.combination)
         frame = model_frame(self.combination, self.favoured, self.favoured_labels)
         if self.policies:
             first = replace(self, rules=self.policies, policies=()).to_frame()

@@ -131,7 +131,9 @@ def _problem(error: Exception) -> str:
 
 
 def _check_numbers(model: RuleModel) -> None:
-    if not model.classes or len(set(model.classes)) < len(model.classes):
+    if model.readout and (model.classes or model.default or model.tables or model.policies):
+        raise ValueError("a card with a readout has no classes, default, tables or policies")
+    if not (model.classes or model.readout) or len(set(model.classes)) < len(model.classes):
         raise ValueError("there must be classes, each named once")
     shares = [model.default, *(r.probabilities for r in model if r.probabilities is not None)]
     amounts = [*shares, model.class_counts, *(rule.counts for rule in model)]
@@ -141,7 +143,8 @@ def _check_numbers(model: RuleModel) -> None:
     amounts += [table.probabilities for table in model.tables]
     if not all(isfinite(number) and number >= 0 for part in amounts for number in part):
         raise ValueError("counts and probabilities must be numbers from 0 up")
-    if not any(model.default) or any(len(part) != len(model.classes) for part in shares):
+    is_blank = not (any(model.default) or model.readout)
+    if is_blank or any(len(part) != len(model.classes) for part in shares):
         raise ValueError("probabilities need one entry for each class, and not all 0")
     if model.cutoff and not 0 <= model.cutoff.probability <= 1:
         raise ValueError("the cut-off must be a probability, from 0 to 1")
@@ -162,5 +165,5 @@ def _check_card(model: RuleModel) -> None:
         raise ValueError("a policy gives a class, and has no points")
     counts = [part for policy in model.policies for part in (policy.counts, policy.taken) if part]
     counts += [band.counts for band in model.band_counts]
-    if any(len(part) != len(model.classes) for part in counts):
+    if any(len(part) != len(model.class_counts) for part in counts):
         raise ValueError("the counts of a policy or a band need one entry for each class")

@@ -5,10 +5,9 @@ from itertools import zip_longest
 
 import numpy as np
 
-from rulelab.data.target import Label
 from rulelab.rules.card import Card
 from rulelab.rules.combiners import Combiner
-from rulelab.rules.lines import MISSING_VALUES, POLICIES, UNWEIGHTED, span
+from rulelab.rules.lines import MISSING_VALUES, POLICIES, Band
 from rulelab.text.controls import harmless
 from rulelab.text.tables import Multiline, Shown, TextTable, percent
 
@@ -23,7 +22,7 @@ def printed(model: Combiner, had_weights: bool) -> str:
     if not model.is_card:
         paragraphs += _rules(model)
     elif had_weights:
-        paragraphs.append(UNWEIGHTED)
+        paragraphs.append(model.unweighted)
     paragraphs += [model.scaling, model.decision if model.cutoff else ""]
     if not all(rule.proven for rule in model.rules):
         paragraphs.append(
@@ -73,21 +72,26 @@ def _policies(model: Combiner) -> Iterator[str]:
         then = _text([line.rule.label])
         rows.append([line.number, _text(line.wrapped), then, *_figures(line.counts, head)])
     yield POLICIES
-    header = ["policy", "if", "then", "rows", "correct" if label is None else _rate_of(label)]
-    yield str(TextTable(header, rows))
+    header = ["policy", "if", "then", "rows", "correct" if label is None else f"rate of {label}"]
+    yield str(TextTable([*map(harmless, header)], rows))
 
 
 def _bands(model: Combiner, card: Card) -> Iterator[str]:
     if not card.lines:
         return
-    head, rows = model.classes.index(card.label), list[list[object]]()
+
+    def figures(band: Band) -> list[Shown]:
+        rows = str(sum(band.counts)) if band.counts else ""
+        return [Shown(rows), Shown(model.shown(model.observed(card, band)))]
+
+    rows = list[list[object]]()
     for number, line in enumerate(card.lines, 1):
         for band in line.bands:
             start = [number if band is line.bands[0] else None, _text(band.wrapped)]
             rules = Shown(", ".join(map(str, band.rules)))
-            rows.append([*start, Shown(band.says), *_figures(band.counts, head), rules])
-    rows.append([None, model.everyone.wording, None, *_figures(model.class_counts, head), None])
-    header = ["line", "if", "points", "rows", _rate_of(card.label), "rule"]
+            rows.append([*start, Shown(model.worth(band)), *figures(band), rules])
+    rows.append([None, model.everyone.wording, None, *figures(model.everyone), None])
+    header = ["line", "if", model.unit, "rows", harmless(model.heading(card)), "rule"]
     grid = str(TextTable(header, rows, breaks=[len(rows) - 1]))
     yield "\n".join(text.rstrip() for text in grid.split("\n"))
     # Elsewhere a missing value has a band of its own.
@@ -95,10 +99,6 @@ def _bands(model: Combiner, card: Card) -> Iterator[str]:
     bodies = [band.conditions for band in joint] + [rule.conditions for rule in model.policies]
     if any(test.barred for body in bodies for test in body):
         yield MISSING_VALUES
-
-
-def _rate_of(label: Label) -> str:
-    return harmless(f"rate of {label}")
 
 
 def _figures(counts: Sequence[float] | np.ndarray, head: int) -> list[Shown]:
@@ -109,15 +109,9 @@ def _figures(counts: Sequence[float] | np.ndarray, head: int) -> list[Shown]:
 
 def _totals(model: Combiner, card: Card) -> Iterator[str]:
     """Down as many columns as fit the page."""
-    totals, chances = zip(*card.steps, strict=True)
-    # Every digit that the model uses, and as many for each total.
-    texts = [np.format_float_positional(chance, trim="0") for chance in chances]
-    texts = [text.ljust(max(map(len, texts)), "0") for text in texts]
-    fields = {"total": [*map(span, totals)], "p": texts}
-    title = f"The probability of {card.label} at each total"
-    if model.scale:
-        fields["score"] = [*map(str, model.scale.of(np.array(chances)).tolist())]
-        title = f"The score is {model.scale}.\n{title}, and its score"
+    if not (lookup := model.lookup(card)):
+        return
+    title, fields = lookup
     rows = [[*map(Shown, row)] for row in zip(*fields.values(), strict=True)]
     longest = [Shown(max(field, key=len)) for field in fields.values()]
     widest = max(map(len, str(TextTable([*fields], [longest])).split("\n")))

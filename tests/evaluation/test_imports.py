@@ -18,7 +18,8 @@ def loaded_by(code):
 
 def test_a_holdout_and_holm_need_neither_scikit_learn_nor_scipy_stats():
     loaded = loaded_by(
-        "from rulelab.evaluation import folds, measures\n"
+        "from rulelab.data import folds\n"
+        "from rulelab.evaluation import measures\n"
         "from rulelab.comparison import significance\n"
         "from rulelab.statistics.holm import holm\n"
         "folds.draw_folds(list('aabb'), holdout=0.5)\n"

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from rulelab.data.catalogue import find_dataset
+from rulelab.data.folds import Fold
 from rulelab.data.task import Role
-from rulelab.evaluation.folds import Fold
 from rulelab.experiments.execution.axes import training_rows
 from rulelab.experiments.folder import ResultFolder
 from rulelab.reports.html.run import run_report

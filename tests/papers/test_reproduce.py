@@ -14,7 +14,7 @@ from rulelab.cli import main
 from rulelab.data import catalogue
 from rulelab.data.catalogue import stats19
 from rulelab.data.dataset import Dataset
-from rulelab.evaluation.folds import draw_folds
+from rulelab.data.folds import draw_folds
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.execution.plan import plan_experiment
 from rulelab.experiments.folder import ResultFolder

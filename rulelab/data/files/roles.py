@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_cells
@@ -182,8 +183,12 @@ def _as_counted(task: Task[Target]) -> Task[Target]:
     return task.with_roles(count=count and count._replace(values=np.arange(task.n_rows)))
 
 
-def times_of(times: pd.Series) -> np.ndarray:
-    """Times from Python, in an order that sorts: as a file's column, text dates included."""
+def times_of(given: ArrayLike, n_rows: int, used: np.ndarray) -> np.ndarray:
+    """Times from Python, for the rows `used`, in an order that sorts: as a file's column, text
+    dates included."""
+    if np.shape(given) != (n_rows,):
+        raise InputError(f"time needs one value for each of the {n_rows:,} rows")
+    times = pd.Series(given).take(used)
     times = times.rename("time").set_axis([f" (row {row + 1})" for row in range(len(times))])
     _refuse(times.isna(), times, "time", "have a value in every row. Fill it in")
     typed = Table.of(times.to_frame()).columns["time"]

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rulelab.data.folds import Fold
 from rulelab.data.target import Target
 from rulelab.data.task import Task
-from rulelab.evaluation.folds import Fold
 from rulelab.experiments.plugins.algorithm import Algorithm, grid_points
 
 NEUTRAL = {"label_noise": 0, "train_size": 1}

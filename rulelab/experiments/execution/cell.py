@@ -4,9 +4,9 @@ from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rulelab.data.folds import Fold
 from rulelab.data.target import Target
 from rulelab.data.task import Task
-from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.rule_measures import Convention
 from rulelab.experiments.plugins.algorithm import Algorithm
 from rulelab.experiments.plugins.metric import Metric

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
+from rulelab.data.folds import Fold
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError
-from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.measures import ALWAYS_MEASURED
 from rulelab.evaluation.prediction import Fitted, ModelSize, Prediction, fit_predict
 from rulelab.evaluation.tuning import best_method

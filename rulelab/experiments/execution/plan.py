@@ -8,14 +8,14 @@ from typing import Any
 from sklearn.pipeline import Pipeline
 
 from rulelab.data.catalogue import MissingDataset
+from rulelab.data.folds import Fold
 from rulelab.data.positive import class_index
+from rulelab.data.splits import splitter_of, tuning_folds
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, blaming, warn
-from rulelab.evaluation.folds import Fold
 from rulelab.evaluation.measures import TRAIN
 from rulelab.evaluation.rule_measures import Convention
-from rulelab.evaluation.splits import splitter_of, tuning_folds
 from rulelab.experiments.config import Config
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.config.datasets import Folders, load, name_of

@@ -24,8 +24,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from rulelab.data.dataset import Dataset
+from rulelab.data.folds import Fold
 from rulelab.errors import InputError
-from rulelab.evaluation.folds import Fold
 from rulelab.experiments.execution.cell import Batch, Cell, Outcome, Outcomes, Result
 from rulelab.experiments.execution.compute import measured_again, run_cell
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of

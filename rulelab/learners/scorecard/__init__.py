@@ -1,12 +1,11 @@
 """Scorecard: lines of bands worth whole points, and a table from their total to a probability."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from rulelab.data.positive import renumbered
 from rulelab.data.table import Frame
@@ -14,25 +13,23 @@ from rulelab.data.target import Label
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, warn
 from rulelab.learners.base import RuleLearner
-from rulelab.learners.parameters import Cap, Class, Cuts, Directions, Rules, Seed
-from rulelab.learners.scorecard.calibration import points_tables
-from rulelab.learners.scorecard.card import fitted_card
-from rulelab.learners.scorecard.directions import clear_direction, named_directions
-from rulelab.learners.scorecard.pruning import Budget
+from rulelab.learners.parameters import Class
+from rulelab.learners.scorecard.calibration import Calibration, points_tables
+from rulelab.learners.scorecard.card import Brief, Draft
+from rulelab.learners.scorecard.directions import Trends, named_directions
+from rulelab.learners.scorecard.learner import CardLearner, one_thread
+from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.stepwise import UNLIMITED
 from rulelab.progress import tracked
 from rulelab.rules.combiners import PointsTable
-from rulelab.rules.given import GivenRule, given_rules
+from rulelab.rules.given import GivenRule
 from rulelab.rules.model import RuleModel
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
 
-_THREADS = ThreadpoolController()
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Scorecard(RuleLearner):
+class Scorecard(CardLearner, RuleLearner):
     """Lines of bands, each worth whole points, whose total gives the probability.
 
     Parameters
@@ -56,17 +53,7 @@ class Scorecard(RuleLearner):
     follows_positive = True
     former_defaults: ClassVar[dict[str, object]] = {"max_lines": None, "rules": None, "grow": False}
 
-    max_lines: Cap = 12
-    rules: Rules = None
-    grow: bool = False
-    max_conditions: Cap = None
-    max_rules: Cap = None
-    max_length: Cap = 3
-    monotonic: Directions = "auto"
-    max_cuts: Cuts = "auto"
-    search_rows: Cap = 100_000
     positive: Class = None
-    random_state: Seed | None = 0
 
     def fit(  # type: ignore[override]
         self,
@@ -81,28 +68,20 @@ class Scorecard(RuleLearner):
 
     def learn(self, task: Task) -> RuleModel:
         targets = self._targets(task)
-        named = named_directions(self.monotonic, task)
+        brief = self._brief(task)
         if len(task.target.classes) == 1:
             certain = PointsTable(task.target.labels[0], 0, (1.0,))
             return RuleModel.counted([], task, "points", tables=[certain])
-        given, sample, cards = given_rules(self.rules, task), self._sample(task), []
-        with _THREADS.limit(limits=1):  # more gain no time here, and round their sums differently
-            for target in tracked(targets, "card"):
-                y, label = (sample.task.y == target).astype(np.float32), task.target.labels[target]
-                directions = self._directions(sample, y, label, named, task)
-                own = _on_card(given, label, len(task.target.classes))
-                cards.append(fitted_card(sample, y, label, own, directions, named, self._budget()))
+        sample = self._sample(task)
+        with one_thread():
+            cards = [self._card(sample, brief, head, task) for head in tracked(targets, "card")]
         rules, curves = [rule for own, _ in cards for rule in own], [curve for _, curve in cards]
         prior = Tally(task).prior
         mass = sample.weights * sample.stands_for
         tables = points_tables(curves, prior[targets], mass)
-        weights, evidence = task.weights, sample.weights.mean()
-        if not rules and weights is not None and (weights.mean() >= 2 or evidence < 1 / 2):
-            warn(
-                "Scorecard takes weights as relative, so a heavy row is no more evidence. If they "
-                "count cases, pass --count in place of --weight, or in Python repeat the rows"
-            )
-        policies = [Rule(r.conditions, r.predict) for r in given if r.predict is not None]
+        if not rules:
+            self._warn_if_counts(task, sample)
+        policies = [Rule(r.conditions, r.predict) for r in brief.given if r.predict is not None]
         return RuleModel.counted(
             rules, task, "points", default=prior, tables=tables, policies=policies
         )
@@ -129,39 +108,36 @@ class Scorecard(RuleLearner):
             )
         return task.target.to_learn(None)
 
-    def _sample(self, task: Task) -> Sample:
-        rng = np.random.default_rng(self.random_state)
-        return Sample.of(task, self.search_rows, self.max_cuts, rng)
-
-    def _budget(self) -> Budget | None:
-        """None if there is to be no search."""
-        if self.rules is not None and not self.grow:
-            return None
-        caps = self.max_lines, self.max_rules, self.max_conditions, self.max_length
-        return Budget(*(min(cap or UNLIMITED, UNLIMITED) for cap in caps))
+    def _card(
+        self, sample: Sample, brief: Brief, head: int, task: Task
+    ) -> tuple[list[Rule], Calibration]:
+        y, label = (sample.task.y == head).astype(np.float32), task.target.labels[head]
+        directions = self._directions(sample, y, label, brief.named, task)
+        own = brief._replace(given=_on_card(brief.given, label, len(task.target.classes)))
+        draft = Draft.of(sample, Objective.of(sample.loss, y, sample.weights), own, directions)
+        rules, totals = draft.rules(points := draft.points(), label), draft.totals(points)
+        worths, rows = np.array([rule.weight for rule in rules], int), sample.as_whole(y)
+        return rules, Calibration.of(label, worths, totals, rows, draft.optimism(points))
 
     def _directions(
-        self, sample: Sample, y: np.ndarray, label: Label, named: dict[str, int], whole: Task
+        self, sample: Sample, y: np.ndarray, label: Label, named: Mapping[str, int], whole: Task
     ) -> np.ndarray:
         """For each column, the direction that was given, or else that of a clear trend."""
-        columns = sample.binned.columns
-        if self.monotonic is None:
-            return np.zeros(len(columns), dtype=int)
-        trends = np.array([clear_direction(column, y, sample.weights) for column in columns], int)
-        given = np.array([named.get(column.name, 0) for column in columns], int)
-        if against := [repr(c.name) for c in compress(columns, given * trends < 0)]:
+        follows = self.monotonic is not None
+        trends = Trends.of(sample.binned.columns, y, sample.weights, named, follows)
+        if against := [*map(repr, trends.against)]:
             problem = (
                 f"the card is for the class {label!r}, whose rate goes against the direction "
                 f"given for {listing(against)}"
             )
-            if given @ trends < 0 and not self._knows_its_class(whole):
+            if trends.given @ trends.clear < 0 and not self._knows_its_class(whole):
                 raise InputError(
                     f"{problem}. Name the class that the directions are about, with --positive or "
                     "positive=. scikit-learn's ensembles, and cross_val_predict without n_jobs=1, "
                     "call the classes 0 and 1"
                 )
             warn(problem)
-        return np.where([column.name in named for column in columns], given, trends)
+        return trends.directions
 
     def _knows_its_class(self, task: Task) -> bool:
         """Not if it is hidden, or is the rarer by no more than another sample would turn round."""
@@ -170,7 +146,7 @@ class Scorecard(RuleLearner):
         return renumbered(self.positive, task.target.classes)[1]
 
 
-def _on_card(given: list[GivenRule], label: Label, classes: int) -> list[GivenRule]:
+def _on_card(given: Sequence[GivenRule], label: Label, classes: int) -> list[GivenRule]:
     """Of two classes, points for one are points against the other."""
     return [
         rule if rule.card in (None, label) else rule._replace(points=rule.points and -rule.points)

@@ -1,8 +1,10 @@
-"""One class's card, from the rows and any given rules to its rules with their points."""
+"""One card, from the rows and any given rules to its rules with their points or amounts."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,6 @@ from rulelab.data.table import Table
 from rulelab.data.target import Label
 from rulelab.engine.binned import MEMBER
 from rulelab.learners.scorecard.axes import Axis, given_axis, plain_axis
-from rulelab.learners.scorecard.calibration import Calibration
 from rulelab.learners.scorecard.directions import constraints
 from rulelab.learners.scorecard.grid import Columns, Line, Steps
 from rulelab.learners.scorecard.objective import Objective
@@ -28,45 +29,84 @@ from rulelab.rules.lines import Line as Shown
 from rulelab.rules.rule import Rule
 
 
-def fitted_card(
-    sample: Sample,
-    y: np.ndarray,
-    label: Label,
-    given: Sequence[GivenRule],
-    directions: np.ndarray,
-    named: Mapping[str, int],
-    budget: Budget | None,
-) -> tuple[list[Rule], Calibration]:
-    """`directions` are by column, and those that were `named` bind the given rules too. Without a
-    `budget` there is no search."""
-    rows, table = sample.as_whole(y), sample.task.table
-    plain = _plain_lines(sample, y, directions) if budget else []
-    given_lines, places = _given_lines(table, given)
-    if not plain and not given:
-        return [], Calibration.of(label, np.zeros(0, int), np.zeros(len(y), int), rows, 0)
-    objective = Objective.of(sample.loss, y, sample.weights, SETTINGS.ridges[not plain])
-    found = search(plain, given_lines, objective, budget)
-    first = sum(len(axis.steps) for line in plain for axis in line.axes)
-    bands = [found.terms.index(first + place) for place in places]
-    rounded = _levels(found, bands, given, constraints([r.conditions for r in given], named, table))
-    points = whole_points(rounded, SETTINGS.points_slack * found.fit.loss)
-    rules = [
-        Rule(r.conditions, label, weight=points[at]) for r, at in zip(given, bands, strict=True)
-    ]
-    directed = [name for name, direction in named.items() if direction]
-    adds_up = budget is not None and budget.conditions < UNLIMITED
-    worded = banded(found, points, table, directed, adds_up)
-    rules += [Rule(body, label, weight=own) for body, own in worded]
-    steps = np.linalg.solve(found.nesting, points).round().astype(np.float32)
-    totals = (steps @ found.fit.design[1:]).astype(int)
-    optimism = SETTINGS.optimism * np.count_nonzero(steps * np.isnan(rounded.fixed))
-    worths = np.array([rule.weight for rule in rules], int)
-    return rules, Calibration.of(label, worths, totals, rows, optimism)
+class Brief(NamedTuple):
+    """What is asked of a card. The directions that are `named` bind the `given` rules too; other
+    columns may follow their trend. Without a `budget` there is no search."""
+
+    given: Sequence[GivenRule]
+    named: Mapping[str, int]
+    follows_trends: bool
+    budget: Budget | None
 
 
-def _plain_lines(sample: Sample, y: np.ndarray, directions: np.ndarray) -> list[Line]:
+class Draft(NamedTuple):
+    """A card whose bands have real weights, which are still to be rounded to their `worths`: points
+    or amounts. The given rules are the bands at the `places`. An empty card has no steps."""
+
+    brief: Brief
+    table: Table
+    found: Steps | None
+    places: list[int]
+    levels: Levels
+
+    @classmethod
+    def of(
+        cls, sample: Sample, objective: Objective, brief: Brief, directions: np.ndarray
+    ) -> "Draft":
+        """`directions` are by column."""
+        table, given = sample.task.table, brief.given
+        plain = _plain_lines(sample, objective, directions) if brief.budget else []
+        given_lines, places = _given_lines(table, given)
+        if not plain and not given:
+            none = np.zeros((0, 0))
+            return cls(brief, table, None, [], Levels(np.zeros(0), none, np.zeros(0), none))
+        if not plain:
+            objective = replace(objective, ridge=SETTINGS.ridges[1])
+        found = search(plain, given_lines, objective, brief.budget)
+        first = sum(len(axis.steps) for line in plain for axis in line.axes)
+        bands = [found.terms.index(first + place) for place in places]
+        kept = constraints([rule.conditions for rule in given], brief.named, table)
+        return cls(brief, table, found, bands, _levels(found, bands, given, kept))
+
+    def points(self) -> np.ndarray:
+        """Its worths as whole points."""
+        if not self.found:
+            return np.zeros(0, int)
+        return whole_points(self.levels, SETTINGS.points_slack * self.found.fit.loss)
+
+    def rules(self, worths: np.ndarray, label: Label) -> list[Rule]:
+        if not self.found:
+            return []
+        given, named, _, budget = self.brief
+        bands = [(r.conditions, worths[at]) for r, at in zip(given, self.places, strict=True)]
+        directed = [name for name, direction in named.items() if direction]
+        adds_up = budget is not None and budget.conditions < UNLIMITED
+        bands += banded(self.found, worths, self.table, directed, adds_up)
+        return [Rule(body, label, weight=own) for body, own in bands]
+
+    def totals(self, worths: np.ndarray) -> np.ndarray:
+        """Of each row of the sample."""
+        if not self.found:
+            return np.zeros(self.table.n_rows, worths.dtype)
+        steps = self._steps(worths)
+        if worths.dtype.kind == "i":
+            return (steps.astype(np.float32) @ self.found.fit.design[1:]).astype(int)
+        return sum(map(np.multiply, steps, self.found.fit.design[1:]), np.zeros(self.table.n_rows))
+
+    def optimism(self, points: np.ndarray) -> float:
+        """The nats that its chosen steps take from the loss by chance alone."""
+        chosen = self._steps(points) * np.isnan(self.levels.fixed) if self.found else ()
+        return SETTINGS.optimism * np.count_nonzero(chosen)
+
+    def _steps(self, worths: np.ndarray) -> np.ndarray:
+        assert self.found
+        return np.linalg.inv(self.found.nesting).round() @ worths
+
+
+def _plain_lines(sample: Sample, objective: Objective, directions: np.ndarray) -> list[Line]:
     """One for each column. Each member of a set is a column of its own."""
-    residuals, lines = (y - np.average(y, weights=sample.weights)) * sample.weights, []
+    y, mass = objective.target, objective.mass
+    residuals, lines = (y - np.average(y, weights=mass)) * mass, []
     for at, column in enumerate(sample.binned.columns):
         axis = plain_axis(column, directions.item(at), residuals, sample.weights)
         is_member = column.kind == MEMBER

@@ -7,11 +7,14 @@ their total.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
 from rulelab.data.table import Numeric, Table
+from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.engine.binned import NUMERIC, BinnedColumn
 from rulelab.errors import InputError, unknown
@@ -22,7 +25,7 @@ from rulelab.rules.condition import Condition
 from rulelab.rules.rule import Rule
 
 
-def named_directions(monotonic: Directions, task: Task) -> dict[str, int]:
+def named_directions(monotonic: Directions, task: Task[Target]) -> dict[str, int]:
     """The user's directions, by the names of their columns."""
     given = monotonic.items() if isinstance(monotonic, dict) else ()
     named: dict[str, int] = {str(name): direction for name, direction in given}
@@ -34,12 +37,41 @@ def named_directions(monotonic: Directions, task: Task) -> dict[str, int]:
                 f"{name!r} is {task.schema[name]}, so it cannot rise or fall. "
                 "Give a direction only to numbers and dates"
             )
-    if any(named.values()) and len(task.target.classes) > 2:
+    if any(named.values()) and len(task.target.texts) > 2:
         raise InputError(
             f"a direction is about one class against another, and the target has "
-            f"{len(task.target.classes)}. Make it two classes, or leave the directions out"
+            f"{len(task.target.texts)}. Make it two classes, or leave the directions out"
         )
     return named
+
+
+class Trends(NamedTuple):
+    """For each of the `columns`, the direction that was `given` and that of a `clear` trend."""
+
+    columns: list[str]
+    given: np.ndarray
+    clear: np.ndarray
+    directions: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        columns: Sequence[BinnedColumn],
+        y: np.ndarray,
+        weights: np.ndarray,
+        named: Mapping[str, int],
+        are_followed: bool,
+    ) -> "Trends":
+        """Its `directions` are those that were `named`, or else any trends that `are_followed`."""
+        clear = np.array([are_followed and clear_direction(c, y, weights) for c in columns], int)
+        names = [column.name for column in columns]
+        given = np.array([named.get(name, 0) for name in names], int)
+        return cls(names, given, clear, np.where([name in named for name in names], given, clear))
+
+    @property
+    def against(self) -> list[str]:
+        """The columns whose trend goes against their given direction."""
+        return [*compress(self.columns, self.given * self.clear < 0)]
 
 
 def clear_direction(column: BinnedColumn, y: np.ndarray, weights: np.ndarray) -> int:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, xlogy
 
 
 class Loss(ABC):
@@ -62,5 +62,49 @@ class Logistic(Loss):
         return expit(scores)
 
 
+class Squared(Loss):
+    """The target is a number, and a row's mass is its weight over the variance of the noise."""
+
+    def value(self, target: np.ndarray, mass: np.ndarray, scores: np.ndarray) -> float:
+        return float(mass @ (scores * (scores / 2 - target)))
+
+    def constant(self, target: np.ndarray, mass: np.ndarray) -> float:
+        return float(mass @ target**2 / 2)
+
+    def gradient_hessian(
+        self, target: np.ndarray, mass: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return mass * (scores - target), mass
+
+    def link(self, means: np.ndarray) -> np.ndarray:
+        return means
+
+    def inverse_link(self, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+
+class Poisson(Loss):
+    """A row's mass is its exposure, and the target is its events for each unit of that. With the
+    cumulative baseline hazard as the exposure, this is Cox's model (Whitehead 1980)."""
+
+    def value(self, target: np.ndarray, mass: np.ndarray, scores: np.ndarray) -> float:
+        return float(mass @ (self.inverse_link(scores) - target * scores))
+
+    def constant(self, target: np.ndarray, mass: np.ndarray) -> float:
+        return float(mass @ (xlogy(target, target) - target))
+
+    def gradient_hessian(
+        self, target: np.ndarray, mass: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        expected = mass * self.inverse_link(scores)
+        return expected - mass * target, expected
+
+    def link(self, means: np.ndarray) -> np.ndarray:
+        return np.log(np.maximum(means, 1e-13))
+
+    def inverse_link(self, scores: np.ndarray) -> np.ndarray:
+        return np.exp(np.minimum(scores, 30))
+
+
 #: By `Target.loss`.
-LOSSES: dict[str, Loss] = {"logistic": Logistic()}
+LOSSES: dict[str, Loss] = {"logistic": Logistic(), "squared": Squared(), "poisson": Poisson()}

@@ -9,6 +9,7 @@ from rulelab.errors import InputError
 from rulelab.learners.scorecard.settings import SETTINGS
 
 _SCALES = 120  # that are tried
+_AGAINST = "the fixed points go against a direction that was given. Change them, or leave it out"
 
 
 class Levels(NamedTuple):
@@ -40,13 +41,22 @@ def whole_points(levels: Levels, slack: float) -> np.ndarray:
     offers[:, is_free] = np.rint(_scaled(levels, scales)).clip(-most, most)
     offers = offers[(offers @ constraints.T >= 0).all(axis=1)]
     if not len(offers):
-        raise InputError(
-            "the fixed points go against a direction that was given. Change them, or leave it out"
-        )
+        raise InputError(_AGAINST)
     fits, sizes = offers @ curvature @ exact, ((offers @ curvature) * offers).sum(axis=1)
     saved = fits * np.abs(fits) / np.maximum(2 * sizes, 1e-12)
     # Beside fixed points, smaller ones would not be coarser, but wrong.
     return offers[np.argmax(saved >= saved.max() - slack * (not given))].astype(int)
+
+
+def exact_worths(levels: Levels, unit: float) -> np.ndarray:
+    """The best real worths that keep the fixed ones and the constraints, where a weight of 1 is
+    worth `unit`."""
+    worths = levels.fixed / unit
+    worths[np.isnan(worths)] = _scaled(levels._replace(fixed=worths.copy()), np.ones(1))[0]
+    worths = np.where(np.isnan(levels.fixed), worths * unit, levels.fixed)
+    if (levels.constraints @ worths < -1e-4 * unit).any():
+        raise InputError(_AGAINST)
+    return worths
 
 
 def _scaled(levels: Levels, scales: np.ndarray) -> np.ndarray:

@@ -8,13 +8,14 @@ import numpy as np
 from rulelab.data.grouping import with_cases
 from rulelab.data.order import row_order, with_canonical_columns
 from rulelab.data.table import Numeric, Table
+from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.engine.binned import BinnedTable
 from rulelab.engine.binning import MaxCuts, by_round_numbers
 from rulelab.learners.scorecard.losses import LOSSES, Loss
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.settings import SETTINGS
-from rulelab.statistics.variance import variance
+from rulelab.statistics.variance import effective_size, variance
 
 _ROWS_COMPARED = 1000  # before two columns are compared in full
 
@@ -23,13 +24,15 @@ class Sample(NamedTuple):
     """Each row of `task` is the evidence of `weights` independent rows, and stands for
     `stands_for` rows of the whole table."""
 
-    task: Task
+    task: Task[Target]
     binned: BinnedTable
     weights: np.ndarray
     stands_for: np.ndarray
 
     @classmethod
-    def of(cls, task: Task, most: int | None, cuts: MaxCuts, rng: np.random.Generator) -> "Sample":
+    def of(
+        cls, task: Task[Target], most: int | None, cuts: MaxCuts, rng: np.random.Generator
+    ) -> "Sample":
         """About `most` rows, shared as evenly as the target's strata allow."""
         task = with_cases(with_canonical_columns(task))
         order = row_order(task)
@@ -50,6 +53,14 @@ class Sample(NamedTuple):
     @property
     def loss(self) -> Loss:
         return LOSSES[self.task.target.loss]
+
+    def representative(self) -> "Sample":
+        """With the strata weighing what they do in the whole table. Only the odds of a class keep
+        their ratios when some strata are thinned out."""
+        whole = self.weights * self.stands_for
+        kept = effective_size(whole) / effective_size(self.weights) * self.weights.sum()
+        weights = (whole * kept / whole.sum()).astype(np.float32)
+        return self._replace(weights=weights, stands_for=np.ones(len(whole)))
 
     def as_whole(self, y: np.ndarray) -> Objective:
         """The loss with the strata weighing what they do in the whole table."""
@@ -92,7 +103,7 @@ def _draw(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
     return is_drawn
 
 
-def _design_effect(task: Task, binned: BinnedTable) -> float:
+def _design_effect(task: Task[Target], binned: BinnedTable) -> float:
     """How many rows make one row's evidence: Moulton's 1 + (m - 1) x y, for groups of m rows
     whose correlation is x in the typical column and y in their target."""
     if task.groups is None or not binned.columns:

@@ -12,12 +12,12 @@ from rulelab.learners.scorecard.grid import Steps
 from rulelab.rules.condition import Condition
 
 Body = tuple[Condition, ...]
-Band = tuple[list[int], int]  # some places of an axis, and their points
+Band = tuple[list[int], float]  # some places of an axis, and their points
 
 
 def banded(
     card: Steps, points: np.ndarray, table: Table, directed: Collection[str], adds_up: bool
-) -> Iterator[tuple[Body, int]]:
+) -> Iterator[tuple[Body, float]]:
     """Each band that has `points`, with the line that moves the total most first. Given rules are
     left out. With `adds_up` a cut is one rule, on top of those before it: that says the same in
     fewer conditions, since a range names two cuts."""
@@ -25,12 +25,12 @@ def banded(
     for term in np.argsort(card.nesting.sum(axis=1), kind="stable"):  # the outer first
         at, low, stop = grid.stretch(card.terms[term])
         if (column := grid.axes[at].column).name:
-            by_axis.setdefault(at, np.zeros(column.size + 2, int))[low:stop] = points[term]
+            by_axis.setdefault(at, np.zeros(column.size + 2, points.dtype))[low:stop] = points[term]
             lines.setdefault(grid.steps["line"][card.terms[term]], set()).add(at)
 
     def rank(axes: list[int]) -> tuple[int, float, int]:
         totals = sum(by_axis[at][grid.axes[at].places] for at in axes)
-        return len(grid.axes[axes[0]].context), -round(float(np.var(totals)), 9), axes[0]
+        return len(grid.axes[axes[0]].context), -float(f"{np.var(totals):.9e}"), axes[0]
 
     def said(at: int, places: list[int]) -> Condition:
         return _condition(grid.axes[at], places, table, directed)
@@ -46,13 +46,13 @@ def banded(
                 yield (*context, said(at, places)), own
 
 
-def _bands(points: list[int], are_labels: bool) -> list[Band]:
+def _bands(points: list[float], are_labels: bool) -> list[Band]:
     """Numbers rising, or labels by their points. Neighbours with the same points are one band."""
     order = sorted(range(len(points)), key=lambda place: -points[place] * are_labels)
     return [([*places], own) for own, places in groupby(order, points.__getitem__)]
 
 
-def _cuts(points: list[int]) -> list[Band]:
+def _cuts(points: list[float]) -> list[Band]:
     """What each cut adds, going outward from a band of 0."""
     size, zero = len(points), int(np.abs(points).argmin())
     below = [([*range(at + 1)], points[at] - points[at + 1]) for at in range(zero)]

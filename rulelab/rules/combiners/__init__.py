@@ -1,9 +1,10 @@
-"""How the rules that hold for a row become its class probabilities: one class for each way."""
+"""How the rules that hold for a row become its answer: one class for each way."""
 
 from rulelab.errors import unknown
 from rulelab.rules.combiners.base import Combiner, PointsTable
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
+from rulelab.rules.combiners.total import Total
 from rulelab.rules.combiners.votes import AveragedProbabilities, SummedCounts, WeightedVote
 
 __all__ = ["COMBINERS", "Combiner", "PointsTable", "combiner_named"]
@@ -15,6 +16,7 @@ COMBINERS: dict[str, type[Combiner]] = {
     "averaged-probabilities": AveragedProbabilities,
     "weighted-vote": WeightedVote,
     "points": Points,
+    "total": Total,
 }
 
 

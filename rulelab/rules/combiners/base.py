@@ -12,7 +12,8 @@ from rulelab.data.values.columns import Kind
 from rulelab.rules.card import Card
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.lines import Band, BandCounts, Outcomes, RuleLine
+from rulelab.rules.lines import UNWEIGHTED, Band, BandCounts, Lookup, Outcomes, RuleLine
+from rulelab.rules.readouts import Readout
 from rulelab.rules.rule import Rule, shares_of
 from rulelab.rules.scale import Scale
 from rulelab.rules.tally import Tally
@@ -45,6 +46,7 @@ class Combiner:
     scale: Scale | None = None
     schema: Mapping[str, Kind] = field(default_factory=dict)
     band_counts: tuple[BandCounts, ...] = ()
+    readout: Readout | None = None
 
     #: How a person applies the model by hand.
     how: ClassVar[str]
@@ -54,6 +56,8 @@ class Combiner:
     is_list: ClassVar[bool] = False
     #: Whether it is read as `cards`, and not as one table of `lines`.
     is_card: ClassVar[bool] = False
+    #: What to say of a card's figures if its rows had weights.
+    unweighted: ClassVar[str] = UNWEIGHTED
 
     @staticmethod
     def estimates(rule: Rule, covered: np.ndarray, left: np.ndarray, tally: Tally) -> dict:
@@ -164,7 +168,36 @@ class Combiner:
     @property
     def everyone(self) -> Band:
         """What a card's bands are compared with."""
-        return Band((), "all rows", 0, self.class_counts, ())
+        observed = next((own.observed for own in self.band_counts if not own.conditions), None)
+        return Band((), "all rows", 0, self.class_counts, (), observed)
+
+    def heading(self, card: Card) -> str:
+        """Of what is `observed` in the card's bands."""
+        return f"rate of {card.label}"
+
+    def observed(self, card: Card, band: Band) -> float | None:
+        """What its training rows showed, if it had any."""
+        rows = sum(band.counts)
+        return band.counts[self.classes.index(card.label)] / rows if rows else None
+
+    def shown(self, observed: float | None) -> str:
+        from rulelab.text.tables import percent  # `predict` starts sooner without the tables
+
+        return "" if observed is None else percent(observed)
+
+    def worth(self, band: Band) -> str:
+        """Its points or its amount, with the sign."""
+        return band.says
+
+    def lookup(self, card: Card) -> Lookup | None:
+        raise NotImplementedError
+
+    def totals(self, covers: np.ndarray) -> np.ndarray:
+        """Of a single card."""
+        totals = np.zeros(len(covers))
+        for rule, holds in zip(self.rules, covers.T, strict=True):
+            totals += holds * (rule.weight or 0)
+        return totals
 
     def lines_for(self, label: Label) -> list[RuleLine]:
         return [line for line in self.lines if line.rule.label == label]

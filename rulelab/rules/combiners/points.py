@@ -7,11 +7,12 @@ import numpy as np
 
 from rulelab.data.target import Label
 from rulelab.errors import InputError
+from rulelab.rules.card import Card
 from rulelab.rules.combiners.base import PointsTable
 from rulelab.rules.combiners.votes import WeightedVote
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.lines import Outcomes
+from rulelab.rules.lines import Lookup, Outcomes, span
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
 
@@ -85,6 +86,18 @@ class Points(WeightedVote):
 
     def says(self, rule: Rule) -> str:
         return f"{rule.weight:+.0f}"
+
+    def lookup(self, card: Card) -> Lookup:
+        totals, chances = zip(*card.steps, strict=True)
+        # Every digit that the model uses, and as many for each total.
+        texts = [np.format_float_positional(chance, trim="0") for chance in chances]
+        texts = [text.ljust(max(map(len, texts)), "0") for text in texts]
+        fields = {"total": [*map(span, totals)], "p": texts}
+        title = f"The probability of {card.label} at each total"
+        if self.scale:
+            fields["score"] = [*map(str, self.scale.of(np.array(chances)).tolist())]
+            title = f"The score is {self.scale}.\n{title}, and its score"
+        return Lookup(title, fields)
 
     def weight_column(self) -> dict[str, object]:
         return {"points": np.array([rule.weight for rule in self.rules], dtype=int)}

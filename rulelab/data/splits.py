@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from rulelab.data.folds import Fold, draw_folds
 from rulelab.data.target import Target
 from rulelab.data.task import Role, Task
 from rulelab.errors import InputError, listing, warn
-from rulelab.evaluation.folds import Fold, draw_folds
 
 _MOST_DEALT = 5_000  # groups, one by one
 
@@ -221,7 +221,7 @@ class ByTestFile(Splitter):
     def _copies_of_test_rows(self) -> np.ndarray:
         """The training rows that stand in the test file too, if chance cannot explain them. By
         chance, a test row has a twin in training as often as a training row has."""
-        table = pd.concat([self.task.X, self.task.target.series], axis=1)
+        table = pd.concat([self.task.X, self.task.target.frame], axis=1)
         rows = pd.util.hash_pandas_object(table, index=False)
         train, test = rows[~self.values], rows[self.values]
         copies, twins = test.isin(train).sum(), train.duplicated(keep=False).sum()

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import RepeatedStratifiedKFold
 
+from rulelab.data.folds import draw_folds
 from rulelab.errors import InputError
-from rulelab.evaluation.folds import draw_folds
 
 class_sizes = st.lists(st.integers(1, 25), min_size=1, max_size=5).filter(lambda s: sum(s) >= 10)
 

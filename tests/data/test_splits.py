@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from sklearn.model_selection import PredefinedSplit, TimeSeriesSplit
 
 from rulelab.data.dataset import Dataset
+from rulelab.data.splits import splitter_of, tuning_folds
 from rulelab.data.task import Role
 from rulelab.errors import InputError
-from rulelab.evaluation.splits import splitter_of, tuning_folds
 
 sizes = st.lists(st.integers(1, 30), min_size=6, max_size=25)
 

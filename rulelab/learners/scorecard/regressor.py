@@ -1,0 +1,62 @@
+"""ScorecardRegressor: a base amount, and lines of bands that add round amounts to it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from rulelab.data.table import Frame
+from rulelab.data.target import Number
+from rulelab.data.task import Task
+from rulelab.learners.scorecard.amounts import AmountCard
+from rulelab.learners.scorecard.learner import CardLearner, one_thread
+from rulelab.learners.scorecard.margins import unseen_margins
+from rulelab.rules.model import RuleModel
+from rulelab.rules.profile import are_profiles_on
+from rulelab.rules.readouts import Amounts
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScorecardRegressor(RegressorMixin, CardLearner):
+    """A base amount plus round amounts in the target's own units, in lines of bands.
+
+    It has the parameters of `Scorecard`, but for `positive`. A direction is that of the prediction,
+    and a given rule's `points` are an amount.
+    """
+
+    target_kind = Number
+
+    def fit(
+        self,
+        X: Frame,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        time: ArrayLike | None = None,
+    ) -> Self:
+        """Weights and groups are as for `Scorecard`. The interval comes from rows that a card did
+        not see: of other `groups` and, given each row's `time`, later."""
+        return self._fit(self._task(X, y, sample_weight, groups, time))
+
+    def learn(self, task: Task[Number]) -> RuleModel:
+        brief, sample = self._brief(task), self._sample(task).representative()
+        with one_thread():
+            card = AmountCard.of(sample, brief, task.target)
+            amounts = card.amounts
+            if are_profiles_on.get():  # the models of a cross-validation need no interval
+                amounts = replace(amounts, margins=unseen_margins(sample, brief, card, task.target))
+        self._warn_of_trends(card.against, amounts.target)
+        if not (rules := card.rules):
+            self._warn_if_counts(task, sample)
+        return RuleModel.totalled(rules, task, amounts)
+
+    def predict(self, X: Frame) -> np.ndarray:
+        totals, amounts = self._read(X, Amounts)
+        return amounts.predicted(totals)
+
+    def predict_interval(self, X: Frame) -> np.ndarray:
+        """Rows x 2: the low and the high end of a 90% prediction interval."""
+        totals, amounts = self._read(X, Amounts)
+        return np.column_stack(amounts.answers(totals)[1:] or [totals * np.nan] * 2)

@@ -1,0 +1,210 @@
+"""What the total of a card means where there are no classes: an amount, or a risk by some time."""
+
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from math import isfinite
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rulelab.data.survival import Survival
+from rulelab.data.target import Number, Target
+from rulelab.rules.card import Card
+from rulelab.rules.lines import Lookup, span
+from rulelab.statistics.survival import RiskSets, stepped
+
+COVERAGE = 0.9  # of a prediction interval
+
+
+@dataclass(frozen=True)
+class Margins:
+    """A prediction interval reaches `below` and `above` a prediction of up to each of the `cuts`,
+    and of more than the last. It never goes under the `floor`, if there is one."""
+
+    cuts: tuple[float, ...]
+    below: tuple[float, ...]
+    above: tuple[float, ...]
+    floor: float | None = None
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """The prediction is the `base` plus the total, kept within `least` and `most`. No amount has
+    more than so many `decimals`. The short-lived models of a cross-validation have no `margins`."""
+
+    target: str
+    base: float
+    least: float
+    most: float
+    decimals: int
+    margins: Margins | None = None
+
+    kind: ClassVar[type[Target]] = Number
+    unit: ClassVar[str] = "amount"
+
+    @property
+    def how(self) -> str:
+        return (
+            f"Start from {self.written(self.base)}, and add the amount of the band that holds on "
+            f"each line. Keep the result within {self.written(self.least)} and "
+            f"{self.written(self.most)}."
+        )
+
+    @property
+    def names(self) -> list[str]:
+        """Of the `answers`."""
+        return ["prediction", *["low", "high"] * bool(self.margins)]
+
+    def predicted(self, totals: np.ndarray) -> np.ndarray:
+        return self._rounded(np.clip(self.base + totals, self.least, self.most))
+
+    def answers(self, totals: np.ndarray) -> list[np.ndarray]:
+        """The columns that `predict` writes."""
+        predicted = self.predicted(totals)
+        if not (margins := self.margins):
+            return [predicted]
+        places = np.searchsorted(margins.cuts, predicted)
+        low = np.clip(predicted - np.take(margins.below, places), margins.floor, np.inf)
+        return [predicted, *map(self._rounded, (low, predicted + np.take(margins.above, places)))]
+
+    @property
+    def heading(self) -> str:
+        """Of what is `observed`."""
+        return f"mean {self.target}"
+
+    def observed(self, truth: Target, weights: np.ndarray | None) -> float:
+        """What some rows show, to be read beside their band."""
+        return float(np.average(truth.y, weights=weights))
+
+    def shown(self, observed: float) -> str:
+        """To about four digits of the whole range."""
+        digits = 3 - int(np.floor(np.log10((self.most - self.least) or 1)))
+        return f"{observed:,.{max(digits, 0)}f}"
+
+    def written(self, amount: float, sign: str = "") -> str:
+        return f"{amount + 0.0:{sign},.{self.decimals}f}"
+
+    def says(self, amount: float) -> str:
+        """A band's, with its sign."""
+        return self.written(amount, "+") if amount else "0"
+
+    def lookup(self, card: Card) -> Lookup | None:
+        if not (margins := self.margins):
+            return None
+        cuts = [*map(self.written, margins.cuts)]
+        fields = {
+            "prediction": [
+                *(f"up to {cut}" for cut in cuts),
+                f"over {cuts[-1]}" if cuts else "any",
+            ],
+            "from": [self.says(-reach) for reach in margins.below],
+            "to": [*map(self.says, margins.above)],
+        }
+        floor = "" if margins.floor is None else f", which never goes below {margins.floor:g}"
+        return Lookup(f"The {COVERAGE:.0%} interval around a prediction{floor}", fields)
+
+    def validate(self) -> None:
+        margins = self.margins or Margins((), (0,), (0,))
+        numbers = self.base, self.least, self.most, *margins.cuts, margins.floor or 0
+        reaches = margins.below + margins.above
+        if not all(map(isfinite, numbers + reaches)) or self.least > self.most or min(reaches) < 0:
+            raise ValueError("the base, its limits and the margins must be numbers, in order")
+        if not len(margins.below) == len(margins.above) == len(margins.cuts) + 1:
+            raise ValueError("the margins need one entry more than their cuts")
+        if not 0 <= self.decimals <= 300 or any(a >= b for a, b in pairwise(margins.cuts)):
+            raise ValueError("the decimals must be from 0 to 300, and the cuts must rise")
+
+    def _rounded(self, amounts: np.ndarray) -> np.ndarray:
+        """So that 0.1 + 0.2 is 0.3."""
+        return amounts.round(self.decimals) + 0.0
+
+
+@dataclass(frozen=True)
+class Risks:
+    """Cox's model of the total: each point multiplies the hazard by exp(`slope`).
+
+    Attributes
+    ----------
+    target, event : the names of the two columns.
+    horizons : the times by which the card gives the risk.
+    times, hazards : the cumulative hazard at a total of 0 steps to each of these at its time.
+    follow_up : the last time of any training row.
+    decimals : to which every risk is rounded, so that the printed table is the model.
+    """
+
+    target: str
+    event: str
+    horizons: tuple[float, ...]
+    slope: float
+    times: tuple[float, ...]
+    hazards: tuple[float, ...]
+    follow_up: float
+    decimals: int
+
+    kind: ClassVar[type[Target]] = Survival
+    unit: ClassVar[str] = "points"
+    how: ClassVar[str] = (
+        "Add up the points of the band that holds on each line, then look up the total."
+    )
+
+    @property
+    def names(self) -> list[str]:
+        return ["points", *(f"risk_{self.written(time)}" for time in self.horizons)]
+
+    def predicted(self, totals: np.ndarray) -> np.ndarray:
+        return totals
+
+    def answers(self, totals: np.ndarray) -> list[np.ndarray]:
+        return [totals.astype(int), *self.risks(totals, self.horizons).T]
+
+    def risks(self, totals: ArrayLike, at: ArrayLike) -> np.ndarray:
+        """Totals x times. It is never 1, nor 0 once there has been an event. After the follow-up
+        it stays as it was."""
+        distinct, places = np.unique(totals, return_inverse=True)
+        hazards, least = stepped(self.times, self.hazards, at), 10.0**-self.decimals
+        risks = -np.expm1(-np.outer(np.exp((self.slope * distinct).clip(-50, 50)), hazards))
+        return risks.clip(least * (hazards > 0), 1 - least).round(self.decimals)[places]
+
+    @property
+    def heading(self) -> str:
+        return f"risk by {self.written(self.horizons[-1])}"
+
+    def observed(self, truth: Target, weights: np.ndarray | None) -> float:
+        """Kaplan and Meier's; NaN unless some row was followed so long."""
+        assert isinstance(truth, Survival)
+        last = self.horizons[-1]
+        # All later times are alike, and so need no sorting.
+        times = np.minimum(truth.time, np.nextafter(last, np.inf))
+        return float(RiskSets.of(times, truth.event, weights).risk(last))
+
+    def shown(self, observed: float) -> str:
+        return f"{observed:.1%}"
+
+    def written(self, time: float) -> str:
+        return np.format_float_positional(time, trim="-")
+
+    def says(self, points: float) -> str:
+        return f"{points:+.15g}" if points else "0"
+
+    def lookup(self, card: Card) -> Lookup:
+        """Neighbouring totals with the same risks are together."""
+        risks = dict(zip(card.totals, self.risks(card.totals, self.horizons).tolist(), strict=True))
+        runs = [([*totals], own) for own, totals in groupby(risks, risks.__getitem__)]
+        fields = {"total": [span(totals) for totals, _ in runs]}
+        for at, time in enumerate(self.horizons):
+            fields[f"by {self.written(time)}"] = [f"{own[at]:.{self.decimals}f}" for _, own in runs]
+        return Lookup(f"The risk of {self.event} by each {self.target}, at each total", fields)
+
+    def validate(self) -> None:
+        numbers = self.slope, self.follow_up, *self.horizons, *self.times, *self.hazards
+        if not all(isfinite(number) and number >= 0 for number in numbers):
+            raise ValueError("the slope, times and hazards must be numbers from 0 up")
+        rows = self.horizons, self.times, self.hazards
+        if not all(own and [*own] == sorted(own) for own in rows) or not 0 < self.decimals < 16:
+            raise ValueError("the horizons, times and hazards must rise, with 1 to 15 decimals")
+        if len(self.times) != len(self.hazards):
+            raise ValueError("each time needs a hazard")
+
+
+Readout = Amounts | Risks
