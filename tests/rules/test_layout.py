@@ -20,4 +20,4 @@ def test_rules_import_no_learner_and_make_no_circle():
         graph[".".join(["rulelab.rules", *parts]).removesuffix(".__init__")] = {*imported_by(path)}
     TopologicalSorter(graph).prepare()  # raises at a circle
     layers = {name.split(".")[1] for names in graph.values() for name in names}
-    assert layers == {"errors", "output", "progress", "text", "data", "rules"}
+    assert layers == {"errors", "output", "progress", "text", "statistics", "data", "rules"}
