@@ -39,7 +39,8 @@ def predict(
     """Apply a saved MODEL to each row of DATA.
 
     Writes CSV: the prediction, the probability of each class, the score if the model has a scale,
-    and the rules that decided.
+    and the rules that decided. For a number, the prediction has the low and high ends of its 90%
+    interval. For a time to an event, there are the points and the risk by each horizon.
     """
     from rulelab.cli.new_rows import read_rows
     from rulelab.data.values.options import counted

@@ -34,10 +34,26 @@ def check_format(path: Path) -> None:
         check_excel()
 
 
+def answer_names(model: RuleModel) -> list[str]:
+    """The columns that `predict` and every export give."""
+    if model.readout:
+        return model.readout.names
+    return [
+        "prediction",
+        *(f"p_{label}" for label in model.classes),
+        *["score"] * bool(model.scale),
+    ]
+
+
+def explained_names(model: RuleModel) -> list[str]:
+    """Those of `EXPLAINED` that the answers lack."""
+    return [name for name in EXPLAINED if name not in answer_names(model)]
+
+
 @dataclass(frozen=True, eq=False)
 class PredictionFile:
-    """For each row of `X`: its `copied` texts, its class, the probabilities, any score, the
-    deciding rules, and the columns `EXPLAINED` if there is an `explain` to give them."""
+    """For each row of `X`: its `copied` texts, the model's answers, the deciding rules, and the
+    columns `EXPLAINED` if there is an `explain` to give them."""
 
     model: RuleModel
     X: pd.DataFrame
@@ -51,9 +67,11 @@ class PredictionFile:
 
     @property
     def header(self) -> list[str]:
-        chances, added = (f"p_{c}" for c in self.model.classes), EXPLAINED if self.explain else ()
-        scores = ["score"] if self.model.scale else []
-        return [*self.copied, "prediction", *chances, *scores, "rules", *added]
+        return [*self.copied, *answer_names(self.model), "rules", *self._explained]
+
+    @property
+    def _explained(self) -> list[str]:
+        return explained_names(self.model) if self.explain else []
 
     def csv(self) -> Iterator[str]:
         yield csv_text([self.header])
@@ -87,21 +105,28 @@ class PredictionFile:
             table = model.table(self.X.iloc[chunk])
             policies = model.policy_of(table)[:, None] == np.arange(len(model.policies))
             patterns, codes = distinct_rows(np.hstack([policies, model.deciders(table)]))
-            chances = model.combination.probabilities(patterns[:, len(model.policies) :])[codes]
             columns = [cells.array for _, cells in self.copied.iloc[chunk].items()]
-            columns += [np.array(model.classes, dtype=object)[model.decided(table, chances)]]
-            columns += [*chances.T]
-            if model.scale:
-                columns.append(model.scale.of(chances[:, model.class_index(model.tables[0].label)]))
+            columns += self._answers(table, patterns[:, len(model.policies) :], codes)
             columns.append(_listed(self._names, patterns)[codes])
-            yield columns + (self.explain(table) if self.explain else [])
+            yield columns + (self.explain(table)[-len(self._explained) :] if self.explain else [])
+
+    def _answers(self, table: Table, patterns: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
+        """Each row has the code of the pattern of rules that decide it."""
+        model = self.model
+        if model.readout:
+            return model.readout.answers(model.combination.totals(patterns)[codes])
+        chances = model.combination.probabilities(patterns)[codes]
+        columns = [np.array(model.classes, dtype=object)[model.decided(table, chances)], *chances.T]
+        if model.scale:
+            columns.append(model.scale.of(chances[:, model.class_index(model.tables[0].label)]))
+        return columns
 
     @cached_property
     def _names(self) -> list[str]:
         """Of each policy, and then of each rule."""
         model = self.model
         kinds = ("policy ", model.policies), ("", model.rules)
-        shown = _briefly if model.tables else str
+        shown = _briefly if model.is_card else str
         return [
             f"{kind}{number}: {' and '.join(map(shown, rule.conditions)) or rule.body}"
             for kind, rules in kinds
