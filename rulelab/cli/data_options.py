@@ -1,5 +1,6 @@
 """The DATA argument and the options for reading it, shared by the commands that take one."""
 
+import re
 import warnings
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -17,11 +18,36 @@ if TYPE_CHECKING:
     from rulelab.data.task import Task
 
 
+def _horizons(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[float, ...]:
+    for text in texts:
+        if re.fullmatch(r"[1-9],\d{3}", text):
+            raise click.BadParameter(
+                f"{text} may be one time or two. Write {text.replace(',', '')}, or give --at twice."
+            )
+    try:
+        return tuple(float(time) for text in texts for time in text.split(","))
+    except ValueError:
+        raise click.BadParameter("write times in the target's unit, such as 365,1825.") from None
+
+
 #: DATA and every option that `load_data` takes. The command passes them on as keywords.
 data_options = together(
     click.argument("data"),
-    click.option("-t", "--target", metavar="COL", help="The class column.  [default: the last]"),
+    click.option("-t", "--target", metavar="COL", help="What to predict.  [default: the last]"),
     click.option("--positive", metavar="CLASS", help="The class of interest."),
+    click.option("--numeric", is_flag=True, help="The target is a number, however few its values."),
+    click.option(
+        "--event",
+        metavar="COL[=VALUE]",
+        help="The target is the time to this event: 1 or yes if it happened, 0 or no if censored.",
+    ),
+    click.option(
+        "--at",
+        metavar="TIME,...",
+        multiple=True,
+        callback=_horizons,
+        help="With --event: give the risk by these times.  [default: round ones]",
+    ),
     columns_option("--drop", help="Leave these columns out."),
     columns_option(
         "--keep",
@@ -53,6 +79,16 @@ def role_options(*roles: str, independent: tuple[str, ...] = ()) -> Decorator:
     )
 
 
+def stated_kind(flags: dict[str, Any]) -> "type[Target]":
+    """The target that the flags speak of. One that seems a class may yet be read as a number."""
+    from rulelab.data.files.read import check_question
+    from rulelab.data.survival import Survival
+    from rulelab.data.target import Classes, Number
+
+    check_question(*(flags[key] for key in ("positive", "numeric", "event", "at")))
+    return Survival if flags["event"] is not None else Number if flags["numeric"] else Classes
+
+
 def load_data(
     data: str,
     target: str | None,
@@ -67,21 +103,21 @@ def load_data(
     from rulelab.data.files import read_dataset, roles
 
     options = read_options(flags)
-    numeric, independent = flags.get("numeric", False), flags["independent"]
+    numeric, independent = flags["numeric"], flags["independent"]
+    survival = {"event": flags["event"], "at": flags["at"]}
     possible = roles.COLUMN_ROLES + roles.QUESTION_ROLES
     columns = {role: flags[role] for role in possible if flags.get(role) is not None}
     with working("Reading"), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RulelabWarning)
         try:
             if isinstance(source := source_of(data, data_dirs), Path):
-                task = roles.read_with_roles(
-                    source, columns, target, positive, options, None, numeric, independent, tested
-                )
+                asked = source, columns, target, positive, options, None, numeric
+                task = roles.read_with_roles(*asked, independent, tested, **survival)
             else:
                 columns = roles.known_columns(columns, [*source.X, source.y.name])
                 tested([*source.X])
                 kept = roles.keeping(columns, options)
-                dataset = read_dataset(source, target, positive, kept, numeric)
+                dataset = read_dataset(source, target, positive, kept, numeric, **survival)
                 task = roles.with_roles(dataset, columns, options, independent=independent)
         finally:
             for warning in caught:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from rulelab.evaluation.aims import Aim
     from rulelab.rules.scale import Scale
 
+_AIMS = ("cost_fp", "cost_fn", "prior", "flag_share", "min_precision")
+
 
 class _Share(click.ParamType):
     """A number, or one in per cent that has the sign."""
@@ -53,12 +55,18 @@ decision_options = together(
 )
 
 
+def decision_flags(options: dict[str, Any]) -> list[str]:
+    """Those that are given."""
+    return [
+        f"--{name.replace('_', '-')}" for name in (*_AIMS, "scale") if options[name] is not None
+    ]
+
+
 def decision_of(options: dict[str, Any]) -> "tuple[Aim | None, Scale | None]":
     """Takes the decision's own out of the `options`."""
     from rulelab.evaluation.aims import aim_of
     from rulelab.rules.scale import Scale
 
-    names = ("cost_fp", "cost_fn", "prior", "flag_share", "min_precision")
-    aim, text = aim_of(**{name: options.pop(name) for name in names}), options.pop("scale")
+    aim, text = aim_of(**{name: options.pop(name) for name in _AIMS}), options.pop("scale")
     with blaming("--scale"):
         return aim, None if text is None else Scale.parsed(text)

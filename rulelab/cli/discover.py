@@ -23,7 +23,6 @@ _AS_TRAINED = ("missing", "date_order", "usual_decimal", "first_years")
 
 
 @click.command()
-@click.option("--numeric", is_flag=True, help="The target is a quantity, however few its values.")
 @click.option("--lower", is_flag=True, help="Seek a lower share, mean, loss or effect.")
 @click.option("--treatment", metavar="COL", help="Seek where this randomised arm does more.")
 @click.option("--control", metavar="VALUE", help="The arm to compare the others with.")

@@ -1,13 +1,20 @@
 """`rulelab fit`: learn one model from a file."""
 
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulelab.cli.data_options import check_output, data_options, load_data, role_options
-from rulelab.cli.decision_options import decision_of, decision_options
+from rulelab.cli.data_options import (
+    check_output,
+    data_options,
+    load_data,
+    role_options,
+    stated_kind,
+)
+from rulelab.cli.decision_options import decision_flags, decision_of, decision_options
 from rulelab.cli.options import FILE, columns_option, output_option, read_options, report_option
 from rulelab.cli.report import write_report
 from rulelab.cli.terminal import say, working
@@ -16,10 +23,11 @@ from rulelab.text.controls import harmless
 
 if TYPE_CHECKING:
     from rulelab.cli.given_rules import GivenCard
+    from rulelab.data.target import Target
     from rulelab.data.task import Task
     from rulelab.evaluation.method import RuleMethod
     from rulelab.evaluation.unseen import Validation
-    from rulelab.learners.base import RuleLearner
+    from rulelab.learners.base import RuleEstimator
     from rulelab.rules.origin import Origin
 
 Directions = dict[str, tuple[str, ...]]  # what each flag that is given says
@@ -41,7 +49,8 @@ _DIRECTIONS = {"increasing": 1, "decreasing": -1}
 @output_option(help="Save the model as JSON.")
 @decision_options
 @columns_option(
-    "--increasing", help="As these columns rise, the probability of the card's class may not fall."
+    "--increasing",
+    help="As these columns rise, the card's probability, amount or risk may not fall.",
 )
 @columns_option("--decreasing", help="As these rise, it may not rise.")
 @click.option("--no-validate", is_flag=True, help="Do not measure the method on unseen rows.")
@@ -61,16 +70,20 @@ def fit(
     """Learn rules from DATA, print them, and say how well the method does on unseen rows.
 
     DATA is a CSV, TSV, Excel, Parquet, JSON or ARFF file, or a name from `rulelab datasets`.
+    The target is a class, a number or, with --event, a time to an event.
     The model goes to standard output, and everything else to standard error.
     """
     with working("Starting"):
         from rulelab.data.leaks import check_leaks
-        from rulelab.evaluation.method import aimed
+        from rulelab.data.target import Classes
+        from rulelab.evaluation.method import RuleMethod, aimed
         from rulelab.rules.given import as_checked
 
-        learner = _learner(algorithm, settings)
-        card = _given_card(rules_file, grow, learner)
+        card = _given_card(rules_file, grow)
         options |= card.flags(options) | {"tested": card.tested} if card else {}
+        for_classes = decision_flags(options)
+        suited = partial(_learner, algorithm, settings, card, grow, for_classes, options["at"])
+        learner = suited(stated_kind(options))
         aim, scale = decision_of(options)
         directions = {flag: names for flag in _DIRECTIONS if (names := options.pop(flag))}
     _check_abilities(learner, options["weight"], directions)
@@ -78,17 +91,17 @@ def fit(
         check_output(path, filter(None, [options["data"], rules_file]))
     if output and report and output.resolve() == report.resolve():
         raise InputError(f"-o and --report both name {report}. Give each its own file")
-    task = load_data(**options).of_classes()
-    if len(task.target.classes) < 2:
-        raise InputError(
-            f"every row has {task.target.name} = {task.target.labels[0]}, so there is nothing to "
-            "tell apart. Choose another column with --target"
-        )
+    options["numeric"] = options["numeric"] or None
+    task = load_data(**options)
+    _check_target(task.target)
+    learner = suited(type(task.target))
     if weight := task.roles.get("weight"):  # which the file may have declared
         _check_abilities(learner, weight.source, {})
     if directions:
         learner.set_params(monotonic=_monotonic(learner, directions, task))
-    method, task = aimed(learner, task, aim, scale)
+    method = RuleMethod(learner, None)
+    if isinstance(task.target, Classes):
+        method, task = aimed(learner, task.of_classes(), aim, scale)
     if card:
         leaks, task = card.give(method.learner, task, options["drop"], options["keep"])
     else:
@@ -125,13 +138,26 @@ def fit(
         click.echo("\n" * bool(validation) + f"Saved the model to {output}", err=True)
 
 
-def _learner(algorithm: str, settings: tuple[str, ...]) -> "RuleLearner":
-    from rulelab.learners.base import RuleLearner
+def _learner(
+    algorithm: str,
+    settings: tuple[str, ...],
+    card: "GivenCard | None",
+    grow: bool,
+    for_classes: list[str],
+    at: tuple[float, ...],
+    kind: "type[Target]",
+) -> "RuleEstimator":
+    """The one for this `kind` of target. `for_classes` are the given flags that suit no other."""
+    from rulelab.data.target import Classes
+    from rulelab.learners.base import RuleEstimator
     from rulelab.learners.registry import learner_class
     from rulelab.text.yaml_reader import read_yaml
 
-    learner = learner_class(algorithm)()
-    if not isinstance(learner, RuleLearner):
+    if for_classes and kind is not Classes:
+        flag = for_classes[0]
+        raise InputError(f"{flag} is for classes, and the target is {kind.noun}. Leave it out")
+    learner = learner_class(algorithm, kind)()
+    if not isinstance(learner, RuleEstimator):
         raise InputError(f"{algorithm} learns no rules, so it serves only in `rulelab run`")
     for setting in settings:
         key, has_value, text = setting.partition("=")
@@ -139,11 +165,33 @@ def _learner(algorithm: str, settings: tuple[str, ...]) -> "RuleLearner":
             if not has_value:
                 raise InputError("write it as KEY=VALUE, such as max_length=3")
             learner.set_params(**{key.strip().replace("-", "_"): read_yaml(text)})
+    params, name = learner.get_params(), type(learner).__name__
+    if at:
+        if params["at"] is not None:
+            raise InputError("--at and --set at both give horizons. Keep one")
+        learner.set_params(at=list(at))
+    if card:
+        if "grow" not in params:
+            raise InputError(f"--rules makes a card, which {name} does not learn. Leave out -a")
+        if params["rules"] is not None:
+            raise InputError("--rules and --set rules both give rules. Keep one")
+        learner.set_params(grow=grow or params["grow"])
     learner.check_params()
     return learner
 
 
-def _given_card(path: Path | None, grow: bool, learner: "RuleLearner") -> "GivenCard | None":
+def _check_target(target: "Target") -> None:
+    from rulelab.data.values.labels import as_text
+
+    if not target.codes.any():
+        value = as_text(target.series.iloc[0])
+        raise InputError(
+            f"every row has {target.name} = {value}, so there is nothing to tell apart. "
+            "Choose another column with --target"
+        )
+
+
+def _given_card(path: Path | None, grow: bool) -> "GivenCard | None":
     if path is None:
         if grow:
             raise InputError("--grow adds lines around given rules. Name their file with --rules")
@@ -151,17 +199,10 @@ def _given_card(path: Path | None, grow: bool, learner: "RuleLearner") -> "Given
     from rulelab.cli.given_rules import GivenCard
     from rulelab.rules.card_file import CardFile
 
-    params = learner.get_params()
-    if "grow" not in params:
-        name = type(learner).__name__
-        raise InputError(f"--rules makes a card, which {name} does not learn. Leave out -a")
-    if params["rules"] is not None:
-        raise InputError("--rules and --set rules both give rules. Keep one")
-    learner.set_params(grow=grow or params["grow"])
     return GivenCard(CardFile.read(path))
 
 
-def _check_abilities(learner: "RuleLearner", weight: str | None, directions: Directions) -> None:
+def _check_abilities(learner: "RuleEstimator", weight: str | None, directions: Directions) -> None:
     """Refuse, before reading any data, a flag that this learner would have to ignore."""
     from sklearn.utils.validation import has_fit_parameter
 
@@ -178,7 +219,9 @@ def _check_abilities(learner: "RuleLearner", weight: str | None, directions: Dir
         )
 
 
-def _monotonic(learner: "RuleLearner", directions: Directions, task: "Task") -> dict[str, int]:
+def _monotonic(
+    learner: "RuleEstimator", directions: Directions, task: "Task[Target]"
+) -> dict[str, int]:
     """The flags' directions, with those of any columns that --set names."""
     from rulelab.data.files.cells import split_names
     from rulelab.data.values.columns import kind_of
@@ -199,7 +242,9 @@ def _monotonic(learner: "RuleLearner", directions: Directions, task: "Task") -> 
     return monotonic
 
 
-def _validation(method: "RuleMethod", task: "Task", origin: "Origin | None") -> "Validation | None":
+def _validation(
+    method: "RuleMethod", task: "Task[Target]", origin: "Origin | None"
+) -> "Validation | None":
     """Rows that cannot be split are no reason to withhold the model."""
     from rulelab.evaluation.validation import validation_of
 

@@ -8,9 +8,10 @@ from rulelab.cli.terminal import say
 from rulelab.data.files.cells import split_names
 from rulelab.data.leaks import Leak, check_leaks, find_leaks
 from rulelab.data.positive import class_places
+from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, blaming, listing, warn
-from rulelab.learners.base import RuleLearner
+from rulelab.learners.base import RuleEstimator
 from rulelab.rules.card_file import CardFile
 from rulelab.rules.doubts import doubts
 from rulelab.rules.given import GivenRule, given_rules
@@ -52,8 +53,12 @@ class GivenCard:
         return mentioned([str(body) for body in bodies], names)
 
     def give(
-        self, learner: RuleLearner, task: Task, dropped: Collection[str], keep: Collection[str]
-    ) -> tuple[list[Leak], Task]:
+        self,
+        learner: RuleEstimator,
+        task: Task[Target],
+        dropped: Collection[str],
+        keep: Collection[str],
+    ) -> tuple[list[Leak], Task[Target]]:
         """Set the learner's rules, in the table's own spelling, and check what it may use."""
         rules = self._rules(task, dropped)
         learner.set_params(rules=[rule.entry for rule in rules])
@@ -61,7 +66,7 @@ class GivenCard:
             return check_leaks(task, keep), task
         return _leaks_among(rules, task, keep)
 
-    def _rules(self, task: Task, dropped: Collection[str]) -> list[GivenRule]:
+    def _rules(self, task: Task[Target], dropped: Collection[str]) -> list[GivenRule]:
         unused = dict.fromkeys(self._names, "was left out: see above")
         unused |= dict.fromkeys(split_names(dropped, self._names), "is under --drop")
         unused |= {role.source: f"is the {name} column" for name, role in task.roles.items()}
@@ -73,7 +78,7 @@ class GivenCard:
             warn(f"{self.file.path}: {doubt}")
         return rules
 
-    def name_a_full_card(self, learner: RuleLearner) -> None:
+    def name_a_full_card(self, learner: RuleEstimator) -> None:
         """An exported card often has all its lines, and `--grow` then adds none."""
         own = learner.get_params()
         if not (own["grow"] and own["max_lines"]):
@@ -86,7 +91,7 @@ class GivenCard:
                 "a line, or allow more with --set max_lines=N"
             )
 
-    def name_what_is_lost(self, model: RuleModel, task: Task) -> None:
+    def name_what_is_lost(self, model: RuleModel, task: Task[Target]) -> None:
         last, path = self.file.last_fit, self.file.path
         if "cutoff" in last and not model.cutoff:
             warn(
@@ -98,8 +103,8 @@ class GivenCard:
 
 
 def _leaks_among(
-    rules: list[GivenRule], task: Task, keep: Collection[str]
-) -> tuple[list[Leak], Task]:
+    rules: list[GivenRule], task: Task[Target], keep: Collection[str]
+) -> tuple[list[Leak], Task[Target]]:
     """A card of just these rules stops only for their own columns. Any other that gives the
     outcome away would spoil the yardstick, so the task loses it."""
     used = [*{test.column for rule in rules for test in rule.conditions}]

@@ -34,6 +34,8 @@ class Reading(BaseModel):
     first_years: dict[str, int] = {}
     #: A name as the file had it, with its line break or padding, which a database keeps.
     headers: dict[str, str] = {}
+    #: The values of the event column that were named as the event, as in `--event status=2`.
+    events: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, X: pd.DataFrame, kinds: Mapping[str, Kind], options: ReadOptions) -> Self:
@@ -52,6 +54,7 @@ class Reading(BaseModel):
             currencies={name: unit for name, unit in units.items() if unit != "%"},
             decimal=options.decimal or (marks[0] if len(marks) == 1 else None),
             headers={n: raw for n, raw in written.get("headers", {}).items() if n in kinds},
+            events=tuple(written.get("events", ())),
             first_years={
                 name: options.first_year or first_year_round(own)
                 for name, own in years.items()
@@ -61,7 +64,7 @@ class Reading(BaseModel):
 
     def options(self, kinds: Mapping[str, Kind], splits_sets: bool) -> TrainedOptions:
         return TrainedOptions(
-            **self.model_dump(exclude={"any_case", "currencies", "decimal", "headers"}),
+            **self.model_dump(exclude={"any_case", "currencies", "decimal", "headers", "events"}),
             nominal=tuple(n for n in kinds if kinds[n] == "nominal" and n not in self.any_case),
             sets=tuple(name for name in kinds if kinds[name] == "set" and splits_sets),
             usual_decimal=self.decimal,

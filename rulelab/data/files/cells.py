@@ -89,7 +89,7 @@ def reading(
 def cells_of(source: Source, options: ReadOptions, notes: Notes) -> pd.DataFrame:
     """The named columns, by the reader of the source's format, which fills in `notes`."""
     if isinstance(source, Dataset):  # nothing in it is left to be understood
-        cells = pd.concat([source.X, source.y], axis=1)
+        cells = pd.concat([source.X, source.event, source.y], axis=1)
         return cells.astype(dict.fromkeys(cells.columns[cells.dtypes == "str"], "category"))
     content, suffix = unpack(Path(source), cells_a_line, _BINARY)
     if not content:

@@ -1,6 +1,7 @@
 """From a file to a data set: its classes, its columns, and what is left out."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from rulelab.data.dataset import Dataset
 from rulelab.data.files.cells import Source, cells_of, frame_of, reading, split_names
 from rulelab.data.files.content import unpacked_name
+from rulelab.data.files.events import event_column, events_of
 from rulelab.data.positive import class_index
 from rulelab.data.target import Label
 from rulelab.data.values import labels
@@ -32,11 +34,14 @@ def read_dataset(
     positive: Label | None = None,
     options: ReadOptions | None = None,
     numeric: bool | None = False,
+    event: str | None = None,
+    at: Sequence[float] | None = None,
 ) -> Dataset:
     """The file's columns and classes. Unless named or declared, the target is the last column.
 
-    It is read as floats if `numeric` or, with None, if it has too many numbers for classes. A
-    data set may stand in for the path, to be put under another target or other options.
+    It is read as floats if `numeric` or, with None, if it has too many numbers for classes. With
+    an `event` column, as `died` or `status=2`, it is the time to that, and `at` has any horizons.
+    A data set may stand in for the path, to be put under another target or other options.
     """
     options = options or ReadOptions()
     with reading(path, wanted=[target] if target else ()) as notes:
@@ -45,7 +50,7 @@ def read_dataset(
             if positive is None and target in (None, path.y.name):
                 positive = path.positive
         cells = cells_of(path, options, notes)
-        return dataset_from(cells, path, target, positive, options, notes, numeric)
+        return dataset_from(cells, path, target, positive, options, notes, numeric, event, at)
 
 
 def dataset_from(
@@ -56,11 +61,15 @@ def dataset_from(
     options: ReadOptions,
     notes: Notes,
     numeric: bool | None,
+    event: str | None = None,
+    at: Sequence[float] | None = None,
 ) -> Dataset:
     """`cells` and `notes` are what `cells_of` made of the `source`."""
+    check_question(positive, numeric, event, at)
     options = _with_checked_names(options, cells.columns)
+    event, events = (None, ()) if event is None else event_column(event, cells.columns)
     target = notes.target if target is None and notes.target not in options.drop else target
-    named = {target, *(name for option in _COLUMN_OPTIONS for name in getattr(options, option))}
+    named = {target, event, *(name for key in _COLUMN_OPTIONS for name in getattr(options, key))}
     if ignored := [name for name in notes.ignored if name not in named]:
         notes.append(f"left out as the file declares: {listing(ignored)}")
     unused = [*options.drop, *ignored]
@@ -70,27 +79,61 @@ def dataset_from(
             f"needs a target and another column, but has only: {listing(cells.columns)}. "
             "If it has more, pass --separator"
         )
-    if target in options.drop:
-        raise InputError(f"{target!r} is the target, so it cannot be dropped")
+    for what, name in (("target", target), ("event", event)):
+        if name in options.drop:
+            raise InputError(f"{name!r} is the {what}, so it cannot be dropped")
     if target is None:
-        target = next(name for name in reversed(cells.columns) if name != notes.weight)
+        target = next(name for name in reversed(cells.columns) if name not in (notes.weight, event))
     if target not in cells and (target := tidy(target)) not in cells:
         raise unknown("target column", target, cells.columns)
     if options.drop:
         notes.append(f"left out as asked: {listing(options.drop)}")
-    y = _target(ColumnReader(cells[[target]], options, notes), target, numeric)
-    if y.isna().all():
-        raise InputError(f"the target column {target!r} is empty. Choose another with --target")
-    if y.hasnans:
-        notes.warn(f"{counted(y.isna().sum(), 'row')} with no {target!r} left out")
-        notes.has_target = y.notna().to_numpy()
-        cells, y = cells[notes.has_target], y.dropna().reset_index(drop=True)
-    X = _features(ColumnReader(cells, options, notes), target)
-    if y.dtype != float and positive is not None:
+    if target == event:
+        raise InputError(f"{event!r} is the event. Name the column of its time with --target")
+    reader = ColumnReader(cells[[target, event] if event else [target]], options, notes)
+    if event:
+        outcome = _followed(reader, target, event, events)
+    else:
+        outcome = _target(reader, target, numeric).to_frame()
+    for flag, (name, column) in zip(("target", "event"), outcome.items(), strict=False):
+        if column.isna().all():
+            raise InputError(f"the {flag} column {name!r} is empty. Choose another with --{flag}")
+        if column.hasnans:
+            notes.warn(f"{counted(column.isna().sum(), 'row')} with no {name!r} left out")
+    if not (is_known := outcome.notna().all(axis=1).to_numpy()).all():
+        notes.has_target = is_known
+        cells, outcome = cells[is_known], outcome[is_known].reset_index(drop=True)
+    y, happened = outcome[target], outcome[event] if event else None
+    if happened is not None and not happened.any():
+        raise InputError(
+            f"the event {event!r} happens in no row: all are censored, so there is nothing to "
+            "learn from. It must be 1 where the event happened"
+        )
+    X = _features(ColumnReader(cells, options, notes), [*outcome], events)
+    if positive is not None:
+        if y.dtype == float:
+            raise InputError(
+                f"--positive names a class, and the target {target!r} is a number. Leave it out, "
+                f"or pass --nominal {target!r} if the numbers are class codes"
+            )
         classes = sorted(y.unique())
         positive = classes[class_index(classes, positive)]
     name = source.name if isinstance(source, Dataset) else unpacked_name(Path(source)).stem
-    return Dataset(name, X, y, None if positive is None else str(positive), tuple(notes))
+    chosen = None if positive is None else str(positive)
+    return Dataset(name, X, y, chosen, tuple(notes), happened, tuple(at or ()))
+
+
+def check_question(
+    positive: Label | None, numeric: bool | None, event: str | None, at: Sequence[float] | None
+) -> None:
+    """Refuse what cannot all be said of one target."""
+    if at and event is None:
+        raise InputError("--at gives horizons for a time to an event. Name its column with --event")
+    flags = {"--event": event, "--numeric": numeric or None, "--positive": positive}
+    kinds = {"--event": "a time to an event", "--numeric": "a number", "--positive": "a class"}
+    if len(given := [flag for flag, value in flags.items() if value is not None]) > 1:
+        first, second = (f"{flag} is for {kinds[flag]}" for flag in given[:2])
+        raise InputError(f"{first}, and {second}. Choose one")
 
 
 def _with_checked_names(options: ReadOptions, columns: pd.Index) -> ReadOptions:
@@ -167,12 +210,27 @@ def _quantity(reader: ColumnReader, target: str) -> pd.Series:
     return pd.Series(numbers, name=target, dtype=float)
 
 
-def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
+def _followed(reader: ColumnReader, target: str, event: str, events: Sequence[str]) -> pd.DataFrame:
+    """Each row's time, and whether the event came then."""
+    times, rows = _quantity(reader, target), reader.cells.index
+    if len(negative := np.flatnonzero(times < 0)):
+        more = f", as in {counted(len(negative) - 1, 'more row')}" * (len(negative) > 1)
+        raise InputError(
+            f"the time {target!r} is negative in row {rows[negative[0]]} "
+            f"({times[negative[0]]:g}){more}. Correct that, or pass --missing "
+            f"{times[negative[0]]:g} if it means unknown"
+        )
+    column = frame_of({event: reader.of_kind(event, "nominal")}, rows)[event]
+    return pd.DataFrame({target: times, event: events_of(column, events).to_numpy()})
+
+
+def _features(reader: ColumnReader, outcome: list[str], events: Sequence[str]) -> pd.DataFrame:
     options, notes, cells = reader.options, reader.notes, reader.cells
     columns, declared = {}, {*options.nominal, *options.numbers, *options.sets, *options.words}
-    for name, dtype in cells.dtypes.drop(target).items():
+    for name, dtype in cells.dtypes.drop(outcome).items():
         column, is_text = reader.inferred(name), isinstance(dtype, pd.StringDtype)
-        is_kept = name in options.keep or (cells.shape[1] == 2 and not isinstance(column, Nominal))
+        is_alone = cells.shape[1] == len(outcome) + 1
+        is_kept = name in options.keep or (is_alone and not isinstance(column, Nominal))
         if is_text and not is_kept and isinstance(column, Nominal) and not column.values:
             notes.append(f"column {name!r} is empty, and is left out")
         elif not is_kept and (reason := why_identifier(name, column, is_whole=True)):
@@ -186,9 +244,11 @@ def _features(reader: ColumnReader, target: str) -> pd.DataFrame:
             )
             columns[name] = column if is_changed else cells[name].array
     if not columns:
-        raise InputError(f"no column is left to predict {target!r} from. See --keep and --words")
+        raise InputError(
+            f"no column is left to predict {outcome[0]!r} from. See --keep and --words"
+        )
     X = settled(frame_of(columns, pd.RangeIndex(len(cells))), options.numbers)
     # As a text, since pandas copies anything else at each step.
     written = {"units": notes.units, "marks": sorted(notes.marks), "headers": notes.headers}
-    X.attrs["written"] = json.dumps(written)
+    X.attrs["written"] = json.dumps(written | {"events": events})
     return X

@@ -1,6 +1,6 @@
 """Reads the columns that weigh rows or split them, and keeps those columns from the learners."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_cells
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
+from rulelab.data.files.events import event_column
 from rulelab.data.files.read import dataset_from
 from rulelab.data.files.second_file import rows_to_test, stacked
 from rulelab.data.grouping import named_cases, with_groups
@@ -59,6 +60,8 @@ def read_with_roles(
     numeric: bool | None = False,
     independent: bool = False,
     tested: Callable[[list[str]], list[str]] = lambda names: [],
+    event: str | None = None,
+    at: Sequence[float] | None = None,
 ) -> Task[Target]:
     """As `read_dataset`, with `columns` moved to the roles, the rows of `test` appended, and the
     groups that the rows show unless they are `independent`. `tested` picks the columns that
@@ -66,6 +69,7 @@ def read_with_roles(
     options = options or ReadOptions()
     with reading(path, wanted=[target] if target else ()) as notes:
         cells = cells_of(path, keeping(columns, options), notes)
+        flag = None if event is None else event_column(event, cells.columns)[0]
     dropped, keep = (split_names(names, cells.columns) for names in (options.drop, options.keep))
     columns = known_columns(columns, list(cells.columns))
     if notes.weight and notes.weight not in (*columns.values(), *dropped, *keep):
@@ -75,8 +79,8 @@ def read_with_roles(
         if cases and cases.source in read_cells(test, options):
             columns["group"] = cases.source
     unused = {*dropped, *notes.ignored, *columns.values()}
-    if target is None and notes.target in (None, *unused):
-        target = next((name for name in reversed(cells.columns) if name not in unused), None)
+    if target is None and notes.target in (None, flag, *unused):
+        target = next((n for n in reversed(cells.columns) if n not in {flag, *unused}), None)
     # Each label of a table of counts may well stand in one row alone.
     labels = [name for name in cells if name not in unused] if "count" in columns else []
     counted = [name for name in labels if not is_named_as_identifier(name)]
@@ -84,7 +88,7 @@ def read_with_roles(
     options = options.model_copy(update={"drop": dropped, "keep": (*keep, *counted, *needed)})
     with reading(path):
         how = keeping(columns, options)
-        dataset = dataset_from(cells, path, target, positive, how, notes, numeric)
+        dataset = dataset_from(cells, path, target, positive, how, notes, numeric, event, at)
     cells = cells.loc[notes.has_target, cells.columns.isin(unused) & ~cells.columns.duplicated()]
     dataset.X.attrs["weight"] = notes.weight
     task = with_roles(dataset, columns, options, test, cells, independent)
@@ -126,25 +130,26 @@ def with_roles(
     """`dataset` was read with `keeping(columns, options)`. `cells` are its rows in the file."""
     if independent and "group" in columns:
         raise InputError("the rows cannot both be independent and have a group. Choose one")
-    X, y, roles = dataset.X, dataset.y, {}
+    X, y, event, roles = dataset.X, dataset.y, dataset.event, {}
     for role, name in columns.items():
         if name not in X:
-            reason = "the target" if name == y.name else "left out by the data set's publisher"
+            uses = {y.name: "the target", getattr(event, "name", None): "the event"}
+            reason = uses.get(name, "left out by the data set's publisher")
             raise InputError(f"{role}: {name!r} is {reason}. Choose another column")
     if not len(X.columns.difference(list(columns.values()))):
         raise InputError(f"every column but the target {y.name!r} has a role: none is left to use")
     if columns:
         X = X.set_axis([""] * len(y) if cells is None else [f" (row {row})" for row in cells.index])
     if test:
-        more_X, more_y = rows_to_test(test, dataset, keeping(columns, options))
+        more_X, more_y, more_events = rows_to_test(test, dataset, keeping(columns, options))
         roles["test"] = Role(test.name, np.arange(len(y) + len(more_y)) >= len(y))
         X, y = stacked(X, more_X), pd.concat([y, more_y], ignore_index=True)
+        event = None if event is None else pd.concat([event, more_events], ignore_index=True)
     for role, name in columns.items():
         roles[role] = _role(role, X[name], options, cells)
     X = X.drop(columns=list(columns.values())).reset_index(drop=True)
-    task = _as_counted(
-        replace(dataset, X=settled(X, kept(dataset.X, "numbers")), y=y).task().with_roles(**roles)
-    )
+    dataset = replace(dataset, X=settled(X, kept(dataset.X, "numbers")), y=y, event=event)
+    task = _as_counted(dataset.task().with_roles(**roles))
     own = Role("each row is a case", np.arange(task.n_rows))
     return task.with_roles(independent=own) if independent else task
 

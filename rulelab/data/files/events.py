@@ -1,0 +1,86 @@
+"""Which rows had the event, from a column as people write it. What is in doubt is asked for."""
+
+import re
+import shlex
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from rulelab.data.files.cells import split_names
+from rulelab.data.positive import class_places
+from rulelab.data.values.labels import NO_VALUE, as_text, known_spellings, meaning, tidy
+from rulelab.errors import InputError, listing, unknown, warn
+
+_FLAGS = {1.0: True, "yes": True, "y": True, "t": True, 0.0: False, "no": False, "n": False}
+_FLAGS["f"] = False
+_HAPPENED = "event dead died death deceased failed failure relapse relapsed recurred churned"
+_CENSORED = "censored censor alive living survived active"
+_WORDS = dict.fromkeys(_HAPPENED.split(), True) | dict.fromkeys(_CENSORED.split(), False)
+_WORDS |= {"no event": False, "1:deceased": True, "0:living": False}
+# Under the first names a yes is no event. Under the second it mostly is one, oddly.
+_OPPOSITE = re.compile(r"(?i)censored|alive|living|survived|(?<![a-z])active|retained")
+_DOUBTFUL = re.compile(r"(?i)(?<![a-z])cens(or|oring)?(?![a-z])")
+
+
+def event_column(event: str, columns: Collection[str]) -> tuple[str, tuple[str, ...]]:
+    """The column that `status` or `status=2` names, and any values that are said to be events."""
+    cuts = [len(event), *(at for at, sign in enumerate(event) if sign == "=")]
+    names = known_spellings((tidy(event[:at]) for at in cuts), columns)
+    for at, name in zip(cuts, names, strict=True):
+        if name in columns:
+            return name, (event[at + 1 :],) * (at < len(event))
+    raise unknown("event column", event.partition("=")[0], columns)
+
+
+def events_of(column: pd.Series, named: Collection[str] = (), is_new: bool = False) -> pd.Series:
+    """1 where the event happened, 0 where the row is censored, and NaN where the cell is empty.
+
+    With values `named` as the event, any other is censored. New rows need not have them all. The
+    column's index has each row's number in its file.
+    """
+    codes, found = pd.factorize(column)
+    labels = [*map(as_text, found)]
+    said = split_names(named, labels)
+    is_blank = [label.lower() in NO_VALUE - {"none", "nil"} or not label for label in labels]
+    present = [label for label, blank in zip(labels, is_blank, strict=True) if not blank]
+    if said:
+        meant = {*map(meaning, said)}
+        places = class_places(dict.fromkeys(map(meaning, present)), map(meaning, said))
+        if not is_new and (places < 0).any():
+            raise unknown(f"value of {column.name!r}", said[places.argmin()], sorted(present))
+        flags = {label: meaning(label) in meant for label in present}
+    else:
+        flags = _understood(present, column)
+    each = [float(flags.get(label, np.nan)) for label in labels]
+    return pd.Series(np.array([*each, np.nan])[codes], index=column.index, name=column.name)
+
+
+def _understood(labels: list[str], column: pd.Series) -> dict[str, bool]:
+    name, known = str(column.name), _FLAGS | _WORDS
+    meant = {label: meaning(label) for label in labels}
+    strays = [label for label in labels if meant[label] not in known]
+    values = sorted({meant[label]: label for label in labels}.values())
+
+    def naming(value: str) -> str:
+        return f"--event {shlex.quote(f'{name}={value}')}"
+
+    if strays and len(values) > 2:
+        rows = column.index[column.map(as_text).isin(strays).to_numpy(bool)]
+        raise InputError(
+            f"the event {name!r} must have two values, such as 1 where it happened and 0 where the "
+            f"row is censored, but has: {listing(values[:8])}{', ...' * (len(values) > 8)}. Row "
+            f"{rows[0]} has {strays[0]!r}. Correct that, or name the values that are the event, "
+            f"as in {naming(values[-1])}: any other is then censored"
+        )
+    is_flag = any(value in _FLAGS for value in meant.values())
+    if strays or (is_flag and _OPPOSITE.search(name)):
+        raise InputError(
+            f"the event {name!r} holds {' and '.join(values)}, and it is not sure which means that "
+            f"it happened. Say so with {' or '.join(map(naming, values))}"
+        )
+    flags = {label: known[meant[label]] for label in labels}
+    if is_flag and _DOUBTFUL.search(name) and len({*flags.values()}) == 2:
+        no, yes = min(flags, key=flags.__getitem__), max(flags, key=flags.__getitem__)
+        warn(f"{name} = {yes} is read as the event. If it means censored, pass {naming(no)}")
+    return flags
