@@ -7,10 +7,12 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from rulelab.data.survival import Survival
 from rulelab.data.target import Classes, Number, Target
 from rulelab.evaluation import class_measures as of
-from rulelab.evaluation import number_measures
+from rulelab.evaluation import number_measures, survival_measures
 from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.rule_measures import Covers
 from rulelab.statistics.intervals import Estimate, Interval, interval_of
@@ -40,10 +42,22 @@ class Measure:
     #: The best value, where it is neither the highest nor the lowest. The `distance` from it is
     #: then what is compared, and lower is better.
     ideal: float | None = None
+    #: Whether it is in the target's own units. Its `digits` and `rope` then come from `sized`.
+    has_units: bool = False
+
+    def sized(self, values: ArrayLike) -> "Measure":
+        """For one data set, on which it has these values. With units, the smallest gets four
+        significant digits, and 1% of it is too small to matter."""
+        sizes = np.abs(np.asarray(values, dtype=float)) if self.has_units else np.empty(0)
+        if not len(sizes := sizes[np.isfinite(sizes) & (sizes > 0)]):
+            return self
+        least = max(sizes.min(), sizes.max() / 1000)  # a perfect fit leaves only rounding errors
+        digits = max(3 - int(np.floor(np.log10(least))), 0)
+        return replace(self, digits=digits, rope=float(f"{least / 100:.2g}"))
 
     @property
     def is_built_in(self) -> bool:
-        return MEASURES.get(self.name) is self
+        return self.name in MEASURES and MEASURES[self.name].compute is self.compute
 
     @property
     def better(self) -> str:
@@ -92,13 +106,18 @@ def _seconds(said: Prediction[Target]) -> float | None:
     return said.seconds and round(said.seconds, 6)
 
 
+def _observed_over_expected(said: Prediction[Any]) -> Estimate | None:
+    module = {Classes: of, Number: number_measures, Survival: survival_measures}[type(said.target)]
+    return module.observed_over_expected(said)
+
+
 _Rules = partial(Measure, needs_rules=True, rope=0.01)
 _Count = partial(_Rules, higher_is_better=False, digits=2, rope=1, target=Target)
 _Percent = partial(Measure, percent=True, digits=2, rope=1)
 _Loss = partial(Measure, higher_is_better=False, digits=4, rope=0.01)
 _LossOfRules = partial(_Loss, needs_rules=True)
 _Ratio = partial(_Loss, digits=3, rope=0.05, ideal=1)
-_Error = partial(Measure, higher_is_better=False, target=Number)
+_Error = partial(Measure, higher_is_better=False, target=Number, has_units=True)
 
 _PAPERS = (
     _Rules("COV", "average coverage of a rule", _of_covers(Covers.coverage)),
@@ -123,7 +142,7 @@ _ON_REQUEST = (
     _Percent("PRAUC", "average precision (%)", of.of_heads(of.average_precision), ranks=True),
     _Percent("GINI", "Gini coefficient (%)", of.gini, ranks=True),
     _Percent("KS", "Kolmogorov-Smirnov gap (%)", of.of_heads(of.ks), ranks=True),
-    _Ratio("OE", "observed over expected positives", of.observed_over_expected),
+    _Ratio("OE", "observed over expected", _observed_over_expected, target=Target),
     _Ratio("SLOPE", "slope of calibration", of.calibration_slope),
     _Rules("CONF", "average confidence of a rule", _of_covers(Covers.confidence)),
     _LossOfRules("OVERLAP", "share of rows under several rules", _of_covers(Covers.overlap)),
@@ -134,7 +153,13 @@ _OF_NUMBERS = (
     _Error("MAE", "mean absolute error", number_measures.mean_absolute_error),
     _Percent("R2", "variance explained (%)", number_measures.r_squared, target=Number),
 )
-MEASURES = {entry.name: entry for entry in _PAPERS + _EXTRAS + _ON_REQUEST + _OF_NUMBERS}
+_OF_TIMES = (
+    _Percent(
+        "CINDEX", "Harrell's C-index (%)", survival_measures.c_index, target=Survival, ranks=True
+    ),
+    _Loss("IBS", "integrated Brier score", survival_measures.integrated_brier, target=Survival),
+)
+MEASURES = {each.name: each for each in _PAPERS + _EXTRAS + _ON_REQUEST + _OF_NUMBERS + _OF_TIMES}
 ALWAYS_MEASURED = tuple(entry.name for entry in _PAPERS + _EXTRAS)
 OF_THE_FIT = ("SIZE", "CONDITIONS", "TIME")  # the same on any rows
 #: These change with the positive class.

@@ -6,7 +6,7 @@ Weights are relative, as a survey's are.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from math import inf, nan, sqrt
+from math import exp, inf, isinf, nan, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from rulelab.statistics.variance import by_case, effective_size, variance
 Weights = np.ndarray | None
 Bounds = tuple[float, float] | None
 _UPPER_TAIL = 0.975
+_MOST_LOG = 700  # whose exponential is still a float
+POSITIVE: Bounds = (0, inf)
 
 
 class Interval(NamedTuple):
@@ -30,8 +32,8 @@ class Interval(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """`influence` is what each row adds to the error of `value`. `evidence` is the weight of each
-    row that it rests on, and 0 for the others. `bounds` are the least and most that it can be.
-    Without influences it has no interval."""
+    row that it rests on, and 0 for the others. `bounds` are the least and most that it can be,
+    of which one may be infinite. Without influences it has no interval."""
 
     value: float
     influence: np.ndarray = field(default_factory=partial(np.empty, 0))
@@ -39,7 +41,8 @@ class Estimate:
     bounds: Bounds = (0, 1)
 
     def scaled(self, factor: float, shift: float = 0) -> "Estimate":
-        bounds = self.bounds and (factor * self.bounds[0] + shift, factor * self.bounds[1] + shift)
+        ends = [factor * end + shift for end in self.bounds or ()]
+        bounds = (min(ends), max(ends)) if ends else None
         return Estimate(factor * self.value + shift, factor * self.influence, self.evidence, bounds)
 
     def less(self, other: "Estimate") -> "Estimate":
@@ -49,7 +52,8 @@ class Estimate:
 
     def interval(self, groups: np.ndarray | None = None) -> Interval:
         """Student's interval or, within bounds, Wilson's for as many independent rows as would give
-        this variance. For a plain share that is Wilson's own."""
+        this variance. For a plain share that is Wilson's own. With one bound, it is Student's for
+        the logarithm of the distance from that."""
         if not len(self.influence):
             return Interval(float(self.value))
         evidence = by_case(self.evidence, groups)
@@ -61,9 +65,15 @@ class Estimate:
         if self.bounds is None:
             half = t * sqrt(error) if t < inf else inf
             return Interval(float(self.value), float(self.value - half), float(self.value + half))
+        least, most = self.bounds
+        if isinf(least) or isinf(most):
+            edge = most if isinf(least) else least
+            if t == inf or not (gap := float(self.value - edge)):
+                return Interval(float(self.value), *(self.bounds if t == inf else (edge, edge)))
+            times = exp(min(t * sqrt(error) / abs(gap), _MOST_LOG))
+            return Interval(float(self.value), *sorted((edge + gap / times, edge + gap * times)))
         if groups is None and not np.ptp(evidence[evidence > 0]):
             t = float(scipy.special.ndtri(_UPPER_TAIL))
-        least, most = self.bounds
         value, span = min(max(float(self.value), least), most), most - least
         low, high = _wilson((value - least) / span, error / span**2, cases, t)
         return Interval(value, min(least + span * low, value), max(least + span * high, value))
@@ -90,6 +100,16 @@ def mean_of(values: ArrayLike, weights: Weights = None, bounds: Bounds = (0, 1))
         return None
     mean = (each * numbers).sum() / total
     return Estimate(mean, each * (numbers - mean) / total, each, bounds)
+
+
+def ratio(above: Estimate | None, below: Estimate | None) -> Estimate | None:
+    """Of two figures from the same rows, neither of them negative."""
+    if not (above and below and below.value > 0):
+        return None
+    value = above.value / below.value
+    influence = (above.influence - value * below.influence) / below.value
+    most = above.bounds[1] / below.value if above.bounds else inf
+    return Estimate(value, influence, above.evidence, (0, most))
 
 
 def average(estimates: Iterable[Estimate | None]) -> Estimate | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
@@ -15,6 +16,7 @@ from rulelab.learners.scorecard.hazards import hazard_card
 from rulelab.learners.scorecard.learner import CardLearner, one_thread
 from rulelab.rules.model import RuleModel
 from rulelab.rules.readouts import Risks
+from rulelab.statistics.concordance import concordance
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -60,6 +62,14 @@ class SurvivalScorecard(CardLearner):
         totals, risks = self._read(X, Risks)
         times = checked_times(risks.horizons if at is None else at, risks.follow_up)
         return risks.risks(totals, times.ravel()).reshape(len(totals), *times.shape)
+
+    def score(self, X: Frame, y: ArrayLike, sample_weight: PerRow = None) -> float:
+        """Harrell's C-index, from 0 to 1. It is NaN if no row outlasts an event."""
+        points = self.predict(X)
+        rows = Task.of_kind(Survival, pd.DataFrame({"points": points}), y, sample_weight)
+        target, each = rows.target, np.ones(rows.n_rows) if rows.weights is None else rows.weights
+        found = concordance(target.codes, target.event, points[rows.places], each / each.max())
+        return float(found.value) if found else np.nan
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
