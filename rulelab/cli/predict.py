@@ -60,7 +60,7 @@ def predict(
         X, copied = read_rows(saved, data, flags, copy=copy, accepted=accept)
     predictions = PredictionFile(saved.model, X, copied, reasons.columns if reasons else None)
     if reasons and adverse is None:
-        say(f"{reasons} --adverse names another class as the bad outcome.")
+        say(str(reasons))
     if output:
         with working("Predicting"):
             predictions.write(output)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from math import isclose
 
 from rulelab.data.target import Label
 from rulelab.data.values.columns import Kind
@@ -56,6 +57,9 @@ class Card:
         """Whether all points are whole numbers, as they are unless a file was edited."""
         return not any((line.rule.weight or 0) % 1 for line in self.listed)
 
-    def check_whole(self) -> None:
-        if not self.is_whole:
-            raise InputError(f"the card for {self.label} has points that are not whole. Round them")
+    def check_whole(self, decimals: int = 0) -> None:
+        """Or for amounts, that they have no more `decimals`: programs round a half differently."""
+        weights = (line.rule.weight or 0 for line in self.listed)
+        if not all(isclose(weight, round(weight, decimals), rel_tol=1e-14) for weight in weights):
+            fault = f"have more than {decimals} decimals" if decimals else "are not whole"
+            raise InputError(f"the card for {self.label} has points that {fault}. Round them")

@@ -86,6 +86,10 @@ class SavedModel(BaseModel):
         """A pickle may be older than `origin`."""
         super().__setstate__(state | {"__dict__": {"origin": None} | state["__dict__"]})
 
+    @property
+    def title(self) -> str:
+        return f"{self.algorithm} model" + (f" of {self.target}" if self.target else "")
+
     def read_options(self) -> ReadOptions:
         """Under these, new rows are read as the training file was."""
         # Only `rulelab fit` saves a target. From Python, a text is the set of just that text.

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from rulelab.data.survival import Survival
 from rulelab.data.target import Number, Target
 from rulelab.rules.card import Card
+from rulelab.rules.export.query import Query, Step, case
 from rulelab.rules.lines import Lookup, span
 from rulelab.statistics.survival import RiskSets, stepped
 
@@ -67,6 +68,32 @@ class Amounts:
         places = np.searchsorted(margins.cuts, predicted)
         low = np.clip(predicted - np.take(margins.below, places), margins.floor, np.inf)
         return [predicted, *map(self._rounded, (low, predicted + np.take(margins.above, places)))]
+
+    def points(self, totals: np.ndarray) -> np.ndarray:
+        """The totals, as `--explain` writes them."""
+        return self._rounded(totals)
+
+    def sql(self, query: Query, card: Card) -> list[Step]:
+        """The steps to `points`, and to a column for each of the `answers`, in their order."""
+        card.check_whole(self.decimals)
+        dialect, number, margins = query.dialect, query.dialect.number, self.margins
+
+        def reach(amounts: tuple[float, ...], cuts: tuple[float, ...]) -> str:
+            tests = (f"amount_predicted <= {number(cut)}" for cut in cuts)
+            return case([*zip(tests, map(number, amounts), strict=False)], number(amounts[-1]))
+
+        kept = dialect.greatest([f"{number(self.base)} + points", number(self.least)])
+        kept = query.rounded(dialect.least(kept, number(self.most)), self.decimals)
+        steps = query.added_up({"points": card.lines}, self.decimals)
+        steps.append(Step("amounts", self.how, {"amount_predicted": [kept]}))
+        if margins:
+            low = f"amount_predicted - ({reach(margins.below, margins.cuts)})"
+            low = low if margins.floor is None else dialect.greatest([low, number(margins.floor)])
+            high = f"amount_predicted + ({reach(margins.above, margins.cuts)})"
+            low, high = (query.rounded(end, self.decimals) for end in (low, high))
+            ends = {"amount_low": [low], "amount_high": [high]}
+            steps.append(Step("interval", f"The {COVERAGE:.0%} prediction interval.", ends))
+        return steps
 
     @property
     def heading(self) -> str:
@@ -156,7 +183,18 @@ class Risks:
         return totals
 
     def answers(self, totals: np.ndarray) -> list[np.ndarray]:
-        return [totals.astype(int), *self.risks(totals, self.horizons).T]
+        return [self.points(totals), *self.risks(totals, self.horizons).T]
+
+    def points(self, totals: np.ndarray) -> np.ndarray:
+        return totals.astype(int)
+
+    def sql(self, query: Query, card: Card) -> list[Step]:
+        columns = {
+            f"risk_{at}": query.looked_up("points", dict(zip(card.totals, own, strict=True)))
+            for at, own in enumerate(self.risks(card.totals, self.horizons).T, start=1)
+        }
+        comment = f"The risk by {', '.join(map(self.written, self.horizons))}, at each total."
+        return [*query.added_up({"points": card.lines}), Step("risks", comment, columns)]
 
     def risks(self, totals: ArrayLike, at: ArrayLike) -> np.ndarray:
         """Totals x times. It is never 1, nor 0 once there has been an event. After the follow-up

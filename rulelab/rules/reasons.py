@@ -1,7 +1,8 @@
 """Why a card scores a row as it does: the lines that count most against it, in plain words.
 
 As on a lender's notice, a line is worth the points between the row's band and the best band that
-one could aim for. All is worded beforehand, band by band, so that SQL can say the same.
+one could aim for. On a card for a number no way is bad, so a line is worth its amount, up or down.
+All is worded beforehand, band by band, so that SQL can say the same.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,7 @@ from rulelab.rules.facts import Clause, failing, first_of, satisfying, sentences
 from rulelab.rules.lines import Band, Line
 from rulelab.rules.model import RuleModel
 from rulelab.rules.predictions import EXPLAINED
+from rulelab.rules.readouts import Amounts
 from rulelab.rules.rule import Rule
 from rulelab.rules.totals import possible_totals
 
@@ -25,8 +27,9 @@ from rulelab.rules.totals import possible_totals
 def explain(model: object, X: Frame, adverse: object = None) -> pd.DataFrame:
     """For each row of `X`, a card's `points`, and `reason_1` to `reason_3`, the weightiest first.
 
-    `model` is a fitted Scorecard, a loaded one or its `rules_`. `adverse` is the class that is bad
+    `model` is a fitted card, a loaded one or its `rules_`. `adverse` is the class that is bad
     for a row; by default the one that the card scores or, of several cards, the predicted one.
+    For a number, `points` is the sum of the row's amounts, without the base.
     """
     rules, table = model_and_table(model, X)
     columns = dict(zip(EXPLAINED, Reasons(rules, adverse).columns(table), strict=True))
@@ -34,12 +37,14 @@ def explain(model: object, X: Frame, adverse: object = None) -> pd.DataFrame:
 
 
 class Reason(NamedTuple):
-    """Of the rows that satisfy the `conditions`. It is given only if its `loss` is above 0."""
+    """Of the rows that satisfy the `conditions`, and so get the `points`. It is given only if its
+    `loss` is above 0."""
 
     conditions: tuple[Condition, ...]
     loss: float = 0
     clauses: Sequence[Clause] = ()
     ending: str = ""
+    points: float = 0
 
 
 class LineReasons(NamedTuple):
@@ -49,45 +54,56 @@ class LineReasons(NamedTuple):
     ----------
     head : the place of the adverse class. None for the policies, which speak whatever that is.
     number : the line's place among those of all cards, from 1.
-    sign, best : a loss is `sign` times the band's points, less `best`.
     """
 
     reasons: Sequence[Reason]
     head: int | None = None
     number: int = 0
-    sign: int = 1
-    best: float = 0
 
 
 class Reasons:
     """`cards` has, for each class that may be the adverse one, the class of the card that speaks of
-    it. `lines` are in the order that breaks ties."""
+    it; without classes, both are 0. `lines` are in the order that breaks ties."""
 
     def __init__(self, model: RuleModel, adverse: object = None) -> None:
-        if not model.tables:
+        if not model.is_card:
             raise InputError(
                 f"reasons need a card's points, and these rules combine by {model.combiner}. "
                 "Fit a scorecard, or see `rules` in the predictions for the rules that decided"
             )
+        if model.readout and adverse is not None:
+            raise InputError(
+                f"--adverse names a class, and this card is for {model.kind.noun}. Use --explain"
+            )
         cards = model.combination.cards
-        carded = [model.class_index(card.label) for card in cards]
+        carded = [0] if model.readout else [model.class_index(card.label) for card in cards]
         heads = carded if len(cards) == 1 else list(range(len(model.classes)))
         if adverse is not None:
             heads = [model.class_index(adverse, "adverse class")]
-        self.model = model
+        self.model, self.are_amounts = model, isinstance(model.readout, Amounts)
         self.cards = {head: carded[0] if len(cards) == 1 else head for head in heads}
         lines = [(own, x) for own, card in zip(carded, cards, strict=True) for x in card.lines]
         self.lines = [_of_policies(model)] if model.policies else []
         for head, card in self.cards.items():
             for number, (own, line) in enumerate(lines, start=1):
-                if own == card and (found := _of_a_line(line, 1 if head == own else -1, model)):
-                    self.lines.append(found._replace(head=head, number=number))
+                if own != card:
+                    continue
+                sign = 1 if head == own else -1
+                reasons = _moves(line, model) if self.are_amounts else _losses(line, sign, model)
+                if any(reason.loss for reason in reasons):
+                    self.lines.append(LineReasons(reasons, head, number))
 
     def __str__(self) -> str:
-        if len(self.cards) > 1:
-            return "The points and reasons are those of each row's predicted class."
-        (head,) = self.cards
-        return f"The reasons are what most raises the chance of class {self.model.classes[head]}."
+        if isinstance(readout := self.model.readout, Amounts):
+            base = readout.written(readout.base)
+            return f"The reasons are what moves each prediction most from the base of {base}."
+        if readout:
+            return f"The reasons are what most raises the risk of {readout.event}."
+        said = "The points and reasons are those of each row's predicted class."
+        if len(self.cards) == 1:
+            label = self.model.classes[min(self.cards)]
+            said = f"The reasons are what most raises the chance of class {label}."
+        return f"{said} --adverse names another class as the bad outcome."
 
     def columns(self, table: Table) -> list[np.ndarray]:
         """Each of `EXPLAINED`."""
@@ -110,7 +126,7 @@ class Reasons:
                     own = np.flatnonzero((places == place) & is_told)
                     losses[own, at] = reason.loss
                     texts[own, at] = sentences(reason.clauses, reason.ending, table, own)
-        found = [points.astype(int)]
+        found = [model.readout.points(points) if model.readout else points.astype(int)]
         for _ in EXPLAINED[1:]:
             heaviest = losses.argmax(axis=1)
             found.append(texts[rows, heaviest])
@@ -131,8 +147,26 @@ def _of_policies(model: RuleModel) -> LineReasons:
     return LineReasons([*reasons, Reason(())])
 
 
-def _of_a_line(line: Line, sign: int, model: RuleModel) -> LineReasons | None:
-    """Points count against a row if their sign is `sign`. None if no band is worse than the aim."""
+def _moves(line: Line, model: RuleModel) -> list[Reason]:
+    """Each band's amount. One that every row gets is no reason."""
+    assert model.readout
+    amounts = model.readout.points(np.array([band.points for band in line.bands], dtype=float))
+    return [
+        Reason(
+            band.conditions,
+            abs(amount),
+            satisfying(band.conditions, model.schema),
+            f" ({model.readout.says(amount)})",
+            band.points,
+        )
+        if amount and band.conditions
+        else Reason(band.conditions)
+        for band, amount in zip(line.bands, amounts.tolist(), strict=True)
+    ]
+
+
+def _losses(line: Line, sign: int, model: RuleModel) -> list[Reason]:
+    """Points count against a row if their sign is `sign`."""
     aims = [band for band in line.bands if _is_an_aim(band, line)]
     if len({band.points for band in aims}) < 2:  # the line says only whether a value is known
         aims += [band for band in line.bands if _is_of_missing(band) and sign * band.points < 0]
@@ -147,9 +181,8 @@ def _of_a_line(line: Line, sign: int, model: RuleModel) -> LineReasons | None:
         else:  # the rows that are left have only this in common
             clauses = failing(best.conditions, model.schema)
         ending = f" ({sign * loss:+g} point{'s' * (loss != 1)})"
-        reasons.append(Reason(band.conditions, loss, clauses, ending))
-    found = LineReasons(reasons, sign=sign, best=sign * best.points)
-    return found if any(reason.loss for reason in reasons) else None
+        reasons.append(Reason(band.conditions, loss, clauses, ending, band.points))
+    return reasons
 
 
 def _is_of_missing(band: Band) -> bool:

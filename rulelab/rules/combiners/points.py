@@ -114,24 +114,14 @@ class Points(WeightedVote):
         return self.scale.of(chances).tolist() if self.scale else []
 
     def sql(self, query: Query) -> list[Step]:
-        """The lines are numbered through all cards."""
-        lines: dict[str, list[str]] = {}
-        totals = {}
+        lines = {}
         scores = {f"score_{at + 1}": query.weighted_sum({}) for at in range(len(self.classes))}
         for card in self.cards:
             card.check_whole()
             at = self.classes.index(card.label) + 1
             name = "points" if len(self.cards) == 1 else f"points_{at}"
-            own = {f"line_{n}": query.points(x) for n, x in enumerate(card.lines, len(lines) + 1)}
-            lines |= own
-            totals[name] = [" + ".join(own) or "0"]
-            scores[f"score_{at}"] = query.looked_up(name, card.chances)
-        query.check_size(len(lines))
-        steps = [
-            Step("rules", "The points of the row's band, on each line of the card.", lines),
-            Step("totals", "Their sum, for each card.", totals),
-        ]
-        steps = [step for step in steps if step.columns]
+            lines[name], scores[f"score_{at}"] = card.lines, query.looked_up(name, card.chances)
+        steps = query.added_up(lines)
         if len(self.cards) != 1:
             looked_up = Step("scores", "Each card's probability for its class.", scores)
             return [*steps, looked_up, query.scaled(self.fallback)]

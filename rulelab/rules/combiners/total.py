@@ -6,6 +6,7 @@ import numpy as np
 
 from rulelab.rules.card import Card
 from rulelab.rules.combiners.base import Combiner
+from rulelab.rules.export.query import Query, Step
 from rulelab.rules.lines import Band, BandCounts, Lookup
 from rulelab.rules.readouts import Readout, Risks
 from rulelab.rules.rule import Rule
@@ -66,6 +67,9 @@ class Total(Combiner):
 
     def lookup(self, card: Card) -> Lookup | None:
         return self.reading.lookup(card)
+
+    def sql(self, query: Query) -> list[Step]:
+        return self.reading.sql(query, self.cards[0])
 
     def weight_column(self) -> dict[str, object]:
         kind = int if isinstance(self.reading, Risks) else float

@@ -12,6 +12,8 @@ from rulelab.errors import InputError, unknown
 
 #: The table's alias.
 ROW = "rulelab_row"
+#: How the names start of the steps' answers that are doubles.
+DOUBLES = ("p_class_", "amount_", "risk_")
 _LAST = "rulelab_answers"  # the last step of every query
 _INVISIBLE = r"[^\S ]|[\x00-\x1f\x7f-\x9f\u0300-\u036f\u200b-\u200f\u202a-\u202e\ufeff]"
 _HAS_ZONE = r":\d\d.*([-+Z]|UTC)"
@@ -164,6 +166,9 @@ class Dialect:
     def greatest(self, numbers: Sequence[str]) -> str:
         return f"GREATEST({', '.join(numbers)})"
 
+    def least(self, one: str, other: str) -> str:
+        return f"LEAST({one}, {other})"
+
     def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
         """The statement: the table's columns, then the `answers`, which the last step has.
 
@@ -258,10 +263,13 @@ class SQLite(Dialect):
             numbers = [*numbers[: most - 1], self.greatest(numbers[most - 1 :])]
         return f"MAX({', '.join(numbers)})" if len(numbers) > 1 else numbers[0]
 
+    def least(self, one: str, other: str) -> str:
+        return f"MIN({one}, {other})"
+
     def framed(self, tables: list[str], steps: str, table: str, answers: dict[str, str]) -> str:
         values, columns = [], []
         for at, (own, name) in enumerate(answers.items()):
-            value, is_double = f"JSON_EXTRACT({_LAST}.value, '$[{at}]')", own.startswith("p_class_")
+            value, is_double = f"JSON_EXTRACT({_LAST}.value, '$[{at}]')", own.startswith(DOUBLES)
             # QUOTE keeps every digit of a double, and JSON would not.
             values.append(f"QUOTE({own})" if is_double else own)
             columns.append((self.double(value) if is_double else value, name))

@@ -29,6 +29,12 @@ def number(value: float) -> str:
     return repr(bounded).removesuffix(".0").upper()
 
 
+def rounded(formula: str, decimals: int) -> str:
+    """ROUND alone fails on more than 20 decimals in LibreOffice."""
+    unit = number(10.0**decimals)
+    return f"ROUND(({formula})*{unit},0)/{unit}" if decimals else f"ROUND({formula},0)"
+
+
 def any_of(tests: Iterable[str]) -> str:
     first, *others = tests
     return f"OR({','.join([first, *others])})" if others else first

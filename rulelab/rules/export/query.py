@@ -24,12 +24,19 @@ class Step(NamedTuple):
     columns: dict[str, list[str]]
 
 
+def case(cases: list[tuple[str, str]], otherwise: str, subject: str = "") -> str:
+    whens = [f"WHEN {when} THEN {then}" for when, then in cases]
+    parts = ["CASE", subject, *whens, "ELSE", otherwise, "END"]
+    return " ".join(filter(None, parts)) if cases else otherwise
+
+
 @dataclass(frozen=True)
 class Query:
     """`holds` gives conditions in SQL, which is true if all hold, or else false or NULL.
 
     A combiner's first step sees the tested columns. Each later one sees what those before it gave,
-    and the last gives `p_class_1` and so on.
+    and the last gives `p_class_1` and so on, or a readout's answers. SQLite must be told which
+    columns are doubles, so their names start with one of `dialects.DOUBLES`.
     """
 
     dialect: "Dialect"
@@ -41,6 +48,34 @@ class Query:
         cases = [*((line.rule.conditions, line.number) for line in lines), ((), 0)]
         notes = [*(f"for {label}" for label in labels), ""]
         return self.chosen([(c, str(n), note) for (c, n), note in zip(cases, notes, strict=False)])
+
+    def added_up(
+        self, cards: Mapping[str, Sequence[Line]], decimals: int | None = None
+    ) -> list[Step]:
+        """The steps to each card's total, by its name. The lines are numbered through all cards.
+        Amounts have `decimals`, and are added as doubles, since whole numbers may overflow."""
+        lines: dict[str, list[str]] = {}
+        totals = {}
+        for name, card in cards.items():
+            own = {f"line_{n}": self.points(line) for n, line in enumerate(card, len(lines) + 1)}
+            lines |= own
+            first, *others = own or ["0"]
+            if decimals is None:
+                totals[name] = [" + ".join([first, *others])]
+            else:
+                total = " + ".join([self.dialect.double(first), *others])
+                totals[name] = [self.rounded(total, decimals)]
+        self.check_size(len(lines))
+        steps = [
+            Step("rules", "The points of the row's band, on each line of the card.", lines),
+            Step("totals", "Their sum, for each card.", totals),
+        ]
+        return [step for step in steps if step.columns]
+
+    def rounded(self, double: str, decimals: int) -> str:
+        """To the very double that numpy gives, and never to -0."""
+        unit = self.dialect.number(10.0**decimals)
+        return f"ROUND(({double}) * {unit}) / {unit} + 0" if decimals else f"ROUND({double}) + 0"
 
     def points(self, line: Line) -> list[str]:
         """Those of the row's band."""

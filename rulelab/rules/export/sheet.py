@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from openpyxl.cell import Cell
 from openpyxl.styles import DEFAULT_FONT, Alignment, Border, Font, PatternFill, Side
@@ -14,8 +14,10 @@ from rulelab.data.target import Label
 from rulelab.rules.card import Card
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
-from rulelab.rules.lines import MISSING_VALUES, POLICIES, Line, Outcomes, RuleLine
+from rulelab.rules.export.sheet_lookups import AmountLookup, Lookup
+from rulelab.rules.lines import MISSING_VALUES, POLICIES, Band, Line, Outcomes, RuleLine
 from rulelab.rules.model_file import SavedModel
+from rulelab.rules.readouts import COVERAGE, Amounts, Risks
 from rulelab.text.controls import harmless
 
 _LINE_HEIGHT, _HIGHEST_ROW = 15, 409  # Excel takes none higher
@@ -37,34 +39,19 @@ def put(cell: Cell, value: object, **style: object) -> None:
         setattr(cell, name, setting)
 
 
-@dataclass(frozen=True)
-class Lookup:
-    """A table on the sheet, whose first column is a total of points or the number of a rule.
-
-    A list has the numbers of its `rules`. A card has `lines`, each with the cells of its points.
-    """
-
-    title: str
-    label: Label | None
-    keys: str
-    values: Sequence[str]
-    rules: Sequence[RuleLine] | None = None
-    lines: Sequence[tuple[Line, str]] = ()
-
-    def value(self, key: str, column: int) -> str:
-        return f"INDEX({self.values[column]},MATCH({key},{self.keys},0))"
-
-
 class ReadingSheet:
-    """Has one lookup, of the prediction, each probability and any score, or one for each class.
-    `policies` are the cells of their classes."""
+    """Has one lookup, of all the answers, or one for each class. `policies` are the cells of their
+    classes. If a card has amounts, `form` is their format, and `longest` the room for one."""
 
     def __init__(self, sheet: Worksheet, saved: SavedModel) -> None:
         self.sheet, self.saved, self.model, self.row = sheet, saved, saved.model, 1
-        combiner = self.model.combination
+        self.combiner = combiner = self.model.combination
+        self.form, self.longest = "", 0
+        if isinstance(amounts := self.model.readout, Amounts):
+            self.form = f"#,##{amounts.written(0)}"
+            self.longest = len(amounts.says(10 * max(-amounts.least, amounts.most)))
         sheet.title = "Card" if combiner.is_card else "Rules"
-        title = f"{saved.algorithm} model" + (f" of {saved.target}" if saved.target else "")
-        self._note(title[0].upper() + title[1:], Font("Calibri", 14, bold=True))
+        self._note(saved.title[0].upper() + saved.title[1:], Font("Calibri", 14, bold=True))
         self._note(" ".join(filter(None, [combiner.how, combiner.scaling, combiner.decision])))
         if scale := self.model.scale:
             label = combiner.cards[0].label
@@ -72,8 +59,8 @@ class ReadingSheet:
         self.instructions_row = self.row  # they are known only once the formulas are
         self.row += 1
         self.policies = self._policies() if self.model.policies else ""
-        if isinstance(combiner, Points):
-            self.lookups = [self._card(card, combiner) for card in combiner.cards]
+        if combiner.is_card:
+            self.lookups = [*map(self._card, combiner.cards)]
         elif isinstance(combiner, FirstMatchPerClass):
             self.lookups = [self._class_list(at, combiner) for at in range(len(combiner.classes))]
         elif isinstance(combiner, FirstMatch):
@@ -88,7 +75,8 @@ class ReadingSheet:
         self._note(instructions)
         sheet = self.sheet
         for at in range(1, sheet.max_column + 1):
-            sheet.column_dimensions[get_column_letter(at)].width = _width(at)
+            width = max(_width(at), self.longest * (at > 1))  # or a number shows as ####
+            sheet.column_dimensions[get_column_letter(at)].width = width
         sheet.sheet_view.showGridLines = False
         sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
 
@@ -106,35 +94,69 @@ class ReadingSheet:
         self._header(["policy", "if", "then", "rows", "correct" if others else f"rate of {only}"])
         top = self.row
         for line in self.model.combination.policy_lines:
-            counted = self._counted([*line.counts], line.rule.label if others else only)
-            cells = [line.number, line.rule.wording, line.rule.label, *counted]
+            head = self.model.classes.index(line.rule.label if others else only)
+            share = line.counts[head] / rows if (rows := sum(line.counts)) else ""
+            cells = [line.number, line.rule.wording, line.rule.label, rows, share]
             self._line(cells, forms=_COUNTED | {3: "General"})
         return self._cells(3, top, self.row - 1)
 
-    def _counted(self, counts: Sequence[float], label: Label) -> list[object]:
-        """The rows, and the share of them that are of a class."""
-        rows = sum(counts)
-        share = counts[self.model.classes.index(label)] / rows if rows else ""
-        return [rows if counts else "", share]
+    def _band(self, card: Card, band: Band, start: object, points: object, is_ruled: bool) -> None:
+        observed, zero = self.combiner.observed(card, band), self.combiner.shown(0)
+        rules = band.rules[0] if len(band.rules) == 1 else ", ".join(map(str, band.rules))
+        counted = [sum(band.counts) if band.counts else "", "" if observed is None else observed]
+        forms = _COUNTED | {3: _signed(self.form), 5: f"#,##{zero}"} if self.form else _COUNTED
+        self._line([start, band.wording, points, *counted, rules], is_ruled=is_ruled, forms=forms)
 
-    def _bands(self, number: int, line: Line, label: Label) -> str:
+    def _bands(self, card: Card, number: int, line: Line) -> str:
         top = self.row
-        for band in line.bands:
-            is_first, counted = self.row == top, self._counted(band.counts, label)
-            rules = band.rules[0] if len(band.rules) == 1 else ", ".join(map(str, band.rules))
-            cells = [number if is_first else "", band.wording, band.points, *counted, rules]
-            self._line(cells, is_ruled=is_first, forms=_COUNTED)
+        for at, band in enumerate(line.bands):
+            self._band(card, band, "" if at else number, band.points, is_ruled=not at)
         return self._cells(3, top, self.row - 1)
 
-    def _card(self, card: Card, combiner: Points) -> Lookup:
+    def _card(self, card: Card) -> Lookup:
+        combiner, readout = self.combiner, self.model.readout
+        title = f"card for {card.label}: if"
+        self._header(["line", title, combiner.unit, "rows", combiner.heading(card), "rule"])
+        lines = [(line, self._bands(card, n, line)) for n, line in enumerate(card.lines, start=1)]
+        self._band(card, combiner.everyone, "", "", is_ruled=True)
+        if isinstance(readout, Amounts):
+            card.check_whole(readout.decimals)
+            return replace(self._amounts(readout), lines=lines)
         card.check_whole()
-        label, everyone = card.label, combiner.everyone
-        self._header(
-            ["line", f"card for {label}: if", "points", "rows", f"rate of {label}", "rule"]
-        )
-        lines = [(line, self._bands(n, line, label)) for n, line in enumerate(card.lines, start=1)]
-        counted = self._counted(everyone.counts, label)
-        self._line(["", everyone.wording, "", *counted, ""], forms=_COUNTED)
+        return replace(self._risks(card, readout) if readout else self._chances(card), lines=lines)
+
+    def _amounts(self, amounts: Amounts) -> Lookup:
+        fixed = {
+            "the base, to which the amounts are added": amounts.base,
+            "the least prediction": amounts.least,
+            "the greatest prediction": amounts.most,
+        }
+        if (margins := amounts.margins) and margins.floor is not None:
+            fixed["the least low end of an interval"] = margins.floor
+        self._header(["", "", "amount"])
+        cells = [self._cells(3, self.row + at) for at in range(len(fixed))]
+        for words, amount in fixed.items():
+            self._line(["", words, amount], forms={3: self.form})
+        keys, values = "", list[str]()
+        if margins:
+            title = f"the {COVERAGE:.0%} interval around a prediction of up to"
+            self._header(["", title, "low", "high"], "right")
+            top, forms = self.row, {2: self.form} | dict.fromkeys((3, 4), _signed(self.form))
+            cuts = [*margins.cuts, "any higher" if margins.cuts else "any"]
+            for cut, below, above in zip(cuts, margins.below, margins.above, strict=True):
+                self._line(["", cut, -below, above], "right", forms=forms)
+            keys, values = self._table(top, 2, 2)
+        return AmountLookup("points", None, keys, values, fixed=cells, decimals=amounts.decimals)
+
+    def _risks(self, card: Card, risks: Risks) -> Lookup:
+        header = [f"risk by {risks.written(time)}" for time in risks.horizons]
+        rows = zip(card.totals, risks.risks(card.totals, risks.horizons).tolist(), strict=True)
+        keys, values = self._by_total(header, dict(rows))
+        return Lookup("points", None, keys, [keys, *values])
+
+    def _chances(self, card: Card) -> Lookup:
+        combiner = self.combiner
+        assert isinstance(combiner, Points)
         if len(combiner.cards) == 1:
             title, (header, rows) = "points", self._outcomes(outcomes := combiner.outcomes())
             if combiner.scale:
@@ -144,11 +166,14 @@ class ReadingSheet:
         else:
             title, header = f"points for {card.label}", [f"probability of {card.label}"]
             rows = {total: [chance] for total, chance in card.chances.items()}
+        return Lookup(title, card.label, *self._by_total(header, rows))
+
+    def _by_total(self, header: list[str], rows: Mapping[int, list]) -> tuple[str, list[str]]:
         self._header(["", "total", *header], "right")
         top = self.row
         for total, outcome in rows.items():
             self._line(["", total, *outcome], "right")
-        return Lookup(title, card.label, *self._table(top, 2, len(header)), lines=lines)
+        return self._table(top, 2, len(header))
 
     def _class_list(self, head: int, combiner: FirstMatchPerClass) -> Lookup:
         label = combiner.classes[head]
@@ -216,6 +241,10 @@ class ReadingSheet:
         """End a row. Its height is set, as not every program makes room for wrapped text."""
         self.sheet.row_dimensions[self.row].height = min(_LINE_HEIGHT * lines + 2, _HIGHEST_ROW)
         self.row += 1
+
+
+def _signed(form: str) -> str:
+    return f"+{form};-{form};0"
 
 
 def _width(column: int) -> int:

@@ -14,7 +14,7 @@ from rulelab.rules.export.sql_cells import BLANKS, SqlCell, constants, reading_s
 from rulelab.rules.export.sql_reasons import SqlReasons
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
-from rulelab.rules.predictions import EXPLAINED
+from rulelab.rules.predictions import answer_names
 from rulelab.rules.reasons import Reasons
 from rulelab.text.controls import one_line
 
@@ -35,9 +35,6 @@ def sql_of(
     sources |= {name: language.imported(raw) for name, raw in saved.reading.headers.items()}
     if lower_names:
         sources = {name: source.lower() for name, source in sources.items()}
-    answers = {"prediction": "prediction"}
-    answers |= {f"p_class_{at}": f"p_{label}" for at, label in enumerate(model.classes, start=1)}
-    answers |= {"score": "score"} if model.scale else {}
     _check_apart(language, [*sources.values(), ROW])
     cells = {
         name: SqlCell(cell, language, f"{ROW}.{language.identifier(sources[name])}")
@@ -48,7 +45,14 @@ def sql_of(
         return " AND ".join(cells[test.column].test(test) for test in conditions) or "TRUE"
 
     query, classes = Query(language, holds), [_label(label, language) for label in model.classes]
-    steps = [*model.combination.sql(query), _prediction(model, language, classes)]
+    steps = model.combination.sql(query)
+    if model.readout:  # whose answers are the last columns that its steps give
+        own = [name for step in steps for name in step.columns][-len(model.readout.names) :]
+    else:
+        steps.append(_prediction(model, language, classes))
+        own = ["prediction", *(f"p_class_{at + 1}" for at in range(len(classes)))]
+        own += ["score"] * bool(model.scale)
+    answers = dict(zip(own, answer_names(model), strict=True))
     if model.policies:
         if steps[0].name != "rules":  # the card has no lines
             steps.insert(0, Step("rules", "The first policy that holds.", {}))
@@ -59,7 +63,7 @@ def sql_of(
         reasons = SqlReasons(Reasons(model, adverse), query, cells, classes)
         steps[0].columns.update(reasons.words())
         steps += reasons.steps()
-        answers |= dict(zip(["total", *EXPLAINED[1:]], EXPLAINED, strict=True))
+        answers |= reasons.names
     steps[-1] = steps[-1]._replace(name="answers")
     source = _table(table, language)
     names = {own: language.added_name(prefix + name) for own, name in answers.items()}
@@ -72,12 +76,11 @@ def sql_of(
 
 
 def _heading(saved: SavedModel, dialect: Dialect) -> list[str]:
-    about = f"{saved.algorithm} model" + (f" of {saved.target}" if saved.target else "")
     classes = ", ".join(f'{at} for "{label}"' for at, label in enumerate(saved.model.classes, 1))
     guide = "-- The first steps tidy the cells. The rules are in the step rulelab_rules."
-    first = f"-- Written by rulelab {__version__} for {dialect.title}: {about}."
+    first = f"-- Written by rulelab {__version__} for {dialect.title}: {saved.title}."
     last = f"-- The steps number the classes: {classes}."
-    return [first, guide, last] if saved.model.columns else [first, last]
+    return [first, *[guide] * bool(saved.model.columns), *[last] * bool(classes)]
 
 
 def _check_apart(dialect: Dialect, names: Iterable[str]) -> None:

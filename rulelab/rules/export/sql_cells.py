@@ -8,7 +8,7 @@ from rulelab.data.values import labels
 from rulelab.rules.condition import Condition
 from rulelab.rules.export.cells import DATES, DAY, NO_VALUE, TRUTHS, TestedColumn
 from rulelab.rules.export.dialects import ROW, Dialect
-from rulelab.rules.export.query import Step
+from rulelab.rules.export.query import Step, case
 
 BLANKS, NO_LABEL, NO_QUANTITY = "rulelab_blanks", "rulelab_no_label", "rulelab_no_value"
 FRACTIONS = "rulelab_fractions"
@@ -187,12 +187,6 @@ class SqlCell:
         is_fraction = f"NOT has_sign AND size < {limit} AND size <> ROUND(size)"
         lead = f"SUM(CASE WHEN {is_fraction} THEN 1 WHEN size > 0 THEN -1 END)"
         return f"(SELECT {lead} > 0 FROM ({sizes}) AS sizes)"
-
-
-def case(cases: list[tuple[str, str]], otherwise: str, subject: str = "") -> str:
-    whens = [f"WHEN {when} THEN {then}" for when, then in cases]
-    parts = ["CASE", subject, *whens, "ELSE", otherwise, "END"]
-    return " ".join(filter(None, parts)) if cases else otherwise
 
 
 def reading_steps(cells: list[SqlCell]) -> list[Step]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import isfinite
+from functools import cached_property
 
-from rulelab.rules.export.query import Query, Step
-from rulelab.rules.export.sql_cells import SqlCell, case
+from rulelab.rules.export.query import Query, Step, case
+from rulelab.rules.export.sql_cells import SqlCell
 from rulelab.rules.facts import AND, Clause, Phrase
-from rulelab.rules.predictions import EXPLAINED
+from rulelab.rules.predictions import EXPLAINED, explained_names
 from rulelab.rules.reasons import LineReasons, Reason, Reasons
 
 _MOST_LINES = 500  # each takes three of PostgreSQL's 1,664 columns
@@ -27,6 +27,18 @@ class SqlReasons:
             what = f"give reasons from more than {_MOST_LINES} lines"
             raise self.query.dialect.refusal(what, "Name one card's class with --adverse")
 
+    @property
+    def names(self) -> dict[str, str]:
+        """Of the columns that the query gives, by the steps' names for them."""
+        return {
+            self._total_name if name == "points" else name: name
+            for name in explained_names(self.reasons.model)
+        }
+
+    @property
+    def _total_name(self) -> str:
+        return "amount_total" if self.reasons.are_amounts else "total"
+
     def words(self) -> dict[str, list[str]]:
         """Columns for the step that sees the cells: what each line has to say of the row."""
         return {
@@ -37,11 +49,11 @@ class SqlReasons:
         }
 
     def steps(self) -> list[Step]:
-        """After the prediction. They give `total`, and `reason_1` to `reason_3`."""
+        """After the prediction. They give the columns of `names`."""
         lines, reasons = self.reasons.lines, EXPLAINED[1:]
         weights = {f"weight_{at}": [self._weight(at, x)] for at, x in enumerate(lines, start=1)}
-        comment = "The points lost on each line. The last digits break ties in the card's order."
-        steps = [Step("weights", comment, {"total": [self._total()]} | weights)]
+        comment = "The rank of each line's reason among all that there are, or -1 for none."
+        steps = [Step("weights", comment, {self._total_name: [self._total()]} | weights)]
         left, found = [*weights], {}
         for place, reason in enumerate(reasons, start=1):
             name = f"heaviest_{place}"
@@ -54,23 +66,28 @@ class SqlReasons:
 
     def _total(self) -> str:
         model, totals = self.reasons.model, []
+        if len(model.combination.cards) == 1:
+            return "points"
         carded = [model.class_index(table.label) for table in model.tables]
         for head, card in self.reasons.cards.items():
-            own = "points" if len(carded) == 1 else f"points_{card + 1}"
-            totals.append((f"prediction = {self.classes[head]}", own if card in carded else "0"))
+            own = f"points_{card + 1}" if card in carded else "0"
+            totals.append((f"prediction = {self.classes[head]}", own))
         return case(totals[:-1], totals[-1][1])
+
+    @cached_property
+    def _ranks(self) -> dict[tuple[float, int], int]:
+        """By a loss and its line's place. Of equal losses, the earlier line's ranks higher."""
+        lines = enumerate(self.reasons.lines, start=1)
+        losses = {(r.loss, -place) for place, line in lines for r in line.reasons if r.loss > 0}
+        return {(loss, -back): rank for rank, (loss, back) in enumerate(sorted(losses), start=1)}
 
     def _weight(self, place: int, line: LineReasons) -> str:
         """No two lines have the same, save that it is -1 for all that have no say."""
-        lines = self.reasons.lines
-        unit = 10 ** len(str(len(lines)))
         if line.head is None:
-            most = max(r.loss for each in lines for r in each.reasons if isfinite(r.loss))
-            return case([("policy > 0", f"{(most + 1) * unit:.0f}")], "-1")
-        loss = f"{'-' * (line.sign < 0)}line_{line.number}"
-        if line.best:
-            loss = f"({loss} {'-' if line.best > 0 else '+'} {abs(line.best):.0f})"
-        weight = f"{loss} * {unit} + {unit - place}"
+            return case([("policy > 0", str(len(self._ranks)))], "-1")
+        number = self.query.dialect.number
+        ranks = {number(r.points): str(self._ranks[r.loss, place]) for r in line.reasons if r.loss}
+        weight = case([*ranks.items()], "-1", f"line_{line.number}")
         if len(self.reasons.cards) == 1:
             return weight
         return case([(f"prediction = {self.classes[line.head]}", weight)], "-1")

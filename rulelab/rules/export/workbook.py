@@ -1,6 +1,6 @@
 """A card or a list as a workbook: a sheet to read, and one that scores pasted rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,14 +13,15 @@ from rulelab.data.values import labels
 from rulelab.errors import InputError
 from rulelab.output import writing
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
-from rulelab.rules.combiners.points import Points
 from rulelab.rules.condition import Condition
 from rulelab.rules.export import formulas
 from rulelab.rules.export.cells import NO_VALUE, cells_of
 from rulelab.rules.export.formulas import first, number, spaced, text
-from rulelab.rules.export.sheet import BOLD, FILL, Lookup, ReadingSheet, put
+from rulelab.rules.export.sheet import BOLD, FILL, ReadingSheet, put
 from rulelab.rules.export.sheet_cells import SheetCell
+from rulelab.rules.export.sheet_lookups import Lookup, Work
 from rulelab.rules.model_file import SavedModel
+from rulelab.rules.predictions import answer_names
 
 _MOST_TESTED, _MOST_PASTED = 60, 300  # with their working, within LibreOffice's 1,024 columns
 _MOST_RULES = 250  # a function takes 255 arguments
@@ -31,9 +32,6 @@ _FIRST_LIST = 7  # the column of Setup from which the long lists of values stand
 _USE_SQL = "Use --to sql"
 _WANTED = {"date": "a date", "numeric": "a plain number"}
 _PASTED = PatternFill("solid", fgColor="FFF2CC")
-Work = Callable[
-    [str, str], str
-]  # adds a working column of a title and a formula, and gives its cell
 
 
 def write_xlsx(saved: SavedModel, path: str | Path, rows: int) -> None:
@@ -41,7 +39,7 @@ def write_xlsx(saved: SavedModel, path: str | Path, rows: int) -> None:
     model = saved.model
     if Path(path).suffix.lower() != ".xlsx":
         raise InputError(f"a workbook's name must end in .xlsx, and {path} does not")
-    if not isinstance(model.combination, Points | FirstMatch | FirstMatchPerClass):
+    if not (model.is_card or isinstance(model.combination, FirstMatch | FirstMatchPerClass)):
         raise InputError(f"a workbook holds a card or a list, not {model.combiner}. {_USE_SQL}")
     if texts := [name for name in model.columns if name in saved.reading.words]:
         raise InputError(f"formulas cannot split column {texts[0]!r} into words. {_USE_SQL}")
@@ -66,8 +64,10 @@ class _ScoringSheet:
     def __init__(self, sheet: Worksheet, setup: Worksheet, reading: ReadingSheet) -> None:
         self.sheet, self.setup, self.reading = sheet, setup, reading
         self.model = model = reading.saved.model
-        self.titles = ["prediction", *(f"p_{label}" for label in model.classes)]
-        self.titles += ["score"] * bool(model.scale) + [each.title for each in reading.lookups]
+        answers = answer_names(model)
+        # A time to an event has its total among the answers.
+        self.shown = [each for each in reading.lookups if each.title not in answers]
+        self.titles = [*answers, *(each.title for each in self.shown)]
         self.titles += ["policy"] * bool(model.policies) + ["problem"]
         for each in reading.lookups:
             names = (", ".join(line.columns) or "every row" for line, _ in each.lines)
@@ -92,19 +92,18 @@ class _ScoringSheet:
         sheet, columns = self.sheet, [*zip(self.titles, self.answers, strict=True), *self.working]
         self._check_size([formula for _, formula in columns], rows)
         for at, (title, formula) in enumerate(columns, start=1):
-            is_number = 1 < at <= len(self.titles) and title != "problem"
+            is_number = at <= len(self.titles) and title not in self._texts
             side = Alignment("right") if is_number else Alignment("left", indent=1)
             put(sheet.cell(1, at), title, font=BOLD, fill=FILL, alignment=side)
             for row in range(2, rows + 2):
                 cell = sheet.cell(row, at, "=" + formula.replace(_ROW, str(row)))
                 if at <= len(self.titles):
-                    cell.alignment = side
+                    cell.alignment, cell.number_format = side, self.reading.form or "General"
         for at, name in enumerate(self.model.columns, start=self.start):
             put(sheet.cell(1, at), name, font=BOLD, fill=_PASTED)
             sheet.column_dimensions[get_column_letter(at)].width = max(12, len(name) + 3)
-        widths = {"prediction": max(len(str(label)) for label in self.model.classes), "problem": 25}
         for at, title in enumerate(self.titles, start=1):
-            width = max(12, widths.get(title, len(title)) + 3)
+            width = max(12, self._texts.get(title, max(len(title), self.reading.longest)) + 3)
             sheet.column_dimensions[get_column_letter(at)].width = width
         # The folded columns end with a narrow one that stays in sight, to hold their button.
         folded = [get_column_letter(at) for at in (len(self.titles) + 1, self.start - 2)]
@@ -114,6 +113,12 @@ class _ScoringSheet:
         put(sheet.cell(rows + 2, 1), ending, font=Font("Calibri", 11, bold=True, color="C00000"))
         sheet.freeze_panes = "B2"
         self._write_setup()
+
+    @property
+    def _texts(self) -> dict[str, int]:
+        """The answers that are no numbers, with their widths."""
+        labels = [len(str(label)) for label in self.model.classes]
+        return {"problem": 25} | ({"prediction": max(labels)} if labels else {})
 
     def _check_size(self, columns: Sequence[str], rows: int) -> None:
         if not 1 <= rows <= (most := _MOST_FORMULAS // len(columns)):
@@ -159,12 +164,13 @@ class _ScoringSheet:
         problem = self._if_used(is_used, "problems", "&".join(problems) or '""')
         is_scored = self._work("is scored", f'AND({is_used},{problem}="")')
         work = partial(self._if_used, is_scored)
-        keys, lines = [], []
+        keys, totals, lines = [], [], []
         for lookup in self.reading.lookups:
             key, points = self._key(lookup, work)
             keys.append(work(f"{lookup.title} found", key))
+            totals += keys[-1:] * (lookup in self.shown)
             lines += points
-        prediction, *shown = *self._outcome(keys, work), *keys
+        prediction, *shown = *self._outcome(keys, work), *totals
         if policies := self.model.policies:
             bodies = {f"policy {n}": each.conditions for n, each in enumerate(policies, start=1)}
             policy = work("policy found", f'IFERROR({self._first(bodies, work)},"")')
@@ -183,7 +189,7 @@ class _ScoringSheet:
         for at, (line, cells) in enumerate(lookup.lines, start=1):
             bodies = {f"line {at}, band {n}": b.conditions for n, b in enumerate(line.bands, 1)}
             points.append(work(f"line {at}", f"INDEX({cells},{self._first(bodies, work)})"))
-        return "+".join(points) or "0", points
+        return lookup.total(points), points
 
     def _first(self, bodies: Mapping[str, Sequence[Condition]], work: Work) -> str:
         """The place of the first that holds. Each has a column, so that no formula nests deeply."""
@@ -197,11 +203,11 @@ class _ScoringSheet:
         return self._work(f"{of}: {title}" if of else title, f'IF({is_used},{formula},"")')
 
     def _outcome(self, keys: Sequence[str], work: Work) -> list[str]:
-        """The prediction where no policy holds, the probability of each class, and any score."""
+        """The model's answers, where no policy holds."""
         model, lookups = self.model, self.reading.lookups
         if len(lookups) == 1:
-            return [lookups[0].value(keys[0], at) for at in range(len(lookups[0].values))]
-        found = {each.label: each.value(key, 0) for each, key in zip(lookups, keys, strict=True)}
+            return lookups[0].answers(keys[0], work)
+        found = {x.label: x.answers(key, work)[0] for x, key in zip(lookups, keys, strict=True)}
         scores = [work(f"score of {label}", found.get(label, "0")) for label in model.classes]
         total = f"SUM({scores[0]}:{scores[-1]})"
         chances = [
@@ -223,8 +229,7 @@ class _ScoringSheet:
             "100 if its per cents are formatted so": [],
             "missing among labels": sorted(labels.MISSING),
             "missing among numbers and dates": NO_VALUE,
-            "class": self.model.classes,
-        }
+        } | ({"class": self.model.classes} if self.model.classes else {})
         for at, (title, items) in enumerate(lists.items(), start=1):
             put(self.setup.cell(1, at), title, font=BOLD)
             self.setup.column_dimensions[get_column_letter(at)].width = 34
