@@ -55,13 +55,24 @@ class Axis(NamedTuple):
         ticks = locator.tick_values(max(low - margin, 0), min(high + margin, max(high, 100)))
         return cls(title, np.asarray(ticks).tolist())
 
+    @classmethod
+    def spanning(cls, title: str, values: ArrayLike, unit: str = "") -> "Axis":
+        """For values of any size and sign."""
+        low, high = float(np.min(values)), float(np.max(values))
+        ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high + (low == high))
+        return cls(title, [float(f"{tick:.12g}") for tick in ticks], unit)
+
+    def text(self, tick: float) -> str:
+        return f"{tick:z,.12g}{self.unit}"
+
     def fraction(self, values: ArrayLike) -> np.ndarray:
         return (np.asarray(values) - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
 
 
 @dataclass
 class Plot:
-    """Takes values, and keeps pixels. The axes span `width` x `height`, from the top left."""
+    """Takes values, and keeps pixels. The axes span `width` x `height`, from the top left.
+    `beneath` has names for some pens, each with a text to go under every tick."""
 
     title: str
     x: Axis
@@ -72,6 +83,17 @@ class Plot:
     lines: list[tuple[str, Pen, str]] = field(default_factory=list)
     points: list[Point] = field(default_factory=list)
     labels: list[tuple[float, float, str]] = field(default_factory=list)
+    beneath_title: str = ""
+    beneath: list[tuple[str, Pen, list[str]]] = field(default_factory=list)
+
+    @property
+    def legend(self) -> list[tuple[str, Pen]]:
+        return [(hint, pen) for _, pen, hint in self.lines]
+
+    @property
+    def margin(self) -> int:
+        """The room for the vertical axis, on the left."""
+        return max(round(_LETTER_WIDTH * max(len(self.y.text(y)) for y in self.y.ticks)) + 24, 52)
 
     @classmethod
     def roc(cls, title: str, side: int) -> "Plot":
