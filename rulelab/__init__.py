@@ -36,6 +36,8 @@ _HOMES = {
     "CART": "learners.cart",
     "CBA": "learners.cba",
     "SubgroupClassifier": "discovery.learner",
+    "SubgroupRegressor": "discovery.learner",
+    "SurvivalSubgroups": "discovery.learner",
     "mine_rules": "learners.mining",
     "top_subgroups": "learners.mining",
     "save": "learners.saved",

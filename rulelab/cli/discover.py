@@ -23,7 +23,7 @@ _AS_TRAINED = ("missing", "date_order", "usual_decimal", "first_years")
 
 
 @click.command()
-@click.option("--lower", is_flag=True, help="Seek a lower share, mean, loss or effect.")
+@click.option("--lower", is_flag=True, help="Seek a lower share, mean, hazard, loss or effect.")
 @click.option("--treatment", metavar="COL", help="Seek where this randomised arm does more.")
 @click.option("--control", metavar="VALUE", help="The arm to compare the others with.")
 @click.option("--model", type=FILE, help="Seek where this saved model errs.")
@@ -50,15 +50,16 @@ def discover(
 ) -> None:
     """Find subgroups of DATA that stand out.
 
-    They are rich in a class, high in a number, moved most by a treatment, or served worst by a
-    model. Some of the rows are searched, and only what holds up on the others is shown. Without
-    --positive, the class is the rarer of two, or each in turn of more; with --treatment, it is
-    yes, true or 1 if that is one of two.
+    They are rich in a class, high in a number, quick to an event, moved most by a treatment, or
+    served worst by a model. Some of the rows are searched, and only what holds up on the others is
+    shown. Without --positive, the class is the rarer of two, or each in turn of more; with
+    --treatment, it is yes, true or 1 if that is one of two.
 
     \b
     rulelab discover german
     rulelab discover customers.csv --target churned --positive yes --report churn.html
     rulelab discover orders.csv --target spend --group customer
+    rulelab discover patients.csv --target days --event died --at 1825
     rulelab discover mailing.csv --target bought --treatment mail --control none
     rulelab discover new.csv --model model.json
     """
@@ -71,8 +72,8 @@ def discover(
 
     if sum(each is not None for each in (model, options["treatment"], options["prediction"])) > 1:
         raise click.UsageError("give just one of --treatment, --model and --prediction")
-    if model and options["numeric"]:
-        raise click.UsageError("a saved model predicts classes. With --numeric, use --prediction")
+    if options["event"] is not None and (model or options["treatment"] or options["prediction"]):
+        raise click.UsageError("--event cannot go with --treatment, --model or --prediction")
     check_output(report, filter(None, [options["data"], model]))
     search = {key: options.pop(key) for key in _SEARCH_OPTIONS}
     options["numeric"] = options["numeric"] or None
@@ -84,9 +85,10 @@ def discover(
         cautions += map(str, check_leaks(task, options["keep"]))
         found = discovery.discover(
             task.X,
-            task.target.series,
+            task.target.for_fit,
             positive=task.target.chosen_label,
             numeric=isinstance(task.target, Number),
+            at=options["at"] or None,
             treatment=roles.get("treatment"),
             prediction=roles.get("prediction"),
             sample_weight=task.weights,
@@ -106,20 +108,25 @@ def _with_predictions(path: Path, options: dict[str, Any]) -> tuple["Task[Target
     """The data, with the model's target and what `rulelab predict` says of each row; and what a
     report must warn of."""
     from rulelab.cli.new_rows import read_rows
+    from rulelab.data.survival import Survival
     from rulelab.data.task import Role
     from rulelab.discovery.losses import TRAINING, predictions_of
     from rulelab.rules.model_file import SavedModel
     from rulelab.rules.seen import seems_training
 
     saved = SavedModel.read(path)
-    read = options_for(saved, options)
+    if saved.model.kind is Survival:
+        raise InputError(f"--model is for a class or a number, and {path} is for {Survival.noun}")
+    if options["numeric"] and saved.model.classes:
+        raise click.UsageError("this model predicts classes. With --numeric, use --prediction")
+    read, numeric = options_for(saved, options), not saved.model.classes
     as_trained = {key: getattr(read, key) for key in _AS_TRAINED}
-    as_trained |= {"target": options["target"] or saved.target, "numeric": False}
+    as_trained |= {"target": options["target"] or saved.target, "numeric": numeric}
     task = load_data(**options | as_trained)
     if (target := str(task.target.name)) in saved.model.columns:
-        raise InputError(f"the model tests {target!r}. Name the class column with --target")
+        raise InputError(f"the model tests {target!r}. Name the outcome's column with --target")
     how = {key: value for key, value in options.items() if key not in _OF_THE_SEARCHED_COLUMNS}
-    X, _ = read_rows(saved, options["data"], how, {target: "nominal"})
+    X, _ = read_rows(saved, options["data"], how, {target: "numeric" if numeric else "nominal"})
     X = X[X[target].notna()].take(task.places)
     predicted = predictions_of(saved.model, X)
     is_seen = seems_training(saved.model, saved.model.table(X))

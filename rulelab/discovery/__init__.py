@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rulelab.data.files.read import check_question
 from rulelab.data.table import Frame
 from rulelab.data.target import Label
 from rulelab.discovery import sentences
@@ -17,11 +18,17 @@ from rulelab.discovery.confirmation import Tested, confirmed, held_out_tests
 from rulelab.discovery.outcomes import Effect
 from rulelab.discovery.problem import Arguments
 from rulelab.discovery.question import Question
-from rulelab.discovery.results import AnySubgroup, EffectSubgroup, MeanSubgroup, Subgroup
+from rulelab.discovery.results import (
+    AnySubgroup,
+    EffectSubgroup,
+    HazardSubgroup,
+    MeanSubgroup,
+    Subgroup,
+)
 from rulelab.discovery.search import SubgroupSearch
 from rulelab.discovery.tables import cells, indented, method_notes
 from rulelab.errors import InputError, listing
-from rulelab.learners.parameters import Cap, Count, Seed, check
+from rulelab.learners.parameters import Cap, Count, Horizons, Seed, check
 from rulelab.progress import tracked
 from rulelab.rules.model import RuleModel
 from rulelab.text.markup import for_notebook, html_table, small_print, tag
@@ -61,7 +68,11 @@ class Discovery:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each subgroup, as `rulelab discover --format csv` prints it."""
-        kinds: dict[str, Any] = {"class": Subgroup, "effect": EffectSubgroup}
+        kinds: dict[str, Any] = {
+            "class": Subgroup,
+            "effect": EffectSubgroup,
+            "hazard": HazardSubgroup,
+        }
         columns = kinds.get(self.question.kind, MeanSubgroup).COLUMNS
         frame = pd.DataFrame([s.record() for s in self], columns=columns)
         if self.question.kind == "effect" and len(self.targets) > 1:
@@ -92,6 +103,8 @@ def discover(
     *,
     positive: object = None,
     numeric: bool | None = None,
+    event: ArrayLike | None = None,
+    at: Horizons = None,
     lower: bool = False,
     treatment: ArrayLike | None = None,
     control: object = None,
@@ -113,7 +126,9 @@ def discover(
         treatment, it is yes, true or 1 if the other class is its opposite.
     numeric : whether y is a quantity. By default it is if it has floats that are not whole, or
         over 20 different Decimals that are not all whole.
-    lower : seek a lower share, mean, loss or effect, not a higher one.
+    event, at : 1 where y is the time of an event, and 0 where the row was censored then; and the
+        horizon by which risks are shown. Or else y holds both, as for `SurvivalScorecard`.
+    lower : seek a lower share, mean, hazard, loss or effect, not a higher one.
     treatment, control : each row's arm in an experiment, and the arm to compare the others with.
         The subgroups are then those in which an arm does more to y than elsewhere.
     model, prediction : a fitted model or its file, or else its prediction for each row. The
@@ -132,8 +147,11 @@ def discover(
     if control is not None and treatment is None:
         raise InputError("--control names an arm, so it needs --treatment")
     given = {"treatment": treatment, "prediction": prediction, "sample_weight": sample_weight}
-    X, columns = complete_rows(X, model, y=y, groups=groups, **given)
-    asked = Arguments(X, columns, positive, numeric, lower, control, keep_duplicates, random_state)
+    X, columns = complete_rows(X, model, y=y, event=event, groups=groups, **given)
+    check_question(positive, numeric and "event" in columns, columns.get("event"), at is not None)
+    asked = Arguments(
+        X, columns, positive, numeric, at, lower, control, keep_duplicates, random_state
+    )
     question, task, heads, split, outcomes = asked.problem()
     notes, top = asked.notes, top or max(_TOP, len(outcomes))
 

@@ -4,14 +4,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rulelab.data.survival import Survival
 from rulelab.data.table import Frame, as_frame
-from rulelab.data.target import Classes, Number, Target
+from rulelab.data.target import Classes, Number, Target, as_numbers
 from rulelab.discovery import losses
 from rulelab.errors import InputError, warn
+from rulelab.learners.parameters import Horizons
 from rulelab.limits import CLASSES
 
 _MOST_CODES = 20  # different numbers that may still be classes, as in a file
-_LARGEST = 1e100  # a sum of squares is still a float
 
 
 def target_of(y: pd.Series, numeric: bool | None, positive: object) -> Target:
@@ -25,7 +26,13 @@ def target_of(y: pd.Series, numeric: bool | None, positive: object) -> Target:
             f"--positive names a class, but {name!r} is numeric. Leave it out, or if the "
             f"numbers are class codes, pass --nominal {name!r} (numeric=False in Python)"
         )
-    return Number(numbers_of(y, "the target"), name=name)
+    return Number(as_numbers(y, "the target"), name=name)
+
+
+def survival_of(y: pd.Series, event: pd.Series, at: Horizons) -> Survival:
+    target = Survival.of_columns(event, y)
+    target.check_events()
+    return target.by(at)
 
 
 def complete_rows(
@@ -38,6 +45,16 @@ def complete_rows(
         raise InputError("ask one question: give just one of treatment, model and prediction")
     if given["y"] is None:
         raise InputError("discover requires y to be passed, but the target y is None")
+    if given["event"] is None and _has_events(given["y"]):
+        both = Survival.of(given["y"]).frame
+        given["y"], given["event"] = (column for _, column in both.items())
+        frame = frame.drop(
+            columns=[name for name in both if isinstance(name, str) and name in frame]
+        )
+    asked = {"treatment": given["treatment"], "prediction": given["prediction"], "model": model}
+    for name, value in asked.items():
+        if value is not None and given["event"] is not None:
+            raise InputError(f"--{name} is for a class or a number, not for a time to an event")
     if model is not None:
         given["prediction"] = losses.predictions_of(model, X)
     columns = {
@@ -46,16 +63,23 @@ def complete_rows(
     if taken := [column.name for column in columns.values() if _is_in(column, frame)]:
         frame = frame.drop(columns=taken)
     is_whole = np.ones(len(frame), dtype=bool)
-    for name, noun in ("y", "outcome"), ("treatment", "treatment"), ("prediction", "prediction"):
+    for name in ("y", "event", "treatment", "prediction"):
+        noun = "outcome" if name == "y" else name
         if name in columns and (lacking := is_whole & _is_missing(columns[name])).any():
             if not (is_whole := is_whole & ~lacking).any():
-                raise InputError(f"no row has {'an' if name == 'y' else 'a'} {noun}")
+                raise InputError(f"no row has {'an' if noun[0] in 'oe' else 'a'} {noun}")
             # A control is often left blank, and pandas reads "None" as missing.
             mend = ". If they are the control, give them a value" * (name == "treatment")
             warn(f"left out {lacking.sum():,} row(s) with no {noun}{mend}")
     if is_whole.all():
         return frame, columns
     return frame[is_whole], {name: column[is_whole] for name, column in columns.items()}
+
+
+def _has_events(y: object) -> bool:
+    """Whether it is scikit-survival's structured array, or a frame of two columns."""
+    names = getattr(getattr(y, "dtype", None), "names", None)
+    return bool(names) or getattr(y, "shape", ())[1:] == (2,)
 
 
 def _column(values: ArrayLike, name: str, rows: int) -> pd.Series:
@@ -95,14 +119,3 @@ def _is_quantity(y: pd.Series) -> bool:
     if _is_decimal(y) and y.nunique() > _MOST_CODES:  # as a database gives money
         y = y.astype(float)
     return y.dtype.kind == "f" and bool((y % 1 != 0).any())
-
-
-def numbers_of(column: pd.Series, what: str) -> np.ndarray:
-    cells = column if column.dtype.kind in "biuf" else column.astype("str")
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
-    if (is_bad := ~(np.abs(numbers) < _LARGEST)).any():
-        raise InputError(
-            f"{what} must hold finite numbers, not {str(column[is_bad].iloc[0])!r:.60}. "
-            "Correct that, or leave such rows out"
-        )
-    return numbers

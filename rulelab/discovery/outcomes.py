@@ -12,6 +12,7 @@ from rulelab.discovery.results import (
     AnySubgroup,
     Comparison,
     EffectSubgroup,
+    HazardSubgroup,
     MeanSubgroup,
     Measurement,
     Subgroup,
@@ -20,6 +21,8 @@ from rulelab.rules.rule import Rule
 from rulelab.statistics import intervals
 from rulelab.statistics.contrast import HANDFUL, Contrast, winsorised
 from rulelab.statistics.exact import fisher, is_too_small
+from rulelab.statistics.logrank import LogRank, logrank_scores
+from rulelab.statistics.survival import RiskSets
 
 # Of each tail. The search can winsorise more than the test, whose claim is about the mean.
 SEARCH_TAIL = 0.01
@@ -219,6 +222,46 @@ class Effect(Mean):
         for arm in (treated, ~treated):
             values[arm] -= winsorised(values[arm], tail).mean()
         return winsorised(values, tail)
+
+
+@dataclass(frozen=True, eq=False)
+class Hazard(Mean):
+    """How soon an event comes. The `values` are 1 where it came at the row's time, and 0 where the
+    row was censored then."""
+
+    times: np.ndarray
+    horizon: float
+
+    def scores(self) -> np.ndarray:
+        scores = logrank_scores(self._sets(self.split.searched, self.split.evidence))
+        return _from_0_to_1(self.sign * winsorised(scores, SEARCH_TAIL))
+
+    def p(self, inside: np.ndarray, rows: np.ndarray) -> float:
+        sets = self._sets(rows, self.split.evidence)
+        return LogRank(sets, inside[rows], at(self.split.groups, rows)).p(self.sign)
+
+    def subgroup(self, rule: Rule, inside: np.ndarray, scope: np.ndarray, p: float) -> AnySubgroup:
+        """Copies count in the risks, but not in the ratio."""
+        held_out, cases, weights = self.split.held_out, self.split.cases, self.split.weights
+
+        def side(ratio: tuple[float, float, float], rows: np.ndarray) -> Measurement:
+            risk = float(self._sets(rows, weights).risk(self.horizon))
+            return Measurement(*ratio, int(rows.sum()), (self.horizon, risk))
+
+        test = LogRank(self._sets(cases, weights), inside[cases], at(self.split.groups, cases))
+        sides = side(test.hazard_ratio(), held_out & inside), side((1, 1, 1), held_out & ~inside)
+        coverage = np.average(inside[held_out], weights=at(weights, held_out))
+        return HazardSubgroup(rule, Comparison(*sides, 1, float(coverage)), p)
+
+    def is_too_small(self) -> bool:
+        """As for the class of the rows that have the event, but more of those do no harm."""
+        if not (cases := self.split.cases).any():
+            return True
+        size = self._effective_size(cases)
+        return is_too_small(round(size), round(size * min(self.values[cases].mean(), 1 / 2)))
+
+    def _sets(self, rows: np.ndarray, weights: np.ndarray | None) -> RiskSets:
+        return RiskSets.of(self.times[rows], self.values[rows], at(weights, rows))
 
 
 def _mean_of(values: np.ndarray, weights: np.ndarray | None, groups: np.ndarray | None) -> Contrast:

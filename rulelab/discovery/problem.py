@@ -9,17 +9,19 @@ import pandas as pd
 from rulelab.data.cases import COPIES, Cases
 from rulelab.data.grouping import grouped
 from rulelab.data.order import canonical
-from rulelab.data.target import Classes, Number, Target
-from rulelab.data.task import Role, Task
+from rulelab.data.survival import Survival
+from rulelab.data.target import Classes, Number, Target, as_numbers
+from rulelab.data.task import Role, Task, U
 from rulelab.data.values.identifiers import kept
 from rulelab.data.values.labels import meaning
 from rulelab.discovery import arms, losses
-from rulelab.discovery.arguments import numbers_of, target_of
+from rulelab.discovery.arguments import survival_of, target_of
 from rulelab.discovery.holdout import Holdout, held_out_rows
-from rulelab.discovery.outcomes import Effect, Mean, Rate, Share
+from rulelab.discovery.outcomes import Effect, Hazard, Mean, Rate, Share
 from rulelab.discovery.question import Question, QuestionKind
 from rulelab.engine.binning import by_round_numbers
 from rulelab.errors import InputError, listing, warn
+from rulelab.learners.parameters import Horizons
 
 _CUTS = 7  # of a numeric column: enough for its trend, and few enough to leave each bin many rows
 
@@ -42,6 +44,7 @@ class Arguments:
     columns: dict[str, pd.Series]  # y, and those of the other arguments that give one for each row
     positive: object
     numeric: bool | None
+    at: Horizons
     lower: bool
     control: object
     keep_duplicates: bool
@@ -49,11 +52,14 @@ class Arguments:
     notes: list[str] = field(default_factory=list)
 
     def problem(self) -> Problem:
+        if "event" in self.columns:
+            y, event = self.columns["y"], self.columns.pop("event")
+            return self._of_events(self._task(survival_of(y, event, self.at)))
         task = self._task(target_of(self.columns["y"], self.numeric, self.positive))
         target, predictions = task.target, self.columns.get("prediction")
         if not isinstance(target, Classes):
             if predictions is not None:
-                predicted = numbers_of(predictions, "the predictions")
+                predicted = as_numbers(predictions, "the predictions")
                 return self._of_loss(task, *losses.absolute_error(target.y, predicted))
             if not np.ptp(target.y):
                 raise _nothing_differs(f"the value {target.y[0]:g}")
@@ -84,9 +90,17 @@ class Arguments:
     def _of_number(self, task: Task[Target], kind: QuestionKind, measure: str) -> Problem:
         split, is_share = held_out_rows(task, self.seed, self.notes), _is_share(task.y)
         outcome = (Rate if is_share else Mean)(measure, task.y, self._sign, split)
-        heads = Classes(np.zeros(task.n_rows, np.int32), np.array([measure], dtype=object))
         question = self._question(split, kind, measure, is_share)
-        return Problem(question, task, heads, split, [outcome])
+        return Problem(question, task, _one_head(task, measure), split, [outcome])
+
+    def _of_events(self, task: Task[Survival]) -> Problem:
+        target, split = task.target, held_out_rows(task, self.seed, self.notes)
+        measure, horizon = f"hazard of {target.event_name or 'the event'}", target.horizons[-1]
+        if len(target.at) > 1:
+            self.notes.append(f"The risks are by the last of the horizons, {horizon:,.10g}.")
+        outcome = Hazard(measure, 1.0 * target.event, self._sign, split, target.time, horizon)
+        question = replace(self._question(split, "hazard", measure, False), horizon=horizon)
+        return Problem(question, task, _one_head(task, measure), split, [outcome])
 
     def _of_arms(self, task: Task[Target], measure: str) -> Problem:
         given, control = arms.arms_of(self.columns["treatment"], self.control)
@@ -145,7 +159,7 @@ class Arguments:
     def _sign(self) -> int:
         return -1 if self.lower else 1
 
-    def _task(self, target: Target) -> Task[Target]:
+    def _task(self, target: U) -> Task[U]:
         """In canonical order, which `columns` then have too, and with the groups that it shows."""
         weights, groups = (self.columns.pop(name, None) for name in ("sample_weight", "groups"))
         if groups is None and self.keep_duplicates:
@@ -156,7 +170,7 @@ class Arguments:
             task = task.with_roles(group=found)
             self.notes.append(str(Cases(found.source, found.values)))
         # These keys fix which rows a seed holds out. Classes are among them, and a number is not.
-        others = [*self.columns.values()][isinstance(target, Number) :]
+        others = [*self.columns.values()][not isinstance(target, Classes) :]
         task = canonical(task, *(pd.factorize(each, sort=True)[0][task.places] for each in others))
         self.columns = {name: column.take(task.places) for name, column in self.columns.items()}
         return task
@@ -167,6 +181,10 @@ class Arguments:
         is_exact = is_share and split.is_plain and kind != "effect"
         roles = split.weights is not None, split.groups is not None
         return Question(kind, measure, self.lower, is_share, is_exact, *roles)
+
+
+def _one_head(task: Task[Target], measure: str) -> Classes:
+    return Classes(np.zeros(task.n_rows, np.int32), np.array([measure], dtype=object))
 
 
 def _is_share(values: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 from rulelab.data.target import Label
 from rulelab.data.values.labels import meaning
 
-QuestionKind = Literal["class", "number", "loss", "effect"]
+QuestionKind = Literal["class", "number", "loss", "effect", "hazard"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Question:
     is_exact : whether the test is Fisher's.
     treatment : the name of the arms' column.
     unbalanced : the columns in which the arms differ by more than chance.
+    horizon : the time by which the risk of an event is shown.
     """
 
     kind: QuestionKind = "class"
@@ -32,6 +33,7 @@ class Question:
     control: Label | None = None
     unbalanced: tuple[str, ...] = ()
     treatment: str = "arm"
+    horizon: float = 0
 
     def subject(self, targets: tuple[Label, ...]) -> str:
         """What the subgroups have, as in "2 subgroups with ..."."""

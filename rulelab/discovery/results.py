@@ -7,12 +7,15 @@ from rulelab.data.target import Label
 from rulelab.moved import moved_from
 from rulelab.rules.rule import Rule
 
+_RISKS = ("at", "risk", "rest_risk")
+
 
 class Measurement(NamedTuple):
-    """A share, a mean or an effect in some held-out rows, with its 95% interval.
+    """A share, mean, effect or hazard ratio in some held-out rows, with its 95% interval.
 
     `detail` is what a picture of them needs: for a number its 10th, 25th, 50th, 75th and 90th
-    percentiles, and for an effect the means of the control and of the treated.
+    percentiles, and for an effect the means of the control and of the treated; for a hazard ratio,
+    the horizon and the Kaplan-Meier risk by then.
     """
 
     value: float
@@ -125,6 +128,30 @@ class EffectSubgroup(_Measured):
         return self.rule.label
 
 
-AnySubgroup = Subgroup | MeanSubgroup | EffectSubgroup
+class HazardSubgroup(_Measured):
+    """A group in which an event comes sooner, or later. Its attributes are as Subgroup's. Its
+    figures set it against all other held-out rows, even if it is a core."""
+
+    COLUMNS: ClassVar = ("rule", "rows", "hazard_ratio", "low", "high", *_RISKS, "p")
+
+    @property
+    def hazard_ratio(self) -> float:
+        return self.comparison.inside.value
+
+    @property
+    def risk(self) -> float:
+        """By the horizon. It is NaN if no row was followed so long."""
+        return self.comparison.inside.detail[1]
+
+    @property
+    def rest_risk(self) -> float:
+        return self.comparison.rest.detail[1]
+
+    def record(self) -> tuple[Any, ...]:
+        figures = self.hazard_ratio, *self.interval, *self.comparison.inside.detail, self.rest_risk
+        return self.rule.body, self.rule.rows, *figures, self.p
+
+
+AnySubgroup = Subgroup | MeanSubgroup | EffectSubgroup | HazardSubgroup
 
 __getattr__ = moved_from(__name__)

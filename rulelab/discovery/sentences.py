@@ -47,6 +47,8 @@ def _scarce(question: Question, outcomes: list[Mean], split: Holdout) -> str:
     values = first.values[cases]
     if question.kind == "class":
         return f", {values.sum():,} of them in class {first.label}" * (len(outcomes) == 1)
+    if question.kind == "hazard":
+        return f", {np.count_nonzero(values):,} of them with the event"
     counts: list[tuple[int, str]] = []
     if isinstance(first, Effect):
         arms = {o.label: o.treated for o in outcomes if isinstance(o, Effect)}

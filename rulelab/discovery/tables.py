@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulelab.discovery.question import Question
-from rulelab.discovery.results import AnySubgroup, Subgroup
+from rulelab.discovery.results import AnySubgroup, HazardSubgroup, Subgroup
 from rulelab.rules.html import body_cell
 from rulelab.rules.rule import Rule
 from rulelab.statistics.contrast import HANDFUL
@@ -20,7 +20,8 @@ class Figures:
 
     def __init__(self, subgroups: Subgroups, question: Question, scale: float = 1) -> None:
         self._is_share, self._is_effect = question.is_share, question.kind == "effect"
-        compared = [] if self._is_share else [s.comparison for s in subgroups]
+        is_ratio = question.kind == "hazard"
+        compared = [] if self._is_share or is_ratio else [s.comparison for s in subgroups]
         gaps = (abs(c.inside.value - c.rest.value) for c in compared)
         smallest = min((gap for gap in gaps if gap), default=scale or 1)
         self._decimals = max(2 - math.floor(math.log10(smallest)), 0)
@@ -58,20 +59,31 @@ def cells(subgroups: Subgroups, question: Question, targets: int) -> tuple[list[
     """The header and the rows."""
     kind, figures = question.kind, Figures(subgroups, question)
     labels = {"class": ["class"], "effect": ["arm"] * (targets > 1)}.get(kind, [])
-    value = {"class": "share", "effect": "effect"}.get(kind, "mean")
-    header = ["#", "subgroup", *labels, "rows", "held out", value, "95% interval", "base"]
+    value = {"class": "share", "effect": "effect", "hazard": "hazard ratio"}.get(kind, "mean")
+    others = {
+        "class": ["base", "lift", "WRAcc"],
+        "hazard": [f"risk by {question.horizon:,.10g}", "rest"],
+    }.get(kind, ["base"])
+    header = ["#", "subgroup", *labels, "rows", "held out", value, "95% interval", *others, "p"]
     rows = []
     for s, (place, own) in zip(subgroups, numbered(subgroups), strict=True):
         if isinstance(s, Subgroup):
-            inside, base, more = s.share, s.base_share, [number(s.lift, 2), number(s.wracc, 4)]
+            inside, base = s.share, [figures.value(s.base_share)]
+            more = [number(s.lift, 2), number(s.wracc, 4)]
+        elif isinstance(s, HazardSubgroup):
+            inside, base, more = s.hazard_ratio, [*map(risk_text, (s.risk, s.rest_risk))], []
         else:
-            inside, base, more = s.comparison.inside.value, s.comparison.base, []
+            inside, base, more = s.comparison.inside.value, [figures.value(s.comparison.base)], []
         body = body_cell(own.phrases, depth=place.count("."))
         counts = f"{s.rule.rows:,}", f"{s.held_out:,}"
-        shown = *counts, figures.value(inside), figures.interval(*s.interval), figures.value(base)
+        shown = *counts, figures.value(inside), figures.interval(*s.interval), *base
         label = [str(s.rule.label)] * len(labels)
         rows.append([place, body, *label, *map(Shown, shown), *more, p_value(s.p)])
-    return [*header, *["lift", "WRAcc"] * (kind == "class"), "p"], rows
+    return header, rows
+
+
+def risk_text(risk: float) -> str:
+    return "unknown" if math.isnan(risk) else percent(risk)
 
 
 def method_notes(
@@ -81,10 +93,14 @@ def method_notes(
     meaning = {
         "class": "lift: the share over the base share.",
         "effect": f"effect: the arm less the control{unit}. base: the effect overall.",
+        "hazard": "The hazard ratio is against the rest: all other rows. A risk is Kaplan and "
+        "Meier's, and unknown if no row was followed so long.",
     }.get(question.kind, "base: the mean overall.")
     test = "Fisher's exact test" if question.is_exact else "a robust t-test"
     test += " of the effect against that in the other rows" * (question.kind == "effect")
     extremes = f", and with the {HANDFUL} most extreme values pulled in" * (not question.is_share)
+    if question.kind == "hazard":
+        test, extremes = "the log-rank test", ""
     cases = " The rows of one group count as one case." * question.is_grouped
     core = "A core, such as 1.1, is a part of its parent, and is tested against the rest of that."
     return [

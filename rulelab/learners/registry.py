@@ -27,8 +27,8 @@ LEARNERS = {
 
 #: The learners that suit themselves to other targets, by the name of the target's class.
 _OF_OTHER_KINDS = {
-    "Number": {"scorecard": "ScorecardRegressor"},
-    "Survival": {"scorecard": "SurvivalScorecard"},
+    "Number": {"scorecard": "ScorecardRegressor", "discover": "SubgroupRegressor"},
+    "Survival": {"scorecard": "SurvivalScorecard", "discover": "SurvivalSubgroups"},
 }
 
 

@@ -123,9 +123,7 @@ def dataset_from(
     return Dataset(name, X, y, chosen, tuple(notes), happened, tuple(at or ()))
 
 
-def check_question(
-    positive: Label | None, numeric: bool | None, event: str | None, at: Sequence[float] | None
-) -> None:
+def check_question(positive: object, numeric: bool | None, event: object, at: object) -> None:
     """Refuse what cannot all be said of one target."""
     if at and event is None:
         raise InputError("--at gives horizons for a time to an event. Name its column with --event")
