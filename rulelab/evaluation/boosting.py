@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 from rulelab.data.table import Column, Nominal, Numeric, Table
-from rulelab.data.target import Target
-from rulelab.data.task import Task
+from rulelab.data.target import Number, Target
+from rulelab.data.task import T, Task
 from rulelab.evaluation.aims import Costs
 from rulelab.evaluation.prediction import Fitted
 
@@ -23,17 +23,22 @@ _FEWEST_ROUNDS, _MOST_ROUNDS = 10, 100
 
 
 class Boosting(Fitted):
-    """Of a typed task. With `costs`, it gives the cheapest answer under its probabilities."""
+    """Of a typed task, for a number or classes. With `costs`, it gives the cheapest class."""
 
-    def __init__(self, train: Task, costs: Costs | None = None) -> None:
+    def __init__(self, train: Task[Any], costs: Costs | None = None) -> None:
         self._costs = costs.at_risk(train) if costs else 1
-        sample, weights = _sample(train)
+        sample, weights = thinned(train, _MOST_ROWS)
         self._coders = {name: _coder(column) for name, column in sample.table.columns.items()}
         features, is_nominal = self._features(sample.table)
-        trees = classes if (classes := len(np.unique(sample.y))) > 2 else 1
+        y, learner, trees = sample.y, HistGradientBoostingClassifier, 1
+        if isinstance(sample.target, Number):  # whose gradients must fit in single precision
+            self._mean, self._spread = y.mean(), y.std() or 1
+            y, learner = (y - self._mean) / self._spread, HistGradientBoostingRegressor
+        elif (classes := len(np.unique(y))) > 2:
+            trees = classes
         rounds = _WORK // (trees * (len(is_nominal) + _TREE))
         rounds = min(max(rounds, _FEWEST_ROUNDS), _MOST_ROUNDS)
-        self._model = HistGradientBoostingClassifier(
+        self._model = learner(
             max_iter=rounds,
             learning_rate=min(10 / rounds, 0.5),
             max_leaf_nodes=16,
@@ -45,12 +50,14 @@ class Boosting(Fitted):
             random_state=0,
         )
         with threadpool_limits(1):  # on a busy machine, its threads mostly wait for each other
-            self._model.fit(features, sample.y, sample_weight=weights)
+            self._model.fit(features, y, sample_weight=weights)
 
     def answer(self, rows: Task[Target]) -> tuple[np.ndarray, np.ndarray]:
         scores = np.zeros((rows.n_rows, len(rows.target.texts)))
         features, _ = self._features(rows.table)
         with threadpool_limits(1):
+            if isinstance(rows.target, Number):
+                return self._mean + self._spread * self._model.predict(features), scores
             scores[:, self._model.classes_] = self._model.predict_proba(features)
         return (scores * self._costs).argmax(axis=1), scores
 
@@ -63,12 +70,12 @@ class Boosting(Fitted):
         return np.stack(values, axis=1, dtype=np.float32), np.array(is_nominal)
 
 
-def _sample(train: Task) -> tuple[Task, np.ndarray | None]:
-    """A large table's common classes are thinned out, and the rows kept weigh that much more."""
+def thinned(train: Task[T], most: int) -> tuple[Task[T], np.ndarray | None]:
+    """A large table's common strata are thinned out, and the rows kept weigh that much more."""
     weights = train.weights
-    if train.n_rows > _MOST_ROWS:
-        sizes = train.target.counts
-        chances = np.minimum(_MOST_ROWS / np.count_nonzero(sizes) / sizes[train.y], 1)
+    if train.n_rows > most:
+        sizes = np.bincount(strata := train.target.strata)
+        chances = np.minimum(most / np.count_nonzero(sizes) / sizes[strata], 1)
         is_drawn = np.random.default_rng(0).random(train.n_rows) < chances
         weights = ((1 if weights is None else weights) / chances)[is_drawn]
         train = train.subset(is_drawn)
@@ -85,11 +92,11 @@ def _coder(taught: Column) -> Callable[[Any, int], list[np.ndarray]]:
             cuts = np.union1d(*(each[:: len(each) // (_BINS // 2) + 1] for each in (known, cuts)))
         return lambda column, n_rows: [_bins(column.numbers, cuts)]
     if isinstance(taught, Nominal):
-        common = _commonest(taught.codes + 1)  # missing is a label like any other
+        common = commonest(taught.codes + 1)  # missing is a label like any other
         places = np.full(len(taught.values) + 1, np.nan, np.float32)
         places[common] = np.arange(len(common))
         return lambda column, n_rows: [places[column.codes + 1]]
-    members = _commonest(taught.codes)
+    members = commonest(taught.codes)
     return lambda column, n_rows: [
         np.bincount(column.rows[column.codes == member], minlength=n_rows) > 0 for member in members
     ]
@@ -100,6 +107,6 @@ def _bins(numbers: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(numbers), np.nan, bins).astype(np.float32)
 
 
-def _commonest(codes: np.ndarray) -> np.ndarray:
+def commonest(codes: np.ndarray) -> np.ndarray:
     counts = np.bincount(codes)
     return np.argsort(-counts, kind="stable")[: min(_LABELS, np.count_nonzero(counts))]

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from rulelab.data.target import Classes
 from rulelab.data.task import Task
 from rulelab.evaluation.aims import Aim, Limit
 from rulelab.evaluation.class_measures import flagged, of_heads
@@ -16,14 +18,15 @@ from rulelab.text.tables import percent
 
 _SHARE = Measure("SHARE", "rows flagged (%)", of_heads(flagged), percent=True)
 _HEADINGS = {"ACC": "accuracy", "COST": "cost a row", "SHARE": "flagged"}
+_HEADINGS |= {"R2": "R²", "MAE": "MAE", "CINDEX": "C-index"}
 
 
-def leading_measures(rows: Task, aim: Aim | None) -> list[Measure]:
+def leading_measures(rows: Task[Any], aim: Aim | None) -> list[Measure]:
     """What takes the place of accuracy: under a limit, what the cut-off does; for a rare class,
     what the top of the ranking holds. Each is for the classes' shares in use."""
     if isinstance(aim, Limit):
         measures = [_SHARE, MEASURES["PRECISION"], MEASURES["RECALL"]]
-    elif top := top_share(aim.in_use(rows) if aim else rows):
+    elif isinstance(rows.target, Classes) and (top := top_share(aim.in_use(rows) if aim else rows)):
         measures = top_measures(top) + [MEASURES["PRAUC"]] * (aim is None)
     else:
         return []

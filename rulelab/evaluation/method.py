@@ -1,16 +1,18 @@
 """The whole method of `fit`: a rule learner, the class that it is about, and any cut-off."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing
 from rulelab.evaluation.aims import Aim, Costs
 from rulelab.evaluation.operating_point import OperatingPoint, best_operating_point, scaled
 from rulelab.evaluation.prediction import FittedRules
-from rulelab.learners.base import RuleLearner
+from rulelab.learners.base import RuleEstimator
 from rulelab.rules.model import RuleModel
 from rulelab.rules.scale import Scale
 
@@ -27,12 +29,15 @@ class FoldRules(FittedRules):
 class RuleMethod:
     """Make one with `aimed`. Its `learner` is never fitted: copies are."""
 
-    learner: RuleLearner
+    learner: RuleEstimator
     aim: Aim | None
     scale: Scale | None = None
 
-    def __call__(self, train: Task) -> FoldRules:
-        learner, point = self.fit(train, or_nearest=True)
+    def __call__(self, train: Task[Target]) -> FoldRules:
+        method = self
+        if getattr(self.learner, "at", None) is not None:  # which may be past a fold's follow-up
+            method = replace(self, learner=clone(self.learner).set_params(at=None))
+        learner, point = method.fit(train, or_nearest=True)
         return FoldRules(learner.rules_, bool(point and point.shortfall))
 
     @property
@@ -40,8 +45,8 @@ class RuleMethod:
         return self.aim if isinstance(self.aim, Costs) else None
 
     def fit(
-        self, train: Task, or_nearest: bool = False
-    ) -> tuple[RuleLearner, OperatingPoint | None]:
+        self, train: Task[Any], or_nearest: bool = False
+    ) -> tuple[RuleEstimator, OperatingPoint | None]:
         """Learn, and then choose the cut-off for any aim."""
         learner, y, roles = clone(self.learner), train.target.for_fit, {}
         if train.weights is not None:
@@ -67,7 +72,7 @@ class RuleMethod:
 
 
 def aimed(
-    learner: RuleLearner, task: Task, aim: Aim | None, scale: Scale | None = None
+    learner: Any, task: Task, aim: Aim | None, scale: Scale | None = None
 ) -> tuple[RuleMethod, Task]:
     """The method and its task, about the class of interest if there is one. An aim needs one."""
     target, own = task.target, getattr(learner, "positive", None)

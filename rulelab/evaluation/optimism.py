@@ -13,9 +13,10 @@ import numpy as np
 from sklearn.base import clone
 
 from rulelab.data.table import Table
+from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError
-from rulelab.evaluation.leading import leading_sentence
+from rulelab.evaluation.leading import heading, leading_sentence
 from rulelab.evaluation.method import RuleMethod
 from rulelab.evaluation.unseen import Validation
 from rulelab.rules.given import GivenRule
@@ -26,6 +27,8 @@ _MOST = 3 / 4  # of the columns that a search had, and chose, for another to sta
 # Rules pass for a copy if so many of their conditions are the search's, and of its are theirs.
 _OF_THE_GIVEN, _OF_THE_FOUND = 1 / 2, 1 / 4
 _NEAR = 0.03  # two conditions pass for one if they differ on no more than this share of rows
+_CHANCE = {"AUC": 50, "CINDEX": 50, "R2": 0}
+_LOSSES = ("COST", "MAE")
 _FLAGGED = ("SHARE", "PRECISION", "RECALL")
 _WITHHELD = (
     "these rules were learned, and any of these rows that they came from would flatter them. "
@@ -39,11 +42,11 @@ class Search(NamedTuple):
 
     method: RuleMethod
     refit: RuleMethod
-    task: Task
+    task: Task[Target]
 
 
 def search_behind(
-    method: RuleMethod, given: list[GivenRule], task: Task, origin: Origin | None
+    method: RuleMethod, given: list[GivenRule], task: Task[Target], origin: Origin | None
 ) -> Search | None:
     """The search that found the rules, by their record or else by their likeness to its own.
 
@@ -76,14 +79,14 @@ def _are_a_copy(given: list[GivenRule], found: list[GivenRule], table: Table) ->
     return shared >= max(_OF_THE_GIVEN * len(own), _OF_THE_FOUND * len(its))
 
 
-def _repeated(method: RuleMethod, task: Task, origin: Origin, chosen: set[str]) -> Search:
+def _repeated(method: RuleMethod, task: Task[Target], origin: Origin, chosen: set[str]) -> Search:
     if origin.by != "scorecard":
         raise InputError(_WITHHELD.format(f"it was by {origin.by}, and not a card's"))
     X = task.X.loc[:, task.X.columns.isin(origin.among)]
     if X.shape[1] < _MOST * len(origin.among):
         why = f"it had {len(origin.among):,} columns, of which {X.shape[1]:,} are here"
         raise InputError(_WITHHELD.format(why))
-    known = method.learner.get_params().keys() - {"rules", "grow", "positive"}
+    known = method.learner.get_params().keys() - {"rules", "grow", "positive", "at"}
     settings = {name: value for name, value in origin.settings.items() if name in known}
     if isinstance(signs := settings.get("monotonic"), dict):
         settings["monotonic"] = {name: signs[name] for name in signs if name in X}
@@ -94,7 +97,9 @@ def _repeated(method: RuleMethod, task: Task, origin: Origin, chosen: set[str]) 
     return search
 
 
-def _searched(method: RuleMethod, task: Task, settings: dict) -> tuple[Search, list[GivenRule]]:
+def _searched(
+    method: RuleMethod, task: Task[Target], settings: dict
+) -> tuple[Search, list[GivenRule]]:
     learner = clone(method.learner).set_params(**settings, rules=None, grow=False)
     search = replace(method, learner=learner)
     model = search(task).rules
@@ -105,17 +110,18 @@ def _searched(method: RuleMethod, task: Task, settings: dict) -> tuple[Search, l
 
 
 def less_optimism(own: Validation, refit: Validation, search: Validation) -> Validation:
-    """Each figure moves by as much as the `refit` beats the `search`, but no AUC past chance."""
-    name = own.method
+    """Each figure moves by as much as the `refit` beats the `search`, but the main one never past
+    chance."""
+    name, main = own.method, own.metric
+    least = -np.inf if main == "R2" else 0
     flattered, honest = refit.figures[name], search.figures[name]
     metrics = flattered.keys() & honest.keys() - {"SHARE"}  # of which more is no better
     gains = {m: float(np.nan_to_num(flattered[m].value - honest[m].value)) for m in metrics}
-    gains = {m: min(gain, 0) if m == "COST" else max(gain, 0) for m, gain in gains.items()}
-    if own.auc and gains.get("AUC"):
-        share = np.clip((own.auc.value - 50) / gains["AUC"], 0, 1)
-        gains["AUC"] *= float(share)
+    gains = {m: min(gain, 0) if m in _LOSSES else max(gain, 0) for m, gain in gains.items()}
+    if main in own.figures[name] and gains.get(main):
+        gains[main] = min(gains[main], max(own.figures[name][main].value - _CHANCE[main], 0))
     figures = {
-        metric: _moved(figure, -gains.get(metric, 0), 0, np.inf)
+        metric: _moved(figure, -gains.get(metric, 0), least, np.inf)
         for metric, figure in own.figures[name].items()
     }
     if {*_FLAGGED} <= figures.keys():  # any two of which give the third
@@ -123,15 +129,15 @@ def less_optimism(own: Validation, refit: Validation, search: Validation) -> Val
         kept = figures["RECALL"].value * precision.value, recall.value * figures["PRECISION"].value
         if all(kept):
             figures["SHARE"] = _moved(flagged, flagged.value * (kept[0] / kept[1] - 1), 0, 100)
-    gain = gains.get("AUC", 0)
+    gain = gains.get(main, 0)
     note = (
-        f"The search finds such rules in these rows, so its optimism ({gain:.1f} points of AUC) "
-        "is taken off."
+        f"The search finds such rules in these rows, so its optimism ({gain:.1f} points of "
+        f"{heading(main)}) is taken off."
     )
     return replace(
         own,
         figures=own.figures | {name: figures},
-        gap=own.gap and _moved(own.gap, gain, -100, 100),
+        gap=own.gap and _moved(own.gap, gain, least - 100, 100 - least),
         notes=[note, *own.notes],
         lead=own.lead and leading_sentence(figures),
     )

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,18 +18,18 @@ from rulelab.data.leaks import check_leaks
 from rulelab.data.order import canonical
 from rulelab.data.splits import splitter_of
 from rulelab.data.table import Frame, as_frame
-from rulelab.data.target import Classes, Label
-from rulelab.data.task import Role, Task
+from rulelab.data.target import Classes, Label, Target
+from rulelab.data.task import Role, T, Task
 from rulelab.data.values.identifiers import kept, settled
-from rulelab.errors import InputError, RulelabWarning, listing
+from rulelab.errors import InputError, RulelabWarning
 from rulelab.evaluation.aims import aim_of
-from rulelab.evaluation.boosting import Boosting
 from rulelab.evaluation.method import RuleMethod, aimed
 from rulelab.evaluation.optimism import less_optimism, search_behind
 from rulelab.evaluation.prediction import fit_predict
-from rulelab.evaluation.unseen import Validation
-from rulelab.learners.base import RuleLearner
-from rulelab.learners.scorecard import Scorecard
+from rulelab.evaluation.unseen import Rivals, Validation
+from rulelab.evaluation.yardsticks import Yardsticks, yardsticks_of
+from rulelab.learners.base import RuleEstimator
+from rulelab.learners.scorecard.learner import CardLearner
 from rulelab.progress import tracked
 from rulelab.rules.given import given_rules
 from rulelab.rules.origin import Origin
@@ -38,14 +38,13 @@ from rulelab.rules.profile import without_profiles
 # Three folds train on twice the table in all, so that validation at most triples the time. On a
 # smaller table, starting up takes longer than five do.
 _FOLDS, _FEWER_FOLDS, _FEWER_FROM = 5, 3, 8_000
-# A fifth is test enough once it has 10,000 rows, 500 of them outside the commonest class.
+# A fifth is test enough once it has 10,000 rows, 500 of them events or outside the commonest class.
 _HOLDOUT, _HOLDOUT_FROM, _HOLDOUT_OTHERS = 0.2, 50_000, 2_500
-_FEW_ROWS = 10
 _AS_GIVEN = "New rows will bear these figures out only if the rules were not drawn from these rows."
 
 
 def validate(
-    learner: RuleLearner,
+    learner: RuleEstimator,
     X: Frame,
     y: ArrayLike,
     *,
@@ -69,18 +68,26 @@ def validate(
     past. Of more than two classes, `positive` is set against the rest. Costs, `flag_share` or
     `min_precision` set each fold's cut-off for that class, by default the learner's or the rarer.
     Without `folds`, the size of the table decides the splits. `learner` is left as it is.
+    `y` is what its `fit` takes: classes, numbers, or events and times.
     """
-    if not isinstance(learner, RuleLearner):
+    if not isinstance(learner, RuleEstimator):
         raise InputError(
             f"validate takes a rule learner, such as rulelab.Scorecard(), not {learner!r:.60}. "
-            "`rulelab run` measures any classifier"
+            "`rulelab run` measures any model"
         )
     if folds is not None and not (isinstance(folds, int | np.integer) and folds >= 2):
         raise InputError(f"folds must be a whole number from 2 up, not {folds!r}")
     given = {"weight": sample_weight, "group": groups, "time": time}
-    task = _task(as_frame(X), y, given, independent)
+    task: Task[Any] = _task(learner.target_kind, as_frame(X), y, given, independent)
     aim = aim_of(cost_fp, cost_fn, prior, flag_share, min_precision)
-    method, task = aimed(learner, task.with_target(task.target.about(positive)), aim)
+    method = RuleMethod(learner, None)
+    if isinstance(task.target, Classes):
+        method, task = aimed(learner, task.with_target(task.target.about(positive)), aim)
+    elif aim or positive is not None:
+        raise InputError(
+            f"positive, costs and cut-offs are for classes, and the target is {task.target.noun}. "
+            "Leave them out"
+        )
     if _given(learner):  # which the folds check less strictly
         rules = given_rules(_given(learner), task.typed())
         method = replace(
@@ -93,7 +100,7 @@ def validate(
 
 def validation_of(
     method: RuleMethod,
-    task: Task,
+    task: Task[Target],
     folds: int | None = None,
     seed: int = 0,
     origin: Origin | None = None,
@@ -104,20 +111,24 @@ def validation_of(
         warnings.simplefilter("ignore", RulelabWarning)  # they would repeat those of the one fit
         task, typed = _in_canonical_order(task)
         given = given_rules(_given(method.learner), typed)
-        drawn, needed = _splits(task, folds, seed), getattr(method.learner, "positive", None)
-        usable = [fold for fold in drawn if _can_teach(task.target.take(fold.train), needed)]
+        beside = yardsticks_of(task, method.costs)
+        drawn, needed = _splits(beside, folds, seed), getattr(method.learner, "positive", None)
+        usable = [fold for fold in drawn if beside.can_teach(task.target.take(fold.train), needed)]
         if not usable:
-            raise InputError("no split has enough classes among its training rows to learn from")
-        own, yardstick, boosting = [], [], partial(Boosting, costs=method.costs)
+            raise InputError(f"the training rows of every split lack {beside.lacks}")
+        own, strong = [], []
         for fold in tracked(usable, "fold"):
             own.append(fit_predict(method, *fold.sides(task)).without_features())
-            yardstick.append(fit_predict(boosting, *fold.sides(typed)).without_features())
+            strong.append(fit_predict(beside.strong, *fold.sides(typed)).without_features())
     splits = splitter_of(task).describe(usable)
     if weight := task.roles.get("weight"):
         splits += f"; weighted by {weight.source}"
     tested = task.without_features().take(np.concatenate([fold.test for fold in usable]))
-    notes = _notes(task.target, len(drawn) - len(usable))
-    validation = Validation.of(method, tested, own, yardstick, splits, notes)
+    notes = beside.notes()
+    if unusable := len(drawn) - len(usable):
+        notes.append(f"Left out {unusable} split(s) whose training rows lack {beside.lacks}.")
+    rivals = Rivals(beside, strong, beside.constants(tested, usable))
+    validation = Validation.of(method, tested, own, rivals, splits, notes)
     if not given:
         return validation
     with warnings.catch_warnings(action="ignore", category=RulelabWarning), without_profiles():
@@ -127,21 +138,26 @@ def validation_of(
         for each in (search.refit, search.method):
             sides = (fold.sides(search.task) for fold in tracked(usable, "fold"))
             said = [fit_predict(each, *pair).without_features() for pair in sides]
-            both.append(Validation.of(each, tested, said, yardstick, splits, ()))
+            both.append(Validation.of(each, tested, said, rivals, splits, ()))
     return replace(less_optimism(validation, *both), is_of_given_rules=True)
 
 
-def _given(learner: RuleLearner) -> list[object]:
-    return [*(learner.rules or ())] if isinstance(learner, Scorecard) else []
+def _given(learner: RuleEstimator) -> list[object]:
+    return [*(learner.rules or ())] if isinstance(learner, CardLearner) else []
 
 
 def _task(
-    X: pd.DataFrame, y: ArrayLike, given: Mapping[str, ArrayLike | None], independent: bool
-) -> Task:
+    kind: type[T],
+    X: pd.DataFrame,
+    y: ArrayLike,
+    given: Mapping[str, ArrayLike | None],
+    independent: bool,
+) -> Task[T]:
     """Checked as for `fit`, and with just the rows and columns that it would use."""
     if independent and given["group"] is not None:
         raise InputError("the rows cannot both be independent and have groups. Choose one")
-    task = Task.of(X, y, given["weight"], np.arange(len(X)) if independent else given["group"])
+    groups = np.arange(len(X)) if independent else given["group"]
+    task = Task.of_kind(kind, X, y, given["weight"], groups)
     values = {name: role.values for name, role in task.roles.items()}
     if independent:
         values["independent"] = values.pop("group")
@@ -156,23 +172,24 @@ def _task(
     return replace(task, features=settled(used))
 
 
-def _in_canonical_order(task: Task) -> tuple[Task, Task]:
+def _in_canonical_order(task: Task[T]) -> tuple[Task[T], Task[T]]:
     """So that the order of a file changes no fold. The second is the first, typed."""
     task, time = replace(task, places=np.arange(task.n_rows)), task.roles.get("time")
     typed = canonical(task.typed(), *[pd.factorize(time.values, sort=True)[0]] if time else [])
     return task.take(typed.places), typed
 
 
-def _splits(task: Task, folds: int | None, seed: int) -> list[Fold]:
-    splitter, sizes = splitter_of(task), np.sort(np.bincount(task.target.strata))
-    if len(sizes) < 2 or sizes[-2] < 2:
-        raise InputError("it takes two classes with two rows each to learn on one and test on one")
+def _splits(beside: Yardsticks[Target], folds: int | None, seed: int) -> list[Fold]:
+    task = beside.task
+    splitter, sizes = splitter_of(task), beside.telling(task.target)
+    if max(sizes, default=0) < 2:
+        raise InputError(f"it takes {beside.needs} to learn on one and test on one")
     if folds:
         return splitter.draw(folds, seed=seed)
-    if task.n_rows >= _HOLDOUT_FROM and sizes[:-1].sum() >= _HOLDOUT_OTHERS:
+    if task.n_rows >= _HOLDOUT_FROM and sum(sizes) >= _HOLDOUT_OTHERS:
         with suppress(InputError):  # a few large groups may leave no fifth
             return splitter.draw(seed=seed, holdout=_HOLDOUT)
-    most = min(_FOLDS if task.n_rows < _FEWER_FROM else _FEWER_FOLDS, sizes[-2])
+    most = min(_FOLDS if task.n_rows < _FEWER_FROM else _FEWER_FOLDS, max(sizes))
     for count in range(most, 1, -1):
         with suppress(InputError):  # too few groups or times for so many
             return splitter.draw(count, seed=seed)
@@ -186,18 +203,3 @@ def _splits(task: Task, folds: int | None, seed: int) -> list[Fold]:
         )
     column = time or task.roles["group"]
     raise InputError(f"{column.source} has too few different values to split the rows by")
-
-
-def _can_teach(train: Classes, needed: object) -> bool:
-    has_it = needed is None or train.counts[train.index(needed)] > 0
-    return bool(has_it and np.count_nonzero(train.counts) > 1)
-
-
-def _notes(target: Classes, unusable: int) -> list[str]:
-    notes = []
-    sizes = zip(target.texts, target.counts, strict=True)
-    if rare := [f"{label} ({rows})" for label, rows in sizes if rows < _FEW_ROWS]:
-        notes.append(f"Too few rows to say much about: {listing(rare)}.")
-    if unusable:
-        notes.append(f"Left out {unusable} split(s) whose training rows lack a class.")
-    return notes

@@ -37,7 +37,8 @@ def kaplan_meier(
 ) -> Plot:
     """A curve for the rows that are true in each of the `groups`. `predicted` has some times, each
     with every row's risk by then, whose mean in a group is drawn as a point."""
-    event, curves, points = target.event_name or "the event", [], []
+    event, points = target.event_name or "the event", []
+    curves: list[tuple[str, Pen, np.ndarray, np.ndarray]] = []
     x = Axis.spanning(str(target.name or "time"), [0, target.time.max()])
     for name, own in ((name, own) for name, own in groups.items() if own.any()):
         pen, each = Pen.number(len(curves)), None if weights is None else weights[own]
