@@ -43,7 +43,11 @@ from rulelab.errors import InputError
 )
 @click.option("--same-folds", is_flag=True, help="Vouch that the files given share their folds.")
 @click.option("--alpha", default=0.05, show_default=True, help="The significance level.")
-@click.option("--rope", type=float, help="For bayes: the largest difference that does not matter.")
+@click.option(
+    "--rope",
+    type=float,
+    help="For bayes: the largest difference that does not matter. Of RMSE and MAE, in per cent.",
+)
 @click.option("--lower-is-better", multiple=True, metavar="M", help="For a measure of your own.")
 @click.option(
     "--diagram", type=FILE, help="Draw the critical-difference diagram as .svg, .pdf or .png."

@@ -19,6 +19,8 @@ datasets:                      # `rulelab datasets` lists the names
   - heart
   # - {path: churn.csv, target: churned, positive: yes, drop: [id], nominal: [zip]}
   # - {path: visits.csv, group: patient}    # or time, fold, weight: a column; or test: a file
+  # - {path: houses.csv, target: price}     # a number; add numeric: true if it has few values
+  # - {path: trial.csv, target: days, event: died}    # a time to an event. One kind to a config.
   # - {openml: 31}
   # - two-class                # a bundled suite; or a glob, such as data/*.csv
 
@@ -27,12 +29,13 @@ algorithms:                    # `rulelab algorithms` lists the names and parame
   - {name: apriori-sd, grid: {weighting: [all, positives]}}    # one column for each value
   - {name: prie, optimism: 0.5}
   # - {name: prie, label: tuned, tune: {optimism: [0, 0.5, 1]}}    # chosen by inner folds
-  # Any scikit-learn classifier, installed or in a .py file beside this one:
+  # A number or a time to an event takes scorecard and discover, and none of those above.
+  # Any classifier, regressor or scikit-survival model, installed or in a .py file beside this one:
   # - {name: sklearn.ensemble.RandomForestClassifier, label: forest, n_estimators: 200}
 
 baseline: apriori-c            # the label that the others are tested against
 discretizer: kononenko         # or fayyad-irani, or {name: equal-frequency, bins: 5}
-metrics: [COV, SUP, SIZE, SIG, WRACC, ACC, AUC]    # or F1, MCC, TIME, a scorer, your.function
+# metrics: [AUC, F1, TIME]     # or a scorer, or your.function. The default follows the target.
 # measure_on: both             # training scores beside the test scores
 # label_noise: [0, 0.1, 0.2]   # each algorithm at each level; likewise train_size
 validation: {folds: 10, repeats: 1, seed: 0}    # or {holdout: 0.3}

@@ -114,6 +114,7 @@ def curve(study: Study, measure: Measure, against: Against) -> ScoreCurve:
         panels[title] = _lines(points, names, plain)
     measures = [measure, against] if isinstance(against, Measure) else [measure]
     caption = [_scope(study, datasets), *notes.training_notes(study, measures), *distinct(said)]
+    caption += notes.unit_notes(study, measures, tested=False) if datasets[1:] else []
     caption += _cautions(study, measure, against, xs)
     small_print = _left_out(study, measures, datasets)
     along = distinct(f"{plain[a].name} along {setting}" for a, setting in joined.items() if setting)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from rulelab.comparison.significance import t_margin
-from rulelab.comparison.study import Score, Study
+from rulelab.comparison.study import Score, Study, comparable
 from rulelab.evaluation.measures import Measure
 
 Margins = tuple[dict[str, float | None], list[str]]
@@ -30,10 +30,16 @@ def _across_datasets(
     """
     if len(labels) < 2:
         return dict.fromkeys(labels), ["No interval for an algorithm with none to compare it to."]
-    scores = study.matrix(measure, labels, datasets)
+    scores = comparable(measure, study.matrix(measure, labels, datasets))
     centred = scores - scores.mean(axis=1, keepdims=True)
     variances = centred.var(axis=0, ddof=1) * len(labels) / (len(labels) - 1)
     widths = [t_margin(math.sqrt(each), len(datasets), study.alpha) for each in variances]
+    if measure.has_units:  # back from shares to the scale of each one's average
+        averages = [study.average(measure, label, datasets) or 0 for label in labels]
+        widths = [
+            width * average / (share or 1)
+            for width, average, share in zip(widths, averages, scores.mean(axis=0), strict=True)
+        ]
     meaning = (
         f"{_intervals(study.alpha)} across data sets, each one's overall level removed "
         "(Cousineau-Morey): they compare the algorithms, and do not bound the level."

@@ -32,6 +32,20 @@ def dataset_test_note(study: Study, comparisons: Sequence[PairedResult]) -> list
     return [f"p: two-sided {DATASET_TESTS[study.dataset_test]} over the means of {span}{holm}."]
 
 
+def unit_notes(study: Study, measures: Sequence[Measure], tested: bool = True) -> list[str]:
+    """How measures in the target's units are taken across data sets."""
+    names = [
+        m.name
+        for m in measures
+        if m.has_units and any(len(study.means(m, label)) > 1 for label in study.algorithms)
+    ]
+    note = (
+        f"{listing(names)}: in each data set's own units, so means across data sets are geometric"
+    )
+    tests = ", and p tests relative differences (each over the mean of its pair)"
+    return [f"{note}{tests * tested}."] if names else []
+
+
 def mark_notes(study: Study, comparisons: Sequence[PairedResult], subject: str) -> list[str]:
     """Where the significant wins and losses come from, and where none could be found."""
     tested = f"by the two-sided {FOLD_TESTS[study.fold_test]} over folds at {study.alpha:g}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulelab.comparison import significance
-from rulelab.comparison.study import UNVOUCHED, Study, mean_and_sd
+from rulelab.comparison.study import UNVOUCHED, Study, across_datasets, comparable
 from rulelab.evaluation.measures import MEASURES, Measure
 from rulelab.statistics.holm import holm
 
@@ -90,17 +90,18 @@ def compare(study: Study, measure: Measure, algorithm: str, other: str) -> Paire
     ours, theirs = study.means(measure, algorithm), study.means(measure, other)
     shared = study.comparable_datasets(measure, [algorithm, other])
     if algorithm == other or not shared:
-        return PairedResult(measure, algorithm, other, list(ours), *mean_and_sd(ours.values()))
+        average = across_datasets(measure, list(ours.values()))
+        return PairedResult(measure, algorithm, other, list(ours), *average)
     own, others = ([means[name] for name in shared] for means in (ours, theirs))
-    gaps = significance.differences(*measure.merit(np.array([own, others])))
+    gaps = significance.differences(*measure.merit(comparable(measure, np.c_[own, others]).T))
     test = significance.wilcoxon if study.dataset_test == "wilcoxon" else significance.t_test
     return PairedResult(
         measure,
         algorithm,
         other,
         shared,
-        *mean_and_sd(own),
-        baseline_mean=mean_and_sd(others)[0],
+        *across_datasets(measure, own),
+        baseline_mean=across_datasets(measure, others)[0],
         p=test(gaps).p if len(gaps) > 1 else None,
         record=(int((gaps > 0).sum()), int((gaps < 0).sum()), int((gaps == 0).sum())),
     )

@@ -170,7 +170,10 @@ class Study:
     ) -> float | None:
         """None if a data set lacks a score, so that averages side by side are of the same sets."""
         own = self.means(measure, algorithm)
-        return mean_and_sd(own[d] for d in datasets)[0] if own.keys() >= set(datasets) else None
+        if not own.keys() >= set(datasets):
+            return None
+        measure = measure_named(measure) if isinstance(measure, str) else measure
+        return across_datasets(measure, [own[name] for name in datasets])[0]
 
     def matrix(
         self, measure: Measure, algorithms: Sequence[str], datasets: Sequence[str]
@@ -229,6 +232,25 @@ def mean_and_sd(values: Iterable[float]) -> tuple[float | None, float | None]:
         return next(iter(defined), None), None
     mean = math.fsum(defined) / len(defined)
     return mean, math.sqrt(math.fsum((v - mean) ** 2 for v in defined) / (len(defined) - 1))
+
+
+def across_datasets(measure: Measure, means: Sequence[float]) -> tuple[float | None, float | None]:
+    """The average and deviation of the data sets' means. Of a measure with units the average is
+    geometric, so that no data set counts for more by its units, and there is no deviation."""
+    if not measure.has_units or len(means) < 2:
+        return mean_and_sd(means)
+    if not all(means):
+        return 0.0, None
+    size = math.exp(math.fsum(math.log(abs(mean)) for mean in means) / len(means))
+    return math.copysign(size, means[0]), None  # a scorer's losses are all negative
+
+
+def comparable(measure: Measure, means: np.ndarray) -> np.ndarray:
+    """Data sets x algorithms. With units, as shares of each data set's mean size."""
+    if not measure.has_units:
+        return means
+    sizes = np.abs(means).mean(axis=1, keepdims=True)
+    return means / np.where(sizes, sizes, 1)
 
 
 def _results(scores: pd.DataFrame, test_train_ratio: float | None) -> dict[ScoreKey, Score]:

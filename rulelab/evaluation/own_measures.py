@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer
 from sklearn.utils.metaestimators import available_if
 
+from rulelab.data.target import Classes, Number, Target
 from rulelab.errors import InputError
 from rulelab.evaluation.prediction import Prediction
 from rulelab.rules.model import RuleModel
@@ -24,7 +25,10 @@ class FoldView:
     Attributes
     ----------
     X, actual, predicted, weights, groups : an entry for each row. The last two may be None.
-    scores : a column for each class: its probability, or else its margin.
+        For a time to an event, `actual` has the fields event and time, and `predicted` rises with
+        the hazard.
+    scores : a column for each class: its probability, or else its margin. For an event, a column
+        for each of some times: the risk by then, or NaN.
     positive : the class that is named, or else the rarer of two.
     rules : the learner's RuleModel, or None.
     covers : rows x rules, whether each body holds; or None.
@@ -50,20 +54,21 @@ class FoldView:
 
     @property
     def actual(self) -> np.ndarray:
-        return np.array(self.classes, dtype=object)[self._said.actual]
+        return self._as_read(self._said.actual)
 
     @property
     def predicted(self) -> np.ndarray:
-        return np.array(self.classes, dtype=object)[self._said.predicted]
+        return self._as_read(self._said.predicted)
 
     @property
     def scores(self) -> pd.DataFrame:
-        return pd.DataFrame(self._said.scores, columns=self.classes, copy=True)
+        columns = getattr(self._said.target, "grid", self.classes)
+        return pd.DataFrame(self._said.scores, columns=columns, copy=True)
 
     @property
     def probabilities(self) -> pd.DataFrame | None:
         """The scores, unless they only rank."""
-        return None if self._said.probabilities is None else self.scores
+        return self.scores if self.classes and self._said.probabilities is not None else None
 
     @property
     def weights(self) -> np.ndarray | None:
@@ -72,6 +77,9 @@ class FoldView:
     @property
     def groups(self) -> np.ndarray | None:
         return copy(self._rows.stated_cases)
+
+    def _as_read(self, values: np.ndarray) -> np.ndarray:
+        return np.array(self.classes, dtype=object)[values] if self.classes else values.copy()
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,9 @@ class OwnMeasure:
     higher_is_better: bool
     title: str = ""
     digits: int = 3
+    #: Of a number: whether it is in the target's units. By default a loss is taken to be.
+    has_units: bool | None = None
+    target: type[Target] = Target
 
     def __call__(self, fold: FoldView) -> object:
         return self.function(fold)
@@ -95,7 +106,8 @@ class OwnMeasure:
             order = sorted(fold.classes, key=lambda label: label == fold.positive)
             return _scored(scorer, fold, {label: order.index(label) for label in fold.classes})
 
-        return cls(score, True, f"scikit-learn's {name}")
+        title, kind = f"scikit-learn's {name}", _kind_of(scorer)
+        return cls(score, True, title, has_units=scorer._sign < 0, target=kind)
 
     @classmethod
     def of(cls, given: object, path: str) -> "OwnMeasure":
@@ -103,7 +115,13 @@ class OwnMeasure:
         if isinstance(given, OwnMeasure):
             return given
         if isinstance(given, type(get_scorer("accuracy"))):
-            return cls(lambda fold: _scored(given, fold, _as_pandas_reads(fold.classes)), True)
+            return cls(
+                lambda fold: _scored(given, fold, _as_pandas_reads(fold.classes)),
+                True,
+                has_units=given._sign < 0,
+                # It gets classes that are whole numbers as such, whose errors may be meant.
+                target=Classes if _kind_of(given) is Classes else Target,
+            )
         raise InputError(
             f"{path} does not declare itself a measure. Put "
             "@rulelab.measure(higher_is_better=True), or False, above a function of the fold; "
@@ -112,11 +130,16 @@ class OwnMeasure:
 
 
 def measure(
-    *misplaced: object, higher_is_better: bool | None = None, title: str = "", digits: int = 3
+    *misplaced: object,
+    higher_is_better: bool | None = None,
+    title: str = "",
+    digits: int = 3,
+    has_units: bool | None = None,
 ) -> Callable[[Callable[[FoldView], object]], OwnMeasure]:
     """Declare a function of the fold a measure, which a config can name by its import path.
 
-    `title` and `digits` are for its tables.
+    `title` and `digits` are for its tables. One that `has_units`, as a loss of a number has by
+    default, is shown to four significant digits and compared across data sets in relative terms.
     """
     if misplaced or not isinstance(higher_is_better, bool):
         raise InputError("give the direction, as in @rulelab.measure(higher_is_better=False)")
@@ -131,9 +154,18 @@ def measure(
                 "a measure takes one argument, the fold, with its .actual, .predicted, "
                 ".probabilities and .rules"
             ) from None
-        return OwnMeasure(function, higher_is_better, " ".join(str(title).split()), int(digits))
+        one_line = " ".join(str(title).split())
+        return OwnMeasure(function, higher_is_better, one_line, int(digits), has_units)
 
     return declared
+
+
+def _kind_of(scorer: Any) -> type[Target]:
+    """By where scikit-learn keeps its function. Anyone else's may be for any."""
+    module = getattr(scorer._score_func, "__module__", None) or ""
+    if not module.startswith("sklearn."):
+        return Target
+    return Number if module.endswith("_regression") else Classes
 
 
 def _as_pandas_reads(classes: list[str]) -> dict[str, Any]:
@@ -146,12 +178,23 @@ def _as_pandas_reads(classes: list[str]) -> dict[str, Any]:
 
 
 def _scored(scorer: Any, fold: FoldView, labels: dict[str, Any]) -> float | None:
-    replay = _Replay(fold, labels)
+    replay = _Replay(fold, labels) if fold.classes else _ReplayOfNumbers(fold)
     methods = np.atleast_1d(getattr(scorer, "_response_method", "predict"))
     if not any(hasattr(replay, method) for method in methods):
         return None
     weights = {} if fold.weights is None else {"sample_weight": fold.weights}
     return scorer(replay, None, replay.coded(fold.actual), **weights)
+
+
+class _ReplayOfNumbers(RegressorMixin, BaseEstimator):
+    def __init__(self, fold: FoldView) -> None:
+        self.fold = fold
+
+    def coded(self, truth: np.ndarray) -> np.ndarray:
+        return truth
+
+    def predict(self, X: None) -> np.ndarray:
+        return self.fold.predicted
 
 
 class _Replay(ClassifierMixin, BaseEstimator):

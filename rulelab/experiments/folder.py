@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from rulelab.comparison.scores import read_scores
 from rulelab.comparison.study import Study
+from rulelab.data.survival import Survival
+from rulelab.data.target import Target
 from rulelab.errors import InputError, unknown
 from rulelab.evaluation.prediction import Prediction
 from rulelab.experiments.execution.cell import Result
@@ -42,39 +45,50 @@ class ResultFolder(FolderWriter):
         """The finished cells, by (repeat, fold)."""
         if algorithm not in self.manifest.algorithms:
             raise unknown("algorithm", algorithm, self.manifest.algorithms)
-        self._classes(dataset)
+        self._target(dataset)
         with open_store(self.path) as store:
             return store.results(self.manifest.cells, dataset, algorithm)
 
-    def prediction(self, dataset: str, cell: Result) -> Prediction:
+    def prediction(self, dataset: str, cell: Result) -> Prediction[Any]:
         """That of one of the data set's `cells`."""
         record = self.manifest.datasets[dataset]
         return unpacked(cell.predictions, record.target(), "weight" in record.roles)
 
     def predictions(self, dataset: str, algorithm: str) -> pd.DataFrame:
-        """For each test row: repeat, fold, row, actual, prediction, each p_<class>, any weight."""
-        scored = [f"p_{name}" for name in self._classes(dataset)]
-        columns, frames = ["repeat", "fold", "row", "actual", "prediction", *scored], []
+        """For each test row: repeat, fold, row, actual, prediction, each p_<class>, any weight.
+
+        For a time to an event, time and event stand for actual, and each risk_<time> for p_<class>.
+        """
+        target, truth = self._target(dataset), ["actual"]
+        scored = [f"p_{name}" for name in target.texts]
+        if isinstance(target, Survival):
+            truth, scored = ["time", "event"], [f"risk_{time:.10g}" for time in target.grid]
+        columns, frames = ["repeat", "fold", "row", *truth, "prediction", *scored], []
         for place, cell in self.cells(dataset, algorithm).items():
             said = self.prediction(dataset, cell)
-            answers = replace(said.target, y=said.predicted).series
-            values = *place, said.rows.places, said.target.series, answers, *said.scores.T
+            answers = replace(target, y=said.predicted).series if target.texts else said.predicted
+            actual = (column for _, column in said.target.frame.items())
+            values = *place, said.rows.places, *actual, answers, *said.scores.T
             frames.append(pd.DataFrame(dict(zip(columns, values, strict=True))))
             if said.rows.weights is not None:
                 frames[-1]["weight"] = said.rows.weights
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
 
     def rules(self, dataset: str, algorithm: str) -> pd.DataFrame:
-        """For each rule: repeat, fold, rule, class, and n_<class>, the test rows that it covers."""
-        counts = [f"n_{name}" for name in self._classes(dataset)]
+        """For each rule: repeat, fold, rule, class, and n_<class>, the test rows that it covers.
+
+        Without classes, those last are weight, which is its amount or points, and n.
+        """
+        counts = [f"n_{name}" for name in self._target(dataset).texts]
         rows = [
-            (*place, rule.body, rule.label, *rule.counts)
+            (*place, rule.body, rule.label if counts else rule.weight, *rule.counts)
             for place, result in self.cells(dataset, algorithm).items()
             for rule in result.rules or ()
         ]
-        return pd.DataFrame(rows, columns=["repeat", "fold", "rule", "class", *counts])
+        last = ["class", *counts] if counts else ["weight", "n"]
+        return pd.DataFrame(rows, columns=["repeat", "fold", "rule", *last])
 
-    def _classes(self, dataset: str) -> list[str]:
+    def _target(self, dataset: str) -> Target:
         if dataset not in self.manifest.datasets:
             raise unknown("data set", dataset, self.manifest.datasets)
-        return self.manifest.datasets[dataset].classes
+        return self.manifest.datasets[dataset].target()

@@ -32,10 +32,14 @@ _OF_OTHER_KINDS = {
 }
 
 
+def learners_for(kind: type[Target]) -> dict[str, str]:
+    return _OF_OTHER_KINDS.get(kind.__name__, LEARNERS)
+
+
 def learner_class(name: str, kind: type[Target] = Classes) -> Any:
     if name not in LEARNERS:
         raise unknown("algorithm", name, LEARNERS)
-    suited = _OF_OTHER_KINDS.get(kind.__name__, LEARNERS)
+    suited = learners_for(kind)
     if name not in suited:
         raise InputError(
             f"{name} predicts classes, and the target is {kind.noun}. Use {' or '.join(suited)}"

@@ -85,7 +85,7 @@ def subgroup_files(results: ResultFolder, sizes: pd.Series) -> dict[str, str]:
             models.append((name, positive, is_right.sum()))
             # A cell keeps `proven` only as the star after a printed rule's number.
             unproven = set(map(int, re.findall(r"^ *(\d+)\* ", cell.text or "", re.MULTILINE)))
-            for number, (body, _, counts) in enumerate(cell.rules or (), 1):
+            for number, (body, _, counts, _) in enumerate(cell.rules or (), 1):
                 tp, fp = counts[target], sum(counts) - counts[target]
                 rules.append((name, positive, number, tp, fp, number not in unproven, body))
     split = [(name, n - tested.get(name, 0), tested.get(name, 0)) for name, n in sizes.items()]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from rulelab import InputError, LimitError, RulelabWarning
+from rulelab.data.target import Classes
 from rulelab.experiments.config import Config, load_config
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.config.sections import DatasetEntry
@@ -62,12 +63,14 @@ def test_names_stay_as_typed(read, spelling):
     ],
 )
 def test_other_ways_to_type_a_config(read, text, encoding):
-    assert read(text, encoding).resolved() == read(BOTH).resolved()
+    typed, plain = (each.suited_to(Classes) for each in (read(text, encoding), read(BOTH)))
+    assert typed.resolved() == plain.resolved()
 
 
 def test_defaults_and_round_trip(read):
     config = read(DATA + f"algorithm: {{name: {TREE}, max_depth: null, tune: {{ccp_alpha: [0]}}}}")
-    assert (config.name, config.fold_test, len(config.metrics)) == ("exp", "corrected-t", 7)
+    assert (config.name, config.fold_test) == ("exp", "corrected-t")
+    assert len(config.suited_to(Classes).metrics) == 7
     assert config.validation.resolved() == {"folds": 10, "repeats": 1, "seed": 0}
     assert config.replace() == config
     assert config.replace(validation={"holdout": 0.2}).replace().validation.splits == 1
@@ -146,7 +149,7 @@ def test_positive_goes_only_to_learners_that_lose_no_class_by_it(read, dataset, 
         (DATA + f"algorithm: {{name: {TREE}, max_depth: -1}}", "'max_depth' parameter"),
         (DATA + f"algorithms: [{TREE}, absent.Learner]", "entry 2 (absent.Learner): cannot import"),
         (DATA + "algorithms: [sklearn.svm.SVCC]", "Did you mean 'SVC'"),
-        (DATA + "algorithms: [sklearn.svm.SVR]", "not a classifier"),
+        (DATA + "algorithms: [sklearn.svm.SVR]", "is a regressor, and the target of"),
         (DATA + "algorithms: [os.getcwd]", "not a classifier"),
         (DATA + "algorithms: [mine.py]", "write mine.MyLearner"),
         ("algorithm: prie\ndatasets: [iris, germn]", "entry 2: unknown data set 'germn'"),

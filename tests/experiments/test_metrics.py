@@ -15,12 +15,14 @@ from sklearn.tree import DecisionTreeClassifier
 
 import rulelab
 from rulelab.data import memo
+from rulelab.data.target import Classes
 from rulelab.data.task import Task
 from rulelab.evaluation.measures import MEASURES
 from rulelab.experiments.results.sources import load_study
 from tests.experiments.fits import awkward
 from tests.experiments.lab import TREE, is_gone, until
 
+OF_CLASSES = [n for n, m in MEASURES.items() if issubclass(Classes, m.target) and n != "TIME"]
 MANUAL = (Path(__file__).parents[2] / "docs" / "measures.md").read_text(encoding="utf-8")
 MINE = (
     re.search(r"```python\n(.*?)```", MANUAL, re.S)[1]
@@ -146,7 +148,7 @@ def test_other_measures_and_conventions_refit_nothing_and_equal_a_fresh_run(lab)
     usual = {"datasets": ["hepatitis"], "algorithms": ["ripper", "scorecard", "apriori-c", TREE]}
     lab.configure(**usual, validation={"folds": 2}, metrics=["ACC"])
     lab.run()
-    asked = [*(name for name in MEASURES if name != "TIME"), "f1_macro", "mine.cost", "mine.f1"]
+    asked = [*OF_CLASSES, "f1_macro", "mine.cost", "mine.f1"]
     other = {"metrics": asked, "count_default_rule": False, "rule_cover": "body"}
     lab.configure(**usual, validation={"folds": 2}, **other)
     lab.run()
@@ -198,7 +200,7 @@ def test_any_rules_on_any_table_are_measured_later_as_at_first(lab):
     usual |= {"measure_on": "both", "label_noise": [0.1], "train_size": [0.8]}
     lab.configure(**usual, metrics=["ACC"])
     lab.run()
-    asked = [*(name for name in MEASURES if name != "TIME"), "mine.covered", "mine.of_ones"]
+    asked = [*OF_CLASSES, "mine.covered", "mine.of_ones"]
     lab.configure(**usual, metrics=asked, rule_cover="body")
     assert "Cells to measure: 6" in lab.run().stderr
     found = scores(lab)

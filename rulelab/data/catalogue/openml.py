@@ -38,6 +38,9 @@ def openml_dataset(
     target: str | None = None,
     positive: str | None = None,
     options: ReadOptions | None = None,
+    numeric: bool | None = False,
+    event: str | None = None,
+    at: tuple[float, ...] = (),
 ) -> Dataset:
     """An OpenML data set, without the columns that OpenML marks as row ids or to be ignored.
 
@@ -51,7 +54,7 @@ def openml_dataset(
     target = target or about["target"]
     if not target or ("," in target and target == about["target"]):
         raise InputError(f"OpenML's data set {id} has no single default target; set `target`")
-    dataset = read_dataset(folder / "dataset.arff", target, positive, options)
+    dataset = read_dataset(folder / "dataset.arff", target, positive, options, numeric, event, at)
     ignored = [column for column in about["ignored"] if column in dataset.X]
     notes = [f"left out {listing(ignored)}, as OpenML advises"] if ignored else []
     if (status := about.get("status", "active")) != "active":

@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field, PrivateAttr, ValidationError, field
 from rulelab.comparison.significance import FOLD_TESTS
 from rulelab.data.cuts.discretizer import METHODS, Discretizer
 from rulelab.data.files.roles import COLUMN_ROLES
+from rulelab.data.survival import Survival
+from rulelab.data.target import Classes, Number, Target
 from rulelab.errors import InputError, blaming, listing
 from rulelab.evaluation.measures import DEFAULT_MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS
@@ -25,7 +27,14 @@ from rulelab.limits import CONFIG_KB
 from rulelab.resources import CONFIGS
 from rulelab.text.yaml_reader import Keys, read_yaml
 
+_OF_A_DATASET = (*COLUMN_ROLES, "test", "target", "numeric", "event", "at")
 _PLURALS = {"dataset": "datasets", "algorithm": "algorithms", "metric": "metrics"}
+#: For each kind of target, the default `metrics`, and the default measure of `tune`.
+USUAL: dict[type[Target], tuple[tuple[str, ...], str]] = {
+    Classes: (DEFAULT_MEASURES, "AUC"),
+    Number: (("RMSE", "MAE", "R2", "SIZE", "CONDITIONS"), "RMSE"),
+    Survival: (("CINDEX", "IBS", "SIZE", "CONDITIONS"), "CINDEX"),
+}
 
 
 def _entries(given: Any) -> Any:
@@ -63,7 +72,7 @@ class Config(sections.Section):
     datasets: Annotated[list[sections.DatasetEntry], _OneOrMany, Field(min_length=1)]
     algorithms: Annotated[list[sections.AlgorithmEntry], _OneOrMany, Field(min_length=1)]
     discretizer: Annotated[Any, BeforeValidator(known_discretizer)] = "kononenko"
-    metrics: Annotated[tuple[MetricName, ...], _OneOrMany, Field(min_length=1)] = DEFAULT_MEASURES
+    metrics: Annotated[tuple[MetricName, ...], _OneOrMany, Field(min_length=1)] | None = None
     validation: Resampling = Resampling()
     baseline: OneLine | None = None
     fold_test: Annotated[str, _one_of("test", FOLD_TESTS)] = "corrected-t"
@@ -95,6 +104,13 @@ class Config(sections.Section):
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some keys given anew, as a config file would give them."""
         return self.of(self.resolved() | changes, self.file).finding(self._moved)
+
+    def suited_to(self, kind: type[Target]) -> Self:
+        """A copy with the defaults that follow the target filled in."""
+        (metrics, tuned_by), entries = USUAL[kind], self.resolved()["algorithms"]
+        for tune in (entry["tune"] for entry in entries if "tune" in entry):
+            tune["metric"] = tune["metric"] or tuned_by
+        return self.replace(metrics=self.metrics or metrics, algorithms=entries)
 
     def finding(self, moved: Mapping[str, Path]) -> Self:
         """A copy for which these of its data files are somewhere else."""
@@ -129,7 +145,7 @@ class Config(sections.Section):
         given = respelt_keys(given, [*cls.model_fields, *_PLURALS])
         if stray := next((key for key in Resampling.model_fields if key in given), None):
             raise InputError(f"{stray} goes inside validation, as in {Resampling.example}")
-        if stray := next((key for key in (*COLUMN_ROLES, "test") if key in given), None):
+        if stray := next((key for key in _OF_A_DATASET if key in given), None):
             raise InputError(
                 f"{stray} goes in a data set's entry, as in {{path: a.csv, {stray}: b}}"
             )

@@ -13,6 +13,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from rulelab.data.target import Classes, Target
 from rulelab.errors import InputError, blaming, listing, unknown, warn
 from rulelab.experiments.config import Config, known_discretizer
 from rulelab.experiments.config.parameters import FLAGS, EntryReader
@@ -20,16 +21,21 @@ from rulelab.experiments.config.sections import AlgorithmEntry
 from rulelab.experiments.plugins import nested
 from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of, grid_points, takes_any
 from rulelab.experiments.plugins.forms import Form
+from rulelab.experiments.plugins.kinds import check_kind, no_learner
 from rulelab.experiments.plugins.peers import PEERS, package_of, peer_of, readers_among
-from rulelab.learners.base import Learner
+from rulelab.learners.base import Estimator
 from rulelab.limits import RUN_CELLS
 
-_NO_CLASSIFIER = "is not a classifier: a class with fit and predict"
 _SUPPLIED = {"sample_weight": "weight", "groups": "group"}
 
 
-def expand_algorithms(config: Config) -> list[Algorithm]:
-    """Import every learner and check every setting that a cell or its tuning could use."""
+def expand_algorithms(
+    config: Config, kind: type[Target] = Classes, whose: str = "the data"
+) -> list[Algorithm]:
+    """Import every learner and check every setting that a cell or its tuning could use.
+
+    `kind` is that of the target, and `whose` names the data sets for a message.
+    """
     settings = sum(
         prod(map(len, [*entry.grid.values(), *(entry.tune.grid.values() if entry.tune else ())]))
         for entry in config.algorithms
@@ -41,7 +47,7 @@ def expand_algorithms(config: Config) -> list[Algorithm]:
     for number, entry in enumerate(config.algorithms, 1):
         place = f"algorithms entry {number} ({entry.label or entry.name})"
         with blaming(config.file, place), _naming_all_that_lack(config.algorithms[number - 1 :]):
-            for algorithm in _expand(entry, config):
+            for algorithm in _expand(entry, config, kind, whose):
                 if algorithms.setdefault(algorithm.label, algorithm) is not algorithm:
                     raise InputError(
                         f"the label {algorithm.label!r} is used twice. Give each entry its own "
@@ -63,11 +69,13 @@ def _naming_all_that_lack(entries: list[AlgorithmEntry]) -> Iterator[None]:
         raise
 
 
-def _expand(entry: AlgorithmEntry, config: Config) -> list[Algorithm]:
-    reader = EntryReader(config)
+def _expand(
+    entry: AlgorithmEntry, config: Config, kind: type[Target], whose: str
+) -> list[Algorithm]:
+    reader = EntryReader(config, kind)
     name, learner = reader.imported(entry.name)
     if not (isinstance(learner, type) and hasattr(learner, "fit")):
-        raise InputError(_NO_CLASSIFIER)
+        raise no_learner(kind)
     params, ours = _parted(entry, learner)
     grids = [{key: [value] for key, value in params.items()}, entry.grid]
     grids.append(entry.tune.grid if entry.tune else {})
@@ -81,11 +89,12 @@ def _expand(entry: AlgorithmEntry, config: Config) -> list[Algorithm]:
     fit = _fit_arguments(ours.get("fit"), learner)
     variants = []
     for point in grid_points(grid):
-        variant = Algorithm("", name, params | point, tune, fit=fit)
+        variant = Algorithm("", name, params | point, tune, fit=fit, kind=kind)
         label = entry.label or _label(name, params)
         label += f"[{described(point)}]" if point else ""
         variant = replace(variant, label=label, sources=reader.sources(variant.class_names()))
-        variants.append(_with_inputs(variant, ours))
+        needs_encoding = [_check(variant, each, whose) for each in variant.candidates()]
+        variants.append(_with_inputs(variant, ours, any(needs_encoding)))
     return variants
 
 
@@ -162,40 +171,39 @@ def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, default=repr)
 
 
-def _with_inputs(algorithm: Algorithm, ours: dict[str, Any]) -> Algorithm:
+def _with_inputs(algorithm: Algorithm, ours: dict[str, Any], needs_encoding: bool) -> Algorithm:
     """With the form of its input: as the entry says, or else as its classes are known to need."""
-    needs_encoding = any([_check(algorithm, each) for each in algorithm.candidates()])  # noqa: C419
     outer, *inner = map(algorithm.class_named, algorithm.class_names())
     choices = ours.get("encode"), peer_of(outer).encode, needs_encoding
     encode = next(choice for choice in choices if choice is not None)
     # Someone's own wrapper may already do what the estimator in it needs.
     is_passed_on = package_of(outer) == "sklearn"
     peers = [peer_of(cls) for cls in [outer, *inner * is_passed_on]]
-    otherwise = False if issubclass(outer, Learner) else None
+    otherwise = False if issubclass(outer, Estimator) else None
     readers = readers_among([outer, *inner])
     known = Form(
         (not encode and len(readers) == 1 and peer_of(readers[0]).plain_frames) or otherwise,
         any(peer.numbered_classes for peer in peers) or otherwise,
     )
     said = {key: ours[key] for key in Form._fields if ours.get(key) is not None}
+    if algorithm.kind is not Classes:
+        if said.get("numbered_classes"):
+            raise InputError(f"numbered_classes: the target is {algorithm.kind.noun}. Remove it")
+        said["numbered_classes"] = False
     return replace(algorithm, encode=encode, form=known._replace(**said))
 
 
-def _check(algorithm: Algorithm, candidate: dict[str, Any]) -> bool:
+def _check(algorithm: Algorithm, candidate: dict[str, Any], whose: str) -> bool:
     """Refuse what the learner would, and say whether it needs encoded columns."""
     try:
         learner = algorithm.build(**candidate)
         _check_params(learner, deep=len(algorithm.class_names()) > 1)
-        tags = get_tags(learner) if hasattr(learner, "__sklearn_tags__") else None
-        needs_encoding = _needs_encoding(learner)
+        check_kind(learner, algorithm.kind, whose)
+        return _needs_encoding(learner)
     except InputError:
         raise
     except Exception as error:
         raise InputError(str(error)) from error
-    is_other_kind = tags is not None and tags.estimator_type not in ("classifier", None)
-    if is_other_kind or not hasattr(learner, "predict"):
-        raise InputError(_NO_CLASSIFIER)
-    return needs_encoding
 
 
 def _check_params(learner: Any, deep: bool) -> None:

@@ -16,13 +16,15 @@ from rulelab.data.files.content import unpacked_name
 from rulelab.data.files.roles import keeping, read_with_roles, with_roles
 from rulelab.data.grouping import with_groups
 from rulelab.data.leaks import check_leaks
-from rulelab.data.target import Target
+from rulelab.data.target import Number, Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, unknown
 from rulelab.experiments.config import Config
 from rulelab.experiments.config.sections import DatasetEntry, respelt
+from rulelab.sequences import grouped
 
 Folders = Sequence[str | Path]
+_KIND_KEYS = ("numeric", "event", "at")
 
 
 def name_of(entry: DatasetEntry, data_dirs: Folders) -> str:
@@ -43,22 +45,35 @@ def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> 
     test = _file(config, entry.test) if entry.test else None
     if path and test and path.samefile(test):
         raise InputError("test is the training file. To score on that, set measure_on: train")
-    target, positive, columns = entry.target, entry.positive, entry.columns
+    columns, asked = entry.columns, entry.model_dump(include={"target", "positive", *_KIND_KEYS})
     if path:
         task = read_with_roles(
-            path, columns, target, positive, entry.options, test, independent=entry.independent
+            path, columns, options=entry.options, test=test, independent=entry.independent, **asked
         )
     elif entry.openml:
-        dataset = openml_dataset(entry.openml, target, positive, keeping(columns, entry.options))
+        dataset = openml_dataset(entry.openml, options=keeping(columns, entry.options), **asked)
         task = with_roles(dataset, columns, entry.options, test, independent=entry.independent)
         task = with_groups(task, entry.keep, pd.DataFrame())
     else:
         task = _from_catalogue(entry, name, data_dirs).task()
-    if not np.ptp(task.y):
-        raise InputError(f"every row of {name} has the same class. Choose another target")
+    if not np.ptp(task.target.codes):
+        what = task.target.noun.removeprefix("a ")
+        raise InputError(f"every row of {name} has the same {what}. Choose another target")
     if path or entry.openml:
         check_leaks(task, entry.keep)
     return replace(task, name=name)
+
+
+def kind_of(tasks: Sequence[Task[Target]]) -> type[Target]:
+    """That of every target: no measure or table could span two kinds."""
+    names = grouped((type(task.target), task.name) for task in tasks)
+    if len(names) > 1:
+        kinds = "; ".join(f"{kind.noun} in {listing(own)}" for kind, own in names.items())
+        raise InputError(
+            f"a run has one kind of target, and here it is {kinds}. Give each kind its own "
+            "config" + ", or numeric: true to numbers that were read as classes" * (Number in names)
+        )
+    return next(iter(names))
 
 
 def _file(config: Config, given: str) -> Path:
@@ -71,7 +86,7 @@ def _from_catalogue(entry: DatasetEntry, name: str, data_dirs: Folders) -> Datas
     """A catalogue name always means the same table, so that results under it can be compared."""
     dataset = find_dataset(name, data_dirs)
     changes = sorted(entry.model_fields_set & ReadOptions.model_fields.keys())
-    changes += [*entry.columns, *["test"] * bool(entry.test)]
+    changes += [*entry.columns, *(key for key in ("test", *_KIND_KEYS) if getattr(entry, key))]
     if changes := ["target"] * (entry.target not in (None, dataset.y.name)) + changes:
         raise InputError(
             f"{listing(changes)}: the catalogue's {name} is fixed, with the target "

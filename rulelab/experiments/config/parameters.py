@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
+from rulelab.data.target import Target
 from rulelab.errors import InputError, blaming, unknown
 from rulelab.experiments.config import Config, respelt_discretizer
 from rulelab.experiments.config.sections import Grid, is_import_path, respelt, respelt_keys
@@ -25,8 +26,8 @@ _HOLDERS = ("sklearn", "imblearn", *PEERS)
 class EntryReader:
     """Reads one entry, and imports each class that it names."""
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, kind: type[Target]) -> None:
+        self._config, self._kind = config, kind
         self._sources: dict[str, tuple[Source, ...]] = {}  # the files that each name needs
 
     def imported(self, given: str) -> tuple[str, Any]:
@@ -34,7 +35,7 @@ class EntryReader:
         name = respelt(given, LEARNERS)
         if name not in self._sources:
             self._sources[name] = () if name in LEARNERS else self._found(name)
-        return name, class_named(name, self._sources[name])
+        return name, class_named(name, self._sources[name], self._kind)
 
     def sources(self, names: Iterable[str]) -> tuple[Source, ...]:
         """The files beside the config that these classes need."""

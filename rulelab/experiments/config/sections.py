@@ -61,6 +61,13 @@ def _value_lists(grid: Any) -> Any:
     return {name: v if isinstance(v, list | tuple) else [v] for name, v in grid.items()}
 
 
+def _times(given: Any) -> Any:
+    """One, a list, or `365,1825` as on the command line."""
+    if isinstance(given, str):
+        return given.split(",")
+    return given if isinstance(given, list | tuple) else [given]
+
+
 def spelt_metric(given: object) -> str:
     """A built-in measure or a scikit-learn scorer in its own spelling, or an import path."""
     text = str(given).strip()
@@ -124,6 +131,9 @@ class DatasetEntry(Section, ReadOptions):
     openml: Annotated[int, Field(ge=1)] | None = None
     target: str | None = None
     positive: str | None = None
+    numeric: bool | None = None
+    event: str | None = None
+    at: Annotated[tuple[float, ...], BeforeValidator(_times)] = ()
     optional: bool = False
     group: str | None = None
     time: str | None = None
@@ -161,12 +171,13 @@ class DatasetEntry(Section, ReadOptions):
 
 
 class Tuning(Section):
-    """Pick the point of `grid` with the best mean `metric` over inner folds."""
+    """Pick the point of `grid` with the best mean `metric` over inner folds. By default that
+    follows the target."""
 
     example = "{optimism: [0, 0.5, 1]}"
 
     grid: Grid = Field(min_length=1)
-    metric: MetricName = "AUC"
+    metric: MetricName | None = None
     folds: int = Field(default=5, ge=2)
 
     @classmethod

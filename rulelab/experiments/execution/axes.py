@@ -47,8 +47,7 @@ def training_rows(
         train = train.take(_sample(train, axes["train_size"], draws))
     if "label_noise" in axes:
         draws = np.random.default_rng([seed, fold_seed, 1])
-        noisy = _noisy(train.y, axes["label_noise"], draws)
-        train = train.with_target(replace(train.target, y=noisy))
+        train = train.with_target(_noisy(train.target, axes["label_noise"], draws))
     return train
 
 
@@ -63,10 +62,11 @@ def _sample(train: Task[Target], share: float, draws: np.random.Generator) -> np
     return np.flatnonzero(is_kept.to_numpy()[units])
 
 
-def _noisy(y: np.ndarray, share: float, draws: np.random.Generator) -> np.ndarray:
-    """That share of the rows gets one of the other classes, each as likely."""
-    codes, classes = pd.factorize(y)
-    order, shifts = draws.permutation(len(y)), draws.integers(1, max(2, len(classes)), len(y))
-    flipped = order[: round(share * len(y))]
-    codes[flipped] = (codes + shifts)[flipped] % len(classes)
-    return classes[codes]
+def _noisy(target: Target, share: float, draws: np.random.Generator) -> Target:
+    """That share of the rows gets one of the other classes or outcomes, each as likely."""
+    codes, rows = pd.factorize(target.codes)[0], len(target.y)
+    examples = np.unique(codes, return_index=True)[1]
+    order, shifts = draws.permutation(rows), draws.integers(1, max(2, len(examples)), rows)
+    flipped = order[: round(share * rows)]
+    codes[flipped] = (codes + shifts)[flipped] % len(examples)
+    return target.take(examples[codes])

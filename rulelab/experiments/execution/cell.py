@@ -56,11 +56,13 @@ class Summary(NamedTuple):
 
 
 class TestedRule(NamedTuple):
-    """`counts` are the test rows of each class for which the body holds."""
+    """`counts` are the test rows of each class for which the body holds; without classes, all
+    such rows, and `weight` is then what it adds to the total."""
 
     body: str
     label: str
     counts: list[int]
+    weight: float | None = None
 
 
 class Result(NamedTuple):

@@ -106,6 +106,9 @@ def _tuned(cell: Cell, train: Task[Target]) -> FittedLearner:
 
 def _tested(said: Prediction[Target], rules: RuleModel) -> list[TestedRule]:
     covers = rules.covers(said.model.as_the_rules_see(said.rows)).T
+    if rules.readout:
+        pairs = zip(rules, covers.sum(axis=1).tolist(), strict=True)
+        return [TestedRule(rule.body, as_text(rule.label), [n], rule.weight) for rule, n in pairs]
     counts = (np.bincount(said.actual[rows], minlength=said.scores.shape[1]) for rows in covers)
     return [
         TestedRule(rule.body, as_text(label), own.tolist())

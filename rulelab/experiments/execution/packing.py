@@ -19,20 +19,30 @@ _MODEL = TypeAdapter(RuleModel)
 
 
 def packed(said: Prediction[Target]) -> bytes:
-    """A table of floats: place, truth, answer, each class's score, and any weight."""
+    """A table of floats: place, each field of the truth, answer, scores, and any weight."""
     weights = [] if said.rows.weights is None else [said.rows.weights]
-    table = np.column_stack([said.rows.places, said.actual, said.predicted, said.scores, *weights])
+    table = np.column_stack(
+        [said.rows.places, *_fields(said.actual), said.predicted, said.scores, *weights]
+    )
     return zlib.compress(table.astype("<f8").tobytes(), 1)
 
 
 def unpacked(data: bytes, like: U, is_weighted: bool) -> Prediction[U]:
     """With a target `like` this one. Its rows have no columns and no groups."""
-    end = 3 + len(like.texts)
+    start = 2 + len(_fields(like.y))
+    end = start + like.n_scores
     table = np.frombuffer(zlib.decompress(data), "<f8").reshape(-1, end + is_weighted)
-    actual, predicted = table[:, 1:3].astype(like.y.dtype).T
+    actual = np.empty(len(table), like.y.dtype)
+    for column, field in enumerate(_fields(actual), 1):
+        field[:] = table[:, column]
+    predicted = table[:, start - 1].astype(like.y.dtype if like.texts else float)
     roles = {"weight": Role("weight", table[:, end])} if is_weighted else {}
     rows = Task(Table({}, len(table)), replace(like, y=actual), table[:, 0].astype(np.intp), roles)
-    return Prediction(rows, predicted, table[:, 3:end])
+    return Prediction(rows, predicted, table[:, start:end])
+
+
+def _fields(y: np.ndarray) -> list[np.ndarray]:
+    return [y[name] for name in y.dtype.names] if y.dtype.names else [y]
 
 
 def rules_json(rules: RuleModel) -> str:

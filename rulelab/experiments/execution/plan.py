@@ -13,12 +13,12 @@ from rulelab.data.positive import class_index
 from rulelab.data.splits import splitter_of, tuning_folds
 from rulelab.data.target import Target
 from rulelab.data.task import Task
-from rulelab.errors import InputError, blaming, warn
+from rulelab.errors import InputError, blaming, listing, warn
 from rulelab.evaluation.measures import TRAIN
 from rulelab.evaluation.rule_measures import Convention
-from rulelab.experiments.config import Config
+from rulelab.experiments.config import USUAL, Config
 from rulelab.experiments.config.algorithms import expand_algorithms
-from rulelab.experiments.config.datasets import Folders, load, name_of
+from rulelab.experiments.config.datasets import Folders, kind_of, load, name_of
 from rulelab.experiments.config.patterns import spelt_out
 from rulelab.experiments.config.sections import DatasetEntry, Resampling, chosen, respelt
 from rulelab.experiments.execution.axes import along_axes, in_force, labelled
@@ -28,7 +28,7 @@ from rulelab.experiments.plugins.algorithm import Algorithm, defaults_of
 from rulelab.experiments.plugins.metric import Metric, columns_of, metric_named
 from rulelab.experiments.plugins.nested import CLASS, IMPLIED, with_steps
 from rulelab.experiments.plugins.versions import digest
-from rulelab.experiments.results.manifest import SplitRecord
+from rulelab.experiments.results.manifest import SplitRecord, horizon_of
 from rulelab.experiments.results.store import Place, Store
 from rulelab.learners.base import Learner
 from rulelab.limits import RUN_CELLS
@@ -85,7 +85,12 @@ class Plan:
 def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Folders = ()) -> Plan:
     """Check and load everything. `datasets` keeps only the entries with those names."""
     entries = _selected(spelt_out(config, data_dirs), list(datasets), data_dirs)
-    algorithms = along_axes(expand_algorithms(config), config.axes)
+    loaded, not_run = _loaded(entries, config, data_dirs)
+    tasks = [task for _, task in loaded]
+    with blaming(config.file):
+        kind, whose = kind_of(tasks), listing(task.name for task in tasks)
+    config = config.suited_to(kind)
+    algorithms = along_axes(expand_algorithms(config, kind, whose), config.axes)
     with blaming(config.file):
         cells = len(algorithms) * len(entries) * config.validation.splits
         RUN_CELLS.check(cells, "the experiment", "Use smaller grids or fewer repeats")
@@ -93,50 +98,59 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
         baseline = _baseline(config, algorithms)
     codes = {algorithm.label: algorithm.code_version() for algorithm in algorithms}
     with blaming(config.file, "metrics"):
-        asked = [_metric(name, config) for name in config.metrics]
+        asked = [_metric(name, config, kind, whose) for name in config.metrics or ()]
     with blaming(config.file, "tune"):
-        tuning = {algorithm.tune.metric for algorithm in algorithms if algorithm.tune}
-        tuned_by = {name: _metric(name, config) for name in sorted(tuning)}
+        tuning = {str(algorithm.tune.metric) for algorithm in algorithms if algorithm.tune}
+        tuned_by = {name: _metric(name, config, kind, whose) for name in sorted(tuning)}
     metrics = columns_of(asked, config.measure_on)
     convention = Convention(config.count_default_rule, config.rule_cover)
     usual = Cell("", algorithms[0], config.validation.seed, tuple(metrics), None, convention)
 
-    loaded, not_run, splits, batches = {}, {}, {}, []
+    splits, batches = {}, []
     positives: dict[str, object] = {}
-    for number, entry in entries:
+    for number, task in loaded:
         with blaming(config.file, f"datasets entry {number}"):
-            name = name_of(entry, data_dirs)
-            if name.casefold() in loaded or name in not_run:
-                raise InputError(f"{name!r} is listed twice. Remove one, or give it its own name")
-            try:
-                task = load(entry, name, config, data_dirs)
-            except MissingDataset as error:
-                if not entry.optional:
-                    raise
-                not_run[name] = str(error)
-                continue
-            loaded[name.casefold()] = task
-            folds, splits[name] = _split(task, config.validation, algorithms)
+            folds, splits[task.name] = _split(task, config.validation, algorithms)
             unplaced = [_cell(usual, a, codes[a.label], tuned_by, task) for a in algorithms]
             positive = task.target.positive_text
             if positives.setdefault(task.fingerprint, positive) != positive:
                 # A cell holds one F1, and this table is also listed with another positive class.
                 unplaced = [replace(c, key=digest(c.key, c.positive)) for c in unplaced]
             batches += [_batch(task, fold, unplaced) for fold in folds]
+    config = config.replace(datasets=[entry for _, entry in entries], baseline=baseline)
+    return Plan(config, algorithms, codes, tasks, not_run, batches, splits, metrics, tuned_by)
+
+
+def _loaded(
+    entries: list[tuple[int, DatasetEntry]], config: Config, data_dirs: Folders
+) -> tuple[list[tuple[int, Task[Target]]], dict[str, str]]:
+    """Each task with the number of its entry, and why any optional data set is absent."""
+    loaded, not_run = {}, {}
+    for number, entry in entries:
+        with blaming(config.file, f"datasets entry {number}"):
+            name = name_of(entry, data_dirs)
+            if name.casefold() in loaded or name in not_run:
+                raise InputError(f"{name!r} is listed twice. Remove one, or give it its own name")
+            try:
+                loaded[name.casefold()] = number, load(entry, name, config, data_dirs)
+            except MissingDataset as error:
+                if not entry.optional:
+                    raise
+                not_run[name] = str(error)
     if not loaded:
         reasons = ". ".join(not_run.values())
         raise InputError(f"{config.file}: there is no data to run on. {reasons}")
     for name, reason in not_run.items():
         warn(f"{name} is not run: {reason}")
-    config = config.replace(datasets=[entry for _, entry in entries], baseline=baseline)
-    data = list(loaded.values()), not_run, batches, splits
-    return Plan(config, algorithms, codes, *data, metrics, tuned_by)
+    return list(loaded.values()), not_run
 
 
-def _metric(name: str, config: Config) -> Metric:
+def _metric(name: str, config: Config, kind: type[Target], whose: str) -> Metric:
     if "." in (path := name.removeprefix(TRAIN)):
         checked_sources(path, config.file.parent)
-    return metric_named(name, config.file.parent)
+    metric = metric_named(name, config.file.parent)
+    metric.check_kind(kind, whose, USUAL[kind][0])
+    return metric
 
 
 def _baseline(config: Config, algorithms: list[Algorithm]) -> str:
@@ -193,8 +207,10 @@ def _cell(
     _check_rules(algorithm, task)
     cell = replace(usual, algorithm=algorithm, positive=task.target.positive_text)
     facts = [algorithm.identity(), code, cell.seed, in_force(algorithm.axes)]
+    if horizon := horizon_of(task.target):  # the stored risks are by times up to it
+        facts.append(horizon)
     if algorithm.tune:
-        metric = tuned_by[algorithm.tune.metric]
+        metric = tuned_by[str(algorithm.tune.metric)]
         cell = replace(cell, tuned_by=metric)
         facts += [algorithm.tune.model_dump(), cell.basis(metric)]
     return replace(cell, key=digest(facts))
@@ -210,14 +226,14 @@ def _check_rules(algorithm: Algorithm, task: Task[Target]) -> None:
     for params in algorithm.candidates() if algorithm.name == "scorecard" else ():
         if rules := (algorithm.params | params).get("rules"):
             with blaming(algorithm.label, task.name):
-                given_rules(rules, task.of_classes().typed())
+                given_rules(rules, task.typed())
 
 
 def _with_positive(algorithm: Algorithm, task: Task[Target]) -> Algorithm:
     learner, positive = algorithm.learner_class(), task.target.chosen_label
     if learner is Pipeline and positive is not None:
         return _with_positive_steps(algorithm, task)
-    if not _takes_positive(learner):
+    if not (task.target.texts and _takes_positive(learner)):
         return algorithm
     settings = [algorithm.params | candidate for candidate in algorithm.candidates()]
     with blaming(algorithm.label):

@@ -23,8 +23,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from rulelab.data.dataset import Dataset
 from rulelab.data.folds import Fold
+from rulelab.data.survival import Survival
+from rulelab.data.target import Number
+from rulelab.data.task import Task
 from rulelab.errors import InputError
 from rulelab.experiments.execution.cell import Batch, Cell, Outcome, Outcomes, Result
 from rulelab.experiments.execution.compute import measured_again, run_cell
@@ -36,7 +38,7 @@ from rulelab.experiments.plugins.importing import Source, local_sources
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 _LOOK_SECONDS = 1.0
 _SURVIVED = 113  # not 0, with which a plug-in may exit too
-_warm: set[tuple[str, str]] = set()
+_warm: set[tuple[type, str]] = set()
 _importable: set[tuple[str, Any]] = set()
 
 
@@ -199,21 +201,23 @@ def _ending(code: int) -> str:
 
 def _warm_up_once(algorithm: Algorithm) -> None:
     """Fit a built-in learner on a tiny table, so that no cell's time goes on compiling."""
-    if not algorithm.is_built_in or (algorithm.name, algorithm.label) in _warm:
+    if not algorithm.is_built_in or (key := (algorithm.learner_class(), algorithm.label)) in _warm:
         return
-    _warm.add((algorithm.name, algorithm.label))
+    _warm.add(key)
     rows = np.arange(48)
     X = pd.DataFrame({"a": rows % 12, "b": rows % 5, "c": pd.Categorical(rows % 3)})
-    y = pd.Series(np.where((X["a"] > 3) & (X["b"] > 0), "yes", "no"))
+    is_high = (X["a"] > 3) & (X["b"] > 0)
+    outcomes = {Number: 100.0 * is_high + rows, Survival: np.c_[rows % 7 > 0, rows + 100 * is_high]}
+    target = algorithm.kind.of(outcomes.get(algorithm.kind, np.where(is_high, "yes", "no")))
     params = algorithm.params | algorithm.candidates()[0]
-    params.pop("positive", None)
+    params = {name: value for name, value in params.items() if name not in ("positive", "at")}
     settings = [params]
     if "search" in defaults_of(algorithm.learner_class()):
         settings.append(params | {"search": "bound"})  # which `auto` turns to on large tables
     for setting in settings:
         cell = Cell("", replace(algorithm, params=setting, tune=None))
         with suppress(Exception):  # a real fault shows in the cells, with its cause
-            run_cell(cell, Dataset("", X, y).task(), Fold(0, 0, rows, rows))
+            run_cell(cell, Task(X, target, rows), Fold(0, 0, rows, rows))
 
 
 def _serve(connection: Connection) -> None:

@@ -4,11 +4,11 @@ import inspect
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 from sklearn import config_context
 
-from rulelab.data.target import Target
+from rulelab.data.target import Classes, Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError
 from rulelab.experiments.config.sections import Tuning
@@ -16,7 +16,7 @@ from rulelab.experiments.plugins import weights
 from rulelab.experiments.plugins.forking import noting_threads
 from rulelab.experiments.plugins.forms import Form
 from rulelab.experiments.plugins.importing import Source, import_class
-from rulelab.experiments.plugins.nested import built, nested_names
+from rulelab.experiments.plugins.nested import built, conforming, nested_names
 from rulelab.experiments.plugins.peers import adapted
 from rulelab.experiments.plugins.versions import digest, engine_version, plugin_versions
 from rulelab.learners.registry import LEARNERS, learner_class
@@ -35,6 +35,7 @@ class Algorithm:
     axes: dict[str, float] = field(default_factory=dict)  # label_noise and train_size
     fit: dict[str, Any] = field(default_factory=dict)  # arguments
     form: Form = Form(False, False)  # noqa: RUF009
+    kind: type[Target] = Classes  # of the target
 
     @property
     def is_built_in(self) -> bool:
@@ -49,7 +50,7 @@ class Algorithm:
         return self.class_named(self.name)
 
     def class_named(self, name: str) -> Any:
-        return class_named(name, self.sources)
+        return class_named(name, self.sources, self.kind)
 
     def class_names(self) -> list[str]:
         """Its own, and those of the estimators in its parameters, tuned or not."""
@@ -61,9 +62,12 @@ class Algorithm:
         learner, params = self.learner_class(), self.params | params
         if not any(nested_names(params)):
             return learner(**params)
-        params = {name: built(value, self.class_named, name) for name, value in params.items()}
+        params = {name: built(value, self._held, name) for name, value in params.items()}
         inner = {name: params.pop(name) for name in list(params) if is_inner(name, learner)}
         return learner(**params).set_params(**inner) if inner else learner(**params)
+
+    def _held(self, name: str) -> Any:
+        return conforming(self.class_named(name), cast(type, self.kind))
 
     def train(self, learner: Any, X: Any, y: Any, task: Task[Target]) -> None:
         """Call its `fit`, with the entry's arguments and the data set's weights and groups."""
@@ -114,9 +118,9 @@ class Algorithm:
         return digest(engine_version(), sources, self.packages())
 
 
-def class_named(name: str, sources: tuple[Source, ...]) -> Any:
+def class_named(name: str, sources: tuple[Source, ...], kind: type[Target]) -> Any:
     if name in LEARNERS:
-        return learner_class(name)
+        return learner_class(name, kind)
     found = import_class(name, sources)
     return adapted(found) if isinstance(found, type) else found
 

@@ -1,4 +1,4 @@
-"""Anyone's classifier, fitted, with its answers in the data set's own classes."""
+"""Anyone's learner, fitted, with its answers in the form of the data set's target."""
 
 from functools import cached_property
 from typing import Any
@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
+from rulelab.data.survival import Survival
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, warn
 from rulelab.evaluation.prediction import Fitted, ModelSize
 from rulelab.experiments.plugins.algorithm import Algorithm
 from rulelab.experiments.plugins.failures import cause
+from rulelab.experiments.plugins.kinds import predicts_times, risks_of
 from rulelab.experiments.plugins.peers import one_vs_rest
 from rulelab.experiments.plugins.sizes import size_of
 from rulelab.experiments.plugins.trials import Trials, scored_classes, scores_of
@@ -32,13 +34,16 @@ class FittedLearner(Fitted):
     def __init__(self, algorithm: Algorithm, chosen: dict[str, Any], train: Task[Target]) -> None:
         self._algorithm, self._train, self.chosen = algorithm, train, chosen
         self._learner, self._inputs = Trials(algorithm, chosen, train.compact()).fitted()
+
+    def _scored_classes(self) -> np.ndarray:
+        """The place of the class of each column of its scores."""
         if hasattr(self._learner, "classes_"):
             known = self._inputs.labels(self._learner.classes_)
         elif self._own_rules is not None:
             known = np.array(self._own_rules.classes, dtype=object)
         else:
             known = np.array(scored_classes(self._learner, self._inputs), dtype=object)
-        self._columns = train.target.coded(known)
+        return self._train.target.coded(known)
 
     @cached_property
     def rules(self) -> RuleModel | None:
@@ -79,7 +84,13 @@ class FittedLearner(Fitted):
         if len(said) != rows.n_rows:
             raise InputError(f"predict gave {len(said)} values for {rows.n_rows} rows")
         predicted = self._train.target.coded(said)
-        return predicted, self._scores(X, predicted)
+        if not np.isfinite(predicted).all():  # to skip such a fold would flatter it
+            raise InputError(f"predict gave {predicted[~np.isfinite(predicted)][0]} for some rows")
+        if isinstance(seen := self._train.target, Survival):
+            # Past the last training row, nothing more is known.
+            risks = risks_of(self._learner, X, np.minimum(seen.grid, seen.time.max()))
+            return -predicted if predicts_times(self._learner) else predicted, risks
+        return predicted, self._scores(X, predicted) if seen.n_scores else np.empty((len(said), 0))
 
     @property
     def _own_rules(self) -> RuleModel | None:
@@ -114,7 +125,8 @@ class FittedLearner(Fitted):
         method, values = scores_of(self._learner, X)
         if method is None:  # as margins, which give an AUC and claim no certainty
             return np.where(predicted[:, None] == classes, 1.0, -1.0)
-        shape = len(predicted), len(self._columns)
+        columns = self._scored_classes()
+        shape = len(predicted), len(columns)
         if shape[1] == 1 and values.shape == (shape[0], 2) and method == "predict_proba":
             values = np.ones(shape)  # boosters give two columns even if they saw one class
         if values.shape != shape:
@@ -124,7 +136,7 @@ class FittedLearner(Fitted):
                 f"{method} gave the shape {values.shape}, not rows x classes, {shape}{advice}"
             )
         scores = np.zeros((len(predicted), len(classes)))
-        scores[:, self._columns] = values
+        scores[:, columns] = values
         return scores
 
     def _cause(self, error: Exception) -> str:

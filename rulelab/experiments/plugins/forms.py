@@ -66,11 +66,15 @@ class Inputs:
                 frame[name] = column.mask(is_infinite, stand_ins[:, 0].astype(column.dtype.type))
         return frame
 
-    def y(self) -> pd.Series | np.ndarray:
+    def y(self, positive_times: bool = False) -> pd.Series | np.ndarray:
+        """With `positive_times`, a time of 0 becomes the next one."""
         if self.form.numbered_classes:
             return self.train.y.astype(np.intp)
-        y = self.train.target.series
-        return y.to_numpy(copy=True) if self.encoder else y
+        y = self.train.target.for_fit
+        if positive_times and (fields := getattr(y.dtype, "names", None)):
+            times = y[fields[1]]
+            times[times == 0] = times[times > 0].min(initial=times.max() or 1)
+        return y.to_numpy(copy=True) if self.encoder and isinstance(y, pd.Series) else y
 
     def numbered(self, params: dict[str, Any]) -> dict[str, Any]:
         """With the number of each class that `positive` or `class_weight` names."""

@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from rulelab.data.target import Target
-from rulelab.errors import InputError, warn
+from rulelab.errors import InputError, listing, warn
 from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN, Measure
 from rulelab.evaluation.own_measures import FoldView, OwnMeasure
 from rulelab.evaluation.prediction import Prediction
 from rulelab.experiments.plugins.failures import cause
 from rulelab.experiments.plugins.importing import Source, import_class, local_sources
+from rulelab.experiments.plugins.kinds import or_read_as
 from rulelab.experiments.plugins.versions import digest, plugin_versions
 
 
@@ -50,7 +51,17 @@ class Metric:
             return MEASURES[self.source]
         own = self.function()
         title, compute = own.title or self.source, partial(self._own_value, own)
-        return Measure(self.name, title, compute, own.digits, own.higher_is_better)
+        return Measure(
+            self.name, title, compute, own.digits, own.higher_is_better, target=own.target
+        )
+
+    def check_kind(self, kind: type[Target], whose: str, usual: Iterable[str]) -> None:
+        """Refuse it if it is for another kind than that of `whose` target."""
+        if not issubclass(kind, own := self.measure().target):
+            raise InputError(
+                f"{self.source} is for {own.noun}, and the target of {whose} is {kind.noun}. "
+                f"Choose from {listing(usual)}{or_read_as(own, kind)}"
+            )
 
     def value(self, prediction: Prediction[Target]) -> float | None:
         side = prediction.training if self.on_training else prediction

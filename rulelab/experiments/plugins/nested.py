@@ -8,11 +8,14 @@ from copy import deepcopy
 from functools import cache
 from typing import Any
 
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+
+from rulelab.data.target import Classes, Number
 
 CLASS = "<class>"  # no parameter has this name
 IMPLIED = "<implied>"  # the parameters that the config does not give, which no label shows
 NAMED_LISTS = ("steps", "estimators", "transformers", "transformer_list")  # of (name, estimator)
+_MIXINS = {Classes: (ClassifierMixin,), Number: (RegressorMixin,)}
 
 
 def is_nested(value: Any) -> bool:
@@ -39,7 +42,7 @@ def built(value: Any, class_named: Callable[[str], Any], key: str = "") -> Any:
     params = {
         name: built(part, class_named, name) for name, part in value.items() if name != IMPLIED
     }
-    return _conforming(class_named(params.pop(CLASS)))(**params) if CLASS in params else params
+    return class_named(params.pop(CLASS))(**params) if CLASS in params else params
 
 
 def with_steps(value: Any, change: Callable[[dict[str, Any]], dict[str, Any]]) -> Any:
@@ -68,11 +71,11 @@ def inner_estimators(estimator: Any) -> list[Any]:
 
 
 @cache
-def _conforming(cls: Any) -> Any:
+def conforming(cls: Any, kind: type) -> Any:
     """A class with only fit and predict, given what scikit-learn asks of one that it holds."""
     if hasattr(cls, "__sklearn_tags__") or not hasattr(cls, "fit"):
         return cls
-    kind = ClassifierMixin if hasattr(cls, "predict") else TransformerMixin
+    mixins = _MIXINS.get(kind, ()) if hasattr(cls, "predict") else (TransformerMixin,)
     members = {
         "__module__": cls.__module__,
         "__sklearn_clone__": lambda self: deepcopy(self),
@@ -82,4 +85,4 @@ def _conforming(cls: Any) -> Any:
         members["get_params"] = lambda self, deep=True: {
             name: getattr(self, name) for name in self._get_param_names() if hasattr(self, name)
         }
-    return type(cls.__name__, (cls, kind, BaseEstimator), members)
+    return type(cls.__name__, (cls, *mixins, BaseEstimator), members)

@@ -37,6 +37,8 @@ PEERS = {
         plain_frames=True,
         encode=False,
     ),
+    # Coxnet gives no survival curves without its baseline.
+    "sksurv": Peer("scikit-survival", {"fit_baseline_model": True}),
     "wittgenstein": Peer("wittgenstein", {}, plain_frames=True),
     "xgboost": Peer(
         "xgboost",
@@ -69,6 +71,8 @@ def package_of(cls: Any) -> str:
 def peer_of(cls: Any) -> Peer:
     peer = PEERS.get(package_of(cls), _UNKNOWN)
     fit = getattr(getattr(cls, "fit", None), "__qualname__", None)
+    if fit == "CoxPHSurvivalAnalysis.fit":  # one-hot columns sum to 1, which needs some penalty
+        return peer._replace(settings={"alpha": 1e-4})
     # Alone in its package, it reads labels and gaps itself.
     return peer._replace(encode=False) if fit == "FastRiskScoreClassifier.fit" else peer
 

@@ -102,7 +102,9 @@ _COUNTERS: dict[tuple[str, str], Callable[[Any, Origins], ModelSize | None]] = {
     ("imodels", "RuleFit"): _rule_fit,
     ("sklearn", "BaseSearchCV"): lambda model, origins: size_of(model.best_estimator_, origins),
     ("sklearn", "DecisionTreeClassifier"): _tree,
+    ("sklearn", "DecisionTreeRegressor"): _tree,
     ("sklearn", "OneVsOneClassifier"): _one_for_each_class,
     ("sklearn", "OneVsRestClassifier"): _one_for_each_class,
     ("sklearn", "Pipeline"): _pipeline,
+    ("sksurv", "SurvivalTree"): _tree,
 }

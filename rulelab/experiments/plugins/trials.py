@@ -1,4 +1,4 @@
-"""Fitting anyone's classifier on the first form of the rows, and seed, that it takes."""
+"""Fitting anyone's learner on the first form of the rows, and seed, that it takes."""
 
 import re
 import warnings
@@ -18,6 +18,7 @@ from rulelab.errors import InputError, warn
 from rulelab.experiments.plugins.algorithm import Algorithm
 from rulelab.experiments.plugins.failures import cause, progress
 from rulelab.experiments.plugins.forms import Form, Inputs
+from rulelab.experiments.plugins.kinds import may_predict_times
 from rulelab.experiments.plugins.nested import with_steps
 from rulelab.experiments.plugins.peers import one_vs_rest, peer_of, readers_among
 from rulelab.experiments.plugins.seeds import bookmark, drawing_apart, without_seed_0
@@ -101,7 +102,8 @@ class Trials:
             is_pipeline = self._classes[0] is Pipeline
             params = inputs.numbered(with_steps(params, inputs.numbered) if is_pipeline else params)
         learner = self._algorithm.build(**params)
-        self._algorithm.train(learner, inputs.X(train), inputs.y(), train)
+        y = inputs.y(positive_times=any(map(may_predict_times, readers_among(self._classes))))
+        self._algorithm.train(learner, inputs.X(train), y, train)
         return learner, inputs
 
     def _try(self, form: Form, train: Task[Target]) -> tuple[Any, Inputs] | None:

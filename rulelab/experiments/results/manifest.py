@@ -7,11 +7,17 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
-from rulelab.data.target import Classes
+from rulelab.data.survival import OUTCOME, Survival
+from rulelab.data.target import Classes, Number, Target
 from rulelab.errors import InputError
 from rulelab.experiments.results import MANIFEST
 
 FORMAT = 3
+
+
+def horizon_of(target: Target) -> float | None:
+    """Of a time to an event: the last time by which a prediction has the risk."""
+    return target.settled().end if isinstance(target, Survival) else None
 
 
 class SplitRecord(BaseModel):
@@ -26,13 +32,19 @@ class DatasetRecord(BaseModel):
     folds_fingerprint: str  # of which rows each fold holds
     rows: int
     columns: int
+    kind: str = "classes"  # of the target; or number, or survival
     classes: list[str]
+    horizon: float | None = None
     positive: str | None = None
     roles: dict[str, str] = {}  # the column or file of each
     split: SplitRecord | None = None  # if absent, as `validation` says
 
-    def target(self) -> Classes:
+    def target(self) -> Target:
         """Of no rows."""
+        if self.kind == "survival":
+            return Survival(np.empty(0, OUTCOME), "event", end=self.horizon or 0, name="time")
+        if self.kind == "number":
+            return Number(np.empty(0))
         return Classes(np.empty(0, np.intp), np.array(self.classes, object)).about(self.positive)
 
 
@@ -51,6 +63,7 @@ class MeasureRecord(BaseModel):
     title: str
     higher_is_better: bool
     digits: int = 3
+    has_units: bool = False
 
 
 class Failure(BaseModel):

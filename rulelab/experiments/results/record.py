@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from rulelab.comparison.scores import scores_csv, scores_frame
+from rulelab.data.target import Number
 from rulelab.evaluation.measures import TRAIN
 from rulelab.experiments.config.algorithms import described, shown
 from rulelab.experiments.execution.cell import Summary
@@ -103,14 +104,16 @@ def _manifest(
         format=manifest.FORMAT,
         **{key: config[key] for key in ("name", "baseline", "fold_test", "validation")},
         metrics=[metric.name for metric in plan.metrics],
-        measures=dict(_described(metric) for metric in plan.metrics if not metric.is_built_in),
+        measures=dict(_described(m, plan, summaries) for m in plan.metrics if not m.is_built_in),
         datasets={
             task.name: manifest.DatasetRecord(
                 fingerprint=task.fingerprint,
                 folds_fingerprint=plan.folds_fingerprint(task),
                 rows=task.n_rows,
                 columns=task.X.shape[1],
+                kind=type(task.target).__name__.lower(),
                 classes=task.target.texts,
+                horizon=manifest.horizon_of(task.target),
                 positive=None if (named := task.target.chosen_label) is None else str(named),
                 roles={name: role.source for name, role in task.roles.items()},
                 split=plan.splits[task.name],
@@ -137,13 +140,21 @@ def _manifest(
     )
 
 
-def _described(metric: Metric) -> tuple[str, manifest.MeasureRecord]:
+def _described(
+    metric: Metric, plan: Plan, summaries: dict[Place, Summary]
+) -> tuple[str, manifest.MeasureRecord]:
     own = metric.measure()
+    if (has_units := metric.function().has_units) is None:
+        has_units = not own.higher_is_better
+    names = [each.name for each in plan.metrics if each.source == metric.source]
+    signs = {value > 0 for s in summaries.values() for name in names if (value := s.scores[name])}
     return metric.name.removeprefix(TRAIN), manifest.MeasureRecord(
         source=metric.source,
         title=own.title,
         higher_is_better=own.higher_is_better,
         digits=own.digits,
+        # Values of both signs have no geometric mean.
+        has_units=has_units and isinstance(plan.tasks[0].target, Number) and len(signs) < 2,
     )
 
 

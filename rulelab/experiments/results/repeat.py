@@ -102,7 +102,8 @@ def code_named(config: Config) -> list[str]:
         for entry in config.algorithms
         if respelt(entry.name, LEARNERS) not in LEARNERS or "nested" in entry.params
     ]
-    metrics = [*config.metrics, *(entry.tune.metric for entry in config.algorithms if entry.tune)]
+    tuned_by = (entry.tune.metric for entry in config.algorithms if entry.tune)
+    metrics = filter(None, [*(config.metrics or ()), *tuned_by])
     return list(dict.fromkeys([*names, *(name for name in metrics if "." in name)]))
 
 

@@ -135,7 +135,7 @@ def _as_recorded(study: Study, manifest: Manifest) -> Study:
     settings = {key: manifest.config[key] for key in Convention._fields if key in manifest.config}
     own = [label for label in study.algorithms if label in manifest.algorithms]
     declared = {
-        name: DeclaredMeasure(m.source, Measure(name, m.title, None, m.digits, m.higher_is_better))
+        name: DeclaredMeasure(m.source, Measure(name, **m.model_dump(exclude={"source"})))
         for name, m in manifest.measures.items()
     }
     return replace(
@@ -174,6 +174,8 @@ def _basis(manifest: Manifest, metric: str, dataset: str) -> dict[str, object]:
     basis["the measure's function"] = own.source if own else f"rulelab's {metric}"
     if record := manifest.datasets.get(dataset):
         basis["data"] = record.fingerprint  # which covers weights and groups
+        if record.horizon and (own or metric in ("IBS", "OE")):
+            basis["horizon"] = record.horizon
         if own or metric in OF_ONE_CLASS or (metric in ("KS", "SLOPE") and len(record.classes) > 2):
             is_heeded = len(record.classes) == 2 or manifest.format >= 3
             basis["positive"] = record.positive if is_heeded else None
@@ -207,8 +209,8 @@ def _in_percent(scores: pd.DataFrame, path: Path, manifest: Manifest | None) -> 
     theirs = scores[~scores["algorithm"].isin(manifest.algorithms if manifest else ())]
     for name, own in theirs.groupby("metric"):
         # An accuracy of 1% is unheard of, but one algorithm's F1 may well be as low.
-        is_high = str(name).removeprefix(TRAIN) in ("ACC", "BACC", "AUC")
-        sizes = own["value"].abs()
+        is_high = str(name).removeprefix(TRAIN) in ("ACC", "BACC", "AUC", "CINDEX")
+        sizes = own["value"].clip(lower=-1 if name == "R2" else None).abs()  # it has no floor
         highest = sizes.groupby(own["algorithm" if is_high else "metric"]).transform("max")
         rows = own.index[highest.between(0, 1, inclusive="right")]
         if measure_named(str(name)).percent and len(rows):

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from rulelab.comparison.curves import AXES, Against, curve
 from rulelab.comparison.labels import parsed
+from rulelab.comparison.notes import unit_notes
 from rulelab.comparison.ranking import rank
 from rulelab.comparison.study import Study
 from rulelab.data.positive import REST
@@ -69,12 +70,15 @@ def run_report(folder: ResultFolder) -> str:
     if gaps := gap_table(study, paired(study)):
         twins = [TRAIN + measure.name for measure in paired(study)]
         averaged = [measure for measure in averaged if measure.name not in twins]
-    main = min(averaged, key=_precedence, default=None)
+    main = min(averaged, key=lambda m: _precedence(m, len(shared[m.name])), default=None)
+    main = main and main.sized(list(means[main.name].values()))
     ranking = None
     if main and len(means[main.name]) > 1 and len(shared[main.name]) > 1:
         ranking = rank(study, main)
     side = 320 if len(study.datasets) < 3 else 160
-    datasets = {name: _dataset(folder, name, pens, side) for name in study.datasets}
+    of_classes = [name for name in study.datasets if manifest.datasets[name].classes]
+    datasets = {name: _dataset(folder, name, pens, side) for name in of_classes}
+    cards = {name: _cards(folder, name) for name in study.datasets if name not in of_classes}
     return page(
         "run",
         manifest=manifest,
@@ -93,21 +97,24 @@ def run_report(folder: ResultFolder) -> str:
         tables=[measure_table(study, measure) for measure in measures],
         curves=[plot for plot, _ in datasets.values() if plot.lines],
         models={name: models for name, (_, models) in datasets.items() if models},
+        of_classes=of_classes,
+        cards={name: own for name, own in cards.items() if own},
         setup=_setup(folder),
         failures=Counter((f.algorithm, f.dataset, f.cause) for f in manifest.failures),
     )
 
 
-def _precedence(measure: Measure) -> tuple[bool, ...]:
-    """The report leads with AUC, ACC, or else the first measure of predictions on test rows."""
-    name = measure.name
-    return name != "AUC", name != "ACC", name.startswith(TRAIN), name == "TIME", measure.needs_rules
+def _precedence(measure: Measure, datasets: int) -> tuple[bool, ...]:
+    """The report leads with AUC, ACC, or else the first measure of predictions on test rows; if it
+    can, with one whose mean is not over unlike units."""
+    name, is_mixed = measure.name, measure.has_units and datasets > 1
+    is_aside = name.startswith(TRAIN), name == "TIME", measure.needs_rules
+    return name != "AUC", name != "ACC", *is_aside, is_mixed
 
 
 def _means(study: Study, measure: Measure, datasets: list[str]) -> dict[str, float]:
     """Each algorithm's mean over the data sets, best first."""
-    own = {label: study.means(measure, label) for label in study.measured(measure)}
-    means = {label: float(np.mean([own[label][name] for name in datasets])) for label in own}
+    means = {a: study.average(measure, a, datasets) or 0.0 for a in study.measured(measure)}
     return dict(sorted(means.items(), key=lambda item: -measure.merit(item[1])))
 
 
@@ -118,11 +125,15 @@ def _overview(
         own = means[measure.name]
         if label not in own:
             return Shown("–")
-        is_best = len(own) > 1 and np.isclose(own[label], next(iter(own.values())), rtol=1e-9)
-        return Shown(f"{own[label]:z.{measure.digits}f}", own[label], bool(is_best))
+        is_best = len(own) > 1 and np.isclose(
+            own[label], next(iter(own.values())), rtol=1e-9, atol=0
+        )
+        digits = measure.sized(list(own.values())).digits
+        return Shown(f"{own[label]:z.{digits}f}", own[label], bool(is_best))
 
     titles = "; ".join(f"{m.name}: {m.title}" for m in measures if m.title)
     small_print = [f"{titles}{titles and '. '}The best is in bold."]
+    small_print += unit_notes(study, measures, tested=False)
     if partial := [m.name for m in measures if len(shared[m.name]) < len(study.datasets)]:
         sizes = listing(f"{name} {len(shared[name])}" for name in partial)
         small_print.append(f"Data sets with a gap are left out of a mean. Those used: {sizes}.")
@@ -163,13 +174,22 @@ def _setup(folder: ResultFolder) -> tuple[TextTable, TextTable]:
         algorithms.append([label, settings, number(algorithm.fit_seconds, 1)])
     for name, data in folder.manifest.datasets.items():
         split = data.split.description if data.split else "stratified"
-        sizes = Shown(f"{data.rows:,}"), data.columns, len(data.classes)
+        sizes = Shown(f"{data.rows:,}"), data.columns, len(data.classes) or data.target().noun
         fingerprint = Marked(data.fingerprint, tag("code", data.fingerprint), "n")
         datasets.append([name, split, *sizes, fingerprint])
+    target = "classes" if data.classes else "target"  # all are of one kind
     return (
         TextTable(["algorithm", "parameters", "CPU seconds"], algorithms),
-        TextTable(["data set", "split", "rows", "columns", "classes", "fingerprint"], datasets),
+        TextTable(["data set", "split", "rows", "columns", target, "fingerprint"], datasets),
     )
+
+
+def _cards(folder: ResultFolder, name: str) -> dict[str, str]:
+    """Without classes: each algorithm's rules in its first fold, as `fit` prints them."""
+    firsts = {
+        a: next(iter(folder.cells(name, a).values()), None) for a in folder.manifest.algorithms
+    }
+    return {label: cell.text for label, cell in firsts.items() if cell and cell.text}
 
 
 def _dataset(

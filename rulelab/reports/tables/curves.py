@@ -9,6 +9,10 @@ from rulelab.text.tables import Shown, TextTable, number
 def curve_table(drawn: ScoreCurve, flat: bool = False) -> TextTable:
     """The figure's numbers, a row for each point or level line."""
     measure, against = drawn.measure, drawn.against
+    points = [point for line in drawn.lines for point in line.points]
+    measure = measure.sized([point.mean for point in points])
+    if isinstance(against, Measure):
+        against = against.sized([point.x or 0 for point in points])
     rows: list[list] = []
     breaks = []
     for line in drawn.lines:

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Sequence
 from rulelab.comparison import notes
 from rulelab.comparison.labels import heads
 from rulelab.comparison.pairs import PairedResult, against_baseline, compare
-from rulelab.comparison.study import Study, mean_and_sd
+from rulelab.comparison.study import Study, across_datasets
 from rulelab.evaluation.measures import Measure
 from rulelab.text.tables import Shown, TextTable, number, p_value
 
 _VERDICTS = ("p", "win/loss/draw", "sig. win/loss")
+_CHANGE = "change"
 ARROWS = {"better": "↑", "worse": "↓"}
 _TALLIES = ("p", "wins", "losses", "draws", "sig_wins", "sig_losses")
 
@@ -54,6 +55,8 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
         header = labels
         bold = _are_alike(study, measure)
         rows = [[name, *_cells(measure, row, bold)] for name, row in figures]
+        if measure.has_units and any(changes := [*map(_change, columns)]):
+            rows.append([_CHANGE, *changes])
         footer = zip(_VERDICTS, *map(_verdicts, columns), strict=True)
         rows += [list(row) for row in footer if any(row[1:])]
     arrows = f"↑ ↓: significantly better, worse than {study.baseline}"
@@ -63,6 +66,8 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
         notes.heading(measure),
         notes.mark_notes(study, compared, arrows)
         + notes.dataset_test_note(study, compared)
+        + notes.unit_notes(study, [measure], _has_tests(compared))
+        + _change_note(study, [] if flat else compared)
         + small_print
         + notes.data_notes(study, [measure]),
         breaks=[body] if body else [],
@@ -87,6 +92,7 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
             if m.higher_is_better and not study.is_known(m)
         ),
         *notes.dataset_test_note(study, comparisons),
+        *notes.unit_notes(study, study.measures, _has_tests(comparisons)),
         *notes.mark_notes(study, comparisons, "sig.: significant wins and losses, each"),
         *notes.data_notes(study, study.measures),
     ]
@@ -98,7 +104,10 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
         ]
         return TextTable(header, records, notes=small_print)
     uneven = any(c.datasets != group[0].datasets for group in groups for c in group)
+    relative = any(map(_change, comparisons))
     header = ["metric", "algorithm", "data sets", "mean ± sd", *["baseline"] * uneven]
+    header += [_CHANGE] * relative
+    small_print[1:1] = _change_note(study, comparisons)
     if uneven:
         small_print.insert(1, f"baseline: the mean of {study.baseline} on the row's data sets.")
     rows: list[list[object]] = []
@@ -109,7 +118,9 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
         bold = not uneven and _are_alike(study, measure)
         means = _cells(measure, [(c.mean, c.sd, "") for c in group], bold)
         for comparison, mean in zip(group, means, strict=True):
-            beside = [number(comparison.baseline_mean, measure.digits)] * uneven
+            digits = measure.sized([c.mean or 0 for c in group]).digits
+            beside = [number(comparison.baseline_mean, digits)] * uneven
+            beside += [_change(comparison)] * relative
             row = [measure.name, comparison.algorithm, len(comparison.datasets), mean, *beside]
             rows.append([*row, *_verdicts(comparison)])
     header += _VERDICTS
@@ -120,6 +131,23 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
 def slashed(counts: Iterable[object] | None) -> Shown | None:
     """Wins, losses and draws, or the like, as 1/22/0."""
     return Shown("/".join(map(str, counts))) if counts else None
+
+
+def _change(pair: PairedResult) -> Shown | None:
+    """Of a measure with units: by how much its average is above the baseline's."""
+    if not (pair.measure.has_units and pair.baseline_mean and pair.mean is not None):
+        return None
+    share = (pair.mean - pair.baseline_mean) / abs(pair.baseline_mean)
+    return Shown(f"{share:+z.1%}", 100 * share)
+
+
+def _change_note(study: Study, comparisons: Sequence[PairedResult]) -> list[str]:
+    note = f"{_CHANGE}: the average against that of {study.baseline}."
+    return [note] if any(map(_change, comparisons)) else []
+
+
+def _has_tests(comparisons: Sequence[PairedResult]) -> bool:
+    return any(comparison.p is not None for comparison in comparisons)
 
 
 def _are_alike(study: Study, measure: Measure) -> bool:
@@ -141,19 +169,20 @@ def _averages(
     study: Study, measure: Measure, labels: Sequence[str], datasets: Sequence[str]
 ) -> list[_Figure]:
     columns = (study.means(measure, label) for label in labels)
-    return [(*mean_and_sd(own[name] for name in datasets if name in own), "") for own in columns]
+    means = ([own[name] for name in datasets if name in own] for own in columns)
+    return [(*across_datasets(measure, own), "") for own in means]
 
 
 def _cells(measure: Measure, figures: Sequence[_Figure], bold: bool) -> list[Shown]:
     """As "0.430 ± 0.040", after any arrow so that digits line up, with the best in bold."""
     means = [mean for mean, _, _ in figures if mean is not None]
     best = max(means, key=measure.merit) if bold and means[1:] else math.nan
-    cells = []
+    cells, digits = [], measure.sized(means).digits
     for mean, sd, mark in figures:
         if mean is None:
             cells.append(Shown(mark or "–"))
             continue
-        text = " ± ".join(f"{part:z.{measure.digits}f}" for part in (mean, sd) if part is not None)
+        text = " ± ".join(f"{part:z.{digits}f}" for part in (mean, sd) if part is not None)
         arrow = f"{ARROWS[mark]} " if mark else ""
         cells.append(Shown(arrow + text, mean, math.isclose(mean, best)))
     return cells

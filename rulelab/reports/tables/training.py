@@ -1,6 +1,7 @@
 """Training and test scores side by side."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from rulelab.comparison import notes
@@ -22,6 +23,7 @@ def gap_table(study: Study, measures: list[Measure], flat: bool = False) -> Text
     if len(set(sizes.values())) > 1:
         over = ", ".join(f"{notes.count(size)} for {name}" for name, size in sizes.items())
     small_print = [f"gap: train less test. Means over {over}, where all of these have both."]
+    small_print += notes.unit_notes(study, list(figures), tested=False)
     if any("label_noise" in parsed(label).settings for label in study.algorithms):
         small_print.append("With label noise, training scores are against the changed labels.")
     twins = [Measure(TRAIN + measure.name, "") for measure in figures]
@@ -47,10 +49,11 @@ def paired(study: Study) -> list[Measure]:
 
 def _figures(study: Study, test: Measure) -> Iterator[tuple[str, list[Any]]]:
     """For each algorithm: the number of data sets, and its train, test and gap."""
-    train = TRAIN + test.name
+    train = replace(test, name=TRAIN + test.name)
     labels = [a for a in study.algorithms if study.means(train, a) and study.means(test, a)]
     datasets = set(study.shared_datasets(train, labels)) & set(study.shared_datasets(test, labels))
     for label in labels if datasets else ():
-        seen, unseen = (study.average(m, label, datasets) or 0.0 for m in (train, test.name))
-        gap = Shown(f"{seen - unseen:+z.{test.digits}f}", seen - unseen)
-        yield label, [len(datasets), number(seen, test.digits), number(unseen, test.digits), gap]
+        seen, unseen = (study.average(m, label, datasets) or 0.0 for m in (train, test))
+        digits = test.sized([unseen]).digits
+        gap = Shown(f"{seen - unseen:+z.{digits}f}", seen - unseen)
+        yield label, [len(datasets), number(seen, digits), number(unseen, digits), gap]

@@ -26,7 +26,7 @@ from rulelab.reports.tables.training import gap_table, paired
 from rulelab.sequences import distinct
 from rulelab.text.tables import Shown, TextTable, number, p_value
 
-_Columns = Callable[[Measure, PairedFolds], Sequence[object]]
+_Columns = Callable[[Measure, PairedFolds, float], Sequence[object]]  # with the baseline's mean
 _PAIR = ["metric", "dataset", "algorithm", "baseline", "folds", "difference"]
 _MOST_LETTERS = 60  # in a list of names in one cell
 
@@ -54,7 +54,7 @@ def scores(study: Study, flat: bool) -> list[TextTable]:
 def folds(study: Study, flat: bool) -> list[TextTable]:
     """A t-test over folds for each data set and algorithm."""
 
-    def columns(measure: Measure, pair: PairedFolds) -> Sequence[object]:
+    def columns(measure: Measure, pair: PairedFolds, level: float) -> Sequence[object]:
         outcome = significance.t_test(*pair)
         significant = verdict(measure, outcome, study.alpha)
         return [number(outcome.statistic), p_value(outcome.p), significant]
@@ -69,12 +69,15 @@ def folds(study: Study, flat: bool) -> list[TextTable]:
 def bayes(study: Study, flat: bool) -> list[TextTable]:
     """The Bayesian correlated t-test for each data set and algorithm."""
 
-    def columns(measure: Measure, pair: PairedFolds) -> Sequence[object]:
-        if measure.rope is None:
+    def columns(measure: Measure, pair: PairedFolds, level: float) -> Sequence[object]:
+        rope = measure.rope
+        if measure.has_units:
+            rope = float(f"{abs(level) * _percent_rope(measure) / 100:.3g}")
+        if rope is None:
             raise InputError(f"give --rope: the difference in {measure.name} too small to matter")
         gaps = advantage(measure, pair.gaps)
-        posterior = significance.bayesian_t_test(gaps, pair.test_train_ratio, measure.rope)
-        return [measure.rope, *map(number, posterior)]
+        posterior = significance.bayesian_t_test(gaps, pair.test_train_ratio, rope)
+        return [rope, *map(number, posterior)]
 
     title = f"Bayesian correlated t-test, against {study.baseline}"
     method = (
@@ -82,7 +85,12 @@ def bayes(study: Study, flat: bool) -> list[TextTable]:
         "practical equivalence), within it, or worse by more."
     )
     header = ["rope", "p_better", "p_equivalent", "p_worse"]
-    blank = TextTable(header, [], title, [method], key=study.key("bayes"))
+    relative = [
+        f"For {m.name}, the rope is {_percent_rope(m):g}% of the baseline's mean on the data set."
+        for m in study.measures
+        if m.has_units
+    ]
+    blank = TextTable(header, [], title, [method, *relative], key=study.key("bayes"))
     return [_by_dataset(study, flat, blank, columns, corrected=True)]
 
 
@@ -127,6 +135,7 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
         small_print = [
             f"Wins/losses/draws of the row against the column, then p; * if below {study.alpha:g}.",
             *notes.dataset_test_note(study, comparisons),
+            *notes.unit_notes(study, [measure]),
             *notes.data_notes(study, [measure]),
         ]
         title = f"All pairs by {notes.heading(measure)}"
@@ -135,7 +144,7 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
     if not flat:
         return tables
     header = ["metric", "algorithm", "baseline", "datasets", "p", "wins", "losses", "draws"]
-    method = notes.dataset_test_note(study, everything)
+    method = notes.dataset_test_note(study, everything) + notes.unit_notes(study, study.measures)
     return [TextTable(header, records, notes=method + notes.data_notes(study, study.measures))]
 
 
@@ -149,6 +158,11 @@ def curve(study: Study, flat: bool, against: Against) -> list[TextTable]:
 
 
 VIEWS = {view.__name__: view for view in (summary, gap, scores, folds, bayes, ranks, pairs)}
+
+
+def _percent_rope(measure: Measure) -> float:
+    """No one amount would suit the units of every data set."""
+    return 1 if measure.rope is None else measure.rope
 
 
 def _pair_cell(study: Study, found: tuple[int, float | None, int, int, int] | None) -> Shown:
@@ -202,9 +216,10 @@ def _by_dataset(
         if isinstance(pair, str):
             refused.append((pair, (dataset, label)))
             continue
-        difference = number(pair.gaps.mean(), measure.digits)
+        level = study.means(measure, study.baseline)[dataset]
+        difference = number(pair.gaps.mean(), measure.sized([level]).digits)
         names = [measure.name, dataset, label, study.baseline]
-        rows.append([*names, len(pair.gaps), difference, *columns(measure, pair)])
+        rows.append([*names, len(pair.gaps), difference, *columns(measure, pair, level)])
     refusals = notes.refusal_notes(study, refused)
     if not rows:
         for measure in study.measures:
