@@ -93,7 +93,7 @@ def fit(
         raise InputError(f"-o and --report both name {report}. Give each its own file")
     options["numeric"] = options["numeric"] or None
     task = load_data(**options)
-    _check_target(task.target)
+    _check_target(task.target, options)
     learner = suited(type(task.target))
     if weight := task.roles.get("weight"):  # which the file may have declared
         _check_abilities(learner, weight.source, {})
@@ -180,14 +180,22 @@ def _learner(
     return learner
 
 
-def _check_target(target: "Target") -> None:
-    from rulelab.data.values.labels import as_text
+def _check_target(target: "Target", options: dict[str, Any]) -> None:
+    from rulelab.data.files.cells import split_names
+    from rulelab.data.values.labels import as_text, meaning
 
     if not target.codes.any():
         value = as_text(target.series.iloc[0])
         raise InputError(
             f"every row has {target.name} = {value}, so there is nothing to tell apart. "
             "Choose another column with --target"
+        )
+    is_said = options["positive"] or target.name in split_names(options["nominal"], [target.name])
+    are_numbers = all(isinstance(meaning(text), float) for text in target.texts)
+    if len(target.texts) > 2 and are_numbers and not is_said:
+        warn(
+            f"the {len(target.texts)} values of {target.name} are read as classes. If it is a "
+            "count or an amount, pass --numeric"
         )
 
 

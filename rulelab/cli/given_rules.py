@@ -6,7 +6,7 @@ from typing import Any
 
 from rulelab.cli.terminal import say
 from rulelab.data.files.cells import split_names
-from rulelab.data.leaks import Leak, check_leaks, find_leaks
+from rulelab.data.leaks import Leak, check_leaks, leaks_of
 from rulelab.data.positive import class_places
 from rulelab.data.target import Target
 from rulelab.data.task import Task
@@ -111,7 +111,7 @@ def _leaks_among(
     is_used = task.X.columns.isin(used)
     leaks = check_leaks(replace(task, features=task.X.loc[:, is_used]), keep)
     others = task.X.loc[:, ~is_used & ~task.X.columns.isin(split_names(keep, task.X.columns))]
-    found = find_leaks(others, task.target.series, groups=task.stated_cases) if others.size else []
+    found = leaks_of(others, task.target, task.stated_cases) if others.size else []
     if names := [leak.column for leak in found if leak.is_certain]:
         say(f"Left out of the comparison, as they give the outcome away: {listing(names)}\n")
     return leaks, replace(task, features=task.X.drop(columns=names))

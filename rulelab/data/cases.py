@@ -11,6 +11,7 @@ import pandas as pd
 
 from rulelab.data.ranks import first_equal, ranks
 from rulelab.data.table import Nominal, Numeric, Table
+from rulelab.data.target import Target
 from rulelab.data.values.identifiers import names_cases
 from rulelab.errors import InputError, listing
 
@@ -74,10 +75,11 @@ def by_identifier(identifiers: Mapping[str, np.ndarray], choice: str) -> Cases |
 
 
 def by_likeness(
-    table: Table, answers: np.ndarray, keep: Collection[str], dropped: Table | None
+    table: Table, target: Target, keep: Collection[str], dropped: Table | None
 ) -> Cases | None:
     """By copies, or by the numbers that are as good as a name, `dropped` ones included: whichever
-    makes fewer cases."""
+    makes fewer cases. Copies have the very same outcome, and a person's rows a like one."""
+    answers = target.bands
 
     def are_many(rows: np.ndarray) -> bool:
         copied = np.bincount(answers, rows) >= _LEAST_COPIED * np.bincount(answers).clip(1)
@@ -85,7 +87,7 @@ def by_likeness(
 
     found, first = [], first_equal(table)
     is_repeat = first != np.arange(table.n_rows)
-    if are_many(is_repeat) and are_many(is_copy := copies(table, first, answers)):
+    if are_many(is_repeat) and are_many(is_copy := copies(table, first, target.codes)):
         found.append(Cases(COPIES, np.where(is_copy, first, np.arange(table.n_rows))))
     columns = table.without(keep).columns | (dropped.columns if dropped else {})
     private = {

@@ -35,16 +35,16 @@ def grouped(
     The user vouches for the columns to `keep`. `choice` says how to choose between identifiers that
     disagree. The rows of a case are no less alike for the columns that were `dropped`.
     """
-    roles, outcomes = task.roles.keys(), task.target.codes
+    roles, target = task.roles.keys(), task.target
     if {"group", "independent"} & roles:
         return task
     cases = by_identifier(task.identifiers, choice)
     if not cases and "count" not in roles:  # counted rows are alike by design
-        cases = by_likeness(task.table, outcomes, keep, dropped)
+        cases = by_likeness(task.table, target, keep, dropped)
     if not cases:
         return task
     if "time" in roles:  # the later rows of known customers are a fair test, if their class moves
-        is_needed = share_their_outcome(cases.groups, outcomes)
+        is_needed = share_their_outcome(cases.groups, target.bands)
     else:  # given splits cannot move a copy; that of a test file checks for them itself
         is_needed = bool(task.identifiers) or not {"fold", "test"} & roles
     return task.with_roles(group=Role(*cases)) if is_needed else task
@@ -65,7 +65,7 @@ def with_groups(
     """A file's task, `grouped` and without the identifiers that repeat, with a note for each step.
     `dropped` has the cells of the columns that were left out. Those `needed` stay."""
     table = Table.of(task.X)
-    evidence = task.target.codes if task.stated_cases is None else None
+    evidence = task.target.bands if task.stated_cases is None else None
     own = repeating_identifiers(table, evidence, keep)
     left_out = dict.fromkeys(own, "an identifier that repeats")
     if "count" in task.roles:  # reading kept these, as each may stand in one row alone

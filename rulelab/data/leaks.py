@@ -18,10 +18,12 @@ from numpy.typing import ArrayLike
 
 from rulelab.data.cases import disagreements
 from rulelab.data.files.cells import split_names
+from rulelab.data.follow_up import follow_up
+from rulelab.data.survival import Survival
 from rulelab.data.table import Column, SetValued, Table
 from rulelab.data.target import Number, Target
 from rulelab.data.task import Task
-from rulelab.data.values.columns import Kind
+from rulelab.data.values.columns import Kind, kind_of
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, warn
 
@@ -42,15 +44,19 @@ _OF_AN_AMOUNT, _OF_A_FLAG = (0.05, 0.25), (0.01, 0.5)
 # A first look at this many rows of each class clears the columns that are far from telling.
 _SAMPLE, _SUSPECT = 5_000, 0.5
 _FEW_VALUES = 20  # with more, rows that agree in every column are copies and not coincidences
+# Another endpoint's time is the same in so many rows, and so many times as often as by chance.
+_SAME_TIME, _OVER_CHANCE = 0.25, 5
 
 
 @dataclass(frozen=True)
 class Leak:
-    """`is_certain` unless the column may be a fair one that is merely strong."""
+    """`is_certain` unless the column may be a fair one that is merely strong. `mend` is any
+    better way on than to drop it."""
 
     column: str
     evidence: str
     is_certain: bool = False
+    mend: str = ""
 
     def __str__(self) -> str:
         return f"column {self.column!r} gives the outcome away: {self.evidence}"
@@ -59,18 +65,65 @@ class Leak:
 def check_leaks(task: Task[Target], keep: Collection[str] = (), stops: bool = True) -> list[Leak]:
     """Stop for the certain leaks, and warn of the others. The user vouches for those to `keep`."""
     X = task.X.drop(columns=list(split_names(keep, task.X.columns)), errors="ignore")
-    leaks = find_leaks(X, task.target.series, isinstance(task.target, Number), task.stated_cases)
+    leaks = leaks_of(X, task.target, task.stated_cases)
     if stops and (certain := [leak for leak in leaks if leak.is_certain]):
         names = shlex.quote(",".join(leak.column for leak in certain))
         raise InputError(
             "".join(f"{leak}.\n" for leak in certain)
-            + f"Leave out what is recorded after the outcome, with --drop {names}. "
+            + "".join(f"{leak.mend}.\n" for leak in certain if leak.mend)
+            + ("Or leave" if any(leak.mend for leak in certain) else "Leave")
+            + f" out what is recorded after the outcome, with --drop {names}. "
             "If a column is known before it, name that under --keep"
         )
     for leak in leaks:
         mend = f"pass --drop {shlex.quote(leak.column)}"
         warn(f"{leak}. Unless it is known before the outcome is, {mend}")
     return leaks
+
+
+def leaks_of(X: pd.DataFrame, target: Target, groups: ArrayLike | None = None) -> list[Leak]:
+    """The columns that give any part of the target away."""
+    if isinstance(target, Survival):
+        return _of_survival(X, target, groups)
+    is_number = isinstance(target, Number)
+    leaks = find_leaks(X, y := target.series, is_number, groups)
+    if not (found := follow_up(X, y, is_number)):
+        return leaks
+    time, event = found
+    column = event if is_number else time
+    evidence = f"it seems to say whether {time} ended in an event, or was cut short"
+    if not is_number:
+        evidence = f"it seems to be the time of follow-up, which ends when {event} happens"
+    mend = f"For a time to an event, pass --target {shlex.quote(time)} --event {shlex.quote(event)}"
+    return [Leak(column, evidence, True, mend), *(leak for leak in leaks if leak.column != column)]
+
+
+def _of_survival(X: pd.DataFrame, target: Survival, groups: ArrayLike | None) -> list[Leak]:
+    """The day of entry fairly settles when a row is censored, so only the times of events count."""
+    time, rows = target.series, np.flatnonzero(target.event)
+    cases = None if groups is None else np.asarray(groups)[rows]
+    leaks = [
+        *find_leaks(X.take(rows), time.take(rows), True, cases),
+        *find_leaks(X, pd.Series(target.event.astype(int), name=target.event_name), False, groups),
+    ]
+    sample = np.random.default_rng(0).permutation(len(time))[:_SAMPLE]
+    for name, column in X.take(sample).items():
+        if kind_of(column) == "numeric" and _repeats(column, target.time[sample]):
+            leaks.append(Leak(str(name), f"it repeats {time.name or 'the time'}", True))
+    return [*{leak.column: leak for leak in sorted(leaks, key=lambda x: x.is_certain)}.values()]
+
+
+def _repeats(column: pd.Series, times: np.ndarray) -> bool:
+    """Whether it is the time in a coarser unit, or often equals it, as another endpoint's does."""
+    values = column.to_numpy(float, na_value=np.nan)
+    values, times = values[~np.isnan(values)], times[~np.isnan(values)]
+    if len(values) < _FEWEST_ROWS:
+        return False
+    in_order = values[np.argsort(times, kind="stable")]
+    is_spread = np.count_nonzero(np.unique(values, return_counts=True)[1] >= 2) > 2
+    by_chance = np.mean(values == np.roll(times, 1))
+    is_same = np.mean(values == times) >= max(_SAME_TIME, _OVER_CHANCE * by_chance)
+    return bool(is_same or (is_spread and (in_order[1:] >= in_order[:-1]).all()))
 
 
 def find_leaks(

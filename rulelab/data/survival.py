@@ -122,6 +122,11 @@ class Survival(Target):
         return self.event.astype(int)
 
     @property
+    def bands(self) -> np.ndarray:
+        """Censored, or an early or a late event."""
+        return self.event * (1 + (self.time > np.median(self.time)))
+
+    @property
     def n_scores(self) -> int:
         """A prediction has the risk by each time of the `grid`."""
         return _GRID

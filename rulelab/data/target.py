@@ -69,6 +69,11 @@ class Target:
         raise NotImplementedError
 
     @property
+    def bands(self) -> np.ndarray:
+        """A few whole numbers from 0, equal where the rows' outcomes are alike."""
+        return self.strata
+
+    @property
     def positive_text(self) -> str | None:
         return None
 

@@ -115,7 +115,7 @@ class Task(Generic[T]):
             return self
         whole = Table.of(frame)
         table = whole.without_identifiers(frame)
-        answers = None if "group" in self.roles else self.target.codes
+        answers = None if "group" in self.roles else self.target.bands
         for name in (repeating := repeating_identifiers(table, answers, kept(frame))):
             mend = f"To use it, set X.attrs['keep'] = [{name!r}]"
             warn(f"left out {name}, as an identifier that repeats. {mend}")

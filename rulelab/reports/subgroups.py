@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from rulelab.discovery import Discovery
-from rulelab.discovery.results import AnySubgroup, Measurement
-from rulelab.discovery.tables import Figures, numbered
+from rulelab.discovery.results import AnySubgroup, HazardSubgroup, Measurement
+from rulelab.discovery.tables import Figures, numbered, risk_text
 from rulelab.text.tables import percent
 
 
@@ -26,6 +26,9 @@ def title(found: Discovery, target: str) -> str:
         return f"Where {arm} {verb} a {way} effect on “{target}”"
     if question.kind == "loss":
         return f"Where the model predicts “{target}” {'better' if question.is_lower else 'worse'}"
+    if question.kind == "hazard":
+        event = question.measure.removeprefix("hazard of ")
+        return f"Where the hazard of “{event}” is {way}"
     if question.kind == "number":
         return f"Where “{target}” is {way}"
     if len(found.targets) > 1:
@@ -49,6 +52,10 @@ def headline(found: Discovery, target: str) -> tuple[str, str]:
         gap = f"{'a gap' if question.unbalanced else 'an effect'} of {own}"
         gap += " points" * question.is_share
         claim = f"{question.measure} is {given} with {arm} and {without} with {control}: {gap}"
+    elif isinstance(best, HazardSubgroup):
+        risk, other = map(risk_text, (best.risk, best.rest_risk))
+        claim = f"the {question.measure} is {own} times that of the rest. The risk by "
+        claim += f"{target} = {question.horizon:,.10g} is {risk}"
     else:
         owner = "model's " * (question.kind == "loss")
         claim = f"the {owner}{question.measure} is {own}"
@@ -105,4 +112,7 @@ def _marks(estimate: Measurement, is_boxed: bool) -> dict[str, tuple[float, floa
 
 def _excess(subgroup: AnySubgroup) -> float:
     comparison = subgroup.comparison
+    if isinstance(subgroup, HazardSubgroup):  # its share of the hazard, less that of the rows
+        rest = 1 - comparison.coverage
+        return rest - rest / (rest + comparison.coverage * subgroup.hazard_ratio)
     return comparison.coverage * (comparison.inside.value - comparison.base)

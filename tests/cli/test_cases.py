@@ -10,6 +10,7 @@ import pytest
 import rulelab
 from rulelab.data.cases import by_likeness, repeating_identifiers
 from rulelab.data.table import Table
+from rulelab.data.target import Classes
 from tests.shell import run, table
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.errors.RulelabWarning")
@@ -115,7 +116,7 @@ def test_a_column_without_a_telling_name_is_known_by_its_rows_sharing_their_clas
     assert max(aucs(run("fit", written(frame.drop(columns="who"))))) < 60
     # A number that predicts well has its rows' classes too, but in runs.
     fair = Table.of(frame[["x0", "income"]])
-    assert by_likeness(fair, (frame["income"] > 0.5).to_numpy(int), (), None) is None
+    assert by_likeness(fair, Classes.of(frame["income"] > 0.5), (), None) is None
 
 
 def test_copies_stay_on_one_side():

@@ -9,15 +9,10 @@ import pandas as pd
 
 from rulelab.data.files.cells import split_names
 from rulelab.data.positive import class_places
+from rulelab.data.values.events import FLAGS, happened
 from rulelab.data.values.labels import NO_VALUE, as_text, known_spellings, meaning, tidy
 from rulelab.errors import InputError, listing, unknown, warn
 
-_FLAGS = {1.0: True, "yes": True, "y": True, "t": True, 0.0: False, "no": False, "n": False}
-_FLAGS["f"] = False
-_HAPPENED = "event dead died death deceased failed failure relapse relapsed recurred churned"
-_CENSORED = "censored censor alive living survived active"
-_WORDS = dict.fromkeys(_HAPPENED.split(), True) | dict.fromkeys(_CENSORED.split(), False)
-_WORDS |= {"no event": False, "1:deceased": True, "0:living": False}
 # Under the first names a yes is no event. Under the second it mostly is one, oddly.
 _OPPOSITE = re.compile(r"(?i)censored|alive|living|survived|(?<![a-z])active|retained")
 _DOUBTFUL = re.compile(r"(?i)(?<![a-z])cens(or|oring)?(?![a-z])")
@@ -49,17 +44,15 @@ def events_of(column: pd.Series, named: Collection[str] = (), is_new: bool = Fal
         places = class_places(dict.fromkeys(map(meaning, present)), map(meaning, said))
         if not is_new and (places < 0).any():
             raise unknown(f"value of {column.name!r}", said[places.argmin()], sorted(present))
-        flags = {label: meaning(label) in meant for label in present}
-    else:
-        flags = _understood(present, column)
-    each = [float(flags.get(label, np.nan)) for label in labels]
-    return pd.Series(np.array([*each, np.nan])[codes], index=column.index, name=column.name)
+    flags = {v: meaning(v) in meant for v in present} if said else _understood(present, column)
+    each = np.array([*map(flags.get, labels), None], dtype=float)
+    return pd.Series(each[codes], index=column.index, name=column.name)
 
 
-def _understood(labels: list[str], column: pd.Series) -> dict[str, bool]:
-    name, known = str(column.name), _FLAGS | _WORDS
+def _understood(labels: list[str], column: pd.Series) -> dict[str, bool | None]:
+    name, flags = str(column.name), {label: happened(label) for label in labels}
     meant = {label: meaning(label) for label in labels}
-    strays = [label for label in labels if meant[label] not in known]
+    strays = [label for label in labels if flags[label] is None]
     values = sorted({meant[label]: label for label in labels}.values())
 
     def naming(value: str) -> str:
@@ -73,14 +66,13 @@ def _understood(labels: list[str], column: pd.Series) -> dict[str, bool]:
             f"{rows[0]} has {strays[0]!r}. Correct that, or name the values that are the event, "
             f"as in {naming(values[-1])}: any other is then censored"
         )
-    is_flag = any(value in _FLAGS for value in meant.values())
+    is_flag = any(value in FLAGS for value in meant.values())
     if strays or (is_flag and _OPPOSITE.search(name)):
         raise InputError(
             f"the event {name!r} holds {' and '.join(values)}, and it is not sure which means that "
             f"it happened. Say so with {' or '.join(map(naming, values))}"
         )
-    flags = {label: known[meant[label]] for label in labels}
     if is_flag and _DOUBTFUL.search(name) and len({*flags.values()}) == 2:
-        no, yes = min(flags, key=flags.__getitem__), max(flags, key=flags.__getitem__)
+        no, yes = (next(v for v in values if flags[v] is flag) for flag in (False, True))
         warn(f"{name} = {yes} is read as the event. If it means censored, pass {naming(no)}")
     return flags

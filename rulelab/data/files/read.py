@@ -15,6 +15,7 @@ from rulelab.data.positive import class_index
 from rulelab.data.target import Label
 from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader, kind_of, named_once
+from rulelab.data.values.events import as_time
 from rulelab.data.values.identifiers import is_prose, settled, why_identifier
 from rulelab.data.values.labels import Nominal, tidy
 from rulelab.data.values.numbers import written_numbers
@@ -68,7 +69,8 @@ def dataset_from(
     check_question(positive, numeric, event, at)
     options = _with_checked_names(options, cells.columns)
     event, events = (None, ()) if event is None else event_column(event, cells.columns)
-    target = notes.target if target is None and notes.target not in options.drop else target
+    if target is None and not event and notes.target not in options.drop:
+        target = notes.target
     named = {target, event, *(name for key in _COLUMN_OPTIONS for name in getattr(options, key))}
     if ignored := [name for name in notes.ignored if name not in named]:
         notes.append(f"left out as the file declares: {listing(ignored)}")
@@ -82,8 +84,10 @@ def dataset_from(
     for what, name in (("target", target), ("event", event)):
         if name in options.drop:
             raise InputError(f"{name!r} is the {what}, so it cannot be dropped")
+    if event and target is None:
+        target = _time_of(event, cells.columns)
     if target is None:
-        target = next(name for name in reversed(cells.columns) if name not in (notes.weight, event))
+        target = next(name for name in reversed(cells.columns) if name != notes.weight)
     if target not in cells and (target := tidy(target)) not in cells:
         raise unknown("target column", target, cells.columns)
     if options.drop:
@@ -164,10 +168,9 @@ def _target(reader: ColumnReader, target: str, numeric: bool | None) -> pd.Serie
             if numeric is None:
                 return _quantity(reader, target)
             raise InputError(
-                f"the target {target!r} has {len(classes):,} different numbers, but rules "
-                "predict classes. Choose another column with --target, add a column that cuts this "
-                f"one into classes (such as high and low), or pass --nominal {target!r} if the "
-                "numbers are class codes"
+                f"the target {target!r} has {len(classes):,} different numbers, too many for "
+                "classes. Pass --numeric, add a column that cuts this one into classes (such as "
+                f"high and low), or pass --nominal {target!r} if the numbers are class codes"
             )
     CLASSES.check(len(classes), f"the target {target!r}", "Choose another with --target")
     if reason:
@@ -206,6 +209,12 @@ def _quantity(reader: ColumnReader, target: str) -> pd.Series:
     else:
         numbers = (text := reader.texts[target]).spread(reader.quantities.numbers(text))
     return pd.Series(numbers, name=target, dtype=float)
+
+
+def _time_of(event: str, columns: pd.Index) -> str:
+    if len(times := [name for name in columns if name != event and as_time(name) >= 0]) != 1:
+        raise InputError(f"name the column of the time to {event!r} with --target")
+    return times[0]
 
 
 def _followed(reader: ColumnReader, target: str, event: str, events: Sequence[str]) -> pd.DataFrame:

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_cells
 from rulelab.data.files.cells import as_texts, cells_of, reading, split_names
-from rulelab.data.files.events import event_column
 from rulelab.data.files.read import dataset_from
 from rulelab.data.files.second_file import rows_to_test, stacked
 from rulelab.data.grouping import named_cases, with_groups
@@ -69,7 +68,6 @@ def read_with_roles(
     options = options or ReadOptions()
     with reading(path, wanted=[target] if target else ()) as notes:
         cells = cells_of(path, keeping(columns, options), notes)
-        flag = None if event is None else event_column(event, cells.columns)[0]
     dropped, keep = (split_names(names, cells.columns) for names in (options.drop, options.keep))
     columns = known_columns(columns, list(cells.columns))
     if notes.weight and notes.weight not in (*columns.values(), *dropped, *keep):
@@ -79,8 +77,8 @@ def read_with_roles(
         if cases and cases.source in read_cells(test, options):
             columns["group"] = cases.source
     unused = {*dropped, *notes.ignored, *columns.values()}
-    if target is None and notes.target in (None, flag, *unused):
-        target = next((n for n in reversed(cells.columns) if n not in {flag, *unused}), None)
+    if target is None and event is None and notes.target in (None, *unused):
+        target = next((name for name in reversed(cells.columns) if name not in unused), None)
     # Each label of a table of counts may well stand in one row alone.
     labels = [name for name in cells if name not in unused] if "count" in columns else []
     counted = [name for name in labels if not is_named_as_identifier(name)]

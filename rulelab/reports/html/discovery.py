@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from rulelab.data.survival import Survival
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.discovery import Discovery
 from rulelab.discovery.results import Subgroup
 from rulelab.discovery.sentences import swamped
 from rulelab.discovery.tables import numbered
+from rulelab.reports.html.kaplan_meier import kaplan_meier
 from rulelab.reports.html.page import data_facts, page
+from rulelab.reports.html.plots import Plot
 from rulelab.reports.html.rules import growth_plot, overlap, roc_panels
 from rulelab.reports.subgroups import has_boxes, headline, pictures, title
 from rulelab.rules.html import ClassCounts
@@ -32,6 +35,11 @@ def discovery_report(
     ranking = dict.fromkeys(["roc", "growth", "together"])
     if found and found.question.kind == "class" and not found.question.is_lower:
         ranking = _ranking(found, task, covers[found.held_out])
+    drawn: dict[str, Any]
+    if isinstance(task.target, Survival):
+        drawn = {"curves": _curves(found, task.with_target(task.target), covers[found.held_out])}
+    else:
+        drawn = {"curves": [], "pictures": pictures(found), "has_boxes": has_boxes(found)}
     return page(
         "discovery",
         found=found,
@@ -43,14 +51,20 @@ def discovery_report(
         measure=measure,
         subgroups=found and _illustrated(found, table, measure),
         places=[place for place, _ in numbered(found.subgroups)],
-        pictures=pictures(found),
-        has_boxes=has_boxes(found),
         overlap=overlap(covers[:, outermost], task.weights),
         bodies=[found.rules[place].phrases for place in outermost],
         method=[note for note in table.notes if note not in found.notes],
         facts=data_facts(task) | {"Seed": str(seed)},
         **ranking,
+        **drawn,
     )
+
+
+def _curves(found: Discovery, task: Task[Survival], covers: np.ndarray) -> list[Plot]:
+    """Of the held-out rows in each subgroup, which `covers` has, and of the others."""
+    rows = task.without_features().take(found.held_out)
+    sides = ({"inside": holds, "the rest": ~holds} for holds in covers.T)
+    return [kaplan_meier(rows.target, each, rows.weights) for each in sides]
 
 
 def _illustrated(found: Discovery, table: TextTable, measure: str) -> TextTable:
