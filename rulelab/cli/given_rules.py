@@ -12,13 +12,15 @@ from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError, blaming, listing, warn
 from rulelab.learners.base import RuleEstimator
-from rulelab.rules.card_file import CardFile
+from rulelab.rules.card_file import KINDS, CardFile
 from rulelab.rules.doubts import doubts
 from rulelab.rules.given import GivenRule, given_rules
 from rulelab.rules.model import RuleModel
 from rulelab.rules.parser import mentioned
 
 _OF_COLUMNS = [("increasing", "decreasing"), ("nominal", "numbers", "sets", "words")]
+#: The flags that suit one kind of target, each with the one that states that kind.
+_OF_KINDS = {key: key for key in KINDS} | {"scale": "positive", "at": "event"}
 
 
 class GivenCard:
@@ -30,8 +32,11 @@ class GivenCard:
     def flags(self, options: dict[str, Any]) -> dict[str, Any]:
         """The file's, save where the command line says otherwise."""
         own, positive = dict(self.file.flags), options["positive"]
-        if options["target"] not in (None, own.get("target", options["target"])):
-            own.pop("positive", None)
+        is_other = options["target"] not in (None, own.get("target", options["target"]))
+        stated = next((key for key in KINDS if options[key]), None)
+        for key, kind in _OF_KINDS.items():
+            if stated not in (None, kind) or (is_other and key != "scale"):
+                own.pop(key, None)
         if positive and class_places([own.get("positive", positive)], [positive])[0] < 0:
             raise InputError(
                 f"{self.file.path} is a card for the class {own['positive']}, and its points and "
@@ -73,6 +78,7 @@ class GivenCard:
         task, origin = task.typed(), self.file.origin
         vouched, shared = (origin.labels, origin.shared) if origin else (None, None)
         with blaming(self.file.path):
+            self.file.check_points(task.target)
             rules = given_rules(self.file.entries, task, self.file.places, unused, vouched)
         for doubt in doubts(rules, task.table, shared):
             warn(f"{self.file.path}: {doubt}")

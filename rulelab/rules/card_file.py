@@ -1,5 +1,6 @@
 """The YAML file of `fit --rules`. export/yaml_card.py writes one. See docs/editing.md."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -7,14 +8,21 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from rulelab.data.files.content import check_size
+from rulelab.data.survival import Survival
+from rulelab.data.target import Classes, Number, Target
+from rulelab.data.values.labels import tidy
 from rulelab.errors import InputError, blaming, unknown
 from rulelab.rules.origin import Origin
 from rulelab.text.yaml_reader import lines_of, read_yaml
 
 #: The flags of `fit` that a file may give: those with one value, and those with several.
-_SINGLE = ("target", "positive", "scale", "decimal", "date_order")
+_SINGLE = ("target", "positive", "event", "scale", "decimal", "date_order")
 _SEVERAL = ("increasing", "decreasing", "missing", "nominal", "numbers", "sets", "words")
-_KEYS = ("rules", *_SINGLE, *_SEVERAL, "last_fit", "learned")
+_KEYS = ("rules", *_SINGLE, "numeric", "at", *_SEVERAL, "last_fit", "learned")
+#: The flags that say what kind the target is.
+KINDS: dict[str, type[Target]] = {"positive": Classes, "numeric": Number, "event": Survival}
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_TIME = r"(?i)(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 _HOW = (
     "Write each rule after a dash, in single quotes if it starts with a sign or has a colon, "
     "and with its points as in - {if: age > 30, points: 2}"
@@ -29,7 +37,7 @@ class CardFile:
     path: Path
     entries: list[Any]
     places: list[str]
-    flags: dict[str, str | tuple[str, ...]]
+    flags: dict[str, Any]
     last_fit: dict[str, str]
     origin: Origin | None
 
@@ -43,12 +51,30 @@ class CardFile:
             for key, value in top.items():
                 with blaming(places.get((key,), "line 1")):
                     _check(key, value)
+            flags = {key: top[key] for key in _SINGLE if key in top}
+            flags |= {key: tuple(_listed(top[key])) for key in _SEVERAL if key in top}
+            flags |= {"numeric": True} if _TRUTHS[top.get("numeric", "no").lower()] else {}
+            flags |= {"at": [*map(float, _listed(top["at"]))]} if "at" in top else {}
+            if len(said := [f"`{key}`" for key in KINDS if key in flags]) > 1:
+                raise InputError(f"{' and '.join(said)} are for different targets. Keep one")
         entries = top["rules"]
         own = [places.get(("rules", at)) or places.get((at,), "") for at in range(len(entries))]
-        flags = {key: top[key] for key in _SINGLE if key in top}
-        flags |= {key: tuple(_listed(top[key])) for key in _SEVERAL if key in top}
         origin = Origin(**top["learned"]) if "learned" in top else None
         return cls(path, entries, own, flags, top.get("last_fit", {}), origin)
+
+    def check_points(self, target: Target) -> None:
+        """Refuse fixed points that were meant for another kind of target, or in another's units."""
+        kind = next((KINDS[key] for key in KINDS if key in self.flags), type(target))
+        name = self.flags.get("target", target.name)
+        if isinstance(target, kind) and (kind is not Number or tidy(name) == target.name):
+            return
+        for entry, place in zip(self.entries, self.places, strict=True):
+            if isinstance(entry, dict) and "points" in (str(key).lower() for key in entry):
+                raise InputError(
+                    f"{place}: these points are for {name} as {kind.noun}, and would mean "
+                    f"something else for {target.name} as {target.noun}. Remove `points`, so that "
+                    "they are fitted, or change the target in the file"
+                )
 
 
 def _top(content: bytes) -> dict[Any, Any]:
@@ -73,6 +99,10 @@ def _check(key: object, value: object) -> None:
         raise InputError(f"`{key}` takes one value, as --{key} does")
     if key in _SEVERAL and not all(isinstance(each, str) for each in _listed(value)):
         raise InputError(f"`{key}` takes a list, such as [a, b]")
+    if key == "numeric" and str(value).lower() not in _TRUTHS:
+        raise InputError("`numeric` takes true or false")
+    if key == "at" and not all(re.fullmatch(_TIME, str(each)) for each in _listed(value)):
+        raise InputError("`at` takes a list of times in the target's unit, such as [365, 1825]")
     if key == "last_fit" and not isinstance(value, dict):
         raise InputError("`last_fit` is not as it was exported. Restore it, or remove it")
     if key == "learned":

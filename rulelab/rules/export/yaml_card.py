@@ -10,7 +10,7 @@ import yaml
 
 from rulelab.data.positive import rarest
 from rulelab.data.table import Column, Nominal, Numeric, SetValued, Table
-from rulelab.data.target import Classes
+from rulelab.data.target import Classes, Number
 from rulelab.data.task import Task
 from rulelab.data.values.codes import is_named_as_code
 from rulelab.data.values.labels import as_text, meaning
@@ -21,6 +21,7 @@ from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
 from rulelab.rules.operators import digits
 from rulelab.rules.origin import Origin
+from rulelab.rules.readouts import Risks
 from rulelab.rules.rule import Rule
 from rulelab.text.controls import one_line
 
@@ -28,7 +29,8 @@ _HOW = """\
 # Edit, add or remove rules, then refit:  rulelab fit DATA --rules THIS_FILE
 #   - age > 30                         its points are fitted
 #   - {if: age > 30, points: 2}        these points stay
-#   - {if: age > 30, predict: CLASS}   a policy: it decides, whatever the total
+#   - {if: age > 30, predict: CLASS}   a policy: it decides, whatever the total"""
+_BANDS = """\
 # Adjoining bands share a threshold: move it in both, or they overlap or leave a gap.
 # Rows in no band of a line get 0 points for it."""
 _NO_CARD = "These rules were no card. Refitted, they add up points, and their order plays no part."
@@ -36,6 +38,7 @@ _LAST_FIT = "The refit has these only if you give their flags again."
 _LEARNED = (
     "Leave this as it is. It keeps the refit from flattering rules learned from its own rows."
 )
+_NOT_OF_THE_SEARCH = ("rules", "grow", "positive", "at")
 _WIDTH, _WIDEST_RULE = 90, 60
 
 Row = tuple[GivenRule, Rule | None]  # what to write, and the model's rule for it if it has one
@@ -46,10 +49,7 @@ def yaml_of(saved: SavedModel) -> str:
     rows = [*_rows(model, given)]
     if not rows:
         raise InputError("this model has no rule to edit")
-    about = "its class" if len(model.classes) > 2 else f"class {model.classes[model.positive]}"
-    points = "its points now, " * bool(model.tables)
-    legend = f"After each rule: {points}its training rows, and the share of them in {about}."
-    parts = [_HOW, _comment(legend), *[_comment(_NO_CARD)] * (not model.tables), ""]
+    parts = [*_heading(model), ""]
     parts += [f"{key}: {_flow(value)}" for key, value in _flags(saved).items() if value]
     parts += ["", "rules:", *_laid_out(model, rows)]
     last_fit: dict[str, object] = {"cutoff": model.cutoff.probability} if model.cutoff else {}
@@ -64,10 +64,24 @@ def yaml_of(saved: SavedModel) -> str:
     return "\n".join(parts).replace("\n\n\n", "\n\n") + "\n"
 
 
+def _heading(model: RuleModel) -> list[str]:
+    how, now = _HOW, f"its {model.combination.unit} now"
+    if model.readout:  # which has no policies
+        how = how.rpartition("\n")[0]
+        legend = f"After each rule: {now}, and its training rows."
+        if model.kind is Number:
+            legend += f" Points are amounts of {model.readout.target}, added to a fitted base."
+    else:
+        about = "its class" if len(model.classes) > 2 else f"class {model.classes[model.positive]}"
+        figures = f"{now}, " * model.is_card + "its training rows"
+        legend = f"After each rule: {figures}, and the share of them in {about}."
+    return [how, _BANDS, _comment(legend), *[_comment(_NO_CARD)] * (not model.is_card)]
+
+
 def _given(saved: SavedModel) -> list[GivenRule]:
     """The rules that the model was given, read against the names and labels that it keeps."""
     model, none = saved.model, np.empty(0, int)
-    if not saved.params.get("rules") or not model.tables:
+    if not saved.params.get("rules") or not model.is_card:
         return []
     columns: dict[str, Column] = {}
     for name, kind in model.schema.items():
@@ -75,7 +89,8 @@ def _given(saved: SavedModel) -> list[GivenRule]:
         kinds = {"nominal": Nominal(none, labels), "set": SetValued(none, none, labels)}
         columns[name] = kinds.get(kind) or Numeric(np.empty(0), kind)  # type: ignore[assignment]
     with as_checked():
-        task = Task(Table(columns, 0), Classes.of(model.classes), none)
+        target = model.kind(none) if model.readout else Classes.of(model.classes)
+        task = Task(Table(columns, 0), target, none)
         return given_rules(saved.params["rules"], task)
 
 
@@ -83,7 +98,7 @@ def _rows(model: RuleModel, given: list[GivenRule]) -> Iterator[Row]:
     """Each rule once. One that was given stays, though it came to 0 points."""
     fixed = {(rule.parts, rule.card): rule for rule in given if rule.points is not None}
     has_many, written = len(model.classes) > 2, set()
-    is_usual = not has_many and model.positive == rarest(model.class_counts)
+    is_usual = model.readout or (not has_many and model.positive == rarest(model.class_counts))
     for rule in (rule for rule in model if rule.conditions):
         own = GivenRule(rule.conditions, card=rule.label if has_many else None)
         if (own.parts, own.card) in written:
@@ -91,13 +106,20 @@ def _rows(model: RuleModel, given: list[GivenRule]) -> Iterator[Row]:
         written |= {(own.parts, own.card), (own.parts, None)}
         cards = [None, *([rule.label] if has_many else model.classes)]
         if any((own.parts, card) in fixed for card in cards):
-            own = own._replace(points=int(rule.weight or 0), card=None if is_usual else rule.label)
+            own = own._replace(
+                points=_plain(rule.weight or 0), card=None if is_usual else rule.label
+            )
         yield own, rule
     for left in (rule for rule in given if rule.predict is None):
         if (left.parts, left.card if has_many else None) not in written:
-            yield left, None
+            yield left._replace(points=left.points and _plain(left.points)), None
     for policy in model.policies:
         yield GivenRule(policy.conditions, predict=policy.label), policy
+
+
+def _plain(number: float) -> float:
+    """Without a needless .0."""
+    return int(number) if number % 1 == 0 and abs(number) < 1e16 else number
 
 
 def _laid_out(model: RuleModel, rows: list[Row]) -> Iterator[str]:
@@ -119,11 +141,15 @@ def _laid_out(model: RuleModel, rows: list[Row]) -> Iterator[str]:
 def _figures(model: RuleModel, given: GivenRule, rule: Rule | None) -> str:
     if rule is None:
         return f"{0:3}"
+    rows = f"{rule.rows:{len(f'{sum(model.class_counts):,}')},} rows"
+    if readout := model.readout:
+        width = max(len(readout.says(each.weight or 0)) for each in model)
+        return f"{readout.says(rule.weight or 0):>{max(width, 3)}} {rows}"
     is_worth = model.tables and given.predict is None and rule.weight is not None
     points = f"{rule.weight:+3.0f}" if is_worth else " " * 3 * bool(model.tables)
     head = model.classes.index(rule.label) if len(model.classes) > 2 else model.positive
     rate = f"{rule.counts[head] / rule.rows:6.1%}" if rule.rows else ""
-    return f"{points} {rule.rows:{len(f'{sum(model.class_counts):,}')},} rows {rate}"
+    return f"{points} {rows} {rate}"
 
 
 def _flags(saved: SavedModel) -> dict[str, object]:
@@ -132,13 +158,23 @@ def _flags(saved: SavedModel) -> dict[str, object]:
     signs = signs if isinstance(signs, dict) else {}
     kinds, scale, known = model.columns, model.scale, model.known
 
+    nominal = {name: known.get(name, []) for name in kinds if kinds[name] == "nominal"}
+    if saved.target and len(model.classes) > 2:  # or many codes would be read as a number
+        nominal[saved.target] = [*map(as_text, model.classes)]
+
     def seems_numeric(name: str) -> bool:
-        labels = known.get(name, [])
+        labels = nominal[name]
         are_numbers = all(isinstance(meaning(x), float) and x[-1].isdigit() for x in labels)
         return bool(labels) and are_numbers and not is_named_as_code(name)
 
+    survival = {}
+    if isinstance(risks := model.readout, Risks):
+        event = "=".join(filter(None, [risks.event, ",".join(reading.events)]))
+        survival = {"event": event, "at": [*map(_plain, risks.horizons)]}
     return {
-        "target": saved.target,
+        "target": saved.target or (model.readout and model.readout.target),
+        "numeric": model.kind is Number,
+        **survival,
         "positive": len(model.classes) == 2 and as_text(model.classes[model.positive]),
         "scale": scale and ":".join(map(digits, (scale.score, scale.odds, scale.doubling))),
         "increasing": [name for name in signs if signs[name] > 0],
@@ -146,7 +182,7 @@ def _flags(saved: SavedModel) -> dict[str, object]:
         "missing": reading.missing,
         "decimal": reading.decimal == "," and ",",
         "date_order": reading.date_order,
-        "nominal": [n for n in kinds if kinds[n] == "nominal" and seems_numeric(n)],
+        "nominal": [*filter(seems_numeric, nominal)],
         "numbers": [n for n in kinds if kinds[n] == "numeric" and is_named_as_code(n)],
         "sets": [n for n in kinds if kinds[n] == "set" and n not in reading.words],
         "words": [n for n in kinds if n in reading.words],
@@ -159,7 +195,7 @@ def _origin(saved: SavedModel, given: list[GivenRule]) -> Origin | None:
     found = (rule for rule in saved.model if GivenRule(rule.conditions).parts not in named)
     if not (added := [condition.column for rule in found for condition in rule.conditions]):
         return saved.origin
-    settings = {k: v for k, v in saved.params.items() if k not in ("rules", "grow", "positive")}
+    settings = {k: v for k, v in saved.params.items() if k not in _NOT_OF_THE_SEARCH}
     earlier = saved.origin or Origin(by=saved.algorithm, settings=settings, chose=(), among=())
     chose, among = (*earlier.chose, *added), (*earlier.among, *saved.model.schema)
     both = {"chose": tuple(dict.fromkeys(chose)), "among": tuple(dict.fromkeys(among))}
