@@ -175,6 +175,8 @@ def _as_mapping(entry: object) -> Mapping[str, object]:
                 raise InputError(f"`{key}` has no value. Give it one, or remove it")
         elif ":" in str(key) and str(key).partition(":")[0] in _KEYS:
             raise InputError(f"put a space after the colon in `{key}`")
+        elif value is None and "points" in said and re.fullmatch(r"[\d.]+", str(key)):
+            raise InputError("write the points without a comma, as in 2500 or 0.5")
         elif value is None and "if" in said:
             raise InputError(
                 f"between braces a comma ends the rule, which leaves {str(key)!r} over. Put the "

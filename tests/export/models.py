@@ -6,6 +6,7 @@ import tempfile
 from contextlib import chdir
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,11 @@ from click.testing import CliRunner
 
 from rulelab import Condition, Rule, RuleModel
 from rulelab.cli import main
+from rulelab.data.target import Number
 from rulelab.data.task import Task
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.model_file import Reading, SavedModel
+from rulelab.rules.readouts import Amounts, Margins, Risks
 from rulelab.rules.scale import Scale
 from rulelab.text.spreadsheet import unguarded
 from tests.shell import run
@@ -75,6 +78,52 @@ CLASSES = [["no", "yes"], [False, True], [0, 1, 2], ["=a", "b'\"c", "d e"], [1.0
 _ORDERED = ["<", "<=", ">", ">=", "in"]
 _LABELLED = ["=", "!=", "one of", "none of"]
 _OPS = {"nominal": _LABELLED, "set": ["contains"] * 3}
+TENTHS = Amounts("=y", 0.1, -0.6, 0.9, 1, Margins((0, 0.3), (0.1, 0.2, 0.4), (0, 0.7, 1.1), -0.6))
+RISKS = Risks("years", "died", (0, 0.5, 10), 0.4, (0.5, 2, 9), (0.01, 0.2, 0.7), 12, 3)
+GRID = pd.DataFrame(product([np.nan, 0.0, 1.0, 2.0], repeat=3), columns=["a", "points", "c"])
+
+
+def totalled(readout, worths, X=GRID, **about):
+    """A card without classes. Each of the `worths` is (amount, condition, ...)."""
+    rules = [Rule(body, readout.target, weight=float(amount)) for amount, *body in worths]
+    times = np.arange(len(X)) % 13
+    y = times if readout.kind is Number else pd.DataFrame({"e": times % 2, "t": times})
+    model = RuleModel.totalled(rules, Task.of_kind(readout.kind, X, y), readout)
+    return SavedModel.of(model, algorithm="own", params={}, **about)
+
+
+def _on_the_grid(readout, *amounts):
+    """For steps that add up on two columns, and two bands of the third."""
+    tests = [(name, ">", bound) for name in ("a", "points") for bound in (0, 1)]
+    tests += [("c", "=", 1), ("c", "is missing")]
+    return totalled(readout, [(n, Condition(*t)) for n, t in zip(amounts, tests, strict=False)])
+
+
+def _in_units(exponent, floor=None):
+    def of(*numbers):
+        return tuple(float(f"{number}e{exponent}") for number in numbers)
+
+    margins = Margins(of(3, 8), of(1, 6, 2), of(2, 3, 19), floor)
+    amounts = Amounts("y", *of(1, -4, 21), max(-exponent, 0), margins)
+    return _on_the_grid(amounts, *of(1, 2, 2, 17, -3, -7))
+
+
+#: Cards for the rows of GRID. In tenths, 0.1 + 0.2 falls on a cut, and 0.1 + 0.2 - 0.3 is 0.
+TOTALLED = {
+    "tenths": _in_units(-1),
+    "a floor": _in_units(0, floor=0.0),
+    "past 32 bits": _in_units(8),
+    "past 64 bits": _in_units(19),
+    "tiny": _in_units(-7),
+    "tinier": _in_units(-21),
+    "cents of millions": _on_the_grid(
+        Amounts("y", 98765432.1, 0, 1e9, 2, Margins((), (0.07,), (1e6,))), 0.01, 1234567.89, -0.29
+    ),
+    "no margins": _on_the_grid(replace(TENTHS, margins=None), 0.1, 0.2, -0.3),
+    "no amounts": _on_the_grid(TENTHS),
+    "risks": _on_the_grid(RISKS, 1, 2, 2, 17, -3, -7),
+    "no points": _on_the_grid(RISKS),
+}
 
 
 def texts(name, size, random):
@@ -125,17 +174,18 @@ def random_model(seed, combiner, names):
         )
         for _ in range(random.integers(1, 9))
     ]
+    reading = Reading(words=("note",), missing=("-99", "gone", "1900-01-01"), percent=("rate %",))
+    if combiner == "total":
+        readout, unit = (RISKS, 1) if random.random() < 0.4 else (TENTHS, 10)
+        worths = [(int(random.integers(-9, 10)) / unit, *rule.conditions) for rule in rules]
+        return totalled(readout, worths, X, target=readout.target, reading=reading)
     model = RuleModel.counted(rules, Task.of(X, y), combiner)
     if len(classes) == 2 and random.random() < 0.4:
         head = int(random.integers(2))
         at_a_row = model.probabilities(X)[0, head]
         model = replace(model, cutoff=Cutoff(classes[head], float(at_a_row)))
-    reading = Reading(
-        words=("note",),
-        missing=("-99", "gone", "1900-01-01"),
-        any_case=(JOB, "prediction") if random.random() < 0.6 else (),
-        percent=("rate %",),
-    )
+    if random.random() < 0.6:
+        reading = reading.model_copy(update={"any_case": (JOB, "prediction")})
     policies = [
         Rule([_condition(str(name), random) for name in random.choice(names, 2)], classes[at % 2])
         for at in range(random.integers(3) if combiner == "points" else 0)
@@ -203,7 +253,7 @@ def edited_card():
 
 
 def predicted(saved, rows, *flags):
-    """Each row's class and all that follows but for `rules`, from the command itself."""
+    """Each row's answers and all that follows but for `rules`, from the command itself."""
     with tempfile.TemporaryDirectory() as folder:
         model, data = Path(folder, "model.json"), Path(folder, "rows.csv")
         saved.write(model)
@@ -212,7 +262,9 @@ def predicted(saved, rows, *flags):
     assert result.exit_code == 0, result.output
     header, *lines = csv.reader(io.StringIO(result.stdout))
     labels = {str(label): label for label in saved.model.classes}
-    kinds = {"prediction": labels.get} | {f"reason_{n}": str for n in (1, 2, 3)}
+    kinds = {"prediction": labels.get if labels else float} | {
+        f"reason_{n}": str for n in (1, 2, 3)
+    }
     cells = ([*zip(header, map(unguarded, line), strict=True)] for line in lines)
     return [tuple(kinds.get(n, float)(cell) for n, cell in own if n != "rules") for own in cells]
 

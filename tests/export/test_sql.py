@@ -20,9 +20,12 @@ from rulelab.rules.model_file import Reading, SavedModel
 from tests.export.models import (
     COLUMNS,
     DATES,
+    GRID,
     LABELS,
     NUMBERS,
     POSTCODES,
+    TENTHS,
+    TOTALLED,
     WITHOUT_WORDS,
     edited_card,
     listed_with_cutoff,
@@ -30,6 +33,7 @@ from tests.export.models import (
     predicted,
     random_model,
     random_rows,
+    totalled,
     wide_card,
 )
 from tests.export.programs import database
@@ -52,7 +56,9 @@ def answers(db, saved, types, rows, **options):
     names, found = db.select(sql_of(saved, db.dialect, **options))
     added = ["prediction", *(f"p_{c}" for c in saved.model.classes)]
     added += ["score"] * bool(saved.model.scale)
-    added += ["points", "reason_1", "reason_2", "reason_3"] * ("explain" in options)
+    added = saved.model.readout.names if saved.model.readout else added
+    if "explain" in options:
+        added = [*dict.fromkeys([*added, "points", "reason_1", "reason_2", "reason_3"])]
     assert names == ["id", *types, *(options.get("prefix", "") + name for name in added)]
     return [tuple(row[len(types) + 1 :]) for row in sorted(found, key=lambda row: row[0])]
 
@@ -92,6 +98,16 @@ def test_the_reasons_are_those_of_predict(db):
         found = answers(db, saved, *table, explain=True, adverse=adverse)
         flags = ["--adverse", adverse] if adverse else ["--explain"]
         assert found == predicted(saved, rows, *flags), seed
+
+
+@pytest.mark.parametrize("name", TOTALLED)
+def test_amounts_and_risks_are_those_of_predict_to_the_last_digit(db, name):
+    saved = TOTALLED[name]
+    found = answers(db, saved, *typed(GRID), explain=True, prefix="new ")
+    assert found == predicted(saved, GRID, "--explain")
+    kinds = [int, float, float, float] if "points" in saved.model.readout.names else [float] * 4
+    assert all(type(c) in (str, k) for row in found for c, k in zip(row, kinds, strict=False))
+    assert "-0.0" not in {repr(cell) for row in found for cell in row}
 
 
 def test_a_wide_card_with_policies_and_a_scale_on_typed_columns(db):
@@ -376,7 +392,7 @@ def test_a_table_keeps_its_own_prediction_column_and_every_row(db):
     assert found[1] == [("old", "no")]
 
 
-@pytest.mark.parametrize("combiner", COMBINERS)
+@pytest.mark.parametrize("combiner", [name for name in COMBINERS if name != "total"])
 @pytest.mark.parametrize("bodies", [[], [()]], ids=["no rule", "no condition"])
 def test_a_model_that_tests_nothing(db, combiner, bodies):
     X, rules = pd.DataFrame({"x": [1.0] * 3}), [Rule(body, "b", weight=1) for body in bodies]
@@ -408,6 +424,8 @@ def test_the_longest_sum_runs_and_a_longer_one_is_refused(db):
         (one_rule(LABELS, "x", "=", "a\0"), {}, "NUL"),
         (one_rule(LABELS, "x", "=", "a"), {"dialect": "oracle"}, "sqlite, duckdb, postgres"),
         (one_rule(LABELS, "x", "=", "a"), {"explain": True}, "reasons need a card"),
+        (TOTALLED["risks"], {"adverse": 1}, "--adverse names a class.*a time to an event"),
+        (totalled(TENTHS, [(0.25, Condition("a", ">", 1))]), {}, "more than 1 decimals"),
         (one_rule(LABELS, "x", "=", "a"), {"table": "a..b"}, "no table's name"),
         (one_rule(LABELS, "x", "=", "a"), {"dialect": "postgres", "prefix": "p" * 62}, "63 bytes"),
     ],

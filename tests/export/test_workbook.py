@@ -15,9 +15,11 @@ from rulelab.rules.export.workbook import write_xlsx
 from rulelab.rules.model_file import SavedModel
 from tests.export.models import (
     DATES,
+    GRID,
     LABELS,
     NUMBERS,
     POSTCODES,
+    TOTALLED,
     WITHOUT_WORDS,
     edited_card,
     listed_with_cutoff,
@@ -131,6 +133,8 @@ def scored(tmp_path_factory):
     saved, X = edited_card()
     X = X[:100].astype(object)
     cases["edited"] = saved, [list(X), *X.where(X.notna(), None).to_numpy().tolist()]
+    rows = [list(GRID), *GRID.astype(object).where(GRID.notna(), "NA").to_numpy().tolist()]
+    cases |= {name: (saved, rows) for name, saved in TOTALLED.items()}
     written, done = tmp_path_factory.mktemp("written"), tmp_path_factory.mktemp("done")
     for name, (saved, rows) in cases.items():
         write_xlsx(saved, written / f"{name}.xlsx", len(rows))
@@ -174,6 +178,16 @@ def test_pasted_rows_get_the_answers_of_predict(scored, subtests):
 def test_an_edited_card_with_a_policy_a_cutoff_and_a_scale(scored):
     saved, X = edited_card()
     assert_same(scored["edited"], predicted(saved, X[:100]))
+
+
+@pytest.mark.parametrize("name", TOTALLED)
+def test_amounts_and_risks_are_those_of_predict(scored, name):
+    saved, sheet = TOTALLED[name], scored[name]
+    names = [*dict.fromkeys([*saved.model.readout.names, "points"])]
+    assert list(sheet)[: len(names) + 1] == [*names, "problem"]
+    wanted = [row[: len(names)] for row in predicted(saved, GRID, "--explain")]
+    found = sheet[names][: len(GRID)].to_numpy(float)
+    assert found == pytest.approx(pd.DataFrame(wanted).to_numpy(), rel=1e-14, abs=0)
 
 
 def test_a_wide_card_has_a_column_of_points_for_each_line(scored):

@@ -106,9 +106,8 @@ def _rows(model: RuleModel, given: list[GivenRule]) -> Iterator[Row]:
         written |= {(own.parts, own.card), (own.parts, None)}
         cards = [None, *([rule.label] if has_many else model.classes)]
         if any((own.parts, card) in fixed for card in cards):
-            own = own._replace(
-                points=_plain(rule.weight or 0), card=None if is_usual else rule.label
-            )
+            card = None if is_usual else rule.label
+            own = own._replace(points=_plain(rule.weight or 0), card=card)
         yield own, rule
     for left in (rule for rule in given if rule.predict is None):
         if (left.parts, left.card if has_many else None) not in written:
@@ -143,8 +142,9 @@ def _figures(model: RuleModel, given: GivenRule, rule: Rule | None) -> str:
         return f"{0:3}"
     rows = f"{rule.rows:{len(f'{sum(model.class_counts):,}')},} rows"
     if readout := model.readout:
-        width = max(len(readout.says(each.weight or 0)) for each in model)
-        return f"{readout.says(rule.weight or 0):>{max(width, 3)}} {rows}"
+        # Without commas, so that an amount can be copied between braces.
+        said = {each.weight: readout.says(each.weight or 0).replace(",", "") for each in model}
+        return f"{said[rule.weight]:>{max(3, *map(len, said.values()))}} {rows}"
     is_worth = model.tables and given.predict is None and rule.weight is not None
     points = f"{rule.weight:+3.0f}" if is_worth else " " * 3 * bool(model.tables)
     head = model.classes.index(rule.label) if len(model.classes) > 2 else model.positive
