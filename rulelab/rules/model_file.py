@@ -1,6 +1,7 @@
 """Models as JSON files. Loading one runs none of its content. See docs/models.md."""
 
 import json
+from collections import Counter
 from contextlib import suppress
 from math import isfinite
 from pathlib import Path
@@ -129,8 +130,12 @@ def _problem(error: Exception) -> str:
     if not isinstance(error, ValidationError):
         return f"not JSON: {error}" if isinstance(error, json.JSONDecodeError) else str(error)
     problems = error.errors()
+    # A readout is tried as each kind, and the one that it is has the fewest faults.
+    kinds = Counter(each["loc"][2:3] for each in problems if "readout" in each["loc"][:2])
+    others = {kind for kind, _ in kinds.most_common()[:-1]}
+    problems = [each for each in problems if each["loc"][2:3] not in others]
     first = next((each for each in problems if each["loc"] == ("format_version",)), problems[0])
-    where = ".".join(map(str, first["loc"])) or "top level"
+    where = ".".join(str(key) for key in first["loc"] if (key,) not in kinds) or "top level"
     return f"{where}: {first['msg'].removeprefix('Value error, ')}"
 
 

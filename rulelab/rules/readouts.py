@@ -133,12 +133,12 @@ class Amounts:
 
     def validate(self) -> None:
         margins = self.margins or Margins((), (0,), (0,))
+        if not len(margins.below) == len(margins.above) == len(margins.cuts) + 1:
+            raise ValueError("the margins need one entry more than their cuts")
         numbers = self.base, self.least, self.most, *margins.cuts, margins.floor or 0
         reaches = margins.below + margins.above
         if not all(map(isfinite, numbers + reaches)) or self.least > self.most or min(reaches) < 0:
             raise ValueError("the base, its limits and the margins must be numbers, in order")
-        if not len(margins.below) == len(margins.above) == len(margins.cuts) + 1:
-            raise ValueError("the margins need one entry more than their cuts")
         if not 0 <= self.decimals <= 300 or any(a >= b for a, b in pairwise(margins.cuts)):
             raise ValueError("the decimals must be from 0 to 300, and the cuts must rise")
 
@@ -243,6 +243,8 @@ class Risks:
             raise ValueError("the horizons, times and hazards must rise, with 1 to 15 decimals")
         if len(self.times) != len(self.hazards):
             raise ValueError("each time needs a hazard")
+        if len({*self.horizons}) < len(self.horizons) or self.horizons[-1] > self.follow_up:
+            raise ValueError("the horizons must rise, and lie within the follow-up")
 
 
 Readout = Amounts | Risks

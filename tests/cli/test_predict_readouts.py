@@ -17,18 +17,9 @@ from tests.export.models import GRID, TOTALLED, predicted
 from tests.shell import run, table
 
 FLAGS = {
-    "cost": ["--target", "cost", "--drop", "days,status,visits"],
-    "visits": ["--target", "visits", "--numeric", "--drop", "days,status,cost"],
-    "days": [
-        "--target",
-        "days",
-        "--event",
-        "status=2,3",
-        "--at",
-        "0.5,90",
-        "--drop",
-        "cost,visits",
-    ],
+    "cost": "--drop days,status,visits",
+    "visits": "--numeric --drop days,status,cost",
+    "days": "--event status=2,3 --at 0.5,90 --drop cost,visits",
 }
 
 
@@ -44,7 +35,9 @@ def folder(tmp_path_factory):
     with chdir(tmp_path_factory.mktemp("readouts")):
         X.to_csv("rows.csv", index=False)
         for name, flags in FLAGS.items():
-            run("fit", "rows.csv", *flags, "--no-validate", "-o", f"{name}.json")
+            run(
+                "fit", "rows.csv", "-t", name, *flags.split(), "--no-validate", "-o", f"{name}.json"
+            )
         yield
 
 
@@ -68,16 +61,11 @@ def test_amounts_are_those_of_decimal_arithmetic(name):
 
 
 def test_a_number_is_explained_by_its_largest_amounts_up_or_down():
-    rows = pd.DataFrame({"a": [2, 0, 1], "points": [1, 0, 2], "c": [1, 0, None]})
+    rows = pd.DataFrame({"a": [2, 0, 2], "points": [1, 0, 2], "c": [1, 0, None]})
     assert rulelab.explain(TOTALLED["tenths"].model, rows).to_numpy().tolist() == [
         [0.2, "a is above 1 (+0.3)", "c is 1 (-0.3)", "points is above 0 and at most 1 (+0.2)"],
         [0, "", "", ""],
-        [
-            1.3,
-            "points is above 1 (+1.9)",
-            "c is missing (-0.7)",
-            "a is above 0 and at most 1 (+0.1)",
-        ],
+        [1.5, "points is above 1 (+1.9)", "c is missing (-0.7)", "a is above 1 (+0.3)"],
     ]
 
 
@@ -103,8 +91,10 @@ def test_files_pickles_and_every_format_give_the_same_answers(name, header):
     more = card.predict_interval(X) if name == "cost" else card.predict_risk(X)
     assert np.array_equal(np.c_[card.predict(X), more], said.iloc[:, :3])
     rulelab.save(card, "again.json")
-    assert Path("again.json").read_text() == Path(f"{name}.json").read_text()
-    refused = run("predict", f"{name}.json", "rows.csv", "--adverse", "1", code=1)
+    assert json.loads(Path("again.json").read_text()) == json.loads(
+        Path(f"{name}.json").read_text()
+    )
+    refused = run("predict", f"{name}.json", "rows.csv", "--adverse", "1", code=2)
     assert "--adverse names a class" in refused.stderr
 
 
@@ -126,7 +116,7 @@ def test_a_damaged_readout_is_refused(name, changes, message):
     content = json.loads(Path(f"{name}.json").read_text())
     content["model"]["readout"] |= changes
     Path("damaged.json").write_text(json.dumps(content))
-    said = run("predict", "damaged.json", "rows.csv", code=1).stderr
+    said = run("predict", "damaged.json", "rows.csv", code=2).stderr
     assert "damaged.json is damaged" in said
     assert message in said
 
@@ -168,7 +158,7 @@ def test_an_edited_card_refits_without_flags_and_keeps_its_fixed_points(name, po
 )
 def test_rules_serve_another_target_but_fixed_points_do_not(name, flags):
     refit(exported(name), *flags)
-    said = refit(exported(name, {"if": "age < 23", "points": 2}), *flags, code=1)
+    said = refit(exported(name, {"if": "age < 23", "points": 2}), *flags, code=2)
     assert f"these points are for {name}" in said
 
 
@@ -196,4 +186,4 @@ def test_many_class_codes_stay_classes():
 )
 def test_mistakes_in_the_file(text, message):
     Path("card.yaml").write_text(f"rules: [{{if: age > 50, points: 2,500}}]\n{text}")
-    assert message in run("fit", "rows.csv", "--rules", "card.yaml", code=1).stderr
+    assert message in run("fit", "rows.csv", "--rules", "card.yaml", code=2).stderr

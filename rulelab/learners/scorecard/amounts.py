@@ -34,7 +34,9 @@ class AmountCard(NamedTuple):
         base = round(float(np.average(y - draft.totals(worths), weights=w)), digits)
         name = str(whole.name or "y")
         least, most = (round(float(v), max(digits, 0)) for v in (whole.y.min(), whole.y.max()))
-        return cls(draft, worths, Amounts(name, base, least, most, max(digits, 0)), trends.against)
+        given = (np.format_float_positional(rule.points or 0) for rule in brief.given)
+        decimals = max([digits, 0, *(len(text.partition(".")[2]) for text in given)])
+        return cls(draft, worths, Amounts(name, base, least, most, decimals), trends.against)
 
     @property
     def rules(self) -> list[Rule]:

@@ -79,5 +79,6 @@ class Total(Combiner):
         self.reading.validate()
         if any(rule.weight is None for rule in self.rules):
             raise ValueError("each rule's weight must be a number")
-        if isinstance(self.reading, Risks) and not self.cards[0].is_whole:
-            raise ValueError("each rule's points must be a whole number")
+        points = (rule.weight or 0 for rule in self.rules if isinstance(self.reading, Risks))
+        if any(own % 1 or abs(own) > 1e6 for own in points):  # a table has a row for each total
+            raise ValueError("each rule's points must be a whole number, of at most a million")
