@@ -30,6 +30,10 @@ def _horizons(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> 
         raise click.BadParameter("write times in the target's unit, such as 365,1825.") from None
 
 
+def horizons_option(text: str) -> Decorator:
+    return click.option("--at", metavar="TIME,...", multiple=True, callback=_horizons, help=text)
+
+
 #: DATA and every option that `load_data` takes. The command passes them on as keywords.
 data_options = together(
     click.argument("data"),
@@ -41,13 +45,7 @@ data_options = together(
         metavar="COL[=VALUE]",
         help="The target is the time to this event: 1 or yes if it happened, 0 or no if censored.",
     ),
-    click.option(
-        "--at",
-        metavar="TIME,...",
-        multiple=True,
-        callback=_horizons,
-        help="With --event: give the risk by these times.  [default: round ones]",
-    ),
+    horizons_option("With --event: give the risk by these times.  [default: round ones]"),
     columns_option("--drop", help="Leave these columns out."),
     columns_option(
         "--keep",

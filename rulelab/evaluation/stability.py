@@ -8,6 +8,8 @@ import numpy as np
 from scipy.special import chdtri
 
 from rulelab.data.table import Column, Numeric, Table
+from rulelab.data.target import Target
+from rulelab.evaluation.prediction import Prediction
 from rulelab.rules.model import RuleModel
 from rulelab.rules.operators import digits
 from rulelab.rules.profile import ColumnProfile
@@ -62,11 +64,13 @@ class Spread(NamedTuple):
         return "some shift" if self.psi < _LARGE else "large shift"
 
 
-def spreads(model: RuleModel, table: Table, probabilities: np.ndarray) -> list[Spread]:
+def spreads(model: RuleModel, table: Table, said: Prediction[Target]) -> list[Spread]:
     """The score's, then each column's, as far as the model knows them from training."""
     found = []
     if score := _training_score(model):
-        found.append(Spread.of(None, score, model.scores(probabilities), table.n_rows))
+        chances = said.scores[:, : len(model.classes)]
+        now = Numeric(said.predicted) if model.readout else model.scores(chances)
+        found.append(Spread.of(None, score, now, table.n_rows))
     for name, then in (model.profile.columns if model.profile else {}).items():
         if name in model.columns:
             found.append(

@@ -1,6 +1,7 @@
 """`rulelab.evaluate`, and its findings as tables."""
 
 import textwrap
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -8,35 +9,31 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rulelab.data.survival import Survival
 from rulelab.data.table import Frame, as_frame
-from rulelab.data.target import Label
+from rulelab.data.target import Classes, Label, Target
 from rulelab.data.values.options import counted
-from rulelab.errors import InputError, blaming, listing, unknown
-from rulelab.evaluation.assessment import Assessment
-from rulelab.evaluation.measures import OF_ONE_CLASS
-from rulelab.evaluation.pairing import Pairing
+from rulelab.errors import InputError, blaming, unknown
+from rulelab.evaluation.assessment import Assessment, rounded
+from rulelab.evaluation.pairing import Pairing, check_comparable
+from rulelab.reports import monitoring
+from rulelab.reports.calibration import band_table, horizon_table
 from rulelab.reports.cutoffs import cutoff_table
-from rulelab.reports.monitoring import (
-    Wrap,
-    against_table,
-    bounds,
-    count,
-    decimals,
-    in_percent,
-    percent_range,
-    rule_table,
-    segment_table,
-    swap_table,
-    swapped_table,
-)
+from rulelab.reports.decisions import class_notes, class_table, swap_table, swapped_table
+from rulelab.reports.monitoring import Wrap, figure_cell, in_percent, writer
 from rulelab.reports.verdicts import Verdict, verdicts
 from rulelab.rules.drift import model_and_table
 from rulelab.rules.model import RuleModel
 from rulelab.text.tables import Multiline, TextTable, number
 
 if TYPE_CHECKING:
-    from rulelab.learners.base import RuleLearner
+    from rulelab.learners.base import RuleEstimator
 
+#: The tables that only one kind of target has.
+KIND_OF_TABLE: dict[str, type[Target]] = {
+    **dict.fromkeys(["classes", "cutoffs", "swaps", "swapped"], Classes),
+    "horizons": Survival,
+}
 _MOST_RULES = 30  # unless the rules' table is asked for by name
 _BAND_WIDTH, _SENTENCE_WIDTH = 40, 68
 _MEANINGS = {
@@ -49,13 +46,18 @@ _MEANINGS = {
     "RECALL": "of the rows of {}, those found (%)",
     "F1": "the harmonic mean of precision and recall for {} (%)",
     "PRAUC": "the average precision for {} (%)",
-    "OE": "observed over expected rows of {}; 1 is best",
+    "OE": "observed over expected, for {}; 1 is best",
     "SLOPE": "of calibration: below 1, the probabilities are too extreme",
+    "R2": "the variance explained (%); the mean of these rows would get 0",
+    "MAE": "the mean size of an error",
+    "RMSE": "the root mean squared error, in which large ones count more",
+    "CINDEX": "the chance that, of two rows, the earlier event has the higher risk (%)",
+    "IBS": "the squared error of the risks until the horizon; lower is better",
 }
 
 
 def evaluate(
-    model: "RuleLearner | RuleModel",
+    model: "RuleEstimator | RuleModel",
     X: Frame,
     y: ArrayLike,
     *,
@@ -63,12 +65,14 @@ def evaluate(
     sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     by: str | ArrayLike | None = None,
-    against: "RuleLearner | RuleModel | None" = None,
+    against: "RuleEstimator | RuleModel | None" = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
+    at: float | Iterable[float] | None = None,
 ) -> "Evaluation":
     """Measure a fitted rule learner, a loaded model or a RuleModel on new labelled rows.
 
+    `y` is as its `fit` took it. `at` has horizons for a time to an event, in place of its own.
     `positive` is the class that precision, recall, KS and the bands are about. Rows of one of the
     `groups` are one case to the intervals. `by` names a column of `X` or has a value for each row,
     and `against` is the model in use. Costs are for the `cutoffs`, in place of the model's own.
@@ -76,13 +80,14 @@ def evaluate(
     rules, table = model_and_table(model, X)
     if positive is None and len(rules.classes) == 2:
         positive = getattr(model, "positive", None)
-    found = Evaluation.of(rules, table, y, positive, sample_weight, groups)
+    found = Evaluation.of(rules, table, y, positive, sample_weight, groups, at)
     if by is not None:
         cells = _cells(as_frame(X, rules.schema), by)
         found = found.segmented(cells.take(found.said.rows.places))
     if against is not None:
         with blaming("against"):
             rules, table = model_and_table(against, X)
+            check_comparable(found.model, rules)
             old = Assessment.of(rules, table, y, found.positive_for(rules), sample_weight, groups)
             found = found.beside(old, "the old model")
     return found.costing(cost_fp, cost_fn)
@@ -99,8 +104,9 @@ def _cells(X: pd.DataFrame, by: str | ArrayLike) -> pd.Series:
 
 
 class Evaluation(Pairing):
-    """The frames `summary`, `metrics`, `by_class`, `bands`, `cutoffs`, `rules` and `stability`,
-    and where asked for `segments`, `against`, `swaps` and `swapped`. They print as tables."""
+    """The frames `summary`, `metrics`, `bands`, `rules` and `stability`, and where asked for
+    `segments` and `against`. Classes also have `by_class`, `cutoffs`, `swaps` and `swapped`, and a
+    time to an event has `horizons`. They print as tables."""
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.tables(is_text=True).values()))
@@ -114,6 +120,22 @@ class Evaluation(Pairing):
     @property
     def summary(self) -> pd.DataFrame:
         return pd.DataFrame(self.verdicts).drop(columns="is_alarming")
+
+    @property
+    def by_class(self) -> pd.DataFrame:
+        return self.decisions.by_class
+
+    @property
+    def cutoffs(self) -> pd.DataFrame:
+        return self.decisions.cutoffs
+
+    @property
+    def swaps(self) -> pd.DataFrame:
+        return rounded(self.decisions.swaps)
+
+    @property
+    def swapped(self) -> pd.DataFrame:
+        return self.decisions.swapped
 
     def to_frame(self, name: str = "metrics") -> pd.DataFrame:
         """One of the tables, with the columns of its CSV."""
@@ -137,18 +159,20 @@ class Evaluation(Pairing):
 
         makers = {
             "summary": lambda: self._summary_table(partial(wrap, width=_SENTENCE_WIDTH), is_text),
-            "against": lambda: against_table(self),
-            "swaps": lambda: swap_table(self),
-            "swapped": lambda: swapped_table(self),
-            "segments": lambda: segment_table(self),
+            "against": lambda: monitoring.against_table(self),
+            "swaps": lambda: swap_table(self.decisions, self.old_name),
+            "swapped": lambda: swapped_table(self.decisions, self.old_name),
+            "segments": lambda: monitoring.segment_table(self),
             "metrics": self._metrics_table,
-            "classes": self._class_table,
-            "bands": self._band_table,
-            "cutoffs": lambda: cutoff_table(self.said, self.focus, self.costs),
-            "rules": lambda: rule_table(self, None if only else most_rules, wrap),
+            "classes": lambda: class_table(self.decisions),
+            "horizons": lambda: horizon_table(self),
+            "bands": lambda: band_table(self.forecast),
+            "cutoffs": lambda: cutoff_table(self.said, self.decisions.head, self.costs),
+            "rules": lambda: monitoring.rule_table(self, None if only else most_rules, wrap),
             "stability": self._stability_table,
         }
         unasked = ["swapped", *["against", "swaps"] * (not self.old), *["segments"] * (not self.by)]
+        unasked += [name for name, kind in KIND_OF_TABLE.items() if kind is not self.model.kind]
         names = [only] if only else [name for name in makers if name not in unasked]
         return {name: makers[name]() for name in names}
 
@@ -165,59 +189,23 @@ class Evaluation(Pairing):
         return TextTable(header, rows, f"Summary of {self._rows}, with 95% intervals")
 
     def _metrics_table(self) -> TextTable:
-        said, rows = self.said, []
-        whose = "a class" if said.target.positive is None else f"class {self.classes[self.focus]}"
+        rows, notes, forecast = [], [], self.forecast
+        is_averaged = self.model.classes and self.said.target.positive is None
+        whose = "a class" if is_averaged else forecast.subject
         for measure in self.measures:
-            value, low, high = self.metrics.loc[measure.name]
+            (value, low, high), write = self.metrics.loc[measure.name], writer(self, measure)
             text = _MEANINGS.get(measure.name) if measure.is_built_in else None
             meaning = text.format(whose) if text else measure.title
-            figures = number(value, decimals(measure)), bounds(measure, low, high)
+            figures = figure_cell(write, value), figure_cell(write, low, high)
             rows.append([measure.name, *figures, meaning])
-        usual, share = self.baseline
-        notes = [f"{self.model.decision} Always answering {usual} would get {share:.1%} right."]
-        built_in = [measure.name for measure in self.measures if measure.is_built_in]
-        averaged = [name for name in built_in if name in ("KS", *OF_ONE_CLASS) and name != "OE"]
-        if averaged and said.target.positive is None:
-            names = " and ".join(filter(None, [listing(averaged[:-1]), averaged[-1]]))
-            means = "are plain means" if averaged[1:] else "is a plain mean"
-            notes.append(f"{names} {means} over the classes.")
-        if said.target.positive is None and {"OE", "SLOPE"} & {*built_in}:
-            notes.append("OE and SLOPE are about one class. Name it with --positive.")
-        elif self.metrics["value"].hasnans:
+        if self.model.classes:
+            notes = class_notes(self.decisions, self.model.decision, self.measures)
+        if self.metrics["value"].hasnans:
             notes.append(
-                "A figure is empty where no row has, or is predicted, a class that it needs."
+                f"A figure is empty where the rows or their predictions lack {forecast.needs}."
             )
         header = ["metric", "value", "95% interval", "meaning"]
         return TextTable(header, rows, f"Measures on {self._rows}", notes)
-
-    def _class_table(self) -> TextTable:
-        rows = [
-            [name, count(size), count(called), *map(in_percent, figures)]
-            for name, size, called, *figures in self.by_class.itertuples(index=False)
-        ]
-        header = ["class", "rows", "predicted", "precision", "recall", "AUC", "KS"]
-        return TextTable(header, rows, "Each class against the rest")
-
-    def _band_table(self) -> TextTable:
-        rows = [
-            [
-                percent_range(band["from"], band["to"]),
-                count(band["rows"]),
-                *map(in_percent, (band["predicted"], band["rate"])),
-                percent_range(band["low"], band["high"]),
-                number(band["lift"], 1),
-                *map(in_percent, (band["share_so_far"], band["gain"])),
-            ]
-            for band in self.bands.to_dict("records")
-        ]
-        name = self.classes[self.focus]
-        header = ["probability", "rows", "predicted", "actual", "95% interval", "lift"]
-        note = (
-            f"lift: the actual rate over that of all rows. gain: the share of all of class {name} "
-            "that is in this band or a higher one."
-        )
-        title = f"Calibration and gains, by the probability of class {name}"
-        return TextTable([*header, "rows so far", "gain"], rows, title, [note])
 
     def _stability_table(self) -> TextTable:
         named = self.stability.astype(object).fillna({"column": "(the score)"})

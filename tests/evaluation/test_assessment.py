@@ -37,7 +37,7 @@ def model_of(combiner="points", classes=2):
 
 
 @pytest.mark.parametrize("weights", [None, np.resize([1, 2, 5], 1500)], ids=["plain", "weighted"])
-@pytest.mark.parametrize("combiner", COMBINERS)
+@pytest.mark.parametrize("combiner", [name for name in COMBINERS if name != "total"])
 def test_two_classes_as_scikit_learn_and_scipy_measure_them(combiner, weights):
     model, (X, y) = model_of(combiner), rows(1)
     found = rulelab.evaluate(model, X, y, sample_weight=weights).metrics

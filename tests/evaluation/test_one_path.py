@@ -6,10 +6,12 @@ import pytest
 import yaml
 
 import rulelab
+from rulelab.data.target import Classes
 from rulelab.evaluation.measures import MEASURES
 from tests.shell import run, table
 
-OF_ROWS = [name for name in MEASURES if name != "TIME"]
+OF_CLASSES = [name for name, each in MEASURES.items() if issubclass(Classes, each.target)]
+OF_ROWS = [name for name in OF_CLASSES if name != "TIME"]
 MINE = """
 import rulelab
 
@@ -69,11 +71,16 @@ def test_a_run_and_evaluate_give_one_value_on_the_same_rows(folder, classes, pos
 
 def test_every_measure_can_tune(folder):
     rows(120, ["no", "yes"], 0).to_csv("a.csv", index=False)
-    tunings = {name: {"max_depth": [1, 3], "metric": name, "folds": 2} for name in MEASURES}
+    tunings = {name: {"max_depth": [1, 3], "metric": name, "folds": 2} for name in OF_CLASSES}
     algorithms = [{"name": "cart", "label": name, "tune": each} for name, each in tunings.items()]
     scores(folder, datasets=["a.csv"], algorithms=algorithms, validation={"holdout": 0.3})
     chosen = pd.read_csv("out/tuning.csv").set_index("algorithm")["value"]
-    assert (len(chosen), chosen["SIZE"], chosen["COV"], chosen["GINI"]) == (len(MEASURES), 1, 1, 3)
+    assert (len(chosen), chosen["SIZE"], chosen["COV"], chosen["GINI"]) == (
+        len(OF_CLASSES),
+        1,
+        1,
+        3,
+    )
 
 
 def test_scikit_learns_recall_stands_beside_ours_and_never_in_for_it(folder):

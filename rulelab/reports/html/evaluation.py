@@ -2,38 +2,38 @@
 
 import numpy as np
 
+from rulelab.evaluation.forecasts import Forecast, RiskForecast
+from rulelab.evaluation.rare import top_share
 from rulelab.evaluation.stability import Spread
 from rulelab.reports.assessment import Evaluation
+from rulelab.reports.html.kaplan_meier import kaplan_meier, total_bands
 from rulelab.reports.html.page import page
 from rulelab.reports.html.plots import Axis, Pen, Plot, Point
+from rulelab.reports.monitoring import writer
 from rulelab.statistics.roc import roc_curve
 
 _SIDE = 300
 _QUARTERS = [0, 25, 50, 75, 100]
 _MOST_RULES, _MOST_NUMBERED, _MOST_SPREADS = 200, 20, 12
 _PLAIN, _ALERT = Pen.number(0), Pen.number(1)
+_HINT = "predicted {}, actual {}"
+_KEY_FIGURES = {"AUC": "AUC", "GINI": "Gini", "KS": "KS", "ACC": "accuracy"}
+_KEY_FIGURES |= {"R2": "R²", "MAE": "MAE", "RMSE": "RMSE", "COVERAGE": "coverage"}
+_KEY_FIGURES |= {"CINDEX": "C-index", "IBS": "integrated Brier score"}
 
 
 def evaluation_report(found: Evaluation, target: str, facts: dict[str, str]) -> str:
     """`facts` say which model and which data."""
-    positive = found.classes[found.focus]
-    roc = Plot.roc(f"ROC curve for {positive}", _SIDE)
-    is_positive = found.said.actual == found.focus
-    if len(curve := roc_curve(is_positive, found.said.scores[:, found.focus], found.said.weights)):
-        roc.line(100 * curve)
     moved = sorted(found.spreads, key=lambda spread: (spread.column is not None, -spread.psi))
     return page(
         "evaluation",
         found=found,
         target=target,
-        positive=positive,
         figures=_key_figures(found),
         tables=found.tables(most_rules=_MOST_RULES),
-        roc=roc,
-        gains=_gains(found),
-        calibration=_calibration(found),
+        plots=_plots(found),
+        curves=_curves(found),
         rates=_rates(found),
-        top=found.top and _precision(found),
         spreads=[(spread, _bars(spread)) for spread in moved[:_MOST_SPREADS]],
         pens=(_PLAIN, _ALERT),
         facts=facts,
@@ -43,10 +43,41 @@ def evaluation_report(found: Evaluation, target: str, facts: dict[str, str]) -> 
 def _key_figures(found: Evaluation) -> list[tuple[str, str]]:
     """Each value, and what it is."""
     tops = {name: name.lower().replace("@", " in the top ") for name in found.usual if "@" in name}
-    titles = {"AUC": "AUC", "GINI": "Gini", "KS": "KS", "ACC": "accuracy"}
-    titles = tops | {"PRAUC": "average precision", "AUC": "AUC"} if tops else titles
-    figures = ((title, *found.usual[name]) for name, title in titles.items())
-    return [(f"{v:.1f}%", f"{t}, {low:.1f} to {high:.1f}") for t, v, low, high in figures if v == v]
+    titles = tops | {"PRAUC": "average precision", "AUC": "AUC"} if tops else _KEY_FIGURES
+    figures, measures = [], {measure.name: measure for measure in found.forecast.usual}
+    for name in (name for name in titles if name in measures):
+        (value, low, high), write = found.usual[name], writer(found, measures[name])
+        if value == value:
+            ends = f", {write(low)} to {write(high)}" if low == low else ""
+            figures.append((write(value) + "%" * measures[name].percent, titles[name] + ends))
+    return figures
+
+
+def _plots(found: Evaluation) -> dict[str, Plot]:
+    """Of ranking and calibration, by the names that the page knows them by."""
+    forecast, plots = found.forecast, {}
+    if found.model.classes:
+        plots = {"precision": _precision(found)} if top_share(found.said.rows) else {}
+        plots |= {"roc": _roc(found), "gains": _gains(found)}
+    return plots | {"calibration": _calibration(forecast)}
+
+
+def _curves(found: Evaluation) -> Plot | None:
+    """Of a time to an event, by bands of the total."""
+    if not isinstance(forecast := found.forecast, RiskForecast):
+        return None
+    said = forecast.said
+    times = [time for time in found.horizons["horizon"] if time <= said.target.time.max()]
+    risks = [*zip(times, forecast.risks.risks(said.predicted, times).T, strict=True)]
+    return kaplan_meier(said.target, total_bands(said.predicted, said.weights), said.weights, risks)
+
+
+def _roc(found: Evaluation) -> Plot:
+    said, head = found.said, found.decisions.head
+    plot = Plot.roc(f"ROC curve for {said.target.texts[head]}", _SIDE)
+    if len(curve := roc_curve(said.actual == head, said.scores[:, head], said.weights)):
+        plot.line(100 * curve)
+    return plot
 
 
 def _precision(found: Evaluation) -> Plot:
@@ -69,35 +100,43 @@ def _gains(found: Evaluation) -> Plot:
     return plot
 
 
-def _calibration(found: Evaluation) -> Plot:
-    bands = 100 * found.bands[["predicted", "rate", "low", "high"]].to_numpy()
-    plot = _square("Calibration", "Predicted", "Actual", bands.max())
-    for said, _, low, high in bands:
-        plot.line([(said, low), (said, high)])
-    plot.scatter(Point(x, y, hint=f"predicted {x:.1f}%, actual {y:.1f}%") for x, y, *_ in bands)
-    return plot
-
-
-def _rates(found: Evaluation) -> Plot | None:
-    rules = found.rates[:_MOST_RULES].dropna(subset=["rate_then", "rate"])
-    if rules.empty:
-        return None
-    rates = 100 * rules[["rate_then", "rate", "low", "high"]].to_numpy()
-    plot, points = _square("Rates", "In training", "Now", rates.max()), []
-    for (place, rule), (then, now, low, high) in zip(rules.iterrows(), rates, strict=True):
-        pen, label = _ALERT if rule["changed"] else _PLAIN, ""
-        if rule["changed"] if found.model.tables else place <= _MOST_NUMBERED:
-            plot.line([(then, low), (then, high)], pen)
-            label = str(rule.get("line", place))
-        points.append(Point(then, now, label, f"{rule.get('line', place)}. {rule['rule']}", pen))
+def _calibration(forecast: Forecast) -> Plot:
+    bands = forecast.bands[["predicted", forecast.column, "low", "high"]].to_numpy()
+    (plot, scale), points = _square("Calibration", "Predicted", "Actual", forecast, bands), []
+    for said, actual, low, high in bands[~np.isnan(bands[:, 1])]:
+        if low == low:
+            plot.line(scale * np.array([(said, low), (said, high)]))
+        shown = (forecast.written(value) + forecast.unit for value in (said, actual))
+        points.append(Point(scale * said, scale * actual, hint=_HINT.format(*shown)))
     plot.scatter(points)
     return plot
 
 
-def _square(title: str, x: str, y: str, top: float) -> Plot:
-    """Both axes alike, so that the diagonal is where they agree."""
-    ticks = Axis.around("", [0, top]).ticks
-    return Plot(title, Axis(x, ticks, "%"), Axis(y, ticks, "%"), _SIDE, _SIDE, has_diagonal=True)
+def _rates(found: Evaluation) -> Plot | None:
+    columns = [f"{found.forecast.column}_then", found.forecast.column]
+    rules = found.rates[:_MOST_RULES].dropna(subset=columns)
+    if rules.empty:
+        return None
+    rates, is_card = rules[[*columns, "low", "high"]].to_numpy(copy=True), found.model.is_card
+    is_marked = (rules["changed"] if is_card else rules.index <= _MOST_NUMBERED).tolist()
+    rates[np.logical_not(is_marked), 2:] = np.nan
+    (plot, scale), points = _square("Rates", "In training", "Now", found.forecast, rates), []
+    for at, (place, rule) in enumerate(rules.iterrows()):
+        (then, now, low, high), number = scale * rates[at], str(rule.get("line", place))
+        pen = _ALERT if rule["changed"] else _PLAIN
+        if low == low:
+            plot.line([(then, low), (then, high)], pen)
+        points.append(Point(then, now, number * is_marked[at], f"{number}. {rule['rule']}", pen))
+    plot.scatter(points)
+    return plot
+
+
+def _square(title: str, x: str, y: str, forecast: Forecast, values: np.ndarray) -> tuple[Plot, int]:
+    """Both axes alike, so that the diagonal is where they agree; and the factor to their unit."""
+    unit, low, high = forecast.unit, np.nanmin(values), np.nanmax(values)
+    ticks = (Axis.around("", [0, 100 * high]) if unit else Axis.spanning("", [low, high])).ticks
+    axes = Axis(x, ticks, unit), Axis(y, ticks, unit)
+    return Plot(title, *axes, _SIDE, _SIDE, has_diagonal=True), 100 if unit else 1
 
 
 def _bars(spread: Spread) -> list[tuple[str, np.ndarray, np.ndarray]]:

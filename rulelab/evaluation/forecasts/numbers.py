@@ -1,0 +1,89 @@
+"""A predicted number beside its mean, and how often its interval holds it."""
+
+from math import inf, nan
+
+import numpy as np
+
+from rulelab.data.target import Number
+from rulelab.evaluation.forecasts.base import ALL, FEWEST_CASES, Forecast, Rows
+from rulelab.evaluation.measures import Measure
+from rulelab.evaluation.prediction import Prediction
+from rulelab.rules.readouts import COVERAGE, Amounts
+from rulelab.statistics.intervals import Estimate, Interval, interval_of, mean_of
+
+
+def _coverage(said: Prediction[Number], rows: Rows = ALL) -> Estimate | None:
+    amounts = said.model.rules and said.model.rules.readout
+    if not isinstance(amounts, Amounts) or not amounts.margins:
+        return None
+    _, low, high = amounts.answers(said.predicted[rows] - amounts.base)
+    actual = said.actual[rows]
+    return mean_of(100 * ((low <= actual) & (actual <= high)), said.each[rows], (0, 100))
+
+
+#: Only a card has an interval, so this is no measure of a run.
+COVERED = Measure(
+    "COVERAGE",
+    f"rows within their {COVERAGE:.0%} prediction interval (%)",
+    _coverage,
+    higher_is_better=False,
+    percent=True,
+    target=Number,
+    ideal=100 * COVERAGE,
+)
+
+
+class NumberForecast(Forecast):
+    said: Prediction[Number]
+    noun, unit = "mean", ""
+    needs = "rows whose values differ"
+    main = ("MAE", "R2", COVERED.name)
+
+    @property
+    def amounts(self) -> Amounts:
+        assert isinstance(self.model.readout, Amounts)
+        return self.model.readout
+
+    @property
+    def subject(self) -> str:
+        return self.amounts.target
+
+    @property
+    def expected(self) -> np.ndarray:
+        return self.said.predicted
+
+    def observed(self, rows: Rows = ALL) -> Estimate | None:
+        return mean_of(self.said.actual[rows], self.said.each[rows], None)
+
+    def written(self, value: float) -> str:
+        return self.amounts.shown(value)
+
+    @property
+    def usual(self) -> list[Measure]:
+        return super().usual + [COVERED] * bool(self.amounts.margins)
+
+    def spread(self, rows: np.ndarray, value: float) -> float:
+        """A few rows may happen to agree, so it is at least that of all rows' errors."""
+        actual, each = self.said.actual, self.said.each
+        return max(_variance(actual[rows], each[rows]), _variance(actual - self.expected, each))
+
+    @property
+    def error(self) -> Interval:
+        """The mean of the actual less the predicted."""
+        mean = mean_of(self.said.actual - self.expected, self.said.each, None)
+        found = interval_of(mean, self.said.rows.groups)
+        return found if self._cases >= FEWEST_CASES else Interval(found.value, -inf, inf)
+
+    @property
+    def excess(self) -> Interval:
+        """In standard deviations, as a ratio would depend on where the scale has its 0."""
+        deviation = _variance(self.said.actual, self.said.each) ** 0.5 or abs(self.error.value) or 1
+        return Interval(*(end / deviation for end in self.error))
+
+    def _band_figures(self, own: np.ndarray, so_far: np.ndarray) -> dict[str, float]:
+        covered = _coverage(self.said, own)
+        return {"covered": covered.value / 100 if covered else nan}
+
+
+def _variance(values: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
