@@ -16,6 +16,8 @@ from rulelab.evaluation.rare import positive_share, top_measures, top_share
 from rulelab.statistics.intervals import Estimate, Interval
 from rulelab.text.tables import percent
 
+#: What each target's main measure is for a model that knows nothing.
+CHANCE = {"AUC": 50.0, "CINDEX": 50.0, "R2": 0.0}
 _SHARE = Measure("SHARE", "rows flagged (%)", of_heads(flagged), percent=True)
 _HEADINGS = {"ACC": "accuracy", "COST": "cost a row", "SHARE": "flagged"}
 _HEADINGS |= {"R2": "R²", "MAE": "MAE", "CINDEX": "C-index"}

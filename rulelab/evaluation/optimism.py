@@ -16,7 +16,7 @@ from rulelab.data.table import Table
 from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.errors import InputError
-from rulelab.evaluation.leading import heading, leading_sentence
+from rulelab.evaluation.leading import CHANCE, heading, leading_sentence
 from rulelab.evaluation.method import RuleMethod
 from rulelab.evaluation.unseen import Validation
 from rulelab.rules.given import GivenRule
@@ -27,7 +27,6 @@ _MOST = 3 / 4  # of the columns that a search had, and chose, for another to sta
 # Rules pass for a copy if so many of their conditions are the search's, and of its are theirs.
 _OF_THE_GIVEN, _OF_THE_FOUND = 1 / 2, 1 / 4
 _NEAR = 0.03  # two conditions pass for one if they differ on no more than this share of rows
-_CHANCE = {"AUC": 50, "CINDEX": 50, "R2": 0}
 _LOSSES = ("COST", "MAE")
 _FLAGGED = ("SHARE", "PRECISION", "RECALL")
 _WITHHELD = (
@@ -119,7 +118,7 @@ def less_optimism(own: Validation, refit: Validation, search: Validation) -> Val
     gains = {m: float(np.nan_to_num(flattered[m].value - honest[m].value)) for m in metrics}
     gains = {m: min(gain, 0) if m in _LOSSES else max(gain, 0) for m, gain in gains.items()}
     if main in own.figures[name] and gains.get(main):
-        gains[main] = min(gains[main], max(own.figures[name][main].value - _CHANCE[main], 0))
+        gains[main] = min(gains[main], max(own.figures[name][main].value - CHANCE[main], 0))
     figures = {
         metric: _moved(figure, -gains.get(metric, 0), least, np.inf)
         for metric, figure in own.figures[name].items()

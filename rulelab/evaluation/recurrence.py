@@ -29,7 +29,8 @@ class _Parts(NamedTuple):
         if cards := model.combination.cards:
             lines = (line for card in cards for line in card.lines)
             rules = [own for line in lines if (own := [number - 1 for number in line.rules])]
-            points = np.array([rule.weight for rule in model], dtype=np.float32)
+            points = np.array([rule.weight for rule in model]) * unit_scale(model)
+            points = points.astype(np.float32)
             values = np.reshape([values[:, own] @ points[own] for own in rules], (-1, len(X))).T
         return cls(values, np.array([as_text(model[own[0]].label) for own in rules], str), rules)
 
@@ -56,6 +57,11 @@ def recurrence(model: RuleModel, others: Sequence[RuleModel], X: pd.DataFrame) -
         for at in np.flatnonzero((likeness >= ALIKE).any(axis=1)):
             found[own.rules[at]] += 1
     return found
+
+
+def unit_scale(model: RuleModel) -> float:
+    """A power of 2 that brings a card's amounts, of any size, within single precision."""
+    return 2.0 ** -int(np.frexp(max((abs(rule.weight or 0) for rule in model), default=1))[1])
 
 
 def correlations(a: np.ndarray, b: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

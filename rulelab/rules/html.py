@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +10,9 @@ from numpy.typing import ArrayLike
 from rulelab.data.positive import class_index, rarest
 from rulelab.data.target import Label
 from rulelab.data.values.labels import as_text
-from rulelab.rules.card_html import bands_table, totals_grid
+from rulelab.rules.card_html import bands_table, totals_grid, totals_title
 from rulelab.rules.combiners import Combiner
-from rulelab.rules.lines import POLICIES, UNWEIGHTED, RuleLine
+from rulelab.rules.lines import POLICIES, RuleLine
 from rulelab.text.markup import COLOURS, Html, for_notebook, html_table, joined, tag
 from rulelab.text.tables import Marked, Shown, TextTable, percent
 
@@ -120,26 +121,24 @@ class ClassCounts:
         return [(self.names[index], colour, counts[index]) for index, colour in parts]
 
 
-def notebook_html(model: Combiner, positive: Label, had_weights: bool) -> str:
+def notebook_html(model: Combiner, positive: Label | None, had_weights: bool) -> str:
     """The report's tables, in the notebook's own font and colours."""
-    classes = ClassCounts.of(model.classes, model.class_counts, positive)
-    parts = [tag("p", POLICIES), classes.table(model.policy_lines)] if model.policies else []
+    classes = partial(ClassCounts.of, model.classes, model.class_counts, positive)
+    parts = [tag("p", POLICIES), classes().table(model.policy_lines)] if model.policies else []
     parts.append(tag("p", f"{model.how} {model.scaling}"))
     for card in model.cards:
-        head, label = model.classes.index(card.label), as_text(card.label)
-        parts.append(bands_table(card.lines, label, head, model.everyone))
-        score = f", and the score ({model.scale})" if model.scale else ""
-        parts.append(tag("p", f"From the total to the probability of {label}{score}:"))
-        parts.append(totals_grid(card, model.scale))
+        parts.append(bands_table(model, card))
+        if title := totals_title(model, card):
+            parts += [tag("p", f"{title}:"), totals_grid(model, card)]
     if not model.is_card:
         lines = [*map(model.line, range(len(model.rules))[:_MOST_RULES])]
-        parts += [classes.legend(), classes.table([*lines, *model.default_lines], model.unit)]
+        parts += [classes().legend(), classes().table([*lines, *model.default_lines], model.unit)]
         if hidden := len(model.rules) - len(lines):
             parts.append(tag("p", f"{hidden:,} more rules are not shown: see to_frame()."))
     own = "that no earlier rule took" if model.is_list else "that the rule holds for"
     own = "in each band" if model.is_card else own
     ending = f"{model.decision} The counts are of the training rows {own}."
-    return for_notebook(*parts, tag("p", ending + f" {UNWEIGHTED}" * had_weights))
+    return for_notebook(*parts, tag("p", ending + f" {model.unweighted}" * had_weights))
 
 
 def _remark(text: str) -> Marked:

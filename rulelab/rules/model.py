@@ -187,7 +187,8 @@ class RuleModel:
     def _repr_html_(self) -> str:
         from rulelab.rules.html import notebook_html
 
-        return notebook_html(self.combination, self.classes[self.positive], self._had_weights)
+        positive = self.classes[self.positive] if self.classes else None
+        return notebook_html(self.combination, positive, self._had_weights)
 
     @property
     def _had_weights(self) -> bool:

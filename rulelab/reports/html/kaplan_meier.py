@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rulelab.data.survival import Survival
-from rulelab.reports.html.plots import Axis, Pen, Plot, Point
+from rulelab.reports.html.plots import Axis, Pen, Plot, Point, equal_parts
 from rulelab.rules.lines import span
 from rulelab.statistics.survival import RiskSets
 
@@ -19,14 +19,6 @@ def total_bands(totals: np.ndarray, weights: np.ndarray | None = None) -> dict[s
     places = equal_parts(totals, count, weights)
     bands = (places == place for place in range(places.max(), -1, -1))
     return {f"total {span(np.unique(totals[own]).astype(int).tolist())}": own for own in bands}
-
-
-def equal_parts(values: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:
-    """Each row's part, from 0 for the lowest values. Equal values stay together."""
-    _, places = np.unique(values, return_inverse=True)
-    sizes = np.bincount(places, weights)
-    middles = (sizes.cumsum() - sizes / 2) / sizes.sum()
-    return np.unique((count * middles).astype(int), return_inverse=True)[1][places]
 
 
 def kaplan_meier(

@@ -10,7 +10,7 @@ from rulelab.data.target import Target
 from rulelab.data.task import Task
 from rulelab.data.values.options import counted
 from rulelab.reports.html.rules import overlap_table
-from rulelab.rules.card_html import totals_grid
+from rulelab.rules.card_html import totals_grid, totals_title
 from rulelab.text.controls import harmless
 from rulelab.text.markup import html_table, joined, small_print, tag
 from rulelab.text.tables import percent
@@ -35,6 +35,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(percent=percent, counted=counted, thousands="{:,}".format)
 _TEMPLATES.filters.update(table=partial(html_table, name=_label), small_print=small_print)
 _TEMPLATES.globals.update(overlap_table=overlap_table, totals_grid=totals_grid)
+_TEMPLATES.globals.update(totals_title=totals_title)
 
 
 def page(template: str, **content: object) -> str:

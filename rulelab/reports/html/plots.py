@@ -135,5 +135,13 @@ class Plot:
                 yield x, point.y + dy, x + width, point.y + dy + _LINE_HEIGHT
 
 
+def equal_parts(values: np.ndarray, count: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """Each row's part, from 0 for the lowest values. Equal values stay together."""
+    _, places = np.unique(values, return_inverse=True)
+    sizes = np.bincount(places, weights)
+    middles = (sizes.cumsum() - sizes / 2) / sizes.sum()
+    return np.unique((count * middles).astype(int), return_inverse=True)[1][places]
+
+
 def _meet(a: Box, b: Box) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from rulelab.evaluation.leading import CHANCE, heading
 from rulelab.reports.html.plots import Axis, Plot, Point
 from rulelab.rules.html import ClassCounts, body_cell
 from rulelab.rules.lines import RuleLine
@@ -78,16 +79,20 @@ def overlap_table(
     return TextTable(["#", noun, *(str(at + 1) for at in range(len(rows)))], rows)
 
 
-def growth_plot(what: str, area: Callable[[int], Estimate | None], most: int) -> Plot | None:
-    """The AUC of the first so many rules, from none to `most`."""
+def growth_plot(
+    what: str, area: Callable[[int], Estimate | None], most: int, metric: str = "AUC"
+) -> Plot | None:
+    """The `metric`, from 0 to 1, of the first so many rules, from none to `most`."""
     steps = range(1, most + 1) if most <= _MOST_SIZES else np.geomspace(1, most, _MOST_SIZES)
     areas = {size: area(size) for size in sorted({round(step) for step in steps})}
-    known = [(0, 50.0), *((size, 100 * auc.value) for size, auc in areas.items() if auc)]
+    known = [(0, CHANCE[metric]), *((size, 100 * auc.value) for size, auc in areas.items() if auc)]
     if len(known) < 3:
         return None
     sizes, percentages = zip(*known, strict=True)
     x = Axis.around(f"Number of {what}, from the first", sizes, whole=True)
-    plot = Plot(f"AUC by number of {what}", x, Axis.around("AUC (%)", percentages, True), 320, 320)
+    name = heading(metric)
+    y = Axis.around(f"{name} (%)", percentages, True)
+    plot = Plot(f"{name} by number of {what}", x, y, 320, 320)
     plot.line(known)
-    plot.scatter(Point(size, auc, hint=f"{size}: AUC {auc:.1f}%") for size, auc in known[1:])
+    plot.scatter(Point(size, auc, hint=f"{size}: {name} {auc:.1f}%") for size, auc in known[1:])
     return plot
