@@ -16,6 +16,7 @@ from rulelab.evaluation.prediction import Fitted
 _BINS = 255
 _LABELS = 64  # of one column, or members of one set: the commonest
 _MOST_ROWS = 100_000
+_LEAVES, _ROWS_TO_A_LEAF = 16, 125  # with fewer rows, it would fit the noise of a number
 # A round grows a tree for each of more than two classes, and a tree costs about as much as 30
 # columns more than it has. Past this much work there are fewer bins, and fewer, longer steps.
 _WORK, _TREE = 12_000, 30
@@ -30,10 +31,11 @@ class Boosting(Fitted):
         sample, weights = thinned(train, _MOST_ROWS)
         self._coders = {name: _coder(column) for name, column in sample.table.columns.items()}
         features, is_nominal = self._features(sample.table)
-        y, learner, trees = sample.y, HistGradientBoostingClassifier, 1
+        y, learner, trees, leaves = sample.y, HistGradientBoostingClassifier, 1, _LEAVES
         if isinstance(sample.target, Number):  # whose gradients must fit in single precision
             self._mean, self._spread = y.mean(), y.std() or 1
             y, learner = (y - self._mean) / self._spread, HistGradientBoostingRegressor
+            leaves = min(max(sample.n_rows // _ROWS_TO_A_LEAF, 4), _LEAVES)
         elif (classes := len(np.unique(y))) > 2:
             trees = classes
         rounds = _WORK // (trees * (len(is_nominal) + _TREE))
@@ -41,7 +43,7 @@ class Boosting(Fitted):
         self._model = learner(
             max_iter=rounds,
             learning_rate=min(10 / rounds, 0.5),
-            max_leaf_nodes=16,
+            max_leaf_nodes=leaves,
             min_samples_leaf=min(sample.n_rows // 20 + 1, 20),
             l2_regularization=1,
             max_bins=_BINS if rounds == _MOST_ROUNDS else _LABELS,

@@ -10,6 +10,7 @@ import pandas as pd
 from rulelab.data.table import Frame, as_frame
 from rulelab.data.target import Target
 from rulelab.data.task import Task
+from rulelab.errors import InputError
 from rulelab.evaluation.aims import Limit, MinPrecision
 from rulelab.evaluation.cutoffs import flagging_as_many
 from rulelab.evaluation.leading import heading, leading_measures, leading_notes, leading_sentence
@@ -125,6 +126,8 @@ class Validation:
         got = figures[name].get("PRECISION")
         if isinstance(aim, MinPrecision) and got and got.high < 100 * aim.precision:
             notes.append("The precision falls short of the aim: the training rows overstate it.")
+        if not figures[name]:
+            raise InputError(beside.untested)
         if (main := usual[0]).name not in figures[name]:
             notes.append(f"There is no {heading(main.name)}, as {beside.untested}.")
         gap = _gap(main, rows, strong, own)
@@ -219,8 +222,7 @@ class Validation:
         ending = "\n".join(filter(None, [self.verdict, *self.notes]))
         how = "Cross-validated, for the given rules" if self.is_of_given_rules else "On unseen rows"
         title = f"{how} ({self.splits}), with 95% intervals:"
-        table = [title, str(self.table())] if self._metrics else []
-        return harmless("\n\n".join(filter(None, [*table, ending])))
+        return harmless("\n\n".join(filter(None, [title, str(self.table()), ending])))
 
 
 def _written(metric: str, interval: Interval | None, digits: int) -> tuple[str, str]:

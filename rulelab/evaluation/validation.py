@@ -189,7 +189,7 @@ def _splits(beside: Yardsticks[Target], folds: int | None, seed: int) -> list[Fo
     if task.n_rows >= _HOLDOUT_FROM and sum(sizes) >= _HOLDOUT_OTHERS:
         with suppress(InputError):  # a few large groups may leave no fifth
             return splitter.draw(seed=seed, holdout=_HOLDOUT)
-    most = min(_FOLDS if task.n_rows < _FEWER_FROM else _FEWER_FOLDS, max(sizes))
+    most = min(_FOLDS if task.n_rows < _FEWER_FROM else _FEWER_FOLDS, max(sizes), task.n_rows // 2)
     for count in range(most, 1, -1):
         with suppress(InputError):  # too few groups or times for so many
             return splitter.draw(count, seed=seed)

@@ -121,6 +121,10 @@ def test_few_events_give_fewer_folds_or_none():
     assert (len(found.models), found.notes) == (3, ["Too few events to say much: 3."])
     with pytest.raises(InputError, match="it takes two events"):
         rulelab.validate(SurvivalScorecard(), X, OUTCOME.assign(died=X.index < 1))
+    with pytest.raises(InputError, match="no fold tests on an event and a row that outlasts it"):
+        rulelab.validate(
+            SurvivalScorecard(), X, OUTCOME.assign(died=X.index < 3, years=X.index < 3)
+        )
 
 
 @pytest.mark.parametrize(("learner", "y"), BOTH)
