@@ -176,14 +176,16 @@ def label_counts(column: Nominal | SetValued) -> np.ndarray:
     return np.bincount(column.codes.astype(np.intp) + 1, minlength=len(column.values) + 1)[1:]
 
 
-def band_cuts(ordered: np.ndarray, fewest: int = 1, is_date: bool = False) -> tuple[float, ...]:
-    """Round numbers that part sorted ones into about ten bands, of `fewest` or more. A value that
-    many rows share is never split, so there may be fewer."""
+def band_cuts(
+    ordered: np.ndarray, fewest: int = 1, is_date: bool = False, bands: int = _BANDS
+) -> tuple[float, ...]:
+    """Round numbers that part sorted ones into about so many bands, of `fewest` or more. A value
+    that many rows share is never split, so there may be fewer."""
     inner = ordered[fewest - 1 : max(len(ordered) - fewest + 1, 0)]
     starts = fewest + (inner[:-1] != inner[1:]).nonzero()[0]
     if not len(starts):
         return ()
-    aims, chosen = np.arange(1, _BANDS) * len(ordered) / _BANDS, [0]
+    aims, chosen = np.arange(1, bands) * len(ordered) / bands, [0]
     nearest = (starts[:-1] + starts[1:]).searchsorted(np.ceil(2 * aims).astype(int))
     for start in starts[nearest].tolist():
         if start >= chosen[-1] + fewest:

@@ -3,58 +3,23 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import xlogy
 from sklearn.metrics import mean_tweedie_deviance
 
-from rulelab.data.target import Classes, Number
+from rulelab.data.target import Number
 from rulelab.data.task import Task
-from rulelab.learners.scorecard.card import _levels, _plain_lines
+from rulelab.learners.scorecard.brief import Brief
+from rulelab.learners.scorecard.card import Draft
 from rulelab.learners.scorecard.directions import clear_direction
-from rulelab.learners.scorecard.losses import LOSSES, Loss
+from rulelab.learners.scorecard.losses import LOSSES, Poisson, Squared
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.points import whole_points
 from rulelab.learners.scorecard.pruning import Budget
 from rulelab.learners.scorecard.sample import Sample
-from rulelab.learners.scorecard.search import search
 from rulelab.learners.scorecard.stepwise import UNLIMITED
 from rulelab.learners.scorecard.wording import banded
 
 
-class SquaredError(Loss):
-    def value(self, target, mass, scores):
-        return float(mass @ (scores**2 / 2 - target * scores))
-
-    def constant(self, target, mass):
-        return float(mass @ target**2 / 2)
-
-    def gradient_hessian(self, target, mass, scores):
-        return mass * (scores - target), mass
-
-    def link(self, means):
-        return means
-
-    def inverse_link(self, scores):
-        return scores
-
-
-class Poisson(Loss):
-    def value(self, target, mass, scores):
-        return float(mass @ (np.exp(scores) - target * scores))
-
-    def constant(self, target, mass):
-        return float(mass @ (xlogy(target, target) - target))
-
-    def gradient_hessian(self, target, mass, scores):
-        return mass * (np.exp(scores) - target), mass * np.exp(scores)
-
-    def link(self, means):
-        return np.log(means)
-
-    def inverse_link(self, scores):
-        return np.exp(scores)
-
-
-@pytest.mark.parametrize("loss", [*LOSSES.values(), SquaredError(), Poisson()], ids=type)
+@pytest.mark.parametrize("loss", LOSSES.values(), ids=type)
 def test_derivatives_and_start_agree_with_the_value(loss):
     target, mass, means = np.random.default_rng(0).uniform(0.1, 0.9, (3, 9))
     scores, step = loss.link(means), 1e-4
@@ -70,12 +35,8 @@ def test_derivatives_and_start_agree_with_the_value(loss):
     assert loss.gradient_hessian(target, mass, level)[0].sum() == pytest.approx(0, abs=1e-9)
 
 
-def test_classes_name_a_loss():
-    assert Classes.loss in LOSSES
-
-
 @pytest.mark.parametrize("rows", [1_500, 12_000])
-@pytest.mark.parametrize(("loss", "power", "unit"), [(SquaredError(), 0, 1), (Poisson(), 1, 0.3)])
+@pytest.mark.parametrize(("loss", "power", "unit"), [(Squared(), 0, 1), (Poisson(), 1, 0.3)])
 def test_another_loss_finds_planted_amounts(loss, power, unit, rows):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.integers(10, size=(rows, 4)), columns=["a", "b", "c", "noise"])
@@ -93,13 +54,15 @@ def test_another_loss_finds_planted_amounts(loss, power, unit, rows):
     trends = {c.name: clear_direction(c, y, sample.weights) for c in sample.binned.columns}
     assert trends == {"a": 1, "b": 1, "c": -1, "noise": 0, "job": 0}
 
-    lines = _plain_lines(sample, y, np.array([*trends.values()]))
+    columns = [*zip(sample.binned.columns, trends.values(), strict=True)]
     budget = Budget(12, UNLIMITED, UNLIMITED, 3)
-    card = search(lines, [], Objective.of(loss, y, sample.weights), budget)
+    rows, brief = Objective.of(loss, y, sample.weights), Brief((), {}, True, budget)
+    draft = Draft.of(sample.task.table, columns, rows, brief)
+    card = draft.found
     assert np.std(card.fit.scores - scores[sample.task.places]) < 0.2 * unit
     deviance = mean_tweedie_deviance(y, loss.inverse_link(card.fit.scores), power=power)
     assert card.fit.loss == pytest.approx(sample.weights.sum() * deviance / 2, rel=0.001)
-    points = whole_points(_levels(card, [], [], np.zeros((0, 0))), 0.02 * card.fit.loss)
+    points = whole_points(draft.levels(), 0.02 * card.fit.loss)
     rules = banded(card, points, task.table, (), adds_up=False)
     found = {" and ".join(sorted(map(str, body))): own for body, own in rules}
     assert found == {body: amount for body, (_, amount) in planted.items()}

@@ -1,6 +1,6 @@
 """Scorecard: lines of bands worth whole points, and a table from their total to a probability."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -14,9 +14,10 @@ from rulelab.data.task import Task
 from rulelab.errors import InputError, listing, warn
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.parameters import Class
+from rulelab.learners.scorecard.brief import Brief
 from rulelab.learners.scorecard.calibration import Calibration, points_tables
-from rulelab.learners.scorecard.card import Brief, Draft
-from rulelab.learners.scorecard.directions import Trends, named_directions
+from rulelab.learners.scorecard.card import Draft
+from rulelab.learners.scorecard.directions import Directed, Trends, named_directions
 from rulelab.learners.scorecard.learner import CardLearner, one_thread
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.sample import Sample
@@ -92,8 +93,9 @@ class Scorecard(CardLearner, RuleLearner):
             return None
         task = Task.of(task.X, task.target.series)
         (target,), sample = self._targets(task), self._sample(task)
+        brief = Brief((), named_directions(self.monotonic, task), True, None)
         is_own, label = (sample.task.y == target).astype(np.float32), task.target.labels[target]
-        self._directions(sample, is_own, label, named_directions(self.monotonic, task), task)
+        self._directions(sample, is_own, label, brief, task)
         return label
 
     def _targets(self, task: Task) -> list[int]:
@@ -112,19 +114,20 @@ class Scorecard(CardLearner, RuleLearner):
         self, sample: Sample, brief: Brief, head: int, task: Task
     ) -> tuple[list[Rule], Calibration]:
         y, label = (sample.task.y == head).astype(np.float32), task.target.labels[head]
-        directions = self._directions(sample, y, label, brief.named, task)
+        columns = self._directions(sample, y, label, brief, task)
         own = brief._replace(given=_on_card(brief.given, label, len(task.target.classes)))
-        draft = Draft.of(sample, Objective.of(sample.loss, y, sample.weights), own, directions)
+        draft = Draft.of(
+            sample.task.table, columns, Objective.of(sample.loss, y, sample.weights), own
+        )
         rules, totals = draft.rules(points := draft.points(), label), draft.totals(points)
         worths, rows = np.array([rule.weight for rule in rules], int), sample.as_whole(y)
         return rules, Calibration.of(label, worths, totals, rows, draft.optimism(points))
 
     def _directions(
-        self, sample: Sample, y: np.ndarray, label: Label, named: Mapping[str, int], whole: Task
-    ) -> np.ndarray:
+        self, sample: Sample, y: np.ndarray, label: Label, brief: Brief, whole: Task
+    ) -> Directed:
         """For each column, the direction that was given, or else that of a clear trend."""
-        follows = self.monotonic is not None
-        trends = Trends.of(sample.binned.columns, y, sample.weights, named, follows)
+        trends = Trends.of(sample.binned.columns, y, sample.weights, brief)
         if against := [*map(repr, trends.against)]:
             problem = (
                 f"the card is for the class {label!r}, whose rate goes against the direction "
@@ -137,7 +140,7 @@ class Scorecard(CardLearner, RuleLearner):
                     "call the classes 0 and 1"
                 )
             warn(problem)
-        return trends.directions
+        return trends.directed
 
     def _knows_its_class(self, task: Task) -> bool:
         """Not if it is hidden, or is the rarer by no more than another sample would turn round."""

@@ -1,43 +1,131 @@
 """A card for a number, from a sample's rows to its base and its round amounts."""
 
+from dataclasses import replace
+from decimal import Decimal
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 import numpy as np
 
-from rulelab.data.target import Number
-from rulelab.learners.scorecard.card import Brief, Draft
+from rulelab.data.cuts.rounding import roundest
+from rulelab.learners.scorecard.brief import Brief
+from rulelab.learners.scorecard.card import Draft
 from rulelab.learners.scorecard.directions import Trends
 from rulelab.learners.scorecard.objective import Objective
-from rulelab.learners.scorecard.points import exact_worths
+from rulelab.learners.scorecard.outliers import Huber, fences
+from rulelab.learners.scorecard.points import round_amounts
 from rulelab.learners.scorecard.sample import Sample
+from rulelab.learners.scorecard.settings import SETTINGS
+from rulelab.learners.scorecard.smooth import Smooth
+from rulelab.learners.scorecard.smoothing import smoothed
 from rulelab.rules.readouts import Amounts
 from rulelab.rules.rule import Rule
+from rulelab.statistics.intervals import mean_of
+
+_MOST_SEARCHES = 2
+_FURTHEST = 1e4  # deviations, for single precision
 
 
 class AmountCard(NamedTuple):
-    draft: Draft
-    worths: np.ndarray
+    """`outliers` are the values that it left out, and `against` is as for `Trends`."""
+
+    rules: list[Rule]
     amounts: Amounts
+    outliers: np.ndarray
     against: list[str]
 
     @classmethod
-    def of(cls, sample: Sample, brief: Brief, whole: Number) -> "AmountCard":
-        y, w = sample.task.y, sample.weights
-        mean = np.average(y, weights=w)
-        sd = np.sqrt(np.average((y - mean) ** 2, weights=w)) or 1.0
-        z = ((y - mean) / sd).astype(np.float32)
-        trends = Trends.of(sample.binned.columns, z, w, brief.named, brief.follows_trends)
-        draft = Draft.of(sample, Objective.of(sample.loss, z, 2 * w), brief, trends.directions)
-        digits = 1 - int(np.floor(np.log10(sd / 2)))
-        worths = exact_worths(draft.levels, sd)
-        worths = np.where(np.isnan(draft.levels.fixed), worths.round(digits), worths)
-        base = round(float(np.average(y - draft.totals(worths), weights=w)), digits)
-        name = str(whole.name or "y")
-        least, most = (round(float(v), max(digits, 0)) for v in (whole.y.min(), whole.y.max()))
-        given = (np.format_float_positional(rule.points or 0) for rule in brief.given)
-        decimals = max([digits, 0, *(len(text.partition(".")[2]) for text in given)])
-        return cls(draft, worths, Amounts(name, base, least, most, decimals), trends.against)
+    def of(cls, sample: Sample, brief: Brief) -> "AmountCard":
+        """Huber's loss finds the bands and their proportions, so that no few rows can buy a band.
+        All credible rows then give the scale and the base, so that the card predicts the mean."""
+        y, weights = sample.task.y, sample.weights.astype(float)
+        credible = y.clip(*fences(y))
+        centre, spread = np.average(credible, weights=weights), _deviation(credible, weights)
+        draft, noise, against = _draft(sample, brief, (y - centre) / spread, credible != y)
+        unit = SETTINGS.unit * spread
+        totals = draft.totals(draft.weights * unit)
+        left = y - totals - np.median(y - totals)
+        is_outlier = (credible != y) & (np.abs(left) > SETTINGS.huber * noise * spread)
+        weights[is_outlier], y = 0, np.where(is_outlier, centre, y)
+        unit *= (slope := _slope(totals, y, weights))
+        error, explained = _deviation(y - slope * totals, weights), _deviation(totals, weights)
+        worths = round_amounts(draft.levels(), unit, error / (slope * explained))
+        # The base may move the mean by little, against both the noise and the mean itself.
+        sizes = 0.02 * max(error, 0.03 * spread), 0.01 * np.average(np.abs(y), weights=weights)
+        base = np.average(y - draft.totals(worths), weights=weights)
+        base = _round(base, min(sizes) * (np.ptp(y) > 0))
+        decimals = max(map(_decimals, [base, *worths, _power(5 * sizes[0]) * (np.ptp(y) > 0)]))
+        name = str(sample.task.target.name or "y")
+        amounts = Amounts(name, base, *_limits(y, decimals), decimals)
+        rules = draft.rules(worths, name)
+        rules = [replace(rule, weight=round(rule.weight or 0.0, decimals)) for rule in rules]
+        return cls(rules, amounts, sample.task.y[is_outlier], against)
 
-    @property
-    def rules(self) -> list[Rule]:
-        return self.draft.rules(self.worths, self.amounts.target)
+
+def _draft(
+    sample: Sample, brief: Brief, y: np.ndarray, is_far: np.ndarray
+) -> tuple[Draft, float, list[str]]:
+    """For a standardised `y`: a card in `SETTINGS.unit`, and the deviation of the noise."""
+    weights, unit = sample.weights, np.float32(SETTINGS.unit)
+    y = y.clip(-_FURTHEST, _FURTHEST).astype(np.float32)
+    smooth = Smooth(0 * y, 0, 1)
+    if brief.budget:
+        near = y.clip(y[~is_far].min(), y[~is_far].max())
+        smooth = Smooth.of(sample, Objective.of(sample.loss, near, weights))
+    noise, smooth = smooth.noise**0.5, smooth._replace(scores=smooth.scores / unit)
+    mass, reach = weights * (unit / np.float32(noise)) ** 2, SETTINGS.huber * noise / SETTINGS.unit
+    huber = Huber(y / unit, mass, reach)
+    rows = huber.winsorised(smooth.scores)
+    trends = Trends.of(sample.binned.columns, rows.target, weights, brief)
+    for _ in range(_MOST_SEARCHES):
+        first = Draft.of(sample.task.table, trends.directed, rows, brief)
+        draft = huber.refitted(first)
+        # The rows of a band that the smooth model could not see were cut short, and have come back.
+        if np.abs(draft.scores - first.scores).max() < reach:
+            break
+        rows = huber.winsorised(draft.scores)
+    if brief.budget:
+        draft, _ = smoothed(draft, smooth)
+    return draft, noise, trends.against
+
+
+def _deviation(values: np.ndarray, weights: np.ndarray) -> float:
+    """Standard; and never 0, as it divides."""
+    centred = values - np.average(values, weights=weights)
+    largest = float(np.abs(centred).max()) or 1
+    return largest * float(np.average((centred / largest) ** 2, weights=weights)) ** 0.5 or 1e-150
+
+
+def _slope(totals: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
+    """Of `y` on the totals, as far as it is beyond doubt that a long tail makes it more than 1."""
+    x, left = (each - np.average(each, weights=weights) for each in (totals, y - totals))
+    if not np.ptp(totals[weights > 0]):
+        return 1
+    x, left = x / (size := _deviation(x, weights)), left / size
+    excess = mean_of(x * left, weights, None)
+    assert excess
+    variance = float(excess.influence @ excess.influence)
+    return 1 + max(excess.value - variance / excess.value, 0) if excess.value > 0 else 1
+
+
+def _round(number: float, slack: float) -> float:
+    if number - slack == number + slack:
+        return float(f"{number:.15g}")
+    return float(roundest(np.array([number - slack]), np.array([number + slack]))[0])
+
+
+def _power(size: float) -> float:
+    return float(f"1e{floor(log10(size))}")
+
+
+def _decimals(number: float) -> int:
+    return max(-int(Decimal(f"{number:.15g}").normalize().as_tuple().exponent), 0)
+
+
+def _limits(y: np.ndarray, decimals: int) -> tuple[float, float]:
+    """Round numbers around all values, so that they give away no row's own."""
+    if not np.ptp(y):
+        return float(y[0]), float(y[0])
+    step = max(_power(np.ptp(y) / 20), 10.0**-decimals)
+    ends = floor(y.min() / step + 1e-9) * step, ceil(y.max() / step - 1e-9) * step
+    return round(ends[0], decimals), round(ends[1], decimals)

@@ -29,23 +29,28 @@ class Calibration(NamedTuple):
     def of(
         cls, label: Label, points: np.ndarray, totals: np.ndarray, rows: Objective, optimism: float
     ) -> "Calibration":
-        """A logistic curve through the rows' totals. Its slope is shrunk by the share of the saved
-        loss that is `optimism` (van Houwelingen and le Cessie 1990)."""
+        """A logistic curve through the rows' totals."""
         lowest, size = int(points[points < 0].sum()), np.abs(points).sum() + 1
         # Scaled so that the slope bears the same ridge as the weights did.
         scaled = np.arange(lowest, lowest + size) / max(np.linalg.norm(points), 1)
         pooled, design = rows.pooled(totals - lowest, size), np.array([np.ones(size), scaled])
         flat = pooled.at(design, np.array([rows.loss.start(pooled.target, pooled.mass), 0]))
         line = pooled.fit(design, flat.weights)
-        saved, slope = flat.loss - line.loss, line.weights[1]
-        if slope < 0 and saved > _CLEAR:
+        if (slope := shrunk_slope(line.weights[1], flat.loss - line.loss, optimism)) is None:
             raise InputError(
                 f"the card is for the class {label!r}, which is rarer where the fixed points are "
                 "higher. Turn their signs round, or name the other class as positive"
             )
-        slope = max(slope * saved / (saved + optimism), _FLATTEST) if saved > 0 else _FLATTEST
         centred = scaled - np.average(scaled, weights=pooled.mass)
         return cls(label, lowest, flat.scores + slope * centred, totals - lowest)
+
+
+def shrunk_slope(slope: float, saved: float, optimism: float) -> float | None:
+    """By the share of the `saved` loss that is `optimism` (van Houwelingen and le Cessie 1990).
+    None if it clearly goes the wrong way."""
+    if slope < 0 and saved > _CLEAR:
+        return None
+    return max(slope * saved / (saved + optimism), _FLATTEST) if saved > 0 else _FLATTEST
 
 
 def points_tables(

@@ -1,7 +1,7 @@
 """One card, from the rows and any given rules to its rules with their points or amounts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -10,14 +10,13 @@ import numpy as np
 
 from rulelab.data.table import Table
 from rulelab.data.target import Label
-from rulelab.engine.binned import MEMBER
+from rulelab.engine.binned import MEMBER, BinnedColumn
 from rulelab.learners.scorecard.axes import Axis, given_axis, plain_axis
-from rulelab.learners.scorecard.directions import constraints
+from rulelab.learners.scorecard.brief import Brief
+from rulelab.learners.scorecard.directions import Directed, constraints
 from rulelab.learners.scorecard.grid import Columns, Line, Steps
 from rulelab.learners.scorecard.objective import Objective
 from rulelab.learners.scorecard.points import Levels, whole_points
-from rulelab.learners.scorecard.pruning import Budget
-from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.search import search
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.learners.scorecard.stepwise import UNLIMITED
@@ -29,50 +28,76 @@ from rulelab.rules.lines import Line as Shown
 from rulelab.rules.rule import Rule
 
 
-class Brief(NamedTuple):
-    """What is asked of a card. The directions that are `named` bind the `given` rules too; other
-    columns may follow their trend. Without a `budget` there is no search."""
-
-    given: Sequence[GivenRule]
-    named: Mapping[str, int]
-    follows_trends: bool
-    budget: Budget | None
-
-
 class Draft(NamedTuple):
     """A card whose bands have real weights, which are still to be rounded to their `worths`: points
-    or amounts. The given rules are the bands at the `places`. An empty card has no steps."""
+    or amounts. It was searched on the `columns`, and an empty one `found` no steps. Smaller points
+    may lose `slack` nats."""
 
-    brief: Brief
     table: Table
-    found: Steps | None
-    places: list[int]
-    levels: Levels
+    columns: Directed
+    brief: Brief
+    found: Steps | None = None
+    given_steps: Sequence[int] = ()
+    slack: float = 0
 
     @classmethod
-    def of(
-        cls, sample: Sample, objective: Objective, brief: Brief, directions: np.ndarray
-    ) -> "Draft":
-        """`directions` are by column."""
-        table, given = sample.task.table, brief.given
-        plain = _plain_lines(sample, objective, directions) if brief.budget else []
-        given_lines, places = _given_lines(table, given)
-        if not plain and not given:
-            none = np.zeros((0, 0))
-            return cls(brief, table, None, [], Levels(np.zeros(0), none, np.zeros(0), none))
+    def of(cls, table: Table, columns: Directed, objective: Objective, brief: Brief) -> "Draft":
+        plain = _plain_lines(columns, objective) if brief.budget else []
+        given_lines, places = _given_lines(table, brief.given)
+        if not plain and not brief.given:
+            return cls(table, columns, brief)
         if not plain:
             objective = replace(objective, ridge=SETTINGS.ridges[1])
         found = search(plain, given_lines, objective, brief.budget)
         first = sum(len(axis.steps) for line in plain for axis in line.axes)
-        bands = [found.terms.index(first + place) for place in places]
-        kept = constraints([rule.conditions for rule in given], brief.named, table)
-        return cls(brief, table, found, bands, _levels(found, bands, given, kept))
+        given = [first + place for place in places]
+        return cls(table, columns, brief, found, given, SETTINGS.points_slack * found.fit.loss)
+
+    def refitted(self, objective: Objective) -> "Draft":
+        """The same bands, on other rows."""
+        if not self.found:
+            return self
+        found = self.found._replace(objective=replace(objective, ridge=self.found.objective.ridge))
+        return self._replace(found=found.refitted(found.terms, found.fit.weights))
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Of each row, before any rounding."""
+        return self.found.fit.scores if self.found else np.zeros(self.table.n_rows, np.float32)
+
+    @property
+    def places(self) -> list[int]:
+        """Of the given rules, among the bands."""
+        return [*map(self.found.terms.index, self.given_steps)] if self.found else []
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Of the bands."""
+        return self.found.nesting @ self.found.fit.weights[1:] if self.found else np.zeros(0)
+
+    @property
+    def fixed(self) -> np.ndarray:
+        """Each band's worth if it was given, or else NaN."""
+        fixed = np.full(len(self.weights), np.nan)
+        fixed[self.places] = [np.nan if r.points is None else r.points for r in self.brief.given]
+        return fixed
+
+    def levels(self) -> Levels:
+        if not self.found:
+            return Levels(self.weights, np.zeros((0, 0)), self.fixed, np.zeros((0, 0)))
+        grid, terms, objective, fit = self.found
+        curvature = objective.curvature(fit, objective.derivatives(fit.scores)[1])
+        shared = np.outer(curvature[0, 1:], curvature[0, 1:]) / curvature[0, 0]
+        to_steps = np.linalg.inv(self.found.nesting).round()
+        curvature = to_steps.T @ (curvature[1:, 1:] - shared) @ to_steps
+        signed = grid.steps["sign"][terms, None] * to_steps
+        kept = constraints([r.conditions for r in self.brief.given], self.brief.named, self.table)
+        bounds = np.vstack([signed[signed.any(axis=1)], kept @ np.eye(len(terms))[self.places]])
+        return Levels(self.weights, curvature, self.fixed, bounds)
 
     def points(self) -> np.ndarray:
         """Its worths as whole points."""
-        if not self.found:
-            return np.zeros(0, int)
-        return whole_points(self.levels, SETTINGS.points_slack * self.found.fit.loss)
+        return whole_points(self.levels(), self.slack) if self.found else np.zeros(0, int)
 
     def rules(self, worths: np.ndarray, label: Label) -> list[Rule]:
         if not self.found:
@@ -95,7 +120,7 @@ class Draft(NamedTuple):
 
     def optimism(self, points: np.ndarray) -> float:
         """The nats that its chosen steps take from the loss by chance alone."""
-        chosen = self._steps(points) * np.isnan(self.levels.fixed) if self.found else ()
+        chosen = self._steps(points) * np.isnan(self.fixed) if self.found else ()
         return SETTINGS.optimism * np.count_nonzero(chosen)
 
     def _steps(self, worths: np.ndarray) -> np.ndarray:
@@ -103,16 +128,19 @@ class Draft(NamedTuple):
         return np.linalg.inv(self.found.nesting).round() @ worths
 
 
-def _plain_lines(sample: Sample, objective: Objective, directions: np.ndarray) -> list[Line]:
-    """One for each column. Each member of a set is a column of its own."""
-    y, mass = objective.target, objective.mass
-    residuals, lines = (y - np.average(y, weights=mass)) * mass, []
-    for at, column in enumerate(sample.binned.columns):
-        axis = plain_axis(column, directions.item(at), residuals, sample.weights)
-        is_member = column.kind == MEMBER
-        key = Condition(column.name, *column.reading(0, False)) if is_member else column.name
-        lines.append(Line(frozenset([key]), (axis,)))
-    return lines
+def key_of(column: BinnedColumn) -> str | Condition:
+    """As in a line's `columns`. Each member of a set is a column of its own."""
+    is_member = column.kind == MEMBER
+    return Condition(column.name, *column.reading(0, False)) if is_member else column.name
+
+
+def _plain_lines(columns: Directed, rows: Objective) -> list[Line]:
+    """One for each column."""
+    residuals = (rows.target - np.average(rows.target, weights=rows.mass)) * rows.mass
+    return [
+        Line(frozenset([key_of(column)]), (plain_axis(column, direction, residuals, rows.mass),))
+        for column, direction in columns
+    ]
 
 
 def _given_lines(table: Table, given: Sequence[GivenRule]) -> tuple[list[Line], np.ndarray]:
@@ -141,15 +169,3 @@ def _chains(line: Shown, table: Table) -> list[tuple[int, ...]]:
         chains = [tuple(reversed(end)) for end in ends if end]
     chained = {at for chain in chains for at in chain}
     return chains + [(at,) for at in line.rules if at not in chained]
-
-
-def _levels(found: Steps, bands: list[int], given: Sequence[GivenRule], kept: np.ndarray) -> Levels:
-    """The `given` rules are the `bands` at these places, and have `kept` for their constraints."""
-    grid, terms, objective, fit = found
-    curvature = objective.curvature(fit, objective.derivatives(fit.scores)[1])
-    curvature = curvature[1:, 1:] - np.outer(curvature[0, 1:], curvature[0, 1:]) / curvature[0, 0]
-    to_steps, fixed = np.linalg.inv(found.nesting).round(), np.full(len(terms), np.nan)
-    fixed[bands] = [np.nan if rule.points is None else rule.points for rule in given]
-    signed = grid.steps["sign"][terms, None] * to_steps
-    bounds = np.vstack([signed[signed.any(axis=1)], kept @ np.eye(len(terms))[bands]])
-    return Levels(found.nesting @ fit.weights[1:], to_steps.T @ curvature @ to_steps, fixed, bounds)

@@ -19,6 +19,7 @@ from rulelab.data.task import Task
 from rulelab.engine.binned import NUMERIC, BinnedColumn
 from rulelab.errors import InputError, unknown
 from rulelab.learners.parameters import Directions
+from rulelab.learners.scorecard.brief import Brief
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.learners.scorecard.wording import Body
 from rulelab.rules.condition import Condition
@@ -45,33 +46,32 @@ def named_directions(monotonic: Directions, task: Task[Target]) -> dict[str, int
     return named
 
 
-class Trends(NamedTuple):
-    """For each of the `columns`, the direction that was `given` and that of a `clear` trend."""
+#: Columns, each with the direction that it must keep, or 0.
+Directed = Sequence[tuple[BinnedColumn, int]]
 
-    columns: list[str]
+
+class Trends(NamedTuple):
+    """For each column, the direction that was `given` and that of a `clear` trend."""
+
+    directed: Directed
     given: np.ndarray
     clear: np.ndarray
-    directions: np.ndarray
 
     @classmethod
     def of(
-        cls,
-        columns: Sequence[BinnedColumn],
-        y: np.ndarray,
-        weights: np.ndarray,
-        named: Mapping[str, int],
-        are_followed: bool,
+        cls, columns: Sequence[BinnedColumn], y: np.ndarray, weights: np.ndarray, brief: Brief
     ) -> "Trends":
-        """Its `directions` are those that were `named`, or else any trends that `are_followed`."""
-        clear = np.array([are_followed and clear_direction(c, y, weights) for c in columns], int)
-        names = [column.name for column in columns]
-        given = np.array([named.get(name, 0) for name in names], int)
-        return cls(names, given, clear, np.where([name in named for name in names], given, clear))
+        clear = [clear_direction(c, y, weights) if brief.follows_trends else 0 for c in columns]
+        directed = [
+            (c, brief.named.get(c.name, own)) for c, own in zip(columns, clear, strict=True)
+        ]
+        given = [brief.named.get(column.name, 0) for column in columns]
+        return cls(directed, np.array(given, int), np.array(clear, int))
 
     @property
     def against(self) -> list[str]:
         """The columns whose trend goes against their given direction."""
-        return [*compress(self.columns, self.given * self.clear < 0)]
+        return [column.name for column, _ in compress(self.directed, self.given * self.clear < 0)]
 
 
 def clear_direction(column: BinnedColumn, y: np.ndarray, weights: np.ndarray) -> int:

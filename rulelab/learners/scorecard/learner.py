@@ -15,7 +15,7 @@ from rulelab.data.task import Task
 from rulelab.errors import listing, warn
 from rulelab.learners.base import RuleEstimator
 from rulelab.learners.parameters import Cap, Cuts, Directions, Rules, Seed
-from rulelab.learners.scorecard.card import Brief
+from rulelab.learners.scorecard.brief import Brief
 from rulelab.learners.scorecard.directions import named_directions
 from rulelab.learners.scorecard.pruning import Budget
 from rulelab.learners.scorecard.sample import Sample

@@ -48,15 +48,26 @@ def whole_points(levels: Levels, slack: float) -> np.ndarray:
     return offers[np.argmax(saved >= saved.max() - slack * (not given))].astype(int)
 
 
-def exact_worths(levels: Levels, unit: float) -> np.ndarray:
-    """The best real worths that keep the fixed ones and the constraints, where a weight of 1 is
-    worth `unit`."""
-    worths = levels.fixed / unit
-    worths[np.isnan(worths)] = _scaled(levels._replace(fixed=worths.copy()), np.ones(1))[0]
-    worths = np.where(np.isnan(levels.fixed), worths * unit, levels.fixed)
-    if (levels.constraints @ worths < -1e-4 * unit).any():
+def round_amounts(levels: Levels, unit: float, noise: float) -> np.ndarray:
+    """Multiples of the largest of ..., 50, 10, 5, 1, 0.5, ... that changes the totals by little,
+    against their own deviation and against the `noise`, which is a share of that. A weight of 1 is
+    worth `unit`, and fixed amounts stay."""
+    is_free, exact = np.isnan(levels.fixed), levels.fixed / unit
+    exact[is_free] = _scaled(levels._replace(fixed=exact.copy()), np.ones(1))[0]
+    if (levels.constraints @ exact < -1e-4).any():
         raise InputError(_AGAINST)
-    return worths
+    share = np.clip(SETTINGS.amounts_slack[0] * min(noise, 1) ** 2, 1e-5, SETTINGS.amounts_slack[1])
+    slack = share * levels.weights @ levels.curvature @ levels.weights
+    top = int(np.log10(max(np.abs(exact[is_free]).max(initial=0), 1e-3) * unit) // 1)
+    for step in (
+        float(f"{digit}e{power}") for power in range(top, top - 7, -1) for digit in (5, 1)
+    ):
+        rounded = [float(f"{count * step:.15g}") for count in np.rint(exact * unit / step)]
+        amounts = np.where(is_free, rounded, levels.fixed)
+        moves = amounts / unit - exact
+        if moves @ levels.curvature @ moves <= slack and (levels.constraints @ amounts >= 0).all():
+            break
+    return amounts + 0.0
 
 
 def _scaled(levels: Levels, scales: np.ndarray) -> np.ndarray:

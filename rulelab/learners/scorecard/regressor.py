@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from rulelab.data.table import Frame
-from rulelab.data.target import Number
+from rulelab.data.target import Number, Target
 from rulelab.data.task import Task
+from rulelab.errors import warn
 from rulelab.learners.scorecard.amounts import AmountCard
 from rulelab.learners.scorecard.learner import CardLearner, one_thread
 from rulelab.learners.scorecard.margins import unseen_margins
@@ -42,13 +43,23 @@ class ScorecardRegressor(RegressorMixin, CardLearner):
 
     def learn(self, task: Task[Number]) -> RuleModel:
         brief, sample = self._brief(task), self._sample(task).representative()
+
+        def card_of(rows: Task[Target]) -> AmountCard:
+            return AmountCard.of(self._sample(rows).representative(), brief)
+
         with one_thread():
-            card = AmountCard.of(sample, brief, task.target)
-            amounts = card.amounts
+            rules, amounts, outliers, against = AmountCard.of(sample, brief)
             if are_profiles_on.get():  # the models of a cross-validation need no interval
-                amounts = replace(amounts, margins=unseen_margins(sample, brief, card, task.target))
-        self._warn_of_trends(card.against, amounts.target)
-        if not (rules := card.rules):
+                floor = 0.0 if task.y.min() >= 0 else None
+                amounts = replace(amounts, margins=unseen_margins(sample, card_of, amounts, floor))
+        self._warn_of_trends(against, amounts.target)
+        if len(outliers):
+            warn(
+                f"{amounts.target} is far beyond all its other values in {len(outliers):,} row(s), "
+                f"such as {outliers[np.abs(outliers).argmax()]:,.6g}. The card takes those for "
+                "mistakes, and leaves them out of its mean"
+            )
+        if not rules:
             self._warn_if_counts(task, sample)
         return RuleModel.totalled(rules, task, amounts)
 

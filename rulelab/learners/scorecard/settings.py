@@ -93,5 +93,23 @@ class CardSettings:
     #: unseen rows of real tables is about 1.
     optimism: float = 2.5
 
+    # -- A number, and a time to an event
+    #: A number is fitted in units of this share of its deviation, which is about a usual step's
+    #: size, so that the ridges suit it as they do log-odds.
+    unit: float = 0.2
+    #: A residual counts in full up to so many deviations of the noise.
+    huber: float = 3.0
+    #: Round amounts may add this share of the noise's variance, and no more than this of the
+    #: totals'.
+    amounts_slack: tuple[float, float] = (0.01, 0.003)
+    #: The smooth model may bend so many times, less one, along a number.
+    ramps: int = 5
+    #: A step's optimism, against the smooth model's one nat for each effective weight.
+    step_optimism: float = 1.8
+    #: With a smaller share of the average, the smooth model is not worth a second search.
+    least_smoothing: float = 0.15
+    #: The average has no noise, so each row of it is as much evidence as so many.
+    smoothed_mass: float = 30
+
 
 SETTINGS = CardSettings()

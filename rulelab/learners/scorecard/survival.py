@@ -12,7 +12,7 @@ from rulelab.data.survival import Survival, checked_times
 from rulelab.data.table import Frame
 from rulelab.data.task import Task
 from rulelab.learners.parameters import Horizons, PerRow
-from rulelab.learners.scorecard.hazards import hazard_card
+from rulelab.learners.scorecard.hazards import HazardCard
 from rulelab.learners.scorecard.learner import CardLearner, one_thread
 from rulelab.rules.model import RuleModel
 from rulelab.rules.readouts import Risks
@@ -46,7 +46,7 @@ class SurvivalScorecard(CardLearner):
         task = task.with_target(task.target.by(self.at))
         brief, sample = self._brief(task), self._sample(task).representative()
         with one_thread():
-            rules, risks, against = hazard_card(sample, brief, task.target)
+            rules, risks, against = HazardCard.of(sample, brief, task.target)
         self._warn_of_trends(against, f"the risk of {risks.event}")
         if not rules:
             self._warn_if_counts(task, sample)

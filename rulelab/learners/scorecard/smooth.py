@@ -1,0 +1,108 @@
+"""A smooth additive model: straight lines that may bend, each shrunk by its own evidence.
+
+It tells the card how large the noise is. And on a small table it follows a gradual effect much
+better than steps can, each of which must be found and weighed on its own.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rulelab.data.table import Numeric, Table
+from rulelab.engine.binned import NUMERIC, BinnedColumn
+from rulelab.learners.scorecard.losses import Squared
+from rulelab.learners.scorecard.objective import Objective
+from rulelab.learners.scorecard.sample import Sample
+from rulelab.learners.scorecard.settings import SETTINGS
+
+_STRAIGHT, _BENDS = 0, 1
+_FIRST_VARIANCES = (0.05, 0.005)  # of those two kinds of weight, where the target's is 1
+_ROUNDS = 8
+_MOST_LABELS = 24  # of a column: the commonest
+_MOST_TERMS, _MOST_CELLS = 300, 10**7  # past which the weakest columns are left out
+_ENDS = 0.01  # of a number's values, at each end, which are winsorised
+_LEAST_NOISE = 1e-3  # of the target's variance
+
+
+class Smooth(NamedTuple):
+    """The rows' `scores`, the effective number of weights, and the variance of the `noise`, which
+    is 1 unless the loss is squared."""
+
+    scores: np.ndarray
+    freedom: float
+    noise: float
+
+    @classmethod
+    def of(cls, sample: Sample, rows: Objective) -> "Smooth":
+        """Each group of terms has a normal prior, whose variance follows MacKay's (1992) updates
+        with one observation of its kind's mean added. A squared loss needs a variance of 1."""
+        design, groups, kinds = _terms(sample, rows)
+        is_squared, variances = isinstance(rows.loss, Squared), np.take(_FIRST_VARIANCES, kinds)
+        start = rows.loss.start(rows.target, rows.mass)
+        scores, noise = np.full(len(rows.mass), start, np.float32), 0.5 if is_squared else 1.0
+        for done in range(_ROUNDS):
+            if not (done and is_squared):  # which is its own quadratic
+                gradient, hessian = rows.derivatives(scores)
+                design -= (design @ hessian / hessian.sum())[:, None]
+                aims, gram = scores * hessian + gradient, (design * hessian) @ design.T
+                level, pulls = aims.sum() / hessian.sum(), design @ aims
+            inverse = np.linalg.inv(gram.astype(float) / noise + np.diag(1 / variances[groups]))
+            weights, shares = inverse @ pulls / noise, 1 - inverse.diagonal() / variances[groups]
+            move = level + weights.astype(np.float32) @ design - scores
+            scores += move if is_squared else move.clip(-2, 2)
+            squares, counts = (np.bincount(groups, w, len(kinds)) for w in (weights**2, shares))
+            usual = (np.bincount(kinds, squares) + 1e-6) / (np.bincount(kinds, counts) + 1e-3)
+            variances = (squares + usual[kinds]) / (counts + 1)
+            if is_squared:
+                left = max(rows.mass.sum() - shares.sum() - 1, 1)
+                noise = max(float(rows.mass @ (rows.target - scores) ** 2 / left), _LEAST_NOISE)
+        return cls(scores, float(shares.sum()), noise)
+
+
+def _terms(sample: Sample, rows: Objective) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Terms x rows, the group of each term, and the kind of each group."""
+    most = min(_MOST_TERMS, _MOST_CELLS // sample.task.n_rows)
+    terms, groups, kinds = list[np.ndarray](), list[int](), list[int]()
+    for column in sorted(sample.binned.columns, key=lambda column: -_evidence(column, rows)):
+        for kind, own in _groups(column, sample.task.table) if len(terms) < most else ():
+            terms += (term.astype(np.float32) for term in own)
+            groups += [len(kinds)] * len(own)
+            kinds.append(kind)
+    design = np.array(terms, np.float32).reshape(-1, sample.task.n_rows)
+    return design, np.array(groups, int), np.array(kinds, int)
+
+
+def _evidence(column: BinnedColumn, rows: Objective) -> float:
+    """By how much the chi-square between about eight bands exceeds that of noise."""
+    codes = column.codes.astype(int)
+    if column.kind == NUMERIC:
+        codes = codes // (column.size // 8 + 1)
+    residuals = rows.target - np.average(rows.target, weights=rows.mass)
+    sizes, sums = (np.bincount(codes + 1, w) for w in (rows.mass, rows.mass * residuals))
+    return round(float(np.sum(sums[sizes > 0] ** 2 / sizes[sizes > 0] - 1)), 3)
+
+
+def _groups(column: BinnedColumn, table: Table) -> Iterator[tuple[int, list[np.ndarray]]]:
+    """A number has a straight line, a ramp between each two quantiles, and a flag for its gaps."""
+    if not isinstance(cells := table.columns[column.name], Numeric) or column.kind != NUMERIC:
+        sizes = np.bincount(codes := column.codes.astype(int) + 1)
+        common = np.argsort(-sizes, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(sizes))]
+        yield _STRAIGHT, [2**0.5 * (codes == code) for code in common]
+        return
+    numbers, is_missing = cells.numbers / 2, column.codes < 0  # no overflow
+    if is_missing.any():
+        yield _STRAIGHT, [is_missing]
+    if not len(known := np.sort(numbers[np.isfinite(numbers)])) or known[0] == known[-1]:
+        return
+    end = int(_ENDS * len(known))
+    end *= known[end] < known[-1 - end]
+    knots = np.unique(known[np.linspace(end, len(known) - 1 - end, SETTINGS.ramps + 1).astype(int)])
+
+    def ramp(low: float, high: float) -> np.ndarray:
+        shares = (numbers.clip(low, high) - low) / (high - low)
+        return np.where(is_missing, shares[~is_missing].mean(), shares)
+
+    yield _STRAIGHT, [(line := ramp(knots[0], knots[-1])) / line.std()]
+    if len(knots) > 2:
+        yield _BENDS, [*map(ramp, knots[:-1], knots[1:])]
