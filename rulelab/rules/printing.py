@@ -12,7 +12,7 @@ from rulelab.text.controls import harmless
 from rulelab.text.tables import Multiline, Shown, TextTable, percent
 
 _WIDTH, _GAP = 100, 5  # of the table of totals, and between its columns
-_FEWEST_TO_A_COLUMN = 4
+_FEWEST_TO_A_COLUMN = 5
 
 
 def printed(model: Combiner, had_weights: bool) -> str:

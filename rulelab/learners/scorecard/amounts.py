@@ -81,9 +81,9 @@ def _draft(
         first = Draft.of(sample.task.table, trends.directed, rows, brief)
         draft = huber.refitted(first)
         # The rows of a band that the smooth model could not see were cut short, and have come back.
-        if np.abs(draft.scores - first.scores).max() < reach:
+        if (moved := np.abs(draft.scores - first.scores).max()) < reach:
             break
-        rows = huber.winsorised(draft.scores)
+        rows = huber._replace(reach=reach + moved).winsorised(draft.scores)
     if brief.budget:
         draft, _ = smoothed(draft, smooth)
     return draft, noise, trends.against
@@ -123,7 +123,7 @@ def _decimals(number: float) -> int:
 
 
 def _limits(y: np.ndarray, decimals: int) -> tuple[float, float]:
-    """Round numbers around all values, so that they give away no row's own."""
+    """Round numbers around all values."""
     if not np.ptp(y):
         return float(y[0]), float(y[0])
     step = max(_power(np.ptp(y) / 20), 10.0**-decimals)
