@@ -41,8 +41,8 @@ def export(
 ) -> None:
     """Write a saved MODEL as SQL, as an Excel workbook, or as YAML to edit.
 
-    The SQL is one SELECT: the table's columns, then the prediction and the probability of each
-    class, as `rulelab predict` gives them. The workbook has a card or a list on a sheet to read,
+    The SQL is one SELECT: the table's columns, then the predictions, probabilities or risks, just
+    as `rulelab predict` gives them. The workbook has a card or a list on a sheet to read,
     and a sheet of formulas that scores pasted rows. The YAML has a card's rules, for
     `rulelab fit --rules`.
     """

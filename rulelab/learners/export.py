@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rulelab.learners.base import RuleLearner
+from rulelab.learners.base import RuleEstimator
 from rulelab.learners.saved import saved_model
 from rulelab.rules.export import check_excel
 from rulelab.rules.export.sql import sql_of
@@ -12,7 +12,7 @@ from rulelab.rules.model_file import SavedModel
 
 
 def to_sql(
-    model: RuleLearner | RuleModel,
+    model: RuleEstimator | RuleModel,
     *,
     dialect: str = "sqlite",
     table: str = "data",
@@ -21,7 +21,7 @@ def to_sql(
     explain: bool = False,
     adverse: object = None,
 ) -> str:
-    """One SELECT: the table's columns, then `prediction`, `p_<class>` and any `score`.
+    """One SELECT: the table's columns, then the answers that `rulelab predict` writes.
 
     Parameters
     ----------
@@ -34,7 +34,7 @@ def to_sql(
     return sql_of(_saved(model), dialect, table, prefix, lower_names, explain, adverse)
 
 
-def to_xlsx(model: RuleLearner | RuleModel, path: str | Path, *, rows: int = 1000) -> None:
+def to_xlsx(model: RuleEstimator | RuleModel, path: str | Path, *, rows: int = 1000) -> None:
     """Write a card or a list as a workbook, with formulas that score so many pasted `rows`."""
     check_excel()
     from rulelab.rules.export.workbook import write_xlsx
@@ -42,12 +42,12 @@ def to_xlsx(model: RuleLearner | RuleModel, path: str | Path, *, rows: int = 100
     write_xlsx(_saved(model), path, rows)
 
 
-def to_yaml(model: RuleLearner | RuleModel) -> str:
+def to_yaml(model: RuleEstimator | RuleModel) -> str:
     """Its rules as a text to edit, which `rulelab fit --rules` reads back."""
     return yaml_of(_saved(model))
 
 
-def _saved(model: RuleLearner | RuleModel) -> SavedModel:
+def _saved(model: RuleEstimator | RuleModel) -> SavedModel:
     if isinstance(model, RuleModel):
         return SavedModel.of(model, algorithm=model.combiner, params={})
     return saved_model(model)

@@ -5,6 +5,7 @@ import pickle
 from contextlib import chdir
 from dataclasses import astuple
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +85,8 @@ def test_a_risk_is_explained_by_what_raises_it_above_each_lines_best_band():
 def test_files_pickles_and_every_format_give_the_same_answers(name, header):
     X, said = pd.read_csv("rows.csv"), table("predict", f"{name}.json", "rows.csv", "--explain")
     assert list(said) == [*header.split(), "reason_1", "reason_2", "reason_3"]
-    for path, read in [("out.parquet", pd.read_parquet), ("out.xlsx", pd.read_excel)]:
+    excel = partial(pd.read_excel, engine="calamine")
+    for path, read in [("out.parquet", pd.read_parquet), ("out.xlsx", excel)]:
         run("predict", f"{name}.json", "rows.csv", "-o", path)
         assert read(path).to_numpy().tolist() == said.iloc[:, :4].to_numpy().tolist()
     card = pickle.loads(pickle.dumps(rulelab.load(f"{name}.json")))

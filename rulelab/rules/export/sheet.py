@@ -149,7 +149,7 @@ class ReadingSheet:
         return AmountLookup("points", None, keys, values, fixed=cells, decimals=amounts.decimals)
 
     def _risks(self, card: Card, risks: Risks) -> Lookup:
-        header = [f"risk by {risks.written(time)}" for time in risks.horizons]
+        header = [f"risk of {risks.event} by {risks.written(time)}" for time in risks.horizons]
         rows = zip(card.totals, risks.risks(card.totals, risks.horizons).tolist(), strict=True)
         keys, values = self._by_total(header, dict(rows))
         return Lookup("points", None, keys, [keys, *values])
