@@ -72,8 +72,9 @@ def null(runs, only):
 
 
 def posed(X, lower, positive=None, **given):
-    X, columns = complete_rows(X, None, **{"treatment": None, "prediction": None} | given)
-    return Arguments(X, columns, positive, None, lower, None, True, 0).problem().outcomes[0]
+    absent = dict.fromkeys(["event", "treatment", "prediction"])
+    X, columns = complete_rows(X, None, **absent | given)
+    return Arguments(X, columns, positive, None, None, lower, None, True, 0).problem().outcomes[0]
 
 
 @main.command("test")

@@ -24,10 +24,10 @@ def _horizons(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> 
             raise click.BadParameter(
                 f"{text} may be one time or two. Write {text.replace(',', '')}, or give --at twice."
             )
-    try:
-        return tuple(float(time) for text in texts for time in text.split(","))
-    except ValueError:
-        raise click.BadParameter("write times in the target's unit, such as 365,1825.") from None
+    times = [time for text in texts for time in text.split(",")]
+    if not all(re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)(e-?\d{1,2})?\s*", time) for time in times):
+        raise click.BadParameter("write times from 0 up, in the target's unit, such as 365,1825.")
+    return tuple(map(float, times))
 
 
 def horizons_option(text: str) -> Decorator:
@@ -79,7 +79,7 @@ def role_options(*roles: str, independent: tuple[str, ...] = ()) -> Decorator:
 
 def stated_kind(flags: dict[str, Any]) -> "type[Target]":
     """The target that the flags speak of. One that seems a class may yet be read as a number."""
-    from rulelab.data.files.read import check_question
+    from rulelab.data.files.outcome import check_question
     from rulelab.data.survival import Survival
     from rulelab.data.target import Classes, Number
 

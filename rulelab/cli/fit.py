@@ -184,7 +184,7 @@ def _check_target(target: "Target", options: dict[str, Any]) -> None:
     from rulelab.data.files.cells import split_names
     from rulelab.data.values.labels import as_text, meaning
 
-    if not target.codes.any():
+    if target.series.nunique() < 2:
         value = as_text(target.series.iloc[0])
         raise InputError(
             f"every row has {target.name} = {value}, so there is nothing to tell apart. "

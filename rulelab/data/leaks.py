@@ -100,6 +100,7 @@ def leaks_of(X: pd.DataFrame, target: Target, groups: ArrayLike | None = None) -
 
 def _of_survival(X: pd.DataFrame, target: Survival, groups: ArrayLike | None) -> list[Leak]:
     """The day of entry fairly settles when a row is censored, so only the times of events count."""
+    target.check_events()
     time, rows = target.series, np.flatnonzero(target.event)
     cases = None if groups is None else np.asarray(groups)[rows]
     leaks = [

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rulelab.data.files.read import check_question
+from rulelab.data.files.outcome import check_question
 from rulelab.data.table import Frame
 from rulelab.data.target import Label
 from rulelab.discovery import sentences

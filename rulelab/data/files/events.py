@@ -58,11 +58,14 @@ def _understood(labels: list[str], column: pd.Series) -> dict[str, bool | None]:
     def naming(value: str) -> str:
         return f"--event {shlex.quote(f'{name}={value}')}"
 
+    words = [label for label in labels if meant[label] not in FLAGS]
+    if len(values) > len({*flags.values()}):  # `dead` and `relapse` may not both be meant
+        strays = strays or words[::-1]
     if strays and len(values) > 2:
-        rows = column.index[column.map(as_text).isin(strays).to_numpy(bool)]
+        rows = column.index[column.map(as_text).to_numpy(object) == strays[0]]
         raise InputError(
             f"the event {name!r} must have two values, such as 1 where it happened and 0 where the "
-            f"row is censored, but has: {listing(values[:8])}{', ...' * (len(values) > 8)}. Row "
+            f"row is censored, but has: {listing(values)}. Row "
             f"{rows[0]} has {strays[0]!r}. Correct that, or name the values that are the event, "
             f"as in {naming(values[-1])}: any other is then censored"
         )

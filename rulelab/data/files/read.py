@@ -4,29 +4,22 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.files.cells import Source, cells_of, frame_of, reading, split_names
 from rulelab.data.files.content import unpacked_name
-from rulelab.data.files.events import event_column, events_of
+from rulelab.data.files.events import event_column
+from rulelab.data.files.outcome import check_question, outcome_of, time_of
 from rulelab.data.positive import class_index
 from rulelab.data.target import Label
-from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader, kind_of, named_once
-from rulelab.data.values.events import as_time
 from rulelab.data.values.identifiers import is_prose, settled, why_identifier
 from rulelab.data.values.labels import Nominal, tidy
-from rulelab.data.values.numbers import written_numbers
-from rulelab.data.values.options import Notes, ReadOptions, counted
-from rulelab.data.values.texts import Text
+from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.errors import InputError, listing, unknown
-from rulelab.limits import CLASSES
 
 _COLUMN_OPTIONS = ("drop", "keep", "nominal", "numbers", "sets", "words")
-_MOST_NUMERIC_CLASSES = 20
-_FEWEST_FOR_STRAYS = 10  # rows a class, from which a class of one row stands out
 
 
 def read_dataset(
@@ -85,29 +78,20 @@ def dataset_from(
         if name in options.drop:
             raise InputError(f"{name!r} is the {what}, so it cannot be dropped")
     if event and target is None:
-        target = _time_of(event, cells.columns)
+        target = time_of(event, cells.columns)
     if target is None:
         target = next(name for name in reversed(cells.columns) if name != notes.weight)
     if target not in cells and (target := tidy(target)) not in cells:
         raise unknown("target column", target, cells.columns)
     if options.drop:
         notes.append(f"left out as asked: {listing(options.drop)}")
-    if target == event:
-        raise InputError(f"{event!r} is the event. Name the column of its time with --target")
-    reader = ColumnReader(cells[[target, event] if event else [target]], options, notes)
-    if event:
-        outcome = _followed(reader, target, event, events)
-    else:
-        outcome = _target(reader, target, numeric).to_frame()
-    for flag, (name, column) in zip(("target", "event"), outcome.items(), strict=False):
-        if column.isna().all():
-            raise InputError(f"the {flag} column {name!r} is empty. Choose another with --{flag}")
-        if column.hasnans:
-            notes.warn(f"{counted(column.isna().sum(), 'row')} with no {name!r} left out")
+    outcome = outcome_of(cells, target, numeric, event, events, options, notes)
     if not (is_known := outcome.notna().all(axis=1).to_numpy()).all():
         notes.has_target = is_known
         cells, outcome = cells[is_known], outcome[is_known].reset_index(drop=True)
     y, happened = outcome[target], outcome[event] if event else None
+    if not len(y):
+        raise InputError(f"no row has both {target!r} and {event!r}. Fill them in")
     if happened is not None and not happened.any():
         raise InputError(
             f"the event {event!r} happens in no row: all are censored, so there is nothing to "
@@ -127,17 +111,6 @@ def dataset_from(
     return Dataset(name, X, y, chosen, tuple(notes), happened, tuple(at or ()))
 
 
-def check_question(positive: object, numeric: bool | None, event: object, at: object) -> None:
-    """Refuse what cannot all be said of one target."""
-    if at and event is None:
-        raise InputError("--at gives horizons for a time to an event. Name its column with --event")
-    flags = {"--event": event, "--numeric": numeric or None, "--positive": positive}
-    kinds = {"--event": "a time to an event", "--numeric": "a number", "--positive": "a class"}
-    if len(given := [flag for flag, value in flags.items() if value is not None]) > 1:
-        first, second = (f"{flag} is for {kinds[flag]}" for flag in given[:2])
-        raise InputError(f"{first}, and {second}. Choose one")
-
-
 def _with_checked_names(options: ReadOptions, columns: pd.Index) -> ReadOptions:
     lists = {option: split_names(getattr(options, option), columns) for option in _COLUMN_OPTIONS}
     given: dict[str, str] = {}
@@ -149,86 +122,6 @@ def _with_checked_names(options: ReadOptions, columns: pd.Index) -> ReadOptions:
                 raise InputError(f"{name!r} is under --{given[name]} and --{option}. Choose one")
             given[name] = option
     return options.model_copy(update=lists)
-
-
-def _target(reader: ColumnReader, target: str, numeric: bool | None) -> pd.Series:
-    """Classes as text, or else floats; missing where a row has none."""
-    if reader.cells[target].dtype == object or target in reader.options.sets + reader.options.words:
-        raise InputError(f"the target {target!r} must hold one class a row, not a set")
-    if numeric and target in reader.options.nominal:
-        raise InputError(f"{target!r} is under --nominal and --numeric. Choose one")
-    if numeric:
-        return _quantity(reader, target)
-    y = reader.nominal(text := reader.texts[target])
-    codes, classes = y.codes, y.values
-    reason = why_identifier(target, y)
-    if (reason or len(classes) > _MOST_NUMERIC_CLASSES) and target not in reader.options.nominal:
-        numbers = max(np.count_nonzero(~np.isnan(text.each(written_numbers, m))) for m in ".,")
-        if numbers > 0.9 * sum(label.lower() not in labels.NO_VALUE for label in classes):
-            if numeric is None:
-                return _quantity(reader, target)
-            raise InputError(
-                f"the target {target!r} has {len(classes):,} different numbers, too many for "
-                "classes. Pass --numeric, add a column that cuts this one into classes (such as "
-                f"high and low), or pass --nominal {target!r} if the numbers are class codes"
-            )
-    CLASSES.check(len(classes), f"the target {target!r}", "Choose another with --target")
-    if reason:
-        raise InputError(f"the target {target!r} has {reason}. Choose another with --target")
-    if text.is_open and target not in reader.options.nominal:
-        _refuse_stray_class(text, y, reader.notes)
-    return pd.Series(pd.array(classes, dtype="str").take(codes, allow_fill=True), name=target)
-
-
-def _refuse_stray_class(text: Text, y: Nominal, notes: Notes) -> None:
-    """A marker, a slip, a heading or a total would be learned as one more class."""
-    codes, classes, is_class = y.codes, y.values, f"or --nominal {text.name!r} if it is a class"
-    if "NA" in classes:
-        raise InputError(
-            f"the target {text.name!r} has 'NA'. Pass --missing NA if it means missing, {is_class}"
-        )
-    if marked := labels.punctuated(classes, classes):
-        raise InputError(
-            f"only punctuation sets {marked[0]!r} apart from another class of {text.name!r}. "
-            f"Correct that, or pass --nominal {text.name!r} if they do differ"
-        )
-    for at in (0, -1) if len(codes) >= _FEWEST_FOR_STRAYS * len(classes) else ():
-        if codes[at] >= 0 and np.count_nonzero(codes == codes[at]) == 1:
-            problem = (
-                f"only row {text.cells.index[at]} has {text.name} = {classes[codes[at]]}. "
-                f"If it is a heading or a total, pass --missing {classes[codes[at]]!r}"
-            )
-            if len(classes) == 3:  # among many classes, a rare one is usual and changes little
-                raise InputError(f"{problem}, {is_class}")
-            notes.warn(problem)
-
-
-def _quantity(reader: ColumnReader, target: str) -> pd.Series:
-    if kind_of(reader.cells[target]) == "numeric" or target in reader.notes.coded:
-        numbers = reader.of_kind(target, "numeric")
-    else:
-        numbers = (text := reader.texts[target]).spread(reader.quantities.numbers(text))
-    return pd.Series(numbers, name=target, dtype=float)
-
-
-def _time_of(event: str, columns: pd.Index) -> str:
-    if len(times := [name for name in columns if name != event and as_time(name) >= 0]) != 1:
-        raise InputError(f"name the column of the time to {event!r} with --target")
-    return times[0]
-
-
-def _followed(reader: ColumnReader, target: str, event: str, events: Sequence[str]) -> pd.DataFrame:
-    """Each row's time, and whether the event came then."""
-    times, rows = _quantity(reader, target), reader.cells.index
-    if len(negative := np.flatnonzero(times < 0)):
-        more = f", as in {counted(len(negative) - 1, 'more row')}" * (len(negative) > 1)
-        raise InputError(
-            f"the time {target!r} is negative in row {rows[negative[0]]} "
-            f"({times[negative[0]]:g}){more}. Correct that, or pass --missing "
-            f"{times[negative[0]]:g} if it means unknown"
-        )
-    column = frame_of({event: reader.of_kind(event, "nominal")}, rows)[event]
-    return pd.DataFrame({target: times, event: events_of(column, events).to_numpy()})
 
 
 def _features(reader: ColumnReader, outcome: list[str], events: Sequence[str]) -> pd.DataFrame:

@@ -70,6 +70,11 @@ class ColumnReader:
         self.texts = Pool(self._columns, bool(notes.file))
         self.quantities = Quantities(options, notes, self.texts)
 
+    def heed(self, table: pd.DataFrame) -> None:
+        """Let the whole table settle a doubt, as over 1,200. It is read only if one arises."""
+        texts = (Text(cells) for _, cells in table.items() if cells.dtype == "str")
+        self.quantities = Quantities(self.options, self.notes, texts)
+
     def inferred(self, name: str) -> Values:
         """The column as the options declare it, or else as whatever its values are."""
         if name in self.options.sets + self.options.words:

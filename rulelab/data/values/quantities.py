@@ -32,6 +32,7 @@ _PLAIN = re.compile(r"-?\d+(\.\d\d?)?")
 _SHAPE = re.compile(rf"(?:{UNIT}|[\W_])*+\d(?:{UNIT}|[\W\deE])*+|{DATE}", re.ASCII)
 _DAY_NAME = re.compile(r"(?i)(?<![a-z])da(te|tum|y)(?![a-z])|(?-i:Date)")
 _BIRTH_NAME = re.compile(r"(?i)birth|geburt|(?<![a-z])(born|dob)(?![a-z])")
+_HAS_POINTS = re.compile(r"\.|^[-(]?[$£]")  # nobody means 1.2 by $1,200
 _SERIAL = r"[1-6]\d{4}([.,]\d+)?"
 _ABSENT = "|".join([*map(re.escape, MISSING), f"(?i:{'|'.join(map(re.escape, NO_VALUE))})"])
 
@@ -163,7 +164,7 @@ class Quantities:
         if "." in doubtful and separator == ",":  # where a decimal comma is too rare to decide
             if marks != {","}:
                 return "."
-        elif len(marks) == 1 or (not marks and "." in doubtful and separator != ";"):
+        elif len(marks) == 1 or (not marks and _HAS_POINTS.search(doubtful) and separator != ";"):
             return min(marks, default=".")
         raise InputError(
             f"{doubtful!r} in column {text.name!r} may be in thousands or have decimals. "
