@@ -190,7 +190,7 @@ def _check_target(target: "Target", options: dict[str, Any]) -> None:
             f"every row has {target.name} = {value}, so there is nothing to tell apart. "
             "Choose another column with --target"
         )
-    is_said = options["positive"] or target.name in split_names(options["nominal"], [target.name])
+    is_said = options["positive"] or target.name in split_names(options["nominal"], ())
     are_numbers = all(isinstance(meaning(text), float) for text in target.texts)
     if len(target.texts) > 2 and are_numbers and not is_said:
         warn(
