@@ -298,7 +298,8 @@ def test_a_customers_rows_stay_together_and_count_once():
     customer = np.repeat(np.arange(150), 30)
     y = random.normal(size=150)[customer] + random.normal(0, 0.1, len(customer))
     X = X.iloc[customer].reset_index(drop=True).assign(x0=random.normal(size=len(y)))
-    assert rulelab.discover(X, y)
+    assert rulelab.discover(X, y, keep_duplicates=True)
+    assert "seem to be 150 cases" in rulelab.discover(X, y).notes[0]
     assert not rulelab.discover(X, y, groups=customer)
     found = rulelab.discover(X, y := y + 3 * (X.plan == "pro"), groups=customer)
     assert set(np.bincount(customer[found.held_out])) == {0, 30}
