@@ -326,7 +326,7 @@ def test_a_target_that_the_file_declares_stays_the_target(lab):
 def test_an_openml_set_takes_roles(lab, monkeypatch):
     use(lab, plain(id=range(40)))
     download = "rulelab.experiments.config.datasets.openml_dataset"
-    monkeypatch.setattr(download, lambda _, *how: read_dataset(lab.path / "d.csv", *how))
+    monkeypatch.setattr(download, lambda _, **how: read_dataset(lab.path / "d.csv", **how))
     lab.configure(datasets=[{"openml": 1, "time": "id"}])
     plan = planned(lab)
     assert list(plan.tasks[0].X) == ["x"]
