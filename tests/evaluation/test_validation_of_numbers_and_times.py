@@ -185,3 +185,5 @@ def test_predicted_against_observed_draws_groups_and_no_row():
     starts = [path.split()[0] for path, _, hint in plot.lines if "interval" in hint]
     assert starts == [f"{plot.across(-8):g},{plot.down(y):g}" for y in (-11, -4)]
     assert predicted_against_observed(said.take(np.arange(19)), amounts) is None
+    lone = said_of(Number(np.arange(61.0)), np.repeat([0, 1, 2], [30, 1, 30]))
+    assert len(predicted_against_observed(lone, amounts).points) == 2

@@ -18,6 +18,8 @@ def predicted_against_observed(said: Prediction[Target], amounts: Amounts) -> Pl
         return None
     places, points, ranges = equal_parts(said.predicted, count, said.weights), [], []
     for own in (places == place for place in range(places.max() + 1)):
+        if own.sum() < _FEWEST_ROWS / 2:  # as ties or weights may leave one
+            continue
         each, actual = said.each[own], said.actual[own]
         x, y = (float(np.average(values, weights=each)) for values in (said.predicted[own], actual))
         hint = f"{own.sum():,} rows: {amounts.shown(x)} predicted, {amounts.shown(y)} observed"
