@@ -145,6 +145,9 @@ class SurvivalSubgroups(_SubgroupCard):
     def predict_risk(self, X: Frame, at: ArrayLike | None = None) -> np.ndarray:
         return self._fitted.predict_risk(X, at)
 
+    def score(self, X: Frame, y: ArrayLike, sample_weight: PerRow = None) -> float:
+        return self._fitted.score(X, y, sample_weight)
+
 
 @contextmanager
 def _without_repeated_warnings() -> Iterator[None]:

@@ -120,6 +120,7 @@ def test_as_a_learner_it_scores_the_subgroups_that_held_up():
     with pytest.warns(RulelabWarning, match="same prediction"):
         empty = rulelab.SurvivalSubgroups().fit(X[["x"]], y)
     assert not np.ptp(empty.predict(X))
+    assert empty.score(X, y) == pytest.approx(0.5)
 
 
 def test_a_saved_models_errors_in_a_number_are_searched(tmp_path):
