@@ -17,10 +17,13 @@ from rulelab.data.target import Number
 from rulelab.data.task import Task
 from rulelab.errors import InputError
 from rulelab.evaluation.cox import Cox
+from rulelab.evaluation.optimism import less_optimism
+from rulelab.evaluation.unseen import Validation
 from rulelab.reports.html.amounts import predicted_against_observed
 from rulelab.reports.html.kaplan_meier import kaplan_meier, total_bands
 from rulelab.reports.html.model import model_report
 from rulelab.rules.readouts import Amounts, Margins
+from rulelab.statistics.intervals import Interval
 from tests.predictions import said_of
 from tests.reports.test_html import words
 
@@ -106,7 +109,23 @@ def test_given_rules_that_the_search_finds_lose_its_optimism(learner, y):
     main = found.figures[found.method][found.metric].value
     assert re.search(r"optimism \([\d.]+ points of (R²|C-index)\)", found.notes[0])
     honest = rulelab.validate(learner, X, y, folds=2).figures[found.method][found.metric].value
-    assert main == pytest.approx(honest, abs=0.5)
+    assert main < honest + 0.5  # a refit that does worse than the search gets nothing back
+
+
+@pytest.mark.parametrize(
+    ("metrics", "own", "refit", "search", "left"),
+    [
+        (["R2", "MAE"], [60, 4], [62, 3], [55, 3.5], [53, 4.5]),
+        (["R2", "MAE"], [-5, 4], [62, 3], [55, 2], [-5, 4]),
+        (["CINDEX"], [54], [70], [60], [50]),
+    ],
+)
+def test_optimism_worsens_each_figure_but_not_past_chance(metrics, own, refit, search, left):
+    def made(values):
+        figures = {m: Interval(v, v - 1, v + 1) for m, v in zip(metrics, values, strict=True)}
+        return Validation("card", {"card": figures}, None, "", [], [], metric=metrics[0])
+
+    assert less_optimism(*map(made, (own, refit, search))).figures == made(left).figures
 
 
 @pytest.mark.parametrize(("learner", "y"), BOTH)

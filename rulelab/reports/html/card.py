@@ -70,7 +70,7 @@ class CardFigures:
         if not (readout := self.model.readout):
             return np.average(truth.y == self.head, weights=weights) if len(truth.y) else None
         found = readout.observed(truth, weights) if len(truth.y) >= FEWEST_ROWS else np.nan
-        return None if np.isnan(found) else found
+        return None if np.isnan(found) else float(f"{found:.6g}")  # as the printed card has it
 
     def lines(self) -> TextTable:
         """What each is worth, and the other line that is most like it."""
