@@ -117,7 +117,10 @@ def fit(
         from rulelab.data.reading import Reading
         from rulelab.learners.saved import saved_model
 
-        reading = Reading.of(task.X, learner.rules_.columns, read_options(options))
+        kinds = learner.rules_.columns
+        if readout := learner.rules_.readout:  # `evaluate` checks the target's unit too
+            kinds[readout.target] = "numeric"
+        reading = Reading.of(task.X, kinds, read_options(options))
         about = {"target": str(task.target.name), "notes": tuple(notes), "origin": origin}
         saved_model(learner, reading=reading, **about).write(output)
     validation = None if no_validate else _validation(method, task, origin)

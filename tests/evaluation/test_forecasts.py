@@ -145,6 +145,11 @@ def test_a_short_follow_up_is_judged_as_far_as_it_goes(end, horizon):
     assert found.metrics.loc[["CINDEX", "IBS"]].notna().all(axis=None)
 
 
+def test_events_where_none_were_expected():
+    late = replace(RISKS, times=(300.0,), hazards=(0.5,))
+    assert verdicts(late, rows(1))["calibration"] == "too low"
+
+
 def test_no_events_leave_the_calibration():
     said = verdicts(RISKS, rows(1).assign(died=False))
     assert [*said.values()][:3] == ["none", "unknown", "too high"]
@@ -219,6 +224,14 @@ def test_the_event_is_read_as_it_was_named_in_training(new):
     assert run("evaluate", "days.json", "other.csv", "-t", "t", "--event", "e").stdout == wanted
     error = run("evaluate", "days.json", "other.csv", code=2).stderr
     assert "with --target. Name the event column with --event" in error
+
+
+def test_a_target_in_another_currency_is_refused(new):
+    for name, sign in (("dollars.csv", "$"), ("euros.csv", "€")):
+        new[["age"]].assign(cost=sign + new["cost"].abs().astype(str)).to_csv(name, index=False)
+    run("fit", "dollars.csv", "--no-validate", "-o", "m.json")
+    assert "not new" in run("evaluate", "m.json", "dollars.csv", "--table", "summary").stdout
+    assert "is in €, but was in $" in run("evaluate", "m.json", "euros.csv", code=2).stderr
 
 
 @pytest.mark.parametrize("model", ["cost.json", "days.json"])

@@ -19,6 +19,7 @@ from rulelab.statistics.variance import by_case, effective_size
 Rows = np.ndarray | slice
 ALL = slice(None)
 FEWEST_CASES = 20  # of fewer, a skewed outcome's spread is mostly underrated
+_FEWEST_FOR_A_SLOPE = 100  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,8 @@ class Forecast:
         """Of the outcome on what is expected, by least squares. Each row's outcome is taken from
         its influence, which for a censored row gives Andersen's pseudo-value."""
         each, whole = self.said.each, self.observed()
-        if not whole or not np.ptp(self.expected) or self._cases < FEWEST_CASES:
+        is_few = self._cases < FEWEST_CASES or len(each) < _FEWEST_FOR_A_SLOPE
+        if not whole or not np.ptp(self.expected) or is_few:
             return Interval(nan)
         x, y = self.expected - self.predicted(), whole.influence * each.sum() / each
         slope = (each * x) @ y / (squares := (each * x) @ x)

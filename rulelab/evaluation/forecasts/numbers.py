@@ -10,6 +10,9 @@ from rulelab.evaluation.measures import Measure
 from rulelab.evaluation.prediction import Prediction
 from rulelab.rules.readouts import COVERAGE, Amounts
 from rulelab.statistics.intervals import Estimate, Interval, interval_of, mean_of
+from rulelab.statistics.variance import effective_size
+
+_STUDENT = 6  # at three standard errors, (t / z)² is about 1 + 6 / rows
 
 
 def _coverage(said: Prediction[Number], rows: Rows = ALL) -> Estimate | None:
@@ -63,9 +66,11 @@ class NumberForecast(Forecast):
         return super().usual + [COVERED] * bool(self.amounts.margins)
 
     def spread(self, rows: np.ndarray, value: float) -> float:
-        """A few rows may happen to agree, so it is at least that of all rows' errors."""
+        """A few rows may happen to agree, so it is at least that of all rows' errors. As it is an
+        estimate, it is widened about as Student's quantile would be."""
         actual, each = self.said.actual, self.said.each
-        return max(_variance(actual[rows], each[rows]), _variance(actual - self.expected, each))
+        own = max(_variance(actual[rows], each[rows]), _variance(actual - self.expected, each))
+        return own * (1 + _STUDENT / effective_size(each[rows]))
 
     @property
     def error(self) -> Interval:

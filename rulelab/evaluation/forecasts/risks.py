@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import inf, nan
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from rulelab.evaluation.forecasts.base import ALL, Forecast, Rows
 from rulelab.evaluation.prediction import Prediction
 from rulelab.rules.readouts import Risks
 from rulelab.statistics.censoring import Censoring
-from rulelab.statistics.intervals import Estimate, Interval, interval_of, mean_of, ratio
+from rulelab.statistics.intervals import Estimate, Interval, mean_of, ratio
 from rulelab.statistics.variance import effective_size, variance
 
 _FEWEST_FOLLOWED = 10  # rows, or a tenth of them: with fewer, most bands have no risk by a horizon
@@ -82,8 +83,10 @@ class RiskForecast(Forecast):
 
     @property
     def excess(self) -> Interval:
-        times = ratio(self.observed(), mean_of(self.expected, self.said.each))
-        return interval_of(times and times.scaled(1, -1), self.said.rows.groups)
+        risk = self.observed()
+        if not (times := ratio(risk, mean_of(self.expected, self.said.each))):
+            return Interval(inf if risk and risk.value else nan)  # none were expected
+        return times.scaled(1, -1).interval(self.said.rows.groups)
 
     @property
     def _cases(self) -> float:
