@@ -13,7 +13,7 @@ import click
 from tabulate import tabulate
 from uv import find_uv_bin
 
-from benchmarks import scorecard, tables
+from benchmarks import other_targets, scorecard, tables
 from benchmarks.growth import growth, many_classes
 from benchmarks.reading import reading
 from benchmarks.start_up import start_up, wall_clock
@@ -25,6 +25,7 @@ PEERS = {
     "pysubgroup": ["pysubgroup==0.9.0", "numba"],  # it uses numba where it finds it
     "weka": ["python-weka-wrapper3==0.3.3", "pandas"],
     "imodels": ["imodels==3.0.4", "six", "numba"],
+    "rulekit": ["rulekit==2.1.24.2"],
     "orange": ["Orange3==3.40.0", "pandas<3"],
 }
 NOMINAL = ("chess", "soya", "mushroom", "ionosphere, discretized")
@@ -120,6 +121,19 @@ def scale(folder):
     show("scale", rows, ["", "100k s", "1M s", "Growth", "100k MB", "1M MB", "Growth", "At 1M"])
 
 
+def kinds(folder):
+    rows, cards = (
+        [],
+        {"Scorecard": "mixed", "ScorecardRegressor": "spend", "SurvivalScorecard": "days"},
+    )
+    for learner, table in cards.items():
+        found = measure("fit", "rulelab", f"1M {table}", {"learner": learner}, folder)
+        rows.append(
+            [learner, f"{found['seconds']:.2f}", f"{found['megabytes']:.0f}", found["answer"]]
+        )
+    show("a card for each kind of target, 1M rows", rows, ["", "s", "Peak MB", "Answer"])
+
+
 def outcomes(folder):
     rows = []
     for roles in ([], ["sample_weight", "groups"], ["treatment"]):
@@ -174,6 +188,7 @@ def files(folder):
 
 ALONE = {
     "scale": scale,
+    "kinds": kinds,
     "outcomes": outcomes,
     "growth": lambda _: show("growth on noisy rows, CPU time", *growth()),
     "classes": lambda _: show("100 classes in 10,000 noisy rows, CPU time", *many_classes()),
@@ -182,7 +197,7 @@ ALONE = {
     "commands": commands,
     "reading": files,
 }
-PARTS = [*RACES, "scorecard", *ALONE]
+PARTS = [*RACES, "scorecard", "targets", *ALONE]
 
 
 @click.command(help=__doc__)
@@ -190,7 +205,7 @@ PARTS = [*RACES, "scorecard", *ALONE]
 @click.option(
     "--data-dir",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Race the scorecard on these tables, each with its class last.  [default: bundled sets]",
+    help="Race the cards on these tables, each with its target last.  [default: bundled sets]",
 )
 @click.option("--curve", type=click.Path(path_type=Path), help="Draw that race to this SVG file.")
 def main(parts, data_dir, curve):
@@ -200,6 +215,10 @@ def main(parts, data_dir, curve):
                 race(part, Path(scratch))
             elif part == "scorecard":
                 small_models(Path(scratch), data_dir, curve)
+            elif part == "targets":
+                paths = other_targets.written(data_dir, Path(scratch))
+                found = other_targets.scores(paths, python_of, os.environ | ONE_THREAD)
+                show("cards for a number and for a time to an event", *found)
             else:
                 ALONE[part](Path(scratch))
 

@@ -167,7 +167,10 @@ def fit_rulelab(frame, learner, **params):
         given = {name: roles[name] for name in params.get("roles", ())}
         found = rulelab.discover(*split(frame), **given)
         return lambda: f"{len(found)} subgroups"
-    model = getattr(rulelab, learner)(**params).fit(*split(frame))
+    X, y = split(frame)
+    if learner == "SurvivalScorecard":
+        y = pd.concat([X.pop("event"), y], axis=1)
+    model = getattr(rulelab, learner)(**params).fit(X, y)
     return lambda: f"{len(model.rules_)} rules"
 
 

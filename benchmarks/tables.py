@@ -73,7 +73,17 @@ def spending(rows):
     return X, ((y == "yes") * np.random.default_rng(4).lognormal(4, 1, rows)).round(2)
 
 
+def lifetimes(rows):
+    """The same columns, with the days to an event that comes sooner where the class is "yes". The
+    column `event` is 0 for the rows that are censored first."""
+    X, y = synthetic(rows, numeric=10)
+    random = np.random.default_rng(5)
+    days, end = random.exponential(np.where(y == "yes", 300, 1500)), random.uniform(0, 2000, rows)
+    return X.assign(event=(days <= end).astype(int)), np.minimum(days, end).round()
+
+
 MADE = {
+    "1M days": lambda: lifetimes(1_000_000),
     "100k spend": lambda: spending(100_000),
     "1M spend": lambda: spending(1_000_000),
     "100k planted": lambda: planted(100_000),
@@ -93,7 +103,7 @@ def write(name, folder, table=None):
     path = folder / f"{name}.csv"
     if not path.exists():
         X, y = table or (MADE[name]() if name in MADE else rulelab.load_dataset(name))
-        frame = X.assign(label=y if name.endswith("spend") else pd.Categorical(y))
+        frame = X.assign(label=y if np.asarray(y).dtype == float else pd.Categorical(y))
         frame.to_csv(path, index=False)
         types = dict.fromkeys(frame.select_dtypes("category"), "category")
         path.with_suffix(".json").write_text(json.dumps(types))

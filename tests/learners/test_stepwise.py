@@ -34,9 +34,10 @@ class Quadratic:
         X["one"] = np.where(rng.random(len(y)) < 0.3, np.nan, 1)
         sample = Sample.of(Task.of(X, y, rng.uniform(1, 3, len(y))), None, 6, rng)
         y, mass = sample.task.y.astype(np.float32), sample.weights
-        self.grid = grid = Grid(_plain_lines(sample, y, np.zeros(len(sample.binned.columns), int)))
-        self.terms = rng.choice(grid.lines["first"], 2, replace=False).tolist()
         self.objective = Objective.of(sample.loss, y, mass)
+        columns = [(column, 0) for column in sample.binned.columns]
+        self.grid = grid = Grid(_plain_lines(columns, self.objective))
+        self.terms = rng.choice(grid.lines["first"], 2, replace=False).tolist()
         self.fit = self.objective.at(grid.design(self.terms), rng.uniform(-0.3, 0.3, 3))
         self.card = Steps(grid, self.terms, self.objective, self.fit)
         self.sweep = self.card.sweep(40)
