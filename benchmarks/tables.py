@@ -74,11 +74,12 @@ def spending(rows):
 
 
 def lifetimes(rows):
-    """The same columns, with the days to an event that comes sooner where the class is "yes". The
-    column `event` is 0 for the rows that are censored first."""
+    """The same columns, with the days to an event that comes sooner where the class is "yes" and as
+    `c9` rises. `event` is 0 for the rows that are censored first."""
     X, y = synthetic(rows, numeric=10)
     random = np.random.default_rng(5)
-    days, end = random.exponential(np.where(y == "yes", 300, 1500)), random.uniform(0, 2000, rows)
+    days = random.exponential(np.where(y == "yes", 300, 1500) * np.exp(-X.c9 / 2))
+    end = random.uniform(0, 2000, rows)
     return X.assign(event=(days <= end).astype(int)), np.minimum(days, end).round()
 
 

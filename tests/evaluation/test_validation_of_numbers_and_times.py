@@ -109,7 +109,7 @@ def test_given_rules_that_the_search_finds_lose_its_optimism(learner, y):
     main = found.figures[found.method][found.metric].value
     assert re.search(r"optimism \([\d.]+ points of (R²|C-index)\)", found.notes[0])
     honest = rulelab.validate(learner, X, y, folds=2).figures[found.method][found.metric].value
-    assert main < honest + 0.5  # a refit that does worse than the search gets nothing back
+    assert main == pytest.approx(honest, abs=0.5)
 
 
 @pytest.mark.parametrize(

@@ -183,6 +183,14 @@ def test_given_rules_are_fitted_and_fixed_amounts_stay():
         ScorecardRegressor(rules=[{"if": "size > 90", "predict": 0}]).fit(*flats())
 
 
+def test_given_rules_get_nearly_the_amounts_of_least_squares():
+    X, y = flats(300)
+    rules = ["size <= 30", "90 < size <= 115", "size > 115", "area = north"]
+    model = ScorecardRegressor(rules=rules).fit(X, y)
+    wanted = LinearRegression().fit(model.rules_.covers(X), y).coef_
+    assert [*amounts(model).values()] == pytest.approx(wanted, abs=6)
+
+
 @pytest.mark.parametrize(("factor", "shift"), [(1e-9, 0), (1e12, 0), (-1, 0), (1, 1e9)])
 def test_the_unit_of_the_target_does_not_matter(factor, shift):
     X, y = flats()

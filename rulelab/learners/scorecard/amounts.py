@@ -16,7 +16,7 @@ from rulelab.learners.scorecard.outliers import Huber, fences
 from rulelab.learners.scorecard.points import round_amounts
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.settings import SETTINGS
-from rulelab.learners.scorecard.smooth import Smooth
+from rulelab.learners.scorecard.smooth import Smooth, noise_of
 from rulelab.learners.scorecard.smoothing import smoothed
 from rulelab.rules.readouts import Amounts
 from rulelab.rules.rule import Rule
@@ -41,8 +41,9 @@ class AmountCard(NamedTuple):
         y, weights = sample.task.y, sample.weights.astype(float)
         credible = y.clip(*fences(y))
         centre, spread = np.average(credible, weights=weights), _deviation(credible, weights)
-        draft, noise, against = _draft(sample, brief, (y - centre) / spread, credible != y)
-        unit = SETTINGS.unit * spread
+        unit = SETTINGS.units[not brief.budget]
+        draft, noise, against = _draft(sample, brief, (y - centre) / spread, credible != y, unit)
+        unit *= spread
         totals = draft.totals(draft.weights * unit)
         left = y - totals - np.median(y - totals)
         is_outlier = (credible != y) & (np.abs(left) > SETTINGS.huber * noise * spread)
@@ -63,18 +64,19 @@ class AmountCard(NamedTuple):
 
 
 def _draft(
-    sample: Sample, brief: Brief, y: np.ndarray, is_far: np.ndarray
+    sample: Sample, brief: Brief, y: np.ndarray, is_far: np.ndarray, unit: float
 ) -> tuple[Draft, float, list[str]]:
-    """For a standardised `y`: a card in `SETTINGS.unit`, and the deviation of the noise."""
-    weights, unit = sample.weights, np.float32(SETTINGS.unit)
+    """For a standardised `y`: a card whose weights are in that `unit`, and the deviation of the noise."""
+    weights = sample.weights
     y = y.clip(-_FURTHEST, _FURTHEST).astype(np.float32)
-    smooth = Smooth(0 * y, 0, 1)
+    rows = Objective.of(sample.loss, y.clip(y[~is_far].min(), y[~is_far].max()), weights)
     if brief.budget:
-        near = y.clip(y[~is_far].min(), y[~is_far].max())
-        smooth = Smooth.of(sample, Objective.of(sample.loss, near, weights))
+        smooth = Smooth.of(sample, rows)
+    else:  # the other columns must play no part
+        scores = Draft.of(sample.task.table, (), rows, brief).scores
+        smooth = Smooth(scores, len(brief.given), noise_of(rows, scores, len(brief.given)))
     noise, smooth = smooth.noise**0.5, smooth._replace(scores=smooth.scores / unit)
-    mass, reach = weights * (unit / np.float32(noise)) ** 2, SETTINGS.huber * noise / SETTINGS.unit
-    huber = Huber(y / unit, mass, reach)
+    huber = Huber(y / unit, weights * (unit / noise) ** 2, reach := SETTINGS.huber * noise / unit)
     rows = huber.winsorised(smooth.scores)
     trends = Trends.of(sample.binned.columns, rows.target, weights, brief)
     for _ in range(_MOST_SEARCHES):

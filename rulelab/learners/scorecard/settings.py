@@ -95,8 +95,9 @@ class CardSettings:
 
     # -- A number, and a time to an event
     #: A number is fitted in units of this share of its deviation, which is about a usual step's
-    #: size, so that the ridges suit it as they do log-odds.
-    unit: float = 0.2
+    #: size, so that the ridges suit it as they do log-odds. Given rules were not chosen by their
+    #: noise, and are hardly shrunk.
+    units: tuple[float, float] = (0.2, 1)
     #: A residual counts in full up to so many deviations of the noise.
     huber: float = 3.0
     #: Round amounts may add this share of the noise's variance, and no more than this of the

@@ -55,9 +55,14 @@ class Smooth(NamedTuple):
             usual = (np.bincount(kinds, squares) + 1e-6) / (np.bincount(kinds, counts) + 1e-3)
             variances = (squares + usual[kinds]) / (counts + 1)
             if is_squared:
-                left = max(rows.mass.sum() - shares.sum() - 1, 1)
-                noise = max(float(rows.mass @ (rows.target - scores) ** 2 / left), _LEAST_NOISE)
+                noise = noise_of(rows, scores, shares.sum())
         return cls(scores, float(shares.sum()), noise)
+
+
+def noise_of(rows: Objective, scores: np.ndarray, freedom: float) -> float:
+    """Its variance about `scores` that were fitted with so many weights."""
+    left = max(rows.mass.sum() - freedom - 1, 1)
+    return max(float(rows.mass @ (rows.target - scores) ** 2 / left), _LEAST_NOISE)
 
 
 def _terms(sample: Sample, rows: Objective) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
