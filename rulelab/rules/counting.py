@@ -61,17 +61,19 @@ def observed_bands(
     rules: Sequence[Rule], task: Task[Target], readout: Readout
 ) -> tuple[BandCounts, ...]:
     """The same for a card without classes, with what each band's rows showed: no sum gives that."""
+    order = np.argsort(task.target.codes)  # once, so that no band need sort its own times
+    ordered = task.without_features().take(order)
 
     def observed(rows: np.ndarray) -> float | None:
         if len(rows) < FEWEST_ROWS:
             return None
-        weights = None if task.weights is None else task.weights[rows]
-        found = readout.observed(task.target.take(rows), weights)
+        weights = None if ordered.weights is None else ordered.weights[rows]
+        found = readout.observed(ordered.target.take(rows), weights)
         return None if np.isnan(found) else float(f"{found:.6g}")
 
     kept = [BandCounts((), (task.n_rows,), observed=observed(np.arange(task.n_rows)))]
     for line in lines_of(dict(enumerate(rules)), task.table.schema):
-        places = line.places(task.table)
+        places = line.places(task.table)[order]
         for place, band in enumerate(line.bands):
             rows, (conditions, is_rest) = np.flatnonzero(places == place), line.key(band)
             kept.append(BandCounts(conditions, (len(rows),), (), observed(rows), is_rest))

@@ -232,7 +232,7 @@ class Risks:
         fields = {"total": [span(totals) for totals, _ in runs]}
         for at, time in enumerate(self.horizons):
             fields[f"by {self.written(time)}"] = [f"{own[at]:.{self.decimals}f}" for _, own in runs]
-        return Lookup(f"The risk of {self.event} by each {self.target}, at each total", fields)
+        return Lookup(f"The risk of {self.event} at each total, by a time in {self.target}", fields)
 
     def validate(self) -> None:
         numbers = self.slope, self.follow_up, *self.horizons, *self.times, *self.hazards

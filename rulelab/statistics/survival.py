@@ -22,7 +22,12 @@ class RiskSets:
 
     @classmethod
     def of(cls, times: np.ndarray, is_event: np.ndarray, weights: np.ndarray | None = None) -> Self:
-        distinct, places = np.unique(times, return_inverse=True)
+        if (
+            len(times) and ((gaps := np.diff(times, prepend=-np.inf)) >= 0).all()
+        ):  # in order already
+            distinct, places = times[gaps > 0], np.cumsum(gaps > 0) - 1
+        else:
+            distinct, places = np.unique(times, return_inverse=True)
         each = np.ones(len(places)) if weights is None else np.asarray(weights, dtype=float)
         return cls(distinct, places, np.asarray(is_event, dtype=bool), each)
 
