@@ -29,7 +29,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 work = globals()[sys.argv.pop()]
 rulelab.experiments.config.load_config = lambda *_: work()
 rulelab.experiments.results.sources.load_study = lambda *_: work()
-rulelab.data.files.read_dataset = lambda *_: work()
+rulelab.data.files.read_dataset = lambda *_, **named: work()
 main()
 """
 

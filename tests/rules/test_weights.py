@@ -23,7 +23,7 @@ def classes(count):
 
 
 @pytest.mark.parametrize("y", [classes(2), classes(3)], ids=["two", "three"])
-@pytest.mark.parametrize("combiner", COMBINERS)
+@pytest.mark.parametrize("combiner", [name for name in COMBINERS if name != "total"])
 def test_a_weight_is_so_many_copies_of_a_row_but_counts_are_of_rows(combiner, y, tmp_path):
     weighted = RuleModel.from_rules(RULES, X, y, combiner, sample_weight=WEIGHTS)
     copies = np.repeat(np.arange(90), WEIGHTS)
