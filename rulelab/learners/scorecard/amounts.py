@@ -66,7 +66,7 @@ class AmountCard(NamedTuple):
 def _draft(
     sample: Sample, brief: Brief, y: np.ndarray, is_far: np.ndarray, unit: float
 ) -> tuple[Draft, float, list[str]]:
-    """For a standardised `y`: a card whose weights are in that `unit`, and the deviation of the noise."""
+    """For a standardised `y`: a card with weights in that `unit`, and the noise's deviation."""
     weights = sample.weights
     y = y.clip(-_FURTHEST, _FURTHEST).astype(np.float32)
     rows = Objective.of(sample.loss, y.clip(y[~is_far].min(), y[~is_far].max()), weights)
