@@ -11,8 +11,6 @@ ratios = 2 ** (
     1.0 * (patients["age"] > 70) + (patients["nodes"] > 3) + 2 * (patients["stage"] == "III")
 )
 death, last_seen = draw.exponential(6000 / ratios), draw.uniform(300, 3500, rows)
-patients["days"], patients["died"] = (
-    np.minimum(death, last_seen).astype(int),
-    1 * (death < last_seen),
-)
+patients["days"] = np.minimum(death, last_seen).astype(int)
+patients["died"] = 1 * (death < last_seen)
 patients.to_csv("patients.csv", index=False, mode="x")

@@ -1,6 +1,5 @@
 """The DATA argument and the options for reading it, shared by the commands that take one."""
 
-import re
 import warnings
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -19,15 +18,14 @@ if TYPE_CHECKING:
 
 
 def _horizons(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[float, ...]:
-    for text in texts:
-        if re.fullmatch(r"[1-9],\d{3}", text):
-            raise click.BadParameter(
-                f"{text} may be one time or two. Write {text.replace(',', '')}, or give --at twice."
-            )
-    times = [time for text in texts for time in text.split(",")]
-    if not all(re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)(e-?\d{1,2})?\s*", time) for time in times):
-        raise click.BadParameter("write times from 0 up, in the target's unit, such as 365,1825.")
-    return tuple(map(float, times))
+    if not texts:
+        return ()
+    from rulelab.data.values.events import horizons_in
+
+    try:
+        return horizons_in(texts)
+    except InputError as error:
+        raise click.BadParameter(f"{error}.") from None
 
 
 def horizons_option(text: str) -> Decorator:

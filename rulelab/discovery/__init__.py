@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,7 +67,7 @@ class Discovery:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each subgroup, as `rulelab discover --format csv` prints it."""
-        kinds: dict[str, Any] = {
+        kinds: dict[str, type[AnySubgroup]] = {
             "class": Subgroup,
             "effect": EffectSubgroup,
             "hazard": HazardSubgroup,

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.positive import REST, class_places
+from rulelab.data.survival import Survival
 from rulelab.data.table import Frame, as_frame
 from rulelab.data.target import Classes, Number
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing, warn
 from rulelab.rules.model import RuleModel
-from rulelab.rules.readouts import Risks
 from rulelab.rules.seen import seems_training
 
 TRAINING = "model seems to have learned from these rows, which hide its errors. Give it new ones"
@@ -28,7 +28,7 @@ def predictions_of(model: object, X: Frame) -> np.ndarray:
     rules = getattr(model, "rules_", model)
     if isinstance(rules, RuleModel) and seems_training(rules, rules.table(X)):
         warn(f"the {TRAINING}")
-    if isinstance(rules, RuleModel) and isinstance(rules.readout, Risks):
+    if isinstance(rules, RuleModel) and rules.kind is Survival:
         raise InputError("--model is for a class or a number, not for a time to an event")
     if isinstance(model, RuleModel) and model.readout:
         return model.readout.predicted(model.totals(X))

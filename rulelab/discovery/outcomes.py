@@ -21,7 +21,7 @@ from rulelab.rules.rule import Rule
 from rulelab.statistics import intervals
 from rulelab.statistics.contrast import HANDFUL, Contrast, winsorised
 from rulelab.statistics.exact import fisher, is_too_small
-from rulelab.statistics.logrank import LogRank, logrank_scores
+from rulelab.statistics.logrank import LogRank
 from rulelab.statistics.survival import RiskSets
 
 # Of each tail. The search can winsorise more than the test, whose claim is about the mean.
@@ -233,7 +233,7 @@ class Hazard(Mean):
     horizon: float
 
     def scores(self) -> np.ndarray:
-        scores = logrank_scores(self._sets(self.split.searched, self.split.evidence))
+        scores = self._sets(self.split.searched, self.split.evidence).residuals
         return _from_0_to_1(self.sign * winsorised(scores, SEARCH_TAIL))
 
     def p(self, inside: np.ndarray, rows: np.ndarray) -> float:

@@ -9,6 +9,7 @@ from rulelab.discovery.results import AnySubgroup, HazardSubgroup, Subgroup
 from rulelab.rules.html import body_cell
 from rulelab.rules.rule import Rule
 from rulelab.statistics.contrast import HANDFUL
+from rulelab.text.decimals import decimals_for
 from rulelab.text.tables import Shown, TextTable, number, p_value, percent
 
 Subgroups = Sequence[AnySubgroup]
@@ -24,7 +25,7 @@ class Figures:
         compared = [] if self._is_share or is_ratio else [s.comparison for s in subgroups]
         gaps = (abs(c.inside.value - c.rest.value) for c in compared)
         smallest = min((gap for gap in gaps if gap), default=scale or 1)
-        self._decimals = max(2 - math.floor(math.log10(smallest)), 0)
+        self._decimals = decimals_for(smallest, 3)
 
     def level(self, value: float) -> str:
         return percent(value) if self._is_share else f"{value:z,.{self._decimals}f}"

@@ -27,7 +27,7 @@ class Cox(Fitted):
     def __init__(self, train: Task[Survival]) -> None:
         sample, weights = thinned(train, _MOST_ROWS)
         sets = sample.target.risk_sets(weights)
-        residuals = sets.weights * (sets.is_event - sets.hazards().cumsum()[sets.places])
+        residuals = sets.weights * sets.residuals
         offers = []
         for name, column in sample.table.columns.items():
             for term in _terms(column):

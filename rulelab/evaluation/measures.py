@@ -16,6 +16,7 @@ from rulelab.evaluation import number_measures, survival_measures
 from rulelab.evaluation.prediction import Prediction
 from rulelab.evaluation.rule_measures import Covers
 from rulelab.statistics.intervals import Estimate, Interval, interval_of
+from rulelab.text.decimals import decimals_for
 
 Values = TypeVar("Values", float, np.ndarray)
 
@@ -42,18 +43,18 @@ class Measure:
     #: The best value, where it is neither the highest nor the lowest. The `distance` from it is
     #: then what is compared, and lower is better.
     ideal: float | None = None
-    #: Whether it is in the target's own units. Its `digits` and `rope` then come from `sized`.
+    #: Whether it is in the target's own units. Its `digits` then come from `sized`, and any
+    #: `rope` is in per cent.
     has_units: bool = False
 
     def sized(self, values: ArrayLike) -> "Measure":
         """For one data set, on which it has these values. With units, the smallest gets four
-        significant digits, and 1% of it is too small to matter."""
+        significant digits."""
         sizes = np.abs(np.asarray(values, dtype=float)) if self.has_units else np.empty(0)
         if not len(sizes := sizes[np.isfinite(sizes) & (sizes > 0)]):
             return self
         least = max(sizes.min(), sizes.max() / 1000)  # a perfect fit leaves only rounding errors
-        digits = max(3 - int(np.floor(np.log10(least))), 0)
-        return replace(self, digits=digits, rope=float(f"{least / 100:.2g}"))
+        return replace(self, digits=decimals_for(least, 4))
 
     @property
     def is_built_in(self) -> bool:

@@ -20,7 +20,7 @@ from rulelab.evaluation.leading import CHANCE, heading, leading_sentence
 from rulelab.evaluation.method import RuleMethod
 from rulelab.evaluation.unseen import Validation
 from rulelab.rules.given import GivenRule
-from rulelab.rules.origin import Origin
+from rulelab.rules.origin import NOT_OF_THE_SEARCH, Origin
 from rulelab.statistics.intervals import Interval
 
 _MOST = 3 / 4  # of the columns that a search had, and chose, for another to stand in for it
@@ -85,7 +85,7 @@ def _repeated(method: RuleMethod, task: Task[Target], origin: Origin, chosen: se
     if X.shape[1] < _MOST * len(origin.among):
         why = f"it had {len(origin.among):,} columns, of which {X.shape[1]:,} are here"
         raise InputError(_WITHHELD.format(why))
-    known = method.learner.get_params().keys() - {"rules", "grow", "positive", "at"}
+    known = method.learner.get_params().keys() - NOT_OF_THE_SEARCH
     settings = {name: value for name, value in origin.settings.items() if name in known}
     if isinstance(signs := settings.get("monotonic"), dict):
         settings["monotonic"] = {name: signs[name] for name in signs if name in X}

@@ -1,7 +1,7 @@
 """The figures of a validation, from the answers that each fold's model gave for its test rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from rulelab.learners.base import RuleEstimator
 from rulelab.rules.model import RuleModel
 from rulelab.statistics.intervals import Estimate, Interval, interval_of, pooled
 from rulelab.text.controls import harmless
+from rulelab.text.decimals import decimals_for
 from rulelab.text.markup import joined, tag
 from rulelab.text.tables import Marked, TextTable
 
@@ -134,8 +135,9 @@ class Validation:
         models = [rules for fold in own if (rules := fold.model.rules) is not None]
         figures |= {label: _constant(measures, rows, each) for label, each in constants.items()}
         lead = leading_sentence(figures[name]) if leading else ""
-        about = main.name, beside.subject, Prediction.joined(rows, own)
-        return cls(name, figures, gap, splits, notes, models, lead, False, *about)
+        validation = cls(name, figures, gap, splits, notes, models, lead)
+        said = Prediction.joined(rows, own)
+        return replace(validation, metric=main.name, yardstick=beside.subject, said=said)
 
     @property
     def auc(self) -> Interval | None:
@@ -230,7 +232,7 @@ def _written(metric: str, interval: Interval | None, digits: int) -> tuple[str, 
     if interval is None or np.isnan(interval.value):
         return "", ""
     if metric == "COST":
-        digits = max(0, 2 - int(np.floor(np.log10(interval.high))))
+        digits = decimals_for(interval.high, 3)
     if metric in ("COST", "MAE"):
         value, low, high = (f"{end:,.{digits}f}" for end in interval)
     else:

@@ -3,7 +3,8 @@
 from typing import Any
 
 import rulelab
-from rulelab.data.target import Classes, Target
+from rulelab.data.survival import Survival
+from rulelab.data.target import Classes, Number, Target
 from rulelab.errors import InputError, unknown
 
 LEARNERS = {
@@ -25,15 +26,15 @@ LEARNERS = {
 }
 
 
-#: The learners that suit themselves to other targets, by the name of the target's class.
-_OF_OTHER_KINDS = {
-    "Number": {"scorecard": "ScorecardRegressor", "discover": "SubgroupRegressor"},
-    "Survival": {"scorecard": "SurvivalScorecard", "discover": "SurvivalSubgroups"},
+#: The learners that suit themselves to other targets.
+_OF_OTHER_KINDS: dict[type[Target], dict[str, str]] = {
+    Number: {"scorecard": "ScorecardRegressor", "discover": "SubgroupRegressor"},
+    Survival: {"scorecard": "SurvivalScorecard", "discover": "SurvivalSubgroups"},
 }
 
 
 def learners_for(kind: type[Target]) -> dict[str, str]:
-    return _OF_OTHER_KINDS.get(kind.__name__, LEARNERS)
+    return _OF_OTHER_KINDS.get(kind, LEARNERS)
 
 
 def learner_class(name: str, kind: type[Target] = Classes) -> Any:

@@ -30,8 +30,8 @@ def load(path: str | Path) -> RuleEstimator:
     """
     saved = SavedModel.read(path)
     name = "scorecard" if saved.model.readout else saved.algorithm
-    kind = learner_class(name, saved.model.kind) if name in LEARNERS else RuleLearner
-    learner = kind() if issubclass(kind, RuleEstimator) else RuleLearner()
+    cls = learner_class(name, saved.model.kind) if name in LEARNERS else RuleLearner
+    learner = cls() if issubclass(cls, RuleEstimator) else RuleLearner()
     known = learner.get_params(deep=False)
     params = learner.former_defaults | saved.params
     learner.set_params(**{name: value for name, value in params.items() if name in known})

@@ -9,6 +9,7 @@ from rulelab.evaluation.aims import Costs
 from rulelab.evaluation.cutoffs import cutoff_frame
 from rulelab.evaluation.prediction import Prediction
 from rulelab.rules.model import RuleModel
+from rulelab.text.decimals import decimals_for
 from rulelab.text.tables import Shown, TextTable, percent
 
 _MOST_LINES = 20
@@ -32,7 +33,7 @@ def cutoff_table(said: Prediction, head: int, costs: Costs | None = None) -> Tex
     columns["flagged"] = [Shown(f"{rows:,}") for rows in lines["flagged"]]
     for name in ("share", "precision", "recall"):
         columns[name] = [Shown(percent(share) if share == share else "") for share in lines[name]]
-    digits = max(0, 2 - int(np.floor(np.log10(frame["cost"].min() or 1))))
+    digits = decimals_for(frame["cost"].min() or 1, 3)
     columns["cost a row"] = [Shown(f"{cost:,.{digits}f}") for cost in lines["cost"]]
     marks = [["the model's"] * (at == own) + ["cheapest"] * (at == cheapest) for at in shown]
     rows = [[*row, ", ".join(mark)] for *row, mark in zip(*columns.values(), marks, strict=True)]

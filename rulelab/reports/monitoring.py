@@ -9,6 +9,7 @@ import pandas as pd
 from rulelab.evaluation.forecasts import Forecast
 from rulelab.evaluation.measures import Measure
 from rulelab.evaluation.pairing import Pairing
+from rulelab.rules.lines import signed
 from rulelab.text.tables import Multiline, Shown, TextTable
 
 Wrap = Callable[[str], str | Multiline]  # what makes a cell of a long text
@@ -50,7 +51,7 @@ def rule_table(found: Pairing, most: int | None, wrap: Wrap) -> TextTable:
     """A card's bands, line by line; or else the rules."""
     model, rates, forecast = found.model, found.rates, found.forecast
     is_card, has_class = model.is_card, bool(model.classes) and len(model.tables) != 1
-    unit, says = model.combination.unit, model.readout.says if model.readout else _points
+    unit, says = model.combination.unit, model.readout.says if model.readout else signed
     noun, then, now = forecast.noun, f"{forecast.column}_then", forecast.column
     shown = _leading_lines(rates, most) if is_card else rates[:most].assign(line=rates.index[:most])
     is_first = (shown["line"].diff() != 0).to_numpy()
@@ -88,10 +89,6 @@ def rule_table(found: Pairing, most: int | None, wrap: Wrap) -> TextTable:
     header += ["rows then", "now", f"{noun} then", "now", "95% interval", "change"]
     title = f"The {'card' if is_card else 'rules'}, in training and now"
     return TextTable(header, rows, title, notes, joins=np.flatnonzero(~is_first[1:]).tolist())
-
-
-def _points(points: float) -> str:
-    return f"{points:+g}" if points else "0"
 
 
 def _leading_lines(bands: pd.DataFrame, most: int | None) -> pd.DataFrame:

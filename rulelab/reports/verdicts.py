@@ -107,7 +107,7 @@ def _top(found: Pairing) -> str:
     share = positive_share(found.said.rows)
     return (
         f"The top {name.partition('@')[2]} of the rows have a precision of {_percents(precision)} "
-        f"and a recall of {_percents(recall)}. C{found.forecast.subject[1:]} is {percent(share)} "
+        f"and a recall of {_percents(recall)}. {found.forecast.opening} is {percent(share)} "
         f"of all, so the lift is {precision.value / 100 / share:.1f}. "
     )
 
@@ -131,10 +131,7 @@ def _calibration(found: Pairing) -> Verdict:
     gap, excess = _gap(forecast, len(each)), forecast.excess
     is_number = isinstance(forecast, NumberForecast)
     shown = forecast.written if is_number else percent
-    subject = (
-        f"C{forecast.subject[1:]}" if classes else f"The {forecast.noun} of {forecast.subject}"
-    )
-    figures = f"{subject}: {shown(forecast.predicted())} predicted"
+    figures = f"{forecast.opening}: {shown(forecast.predicted())} predicted"
     if (actual := forecast.actual().value) != actual:
         return Verdict("calibration", "unknown", f"{figures}. No row was followed so long.")
     figures += f", {shown(actual)} actual"

@@ -1,6 +1,5 @@
 """The YAML file of `fit --rules`. export/yaml_card.py writes one. See docs/editing.md."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 from rulelab.data.files.content import check_size
 from rulelab.data.survival import Survival
 from rulelab.data.target import Classes, Number, Target
+from rulelab.data.values.events import horizons_in
 from rulelab.data.values.labels import tidy
 from rulelab.errors import InputError, blaming, unknown
 from rulelab.rules.origin import Origin
@@ -22,7 +22,6 @@ _KEYS = ("rules", *_SINGLE, "numeric", "at", *_SEVERAL, "last_fit", "learned")
 #: The flags that say what kind the target is.
 KINDS: dict[str, type[Target]] = {"positive": Classes, "numeric": Number, "event": Survival}
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
-_TIME = r"(?i)(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 _HOW = (
     "Write each rule after a dash, in single quotes if it starts with a sign or has a colon, "
     "and with its points as in - {if: age > 30, points: 2}"
@@ -54,7 +53,7 @@ class CardFile:
             flags = {key: top[key] for key in _SINGLE if key in top}
             flags |= {key: tuple(_listed(top[key])) for key in _SEVERAL if key in top}
             flags |= {"numeric": True} if _TRUTHS[top.get("numeric", "no").lower()] else {}
-            flags |= {"at": [*map(float, _listed(top["at"]))]} if "at" in top else {}
+            flags |= {"at": [*horizons_in(top["at"])]} if "at" in top else {}
             if len(said := [f"`{key}`" for key in KINDS if key in flags]) > 1:
                 raise InputError(f"{' and '.join(said)} are for different targets. Keep one")
         entries = top["rules"]
@@ -101,8 +100,9 @@ def _check(key: object, value: object) -> None:
         raise InputError(f"`{key}` takes a list, such as [a, b]")
     if key == "numeric" and str(value).lower() not in _TRUTHS:
         raise InputError("`numeric` takes true or false")
-    if key == "at" and not all(re.fullmatch(_TIME, str(each)) for each in _listed(value)):
-        raise InputError("`at` takes a list of times in the target's unit, such as [365, 1825]")
+    if key == "at":
+        with blaming("`at`"):
+            horizons_in(value)
     if key == "last_fit" and not isinstance(value, dict):
         raise InputError("`last_fit` is not as it was exported. Restore it, or remove it")
     if key == "learned":

@@ -57,26 +57,29 @@ def band_counts(rules: Sequence[Rule], tally: Tally) -> tuple[BandCounts, ...]:
     )
 
 
+def observed(readout: Readout, truth: Target, weights: np.ndarray | None) -> float | None:
+    """What the rows of a band showed, as a card keeps it. A few rows' outcomes stay private."""
+    found = readout.observed(truth, weights) if len(truth.y) >= FEWEST_ROWS else np.nan
+    return None if np.isnan(found) else float(f"{found:.6g}")
+
+
 def observed_bands(
     rules: Sequence[Rule], task: Task[Target], readout: Readout
 ) -> tuple[BandCounts, ...]:
-    """The same for a card without classes, with what each band's rows showed: no sum gives that."""
+    """Of a card without classes: every band, as no sum over rules gives what its rows showed."""
     order = np.argsort(task.target.codes)  # once, so that no band need sort its own times
     ordered = task.without_features().take(order)
 
-    def observed(rows: np.ndarray) -> float | None:
-        if len(rows) < FEWEST_ROWS:
-            return None
+    def seen(rows: np.ndarray) -> float | None:
         weights = None if ordered.weights is None else ordered.weights[rows]
-        found = readout.observed(ordered.target.take(rows), weights)
-        return None if np.isnan(found) else float(f"{found:.6g}")
+        return observed(readout, ordered.target.take(rows), weights)
 
-    kept = [BandCounts((), (task.n_rows,), observed=observed(np.arange(task.n_rows)))]
+    kept = [BandCounts((), (task.n_rows,), observed=seen(np.arange(task.n_rows)))]
     for line in lines_of(dict(enumerate(rules)), task.table.schema):
         places = line.places(task.table)[order]
         for place, band in enumerate(line.bands):
             rows, (conditions, is_rest) = np.flatnonzero(places == place), line.key(band)
-            kept.append(BandCounts(conditions, (len(rows),), (), observed(rows), is_rest))
+            kept.append(BandCounts(conditions, (len(rows),), (), seen(rows), is_rest))
         if (rest := unlisted(line)) and (labels := _few_labels(rest, task.table)):
             kept.append(BandCounts((rest,), (int(rest.holds(task.table).sum()),), labels))
     return tuple(kept)

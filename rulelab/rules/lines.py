@@ -13,6 +13,7 @@ from rulelab.rules.condition import Condition, phrases
 from rulelab.rules.rule import Rule
 
 MISSING_VALUES = 'A missing value satisfies only "is missing", not even != or "none of".'
+ADD_UP = "Add up the points of the band that holds on each line, then look up the total."
 POLICIES = "The first policy that holds gives the class, whatever the total."
 UNWEIGHTED = "The rows and rates leave out the weights, which the probabilities follow."
 _BODY_WIDTH = 60
@@ -77,8 +78,7 @@ class Band(NamedTuple):
 
     @property
     def says(self) -> str:
-        """Its points, with their sign."""
-        return f"{self.points:+.15g}" if self.points else "0"
+        return signed(self.points)
 
     @property
     def wrapped(self) -> list[str]:
@@ -143,6 +143,10 @@ class Lookup(NamedTuple):
 
     title: str
     fields: dict[str, list[str]]
+
+
+def signed(points: float) -> str:
+    return f"{points:+.15g}" if points else "0"
 
 
 def span(totals: Sequence[int]) -> str:

@@ -4,6 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+#: The parameters of a card that are no `settings` of its search.
+NOT_OF_THE_SEARCH = frozenset({"rules", "grow", "positive", "at"})
+
 
 class Origin(BaseModel):
     """The algorithm `by`, with these `settings`, `chose` some columns from `among` others.

@@ -12,8 +12,9 @@ from rulelab.data.survival import Survival
 from rulelab.data.target import Number, Target
 from rulelab.rules.card import Card
 from rulelab.rules.export.query import Query, Step, case
-from rulelab.rules.lines import Lookup, span
+from rulelab.rules.lines import ADD_UP, Lookup, signed, span
 from rulelab.statistics.survival import RiskSets, stepped
+from rulelab.text.decimals import decimals_for
 
 COVERAGE = 0.9  # of a prediction interval
 
@@ -43,6 +44,7 @@ class Amounts:
 
     kind: ClassVar[type[Target]] = Number
     unit: ClassVar[str] = "amount"
+    has_whole_points: ClassVar[bool] = False
 
     @property
     def how(self) -> str:
@@ -106,8 +108,7 @@ class Amounts:
 
     def shown(self, observed: float) -> str:
         """To about four digits of the whole range."""
-        digits = 3 - int(np.floor(np.log10((self.most - self.least) or 1)))
-        return f"{observed:,.{max(digits, 0)}f}"
+        return f"{observed:,.{decimals_for(self.most - self.least or 1, 4)}f}"
 
     def written(self, amount: float, sign: str = "") -> str:
         return f"{amount + 0.0:{sign},.{self.decimals}f}"
@@ -171,9 +172,8 @@ class Risks:
 
     kind: ClassVar[type[Target]] = Survival
     unit: ClassVar[str] = "points"
-    how: ClassVar[str] = (
-        "Add up the points of the band that holds on each line, then look up the total."
-    )
+    how: ClassVar[str] = ADD_UP
+    has_whole_points: ClassVar[bool] = True
 
     @property
     def names(self) -> list[str]:
@@ -223,7 +223,7 @@ class Risks:
         return np.format_float_positional(time, trim="-")
 
     def says(self, points: float) -> str:
-        return f"{points:+.15g}" if points else "0"
+        return signed(points)
 
     def lookup(self, card: Card) -> Lookup:
         """Neighbouring totals with the same risks are together."""

@@ -13,11 +13,6 @@ from rulelab.statistics.variance import by_case, effective_size, variance
 _WIDEST = 20.0  # a log hazard ratio beyond this is infinite
 
 
-def logrank_scores(sets: RiskSets) -> np.ndarray:
-    """Each row's event less its cumulative hazard. Over any rows, they add up to O - E."""
-    return sets.is_event - sets.hazards().cumsum()[sets.places]
-
-
 class LogRank:
     """The score of Cox's model for the rows `inside`, with Breslow's ties. With weights or groups,
     its variance is the larger of the model's and the cluster-robust one (Lin and Wei 1989)."""

@@ -22,9 +22,8 @@ class RiskSets:
 
     @classmethod
     def of(cls, times: np.ndarray, is_event: np.ndarray, weights: np.ndarray | None = None) -> Self:
-        if (
-            len(times) and ((gaps := np.diff(times, prepend=-np.inf)) >= 0).all()
-        ):  # in order already
+        gaps = np.diff(times, prepend=-np.inf)
+        if len(times) and (gaps >= 0).all():  # in order already
             distinct, places = times[gaps > 0], np.cumsum(gaps > 0) - 1
         else:
             distinct, places = np.unique(times, return_inverse=True)
@@ -44,6 +43,11 @@ class RiskSets:
         """The steps of the cumulative hazard: Nelson and Aalen's or, given each row's hazard ratio,
         Breslow's."""
         return self.events / np.maximum(self.at_risk(ratios), np.finfo(float).tiny)
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """Each row's event less its cumulative hazard. These log-rank scores add up to O - E."""
+        return self.is_event - self.hazards().cumsum()[self.places]
 
     @cached_property
     def survival(self) -> np.ndarray:
@@ -87,6 +91,6 @@ class RiskSets:
         return weights
 
 
-def stepped(times: ArrayLike, values: ArrayLike, at: ArrayLike, start: float = 0) -> np.ndarray:
-    """A curve that steps to each of the `values` at its time, and is `start` before the first."""
-    return np.append(start, values)[np.searchsorted(np.asarray(times), at, "right")]
+def stepped(times: ArrayLike, values: ArrayLike, at: ArrayLike) -> np.ndarray:
+    """A curve that steps to each of the `values` at its time, and is 0 before the first."""
+    return np.append(0.0, values)[np.searchsorted(np.asarray(times), at, "right")]

@@ -180,8 +180,8 @@ def test_many_class_codes_stay_classes():
     ("text", "message"),
     [
         ("numeric: maybe", "line 2: `numeric` takes true or false"),
-        ("at: 365,1825", "line 2: `at` takes a list"),
-        ("at:", "line 2: `at` takes a list"),
+        ("at: 1,825", "line 2: `at`: 1,825 may be one time or two"),
+        ("at:", "line 2: `at`: write times from 0 up"),
         ("numeric: Yes\nevent: status", "`numeric` and `event` are for different targets"),
         ("target: cost", "write the points without a comma"),
     ],

@@ -132,12 +132,10 @@ def test_a_measure_that_is_undefined_is_none(name, said):
     assert MEASURES[name].value(said) is None
 
 
-@pytest.mark.parametrize(
-    ("values", "digits", "rope"), [([41234.5, 6e4], 0, 410), ([0.02, np.nan, 0.5], 5, 0.0002)]
-)
-def test_digits_and_rope_follow_the_targets_units(values, digits, rope):
+@pytest.mark.parametrize(("values", "digits"), [([41234.5, 6e4], 0), ([0.02, np.nan, 0.5], 5)])
+def test_digits_follow_the_targets_units(values, digits):
     sized = MEASURES["MAE"].sized(values)
-    assert (sized.digits, sized.rope, sized.is_built_in) == (digits, rope, True)
+    assert (sized.digits, sized.is_built_in) == (digits, True)
     assert MEASURES["R2"].sized(values) is MEASURES["R2"]
 
 

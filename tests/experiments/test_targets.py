@@ -151,7 +151,8 @@ def test_a_gap_in_predictions_fails_the_cell_and_a_folder_repeats(tmp_path, tabl
         ([PRICE, "iris"], {}, "one kind of target, and here it is a number in t; a class in iris"),
         ({"name": "iris", "numeric": True}, {}, "numeric: the catalogue's iris is fixed"),
         (DAYS | {"at": 5000}, {}, "past the follow-up"),
-        (DAYS | {"at": "soon"}, {}, "at entry 1: should be a valid number"),
+        (DAYS | {"at": "soon"}, {}, "at: write times from 0 up"),
+        (DAYS | {"at": "1,825"}, {}, "at: 1,825 may be one time or two"),
     ],
 )
 def test_what_does_not_suit_the_target_is_refused(tmp_path, table, datasets, settings, message):

@@ -1,8 +1,9 @@
-"""The words for an event and for censoring, and the names of a time and of its event."""
+"""As people write them: an event and censoring, the names of their columns, and horizons."""
 
 import re
 
 from rulelab.data.values.labels import as_text, meaning
+from rulelab.errors import InputError
 
 #: These mean an event, or none, only if the column is named after the event.
 FLAGS = dict.fromkeys([1.0, "yes", "y", "t"], True) | dict.fromkeys([0.0, "no", "n", "f"], False)
@@ -11,6 +12,7 @@ _CENSORED = "censored censor alive living 0:living survived active"
 _LABELS = FLAGS | dict.fromkeys(_HAPPENED.split(), True)
 _LABELS |= dict.fromkeys([*_CENSORED.split(), "no event"], False)
 
+_HORIZON = r"(?i)(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _UNITS = r"time|days|weeks?|months|years|yrs"  # a `year` is of the calendar
 _UNIT = rf"{_UNITS}|day|month|year"
@@ -35,6 +37,19 @@ PLAIN = 3
 def happened(label: object) -> bool | None:
     """Whether the label means an event; None if it does not say."""
     return _LABELS.get(meaning(as_text(label)))
+
+
+def horizons_in(given: object) -> tuple[float, ...]:
+    """Those of a flag or a key: one, a list, or `365,1825`."""
+    texts = [*map(str, given if isinstance(given, list | tuple) else [given])]
+    for text in texts:
+        if re.fullmatch(r"[1-9],\d{3}", text):
+            one, two = text.replace(",", ""), text.replace(",", ", ")
+            raise InputError(f"{text} may be one time or two. Write {one}, or '{two}'")
+    times = [time.strip() for text in texts for time in text.split(",")]
+    if not all(re.fullmatch(_HORIZON, time) for time in times):
+        raise InputError("write times from 0 up, in the target's unit, such as 365,1825")
+    return tuple(map(float, times))
 
 
 def as_time(name: str) -> int:

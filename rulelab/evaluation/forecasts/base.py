@@ -44,6 +44,11 @@ class Forecast:
         raise NotImplementedError
 
     @property
+    def opening(self) -> str:
+        """Of a sentence about it."""
+        return f"The {self.noun} of {self.subject}"
+
+    @property
     def expected(self) -> np.ndarray:
         """Of each row."""
         raise NotImplementedError

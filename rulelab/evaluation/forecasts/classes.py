@@ -32,6 +32,10 @@ class ClassForecast(Forecast):
         return f"class {self.said.target.texts[self.head]}"
 
     @property
+    def opening(self) -> str:
+        return f"Class {self.said.target.texts[self.head]}"
+
+    @property
     def expected(self) -> np.ndarray:
         return self.said.scores[:, self.head]
 

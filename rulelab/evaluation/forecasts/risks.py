@@ -60,12 +60,13 @@ class RiskForecast(Forecast):
     def observed(self, rows: Rows = ALL) -> Estimate | None:
         """Kaplan and Meier's. If no row lasts so long and some were censored, it is unknown: the
         last row's event would make it 1."""
-        target, each = self.said.target.take(rows), self.said.each[rows]  # type: ignore[arg-type]
-        is_followed = target.time >= self.horizon
-        if not len(each) or not (is_followed.any() or target.event.all()):
+        target = self.said.target
+        time, event, each = target.time[rows], target.event[rows], self.said.each[rows]
+        is_followed = time >= self.horizon
+        if not len(each) or not (is_followed.any() or event.all()):
             return None
-        risk = Censoring(target.time, target.event, each).risk(self.horizon)
-        return risk and replace(risk, evidence=each * (is_followed | target.event))
+        risk = Censoring(time, event, each).risk(self.horizon)
+        return risk and replace(risk, evidence=each * (is_followed | event))
 
     @property
     def unlike_training(self) -> str:
@@ -90,9 +91,12 @@ class RiskForecast(Forecast):
 
     @property
     def _cases(self) -> float:
-        return min(super()._cases, *self._band_figures(ALL, ALL).values())
+        return min(super()._cases, *self._counts(ALL).values())
 
-    def _band_figures(self, own: Rows, so_far: Rows) -> dict[str, float]:
+    def _band_figures(self, own: np.ndarray, so_far: np.ndarray) -> dict[str, float]:
+        return self._counts(own)
+
+    def _counts(self, own: Rows) -> dict[str, float]:
         time, event = self.said.target.time[own], self.said.target.event[own]
         return {
             "events": (event & (time <= self.horizon)).sum(),
@@ -105,7 +109,7 @@ class RiskForecast(Forecast):
         for horizon in horizons:
             rows = self.said.rows.with_target(replace(self.said.target, at=(horizon,)))
             own = replace(self, said=replace(self.said, rows=rows))
-            counts = own._band_figures(ALL, ALL).values()
+            counts = own._counts(ALL).values()
             lines.append((horizon, own.predicted(), *own.actual(), *counts))
         columns = ["horizon", "predicted", self.column, "low", "high", "events", "at_risk"]
         return pd.DataFrame(lines, columns=columns)

@@ -64,7 +64,7 @@ def load(entry: DatasetEntry, name: str, config: Config, data_dirs: Folders) -> 
     return replace(task, name=name)
 
 
-def kind_of(tasks: Sequence[Task[Target]]) -> type[Target]:
+def shared_kind(tasks: Sequence[Task[Target]]) -> type[Target]:
     """That of every target: no measure or table could span two kinds."""
     names = grouped((type(task.target), task.name) for task in tasks)
     if len(names) > 1:

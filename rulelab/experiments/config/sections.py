@@ -11,6 +11,7 @@ from sklearn.metrics import get_scorer_names
 
 from rulelab.data.files import ReadOptions
 from rulelab.data.files.roles import COLUMN_ROLES
+from rulelab.data.values.events import horizons_in
 from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN
 
@@ -59,13 +60,6 @@ def _value_lists(grid: Any) -> Any:
     if empty := [name for name, values in grid.items() if values == []]:
         raise InputError(f"{listing(empty)} has no values. List at least one")
     return {name: v if isinstance(v, list | tuple) else [v] for name, v in grid.items()}
-
-
-def _times(given: Any) -> Any:
-    """One, a list, or `365,1825` as on the command line."""
-    if isinstance(given, str):
-        return given.split(",")
-    return given if isinstance(given, list | tuple) else [given]
 
 
 def spelt_metric(given: object) -> str:
@@ -133,7 +127,7 @@ class DatasetEntry(Section, ReadOptions):
     positive: str | None = None
     numeric: bool | None = None
     event: str | None = None
-    at: Annotated[tuple[float, ...], BeforeValidator(_times)] = ()
+    at: Annotated[tuple[float, ...], BeforeValidator(horizons_in)] = ()
     optional: bool = False
     group: str | None = None
     time: str | None = None

@@ -18,7 +18,7 @@ from rulelab.evaluation.measures import TRAIN
 from rulelab.evaluation.rule_measures import Convention
 from rulelab.experiments.config import USUAL, Config
 from rulelab.experiments.config.algorithms import expand_algorithms
-from rulelab.experiments.config.datasets import Folders, kind_of, load, name_of
+from rulelab.experiments.config.datasets import Folders, load, name_of, shared_kind
 from rulelab.experiments.config.patterns import spelt_out
 from rulelab.experiments.config.sections import DatasetEntry, Resampling, chosen, respelt
 from rulelab.experiments.execution.axes import along_axes, in_force, labelled
@@ -88,7 +88,7 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
     loaded, not_run = _loaded(entries, config, data_dirs)
     tasks = [task for _, task in loaded]
     with blaming(config.file):
-        kind, whose = kind_of(tasks), listing(task.name for task in tasks)
+        kind, whose = shared_kind(tasks), listing(task.name for task in tasks)
     config = config.suited_to(kind)
     algorithms = along_axes(expand_algorithms(config, kind, whose), config.axes)
     with blaming(config.file):

@@ -13,6 +13,7 @@ from rulelab.errors import InputError
 from rulelab.experiments.results import MANIFEST
 
 FORMAT = 3
+KIND_NAMES: dict[type[Target], str] = {Classes: "classes", Number: "number", Survival: "survival"}
 
 
 def horizon_of(target: Target) -> float | None:
@@ -32,7 +33,7 @@ class DatasetRecord(BaseModel):
     folds_fingerprint: str  # of which rows each fold holds
     rows: int
     columns: int
-    kind: str = "classes"  # of the target; or number, or survival
+    kind: str = "classes"  # of the target, as in KIND_NAMES
     classes: list[str]
     horizon: float | None = None
     positive: str | None = None

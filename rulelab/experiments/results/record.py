@@ -111,7 +111,7 @@ def _manifest(
                 folds_fingerprint=plan.folds_fingerprint(task),
                 rows=task.n_rows,
                 columns=task.X.shape[1],
-                kind=type(task.target).__name__.lower(),
+                kind=manifest.KIND_NAMES[type(task.target)],
                 classes=task.target.texts,
                 horizon=manifest.horizon_of(task.target),
                 positive=None if (named := task.target.chosen_label) is None else str(named),

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from rulelab.data.target import Number, Target
-from rulelab.data.task import Task
+from rulelab.data.task import T, Task
 from rulelab.errors import RulelabWarning
 from rulelab.evaluation.leading import heading
 from rulelab.evaluation.left_out import left_out
@@ -20,8 +20,8 @@ from rulelab.reports.html.plots import Plot
 from rulelab.reports.html.rules import growth_plot
 from rulelab.rules.card import Card
 from rulelab.rules.card_html import bands_table
+from rulelab.rules.counting import observed
 from rulelab.rules.model import RuleModel
-from rulelab.rules.profile import FEWEST_ROWS
 from rulelab.statistics.intervals import Estimate
 from rulelab.statistics.roc import auc
 from rulelab.text.markup import Html
@@ -29,6 +29,12 @@ from rulelab.text.tables import Marked, Shown, TextTable, percent
 
 SAMPLED_ROWS = 50_000
 _NEGLIGIBLE = 0.002  # of AUC
+
+
+def sample_of(task: Task[T]) -> tuple[Task[T], np.ndarray]:
+    """Enough rows for a chart, without their columns; and their places."""
+    drawn = np.random.default_rng(0).permutation(task.n_rows)[:SAMPLED_ROWS]
+    return task.without_features().take(drawn), drawn
 
 
 @dataclass(frozen=True)
@@ -67,10 +73,9 @@ class CardFigures:
         return bands_table(combiner, self.card, counted)
 
     def _observed(self, truth: Target, weights: np.ndarray | None) -> float | None:
-        if not (readout := self.model.readout):
-            return np.average(truth.y == self.head, weights=weights) if len(truth.y) else None
-        found = readout.observed(truth, weights) if len(truth.y) >= FEWEST_ROWS else np.nan
-        return None if np.isnan(found) else float(f"{found:.6g}")  # as the printed card has it
+        if readout := self.model.readout:
+            return observed(readout, truth, weights)
+        return np.average(truth.y == self.head, weights=weights) if len(truth.y) else None
 
     def lines(self) -> TextTable:
         """What each is worth, and the other line that is most like it."""
@@ -114,8 +119,7 @@ class CardFigures:
 
     @cached_property
     def _sample(self) -> tuple[Task[Target], np.ndarray]:
-        drawn = np.random.default_rng(0).permutation(self.task.n_rows)[:SAMPLED_ROWS]
-        return self.task.without_features().take(drawn), drawn
+        return sample_of(self.task)
 
 
 def left_out_table(model: RuleModel, task: Task) -> TextTable | None:

@@ -6,7 +6,7 @@ from rulelab.evaluation.forecasts import Forecast, RiskForecast
 from rulelab.evaluation.rare import top_share
 from rulelab.evaluation.stability import Spread
 from rulelab.reports.assessment import Evaluation
-from rulelab.reports.html.kaplan_meier import kaplan_meier, total_bands
+from rulelab.reports.html.kaplan_meier import curves_by_total
 from rulelab.reports.html.page import page
 from rulelab.reports.html.plots import Axis, Pen, Plot, Point
 from rulelab.reports.monitoring import writer
@@ -68,8 +68,7 @@ def _curves(found: Evaluation) -> Plot | None:
         return None
     said = forecast.said
     times = [time for time in found.horizons["horizon"] if time <= said.target.time.max()]
-    risks = [*zip(times, forecast.risks.risks(said.predicted, times).T, strict=True)]
-    return kaplan_meier(said.target, total_bands(said.predicted, said.weights), said.weights, risks)
+    return curves_by_total(said, forecast.risks, times)
 
 
 def _roc(found: Evaluation) -> Plot:

@@ -5,12 +5,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from rulelab.data.survival import Survival
+from rulelab.evaluation.prediction import Prediction
 from rulelab.reports.html.plots import Axis, Pen, Plot, Point, equal_parts
 from rulelab.rules.lines import span
+from rulelab.rules.readouts import Risks
 from rulelab.statistics.survival import RiskSets
 
 _BANDS, _FEWEST_ROWS = 4, 20
 _STEPS = 2000  # finer than a pixel
+
+
+def curves_by_total(said: Prediction[Survival], risks: Risks, times: Sequence[float]) -> Plot:
+    """For bands of a card's totals, with its own `risks` by these `times`."""
+    predicted = [*zip(times, risks.risks(said.predicted, times).T, strict=True)]
+    bands = total_bands(said.predicted, said.weights)
+    return kaplan_meier(said.target, bands, said.weights, predicted)
 
 
 def total_bands(totals: np.ndarray, weights: np.ndarray | None = None) -> dict[str, np.ndarray]:

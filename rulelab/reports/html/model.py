@@ -19,8 +19,8 @@ from rulelab.evaluation.unseen import Validation
 from rulelab.learners.base import RuleEstimator
 from rulelab.reports.cutoffs import cutoff_table
 from rulelab.reports.html.amounts import predicted_against_observed
-from rulelab.reports.html.card import SAMPLED_ROWS, CardFigures, left_out_table
-from rulelab.reports.html.kaplan_meier import kaplan_meier, total_bands
+from rulelab.reports.html.card import SAMPLED_ROWS, CardFigures, left_out_table, sample_of
+from rulelab.reports.html.kaplan_meier import curves_by_total
 from rulelab.reports.html.page import data_facts, page
 from rulelab.reports.html.rules import growth_plot, overlap, roc_panels
 from rulelab.rules.html import ClassCounts
@@ -90,9 +90,7 @@ def _of_readout(
     if isinstance(readout, Amounts):
         unseen = validation and validation.said
         return {"trained": trained, "observed": predicted_against_observed(unseen or said, readout)}
-    risks = [*zip(readout.horizons, readout.risks(said.predicted, readout.horizons).T, strict=True)]
-    bands = total_bands(said.predicted, said.weights)
-    return {"trained": trained, "curves": kaplan_meier(said.target, bands, said.weights, risks)}
+    return {"trained": trained, "curves": curves_by_total(said, readout, readout.horizons)}
 
 
 def _of_classes(model: RuleModel, task: Task, said: Prediction, aim: Aim | None) -> dict[str, Any]:
@@ -122,8 +120,8 @@ def _of_classes(model: RuleModel, task: Task, said: Prediction, aim: Aim | None)
     cards = combiner.cards
     rules = [] if cards else combiner.lines
     policies = model.policy_of(table)[:, None] == np.arange(len(model.policies))
-    sample = np.random.default_rng(0).permutation(task.n_rows)[:SAMPLED_ROWS]
-    area = partial(_area, model, covers[sample], task.without_features().take(sample))
+    sample, drawn = sample_of(task)
+    area = partial(_area, model, covers[drawn], sample)
     costs = Costs.of(model, model.positive, aim.prior if aim else None)
     leading = {m.name: m.interval(said) for m in leading_measures(said.rows, aim)}
     right, auc = _share(accuracy(said), 100), _share(area_under_roc(said), 100)

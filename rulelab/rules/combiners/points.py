@@ -12,7 +12,7 @@ from rulelab.rules.combiners.base import PointsTable
 from rulelab.rules.combiners.votes import WeightedVote
 from rulelab.rules.cutoff import Cutoff
 from rulelab.rules.export.query import Query, Step
-from rulelab.rules.lines import Lookup, Outcomes, span
+from rulelab.rules.lines import ADD_UP, Lookup, Outcomes, span
 from rulelab.rules.rule import Rule
 from rulelab.rules.tally import Tally
 
@@ -22,7 +22,7 @@ _MOST_POINTS = 1000  # a table has an entry for each total
 class Points(WeightedVote):
     """A card for each class, or one for both of two classes."""
 
-    how = "Add up the points of the band that holds on each line, then look up the total."
+    how = ADD_UP
     unit = "points"
     is_card = True
 

@@ -14,7 +14,7 @@ from rulelab.data.target import Label
 from rulelab.rules.card import Card
 from rulelab.rules.combiners.lists import FirstMatch, FirstMatchPerClass
 from rulelab.rules.combiners.points import Points
-from rulelab.rules.export.sheet_lookups import AmountLookup, Lookup
+from rulelab.rules.export.sheet_lookups import AmountLookup, SheetLookup
 from rulelab.rules.lines import MISSING_VALUES, POLICIES, Band, Line, Outcomes, RuleLine
 from rulelab.rules.model_file import SavedModel
 from rulelab.rules.readouts import COVERAGE, Amounts, Risks
@@ -113,7 +113,7 @@ class ReadingSheet:
             self._band(card, band, "" if at else number, band.points, is_ruled=not at)
         return self._cells(3, top, self.row - 1)
 
-    def _card(self, card: Card) -> Lookup:
+    def _card(self, card: Card) -> SheetLookup:
         combiner, readout = self.combiner, self.model.readout
         title = f"card for {card.label}: if"
         self._header(["line", title, combiner.unit, "rows", combiner.heading(card), "rule"])
@@ -125,7 +125,7 @@ class ReadingSheet:
         card.check_whole()
         return replace(self._risks(card, readout) if readout else self._chances(card), lines=lines)
 
-    def _amounts(self, amounts: Amounts) -> Lookup:
+    def _amounts(self, amounts: Amounts) -> SheetLookup:
         fixed = {
             "the base, to which the amounts are added": amounts.base,
             "the least prediction": amounts.least,
@@ -148,13 +148,13 @@ class ReadingSheet:
             keys, values = self._table(top, 2, 2)
         return AmountLookup("points", None, keys, values, fixed=cells, decimals=amounts.decimals)
 
-    def _risks(self, card: Card, risks: Risks) -> Lookup:
+    def _risks(self, card: Card, risks: Risks) -> SheetLookup:
         header = [f"risk of {risks.event} by {risks.written(time)}" for time in risks.horizons]
         rows = zip(card.totals, risks.risks(card.totals, risks.horizons).tolist(), strict=True)
         keys, values = self._by_total(header, dict(rows))
-        return Lookup("points", None, keys, [keys, *values])
+        return SheetLookup("points", None, keys, [keys, *values])
 
-    def _chances(self, card: Card) -> Lookup:
+    def _chances(self, card: Card) -> SheetLookup:
         combiner = self.combiner
         assert isinstance(combiner, Points)
         if len(combiner.cards) == 1:
@@ -166,7 +166,7 @@ class ReadingSheet:
         else:
             title, header = f"points for {card.label}", [f"probability of {card.label}"]
             rows = {total: [chance] for total, chance in card.chances.items()}
-        return Lookup(title, card.label, *self._by_total(header, rows))
+        return SheetLookup(title, card.label, *self._by_total(header, rows))
 
     def _by_total(self, header: list[str], rows: Mapping[int, list]) -> tuple[str, list[str]]:
         self._header(["", "total", *header], "right")
@@ -175,7 +175,7 @@ class ReadingSheet:
             self._line(["", total, *outcome], "right")
         return self._table(top, 2, len(header))
 
-    def _class_list(self, head: int, combiner: FirstMatchPerClass) -> Lookup:
+    def _class_list(self, head: int, combiner: FirstMatchPerClass) -> SheetLookup:
         label = combiner.classes[head]
         scores = {key: [float(score)] for key, score in combiner.class_scores(head).items()}
         lines = combiner.lines_for(label)
@@ -188,14 +188,14 @@ class ReadingSheet:
         lines: Sequence[RuleLine],
         header: list[str],
         outcomes: Mapping[int, list],
-    ) -> Lookup:
+    ) -> SheetLookup:
         self._header(["#", "if", *header, "rows"])
         top = self.row
         for line in lines:
             body = "\n".join(line.wrapped)
             self._line([line.number, body, *outcomes[line.number], sum(line.counts)])
         self._line([0, "otherwise", *outcomes[0], ""])
-        return Lookup(title, label, *self._table(top, 1, len(header)), rules=lines)
+        return SheetLookup(title, label, *self._table(top, 1, len(header)), rules=lines)
 
     def _table(self, top: int, key: int, width: int) -> tuple[str, list[str]]:
         """The `key` column of the lines from `top`, and so many columns from the third."""

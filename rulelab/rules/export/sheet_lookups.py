@@ -12,7 +12,7 @@ Work = Callable[[str, str], str]
 
 
 @dataclass(frozen=True)
-class Lookup:
+class SheetLookup:
     """A table on the sheet, whose first column is a total of points or the number of a rule.
 
     A list has the numbers of its `rules`. A card has `lines`, each with the cells of its points.
@@ -33,7 +33,7 @@ class Lookup:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AmountLookup(Lookup):
+class AmountLookup(SheetLookup):
     """The `keys` are the margins' cuts, and the `values` what the interval's ends add, if it has
     any. `fixed` are the cells of the base, the least, the most, and any floor."""
 

@@ -19,7 +19,7 @@ from rulelab.rules.export.cells import NO_VALUE, cells_of
 from rulelab.rules.export.formulas import first, number, spaced, text
 from rulelab.rules.export.sheet import BOLD, FILL, ReadingSheet, put
 from rulelab.rules.export.sheet_cells import SheetCell
-from rulelab.rules.export.sheet_lookups import Lookup, Work
+from rulelab.rules.export.sheet_lookups import SheetLookup, Work
 from rulelab.rules.model_file import SavedModel
 from rulelab.rules.predictions import answer_names
 
@@ -179,7 +179,7 @@ class _ScoringSheet:
         scored = [f'IF({is_scored},{formula},"")' for formula in [prediction, *shown]]
         return [*scored, problem, *lines]
 
-    def _key(self, lookup: Lookup, work: Work) -> tuple[str, list[str]]:
+    def _key(self, lookup: SheetLookup, work: Work) -> tuple[str, list[str]]:
         """A list's first rule that holds, or 0; or a card's total, and the points of each line."""
         if lookup.rules is not None:
             bodies = {f"rule {line.number}": line.rule.conditions for line in lookup.rules}

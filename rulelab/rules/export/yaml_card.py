@@ -20,7 +20,7 @@ from rulelab.rules.given import GivenRule, as_checked, given_rules
 from rulelab.rules.model import RuleModel
 from rulelab.rules.model_file import SavedModel
 from rulelab.rules.operators import digits
-from rulelab.rules.origin import Origin
+from rulelab.rules.origin import NOT_OF_THE_SEARCH, Origin
 from rulelab.rules.readouts import Risks
 from rulelab.rules.rule import Rule
 from rulelab.text.controls import one_line
@@ -38,7 +38,6 @@ _LAST_FIT = "The refit has these only if you give their flags again."
 _LEARNED = (
     "Leave this as it is. It keeps the refit from flattering rules learned from its own rows."
 )
-_NOT_OF_THE_SEARCH = ("rules", "grow", "positive", "at")
 _WIDTH, _WIDEST_RULE = 90, 60
 
 Row = tuple[GivenRule, Rule | None]  # what to write, and the model's rule for it if it has one
@@ -195,7 +194,7 @@ def _origin(saved: SavedModel, given: list[GivenRule]) -> Origin | None:
     found = (rule for rule in saved.model if GivenRule(rule.conditions).parts not in named)
     if not (added := [condition.column for rule in found for condition in rule.conditions]):
         return saved.origin
-    settings = {k: v for k, v in saved.params.items() if k not in _NOT_OF_THE_SEARCH}
+    settings = {k: v for k, v in saved.params.items() if k not in NOT_OF_THE_SEARCH}
     earlier = saved.origin or Origin(by=saved.algorithm, settings=settings, chose=(), among=())
     chose, among = (*earlier.chose, *added), (*earlier.among, *saved.model.schema)
     both = {"chose": tuple(dict.fromkeys(chose)), "among": tuple(dict.fromkeys(among))}
