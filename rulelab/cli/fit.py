@@ -18,7 +18,7 @@ from rulelab.cli.decision_options import decision_flags, decision_of, decision_o
 from rulelab.cli.options import FILE, columns_option, output_option, read_options, report_option
 from rulelab.cli.report import write_report
 from rulelab.cli.terminal import say, working
-from rulelab.errors import InputError, blaming, listing, unknown, warn
+from rulelab.errors import InputError, listing, warn
 from rulelab.text.controls import harmless
 
 if TYPE_CHECKING:
@@ -27,11 +27,7 @@ if TYPE_CHECKING:
     from rulelab.data.task import Task
     from rulelab.evaluation.method import RuleMethod
     from rulelab.evaluation.unseen import Validation
-    from rulelab.learners.base import RuleEstimator
     from rulelab.rules.origin import Origin
-
-Directions = dict[str, tuple[str, ...]]  # what each flag that is given says
-_DIRECTIONS = {"increasing": 1, "decreasing": -1}
 
 
 @click.command()
@@ -74,6 +70,7 @@ def fit(
     The model goes to standard output, and everything else to standard error.
     """
     with working("Starting"):
+        from rulelab.cli.learner_flags import DIRECTIONS, check_abilities, learner_for, monotonic_of
         from rulelab.data.leaks import check_leaks
         from rulelab.data.target import Classes
         from rulelab.evaluation.method import RuleMethod, aimed
@@ -81,12 +78,12 @@ def fit(
 
         card = _given_card(rules_file, grow)
         options |= card.flags(options) | {"tested": card.tested} if card else {}
-        for_classes = decision_flags(options)
-        suited = partial(_learner, algorithm, settings, card, grow, for_classes, options["at"])
+        for_classes, at = decision_flags(options), options["at"]
+        suited = partial(learner_for, algorithm, settings, bool(card), grow, for_classes, at)
         learner = suited(stated_kind(options))
         aim, scale = decision_of(options)
-        directions = {flag: names for flag in _DIRECTIONS if (names := options.pop(flag))}
-    _check_abilities(learner, options["weight"], directions)
+        directions = {flag: names for flag in DIRECTIONS if (names := options.pop(flag))}
+    check_abilities(learner, options["weight"], directions)
     for path in (output, report):
         check_output(path, filter(None, [options["data"], rules_file]))
     if output and report and output.resolve() == report.resolve():
@@ -96,9 +93,9 @@ def fit(
     _check_target(task.target, options)
     learner = suited(type(task.target))
     if weight := task.roles.get("weight"):  # which the file may have declared
-        _check_abilities(learner, weight.source, {})
+        check_abilities(learner, weight.source, {})
     if directions:
-        learner.set_params(monotonic=_monotonic(learner, directions, task))
+        learner.set_params(monotonic=monotonic_of(learner, directions, task))
     method = RuleMethod(learner, None)
     if isinstance(task.target, Classes):
         method, task = aimed(learner, task.of_classes(), aim, scale)
@@ -141,48 +138,6 @@ def fit(
         click.echo("\n" * bool(validation) + f"Saved the model to {output}", err=True)
 
 
-def _learner(
-    algorithm: str,
-    settings: tuple[str, ...],
-    card: "GivenCard | None",
-    grow: bool,
-    for_classes: list[str],
-    at: tuple[float, ...],
-    kind: "type[Target]",
-) -> "RuleEstimator":
-    """The one for this `kind` of target. `for_classes` are the given flags that suit no other."""
-    from rulelab.data.target import Classes
-    from rulelab.learners.base import RuleEstimator
-    from rulelab.learners.registry import learner_class
-    from rulelab.text.yaml_reader import read_yaml
-
-    if for_classes and kind is not Classes:
-        flag = for_classes[0]
-        raise InputError(f"{flag} is for classes, and the target is {kind.noun}. Leave it out")
-    learner = learner_class(algorithm, kind)()
-    if not isinstance(learner, RuleEstimator):
-        raise InputError(f"{algorithm} learns no rules, so it serves only in `rulelab run`")
-    for setting in settings:
-        key, has_value, text = setting.partition("=")
-        with blaming(f"--set {setting}"):
-            if not has_value:
-                raise InputError("write it as KEY=VALUE, such as max_length=3")
-            learner.set_params(**{key.strip().replace("-", "_"): read_yaml(text)})
-    params, name = learner.get_params(), type(learner).__name__
-    if at:
-        if params["at"] is not None:
-            raise InputError("--at and --set at both give horizons. Keep one")
-        learner.set_params(at=list(at))
-    if card:
-        if "grow" not in params:
-            raise InputError(f"--rules makes a card, which {name} does not learn. Leave out -a")
-        if params["rules"] is not None:
-            raise InputError("--rules and --set rules both give rules. Keep one")
-        learner.set_params(grow=grow or params["grow"])
-    learner.check_params()
-    return learner
-
-
 def _check_target(target: "Target", options: dict[str, Any]) -> None:
     from rulelab.data.files.cells import split_names
     from rulelab.data.values.labels import as_text, meaning
@@ -211,46 +166,6 @@ def _given_card(path: Path | None, grow: bool) -> "GivenCard | None":
     from rulelab.rules.card_file import CardFile
 
     return GivenCard(CardFile.read(path))
-
-
-def _check_abilities(learner: "RuleEstimator", weight: str | None, directions: Directions) -> None:
-    """Refuse, before reading any data, a flag that this learner would have to ignore."""
-    from sklearn.utils.validation import has_fit_parameter
-
-    name = type(learner).__name__
-    if weight is not None and not has_fit_parameter(learner, "sample_weight"):
-        raise InputError(
-            f"{name} cannot use the weights in {weight!r}. Use -a scorecard, or --drop that "
-            "column. If it counts cases, pass it as --count"
-        )
-    if directions and "monotonic" not in learner.get_params():
-        raise InputError(
-            f"--{next(iter(directions))}: {name} cannot keep a column to one direction. "
-            "Use -a scorecard, or leave the flag out"
-        )
-
-
-def _monotonic(
-    learner: "RuleEstimator", directions: Directions, task: "Task[Target]"
-) -> dict[str, int]:
-    """The flags' directions, with those of any columns that --set names."""
-    from rulelab.data.files.cells import split_names
-    from rulelab.data.values.columns import kind_of
-
-    given, X = learner.get_params()["monotonic"], task.X
-    monotonic = dict(given) if isinstance(given, dict) else {}
-    for flag, texts in directions.items():
-        for name in split_names(texts, X.columns):
-            if name not in X:
-                raise unknown(f"--{flag} column", name, X.columns)
-            if kind_of(X[name]) not in ("numeric", "date"):
-                raise InputError(
-                    f"--{flag}: {name!r} holds labels, which have no order. Number them in order, "
-                    "or leave it out"
-                )
-            if monotonic.setdefault(name, _DIRECTIONS[flag]) != _DIRECTIONS[flag]:
-                raise InputError(f"{name!r} is given as increasing and as decreasing. Choose one")
-    return monotonic
 
 
 def _validation(

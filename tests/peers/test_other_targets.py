@@ -1,5 +1,7 @@
 """Other packages' regressors and survival models in a run, from bare entries."""
 
+from importlib import import_module
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,10 +13,14 @@ from rulelab.errors import InputError
 from tests.experiments.fits import PIPELINE
 from tests.experiments.outcomes import DAYS, PRICE, by_fold, ran, write_table
 
+# A run first tries a module that is not yet loaded in a process of its own, once for each class.
+for module in ["imodels", "lightgbm", "xgboost", "sksurv.ensemble", "sksurv.svm", "sksurv.tree"]:
+    import_module(module)
+
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 COX, AFT = "sksurv.linear_model.CoxPHSurvivalAnalysis", "sksurv.linear_model.IPCRidge"
-BOOSTING = {"name": "sksurv.ensemble.GradientBoostingSurvivalAnalysis", "n_estimators": 20}
+BOOSTING = {"name": "sksurv.ensemble.GradientBoostingSurvivalAnalysis", "n_estimators": 10}
 SEARCH = {"name": "sklearn.model_selection.GridSearchCV", "param_grid": {"alpha": [1]}, "cv": 2}
 SCALER = "sklearn.preprocessing.StandardScaler"
 WITH_CURVES = {
@@ -60,7 +66,7 @@ def test_survival_models_rank_the_right_way_and_cox_is_as_called_directly(tmp_pa
 def test_regressors_of_other_packages(tmp_path):
     write_table(tmp_path)
     names = ["lightgbm.LGBMRegressor", "xgboost.XGBRegressor", "imodels.FIGSRegressor"]
-    small = [{}, {"max_depth": 1}, {"max_rules": 4}]
+    small = [{"n_estimators": 30}, {"max_depth": 1, "n_estimators": 30}, {"max_rules": 4}]
     entries = [{"name": name, **params} for name, params in zip(names, small, strict=True)]
     results = ran(tmp_path, PRICE | {"weight": "w"}, entries)
     assert all(by_fold(results, name, "R2").mean() > 30 for name in names)
