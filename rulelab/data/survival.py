@@ -58,7 +58,10 @@ class Survival(Target):
         if frame is None or frame.shape[1] != 2:
             raise InputError(_FORM if y is not None else f"{_FORM}, but the target y is None")
         event, time = (column for _, column in frame.items())
-        if _is_a_flag(time) and not _is_a_flag(event):
+        if (_is_a_flag(time), time.dtype.kind == "b") > (
+            _is_a_flag(event),
+            event.dtype.kind == "b",
+        ):
             event, time = time, event
         has_names = isinstance(event.name, str)
         event_name, name = (event.name, time.name) if has_names else (None, None)
@@ -67,8 +70,6 @@ class Survival(Target):
     @classmethod
     def of_columns(cls, event: pd.Series, time: pd.Series) -> Self:
         """`event` holds 1 or True for an event, and 0 or False for a censored row."""
-        if time.dtype.kind == "m":
-            time = time / pd.Timedelta(days=1)
         times = as_numbers(time, _called("the time", time.name))
         if (times < 0).any():
             raise InputError(
@@ -82,7 +83,7 @@ class Survival(Target):
                 f"row is censored, but holds: {found}. Recode it to those two"
             )
         y = np.empty(len(times), OUTCOME)
-        y["event"], y["time"] = event.isin([1]), np.where(event.isna(), np.nan, times + 0.0)
+        y["event"], y["time"] = event.isin([1, "1"]), np.where(event.isna(), np.nan, times + 0.0)
         return cls(y, event.name, name=time.name)
 
     @property
@@ -125,6 +126,10 @@ class Survival(Target):
     def bands(self) -> np.ndarray:
         """Censored, or an early or a late event."""
         return self.event * (1 + (self.time > np.median(self.time)))
+
+    @property
+    def contrasts(self) -> list[np.ndarray]:
+        return [self.risk_sets().residuals]
 
     @property
     def n_scores(self) -> int:
@@ -212,7 +217,9 @@ def checked_times(at: object, follow_up: float) -> np.ndarray:
 
 
 def _is_a_flag(column: pd.Series) -> bool:
-    return column.dtype.kind not in "mM" and bool((column.isin([0, 1]) | column.isna()).all())
+    return column.dtype.kind not in "mM" and bool(
+        (column.isin([0, 1, "0", "1"]) | column.isna()).all()
+    )
 
 
 def _called(what: str, name: Hashable) -> str:

@@ -74,6 +74,11 @@ class Target:
         return self.strata
 
     @property
+    def contrasts(self) -> list[np.ndarray]:
+        """Numbers by which rows' outcomes are correlated."""
+        return [self.strata == stratum for stratum in np.unique(self.strata)]
+
+    @property
     def positive_text(self) -> str | None:
         return None
 
@@ -143,6 +148,10 @@ class Number(Target):
         """The bands between quantiles. A value that is itself one, such as 0, stands alone."""
         cuts = np.quantile(self.y, _QUANTILES)
         return np.searchsorted(cuts, self.y) + np.searchsorted(cuts, self.y, "right")
+
+    @property
+    def contrasts(self) -> list[np.ndarray]:
+        return [self.codes]
 
     def describe(self) -> str:
         return f"numbers from {self.y.min():,.6g} to {self.y.max():,.6g}"
@@ -269,7 +278,9 @@ class Classes(Target):
 
 
 def as_numbers(column: pd.Series, what: str) -> np.ndarray:
-    """NaN where a cell is missing. Any other must be a finite number."""
+    """NaN where a cell is missing. Any other must be a finite number, or a duration in days."""
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
     cells = column if column.dtype.kind in "biuf" else column.astype("str")
     numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
     if (is_bad := ~(np.abs(numbers) < _LARGEST) & column.notna().to_numpy()).any():

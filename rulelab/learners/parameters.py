@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -42,7 +41,7 @@ def check(owner: Callable, values: Mapping[str, Any]) -> None:
         if name in values:
             value = values[name]
             try:
-                adapter.validate_python(value.item() if isinstance(value, np.generic) else value)
+                adapter.validate_python(value.tolist() if hasattr(value, "tolist") else value)
             except ValidationError:
                 shown = f"{value!r:.100}"  # a whole model's runs to pages
                 raise InputError(f"{name} must be {allowed(owner)[name]}, not {shown}") from None

@@ -66,6 +66,15 @@ class RiskSets:
         sums = np.maximum(self.at_risk(np.exp(scores)), np.finfo(float).tiny)
         return float(self.events @ np.log(sums) - (self.weights * self.is_event) @ scores)
 
+    def efron_loss(self, scores: np.ndarray) -> float:
+        """The same with Efron's ties, which flatten a coefficient far less. Tied rows leave the risk
+        set evenly, as an integral, so that their weights may be any."""
+        ratios, is_seen = np.exp((scores - scores.max()).clip(-500)), self.events > 0
+        tied = np.bincount(self.places, self.weights * self.is_event * ratios)
+        shares = (tied[is_seen] / self.at_risk(ratios)[is_seen]).clip(1e-9, 1 - 1e-9)
+        gone = 1 + (1 - shares) * np.log1p(-shares) / shares
+        return self.partial_loss(scores) - float(self.events[is_seen] @ gone)
+
     def cox(self, design: np.ndarray, ridge: float) -> np.ndarray:
         """The coefficients of Cox's model for a `design` of terms x rows, under a normal prior of
         the precision `ridge`. By Newton's method, halving any step that does not help."""

@@ -12,7 +12,7 @@ from rulelab.learners.scorecard.brief import Brief
 from rulelab.learners.scorecard.card import Draft
 from rulelab.learners.scorecard.directions import Trends
 from rulelab.learners.scorecard.objective import Objective
-from rulelab.learners.scorecard.outliers import Huber, fences
+from rulelab.learners.scorecard.outliers import Huber, fences, mistakes, with_tails
 from rulelab.learners.scorecard.points import round_amounts
 from rulelab.learners.scorecard.sample import Sample
 from rulelab.learners.scorecard.settings import SETTINGS
@@ -37,17 +37,19 @@ class AmountCard(NamedTuple):
     @classmethod
     def of(cls, sample: Sample, brief: Brief) -> "AmountCard":
         """Huber's loss finds the bands and their proportions, so that no few rows can buy a band.
-        All credible rows then give the scale and the base, so that the card predicts the mean."""
+        All credible rows then correct those, so that the card predicts the mean."""
         y, weights = sample.task.y, sample.weights.astype(float)
         credible = y.clip(*fences(y))
         centre, spread = np.average(credible, weights=weights), _deviation(credible, weights)
         unit = SETTINGS.units[not brief.budget]
         draft, noise, against = _draft(sample, brief, (y - centre) / spread, credible != y, unit)
         unit *= spread
-        totals = draft.totals(draft.weights * unit)
-        left = y - totals - np.median(y - totals)
-        is_outlier = (credible != y) & (np.abs(left) > SETTINGS.huber * noise * spread)
+        left, reach = y - draft.totals(draft.weights * unit), SETTINGS.huber * noise * spread
+        left -= np.median(left)
+        is_outlier = mistakes((credible != y) & (np.abs(left) > reach))
         weights[is_outlier], y = 0, np.where(is_outlier, centre, y)
+        draft = with_tails(draft, (left - left.clip(-reach, reach)) * ~is_outlier / unit, weights)
+        totals = draft.totals(draft.weights * unit)
         unit *= (slope := _slope(totals, y, weights))
         error, explained = _deviation(y - slope * totals, weights), _deviation(totals, weights)
         worths = round_amounts(draft.levels(), unit, error / (slope * explained))

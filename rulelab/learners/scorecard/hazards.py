@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 from rulelab.data.survival import Survival
 from rulelab.errors import InputError
@@ -70,8 +71,12 @@ def _exposed(sample: Sample, sets: RiskSets, ratios: np.ndarray | float) -> Obje
 def _slope(sets: RiskSets, totals: np.ndarray, points: np.ndarray, optimism: float) -> float:
     # Scaled so that the slope bears the same ridge as the weights did.
     scaled = totals / (size := max(float(np.linalg.norm(points)), 1))
-    (slope,) = sets.cox(scaled[None] - scaled.mean(), SETTINGS.ridges[0])
-    saved = sets.partial_loss(0 * scaled) - sets.partial_loss(slope * scaled)
+
+    def cost(slope: float) -> float:
+        return sets.efron_loss(slope * scaled) + SETTINGS.ridges[0] * slope**2 / 2
+
+    slope = minimize_scalar(cost, (0, 1), tol=1e-4).x
+    saved = sets.efron_loss(0 * scaled) - sets.efron_loss(slope * scaled)
     if (shrunk := shrunk_slope(slope, saved, optimism)) is None:
         raise InputError(
             "a card's points rise with the risk, but the event is rarer where the fixed points are "

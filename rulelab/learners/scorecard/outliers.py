@@ -9,6 +9,7 @@ from rulelab.learners.scorecard.losses import Squared
 from rulelab.learners.scorecard.objective import Objective
 
 _MOST_REFITS = 20
+_MOST_MISTAKES = 3, 0.025  # rows, or their share: more are a second kind of row
 _FEWEST = 5  # values on one side of the median, to judge that side by
 
 
@@ -32,6 +33,30 @@ class Huber(NamedTuple):
             if np.abs(draft.scores - scores).max() < self.reach / 10:
                 break
         return draft.refitted(self.winsorised(draft.scores))
+
+
+def with_tails(draft: Draft, tails: np.ndarray, weights: np.ndarray) -> Draft:
+    """Moved from each band's Huber location towards its mean, by the `tails` of the residuals that
+    the reach cut off. That is shrunk as by James and Stein (1961), with a chi-square to which no
+    row adds more than 1."""
+    if not (found := draft.found) or not found.terms or not tails.any():
+        return draft
+    tails, design = tails - np.average(tails, weights=weights), found.fit.design[1:]
+    pulls = (weights * tails / np.abs(tails).max()).astype(np.float32)
+    pulls = (design - (design @ weights / weights.sum()).astype(np.float32)[:, None]) * pulls
+    sums = pulls.sum(axis=1, dtype=float)
+    chi_square = sums @ np.linalg.lstsq(pulls @ pulls.T, sums, rcond=1e-6)[0]
+    if not chi_square > len(sums):
+        return draft
+    rows = found.objective
+    aim = rows.target + (1 - len(sums) / chi_square) * tails.astype(np.float32)
+    return draft.refitted(Objective.of(Squared(), aim, rows.mass))
+
+
+def mistakes(is_far: np.ndarray) -> np.ndarray:
+    """The rows that are far out, if they are few."""
+    rows, share = _MOST_MISTAKES
+    return is_far & (is_far.sum() <= max(rows, share * len(is_far)))
 
 
 def fences(values: np.ndarray) -> tuple[float, float]:

@@ -108,8 +108,7 @@ def _design_effect(task: Task[Target], binned: BinnedTable) -> float:
     whose correlation is x in the typical column and y in their target."""
     if task.groups is None or not binned.columns:
         return 1
-    groups, strata = task.groups, task.target.strata
-    sizes = np.bincount(groups)
+    sizes = np.bincount(groups := task.groups)
     mates = sizes @ sizes / task.n_rows - 1
 
     def correlation(values: np.ndarray) -> float:
@@ -118,5 +117,4 @@ def _design_effect(task: Task[Target], binned: BinnedTable) -> float:
         return float(np.clip((variance(centred, groups) - alone) / max(mates * alone, 1e-9), 0, 1))
 
     of_columns = np.median([correlation(column.codes) for column in binned.columns])
-    of_strata = np.mean([correlation(strata == stratum) for stratum in np.unique(strata)])
-    return float(1 + mates * of_columns * of_strata)
+    return float(1 + mates * of_columns * np.mean([*map(correlation, task.target.contrasts)]))

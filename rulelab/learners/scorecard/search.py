@@ -13,7 +13,7 @@ import numpy as np
 from rulelab.learners.scorecard.evidence import Signal
 from rulelab.learners.scorecard.grid import Grid, Line, Steps
 from rulelab.learners.scorecard.interactions import Interactions
-from rulelab.learners.scorecard.objective import Objective
+from rulelab.learners.scorecard.objective import Objective, Solution
 from rulelab.learners.scorecard.pruning import Budget, improved
 from rulelab.learners.scorecard.settings import SETTINGS
 from rulelab.learners.scorecard.stepwise import Offers
@@ -37,7 +37,7 @@ def search(
     if not plain or not budget:
         return Steps(grid, terms, objective, fit)
     empty = objective.at(fit.design[:1], np.array([start]))
-    state = _Search(Steps(grid, terms, objective, fit), len(plain), empty.loss, budget)
+    state = _Search(Steps(grid, terms, objective, fit), len(plain), empty, budget)
     state.round(SETTINGS.first_steps)
     state.settle()
     if state.signal_left().is_clear:
@@ -52,12 +52,12 @@ def search(
 class _Search:
     _sweep: Sweep  # as the last round left it
 
-    def __init__(self, card: Steps, plain: int, empty_loss: float, budget: Budget) -> None:
+    def __init__(self, card: Steps, plain: int, empty: Solution, budget: Budget) -> None:
         """The first lines of the card's grid are `plain`, and the rest are given."""
         self.card, self._grid, self._plain, self._budget = card, card.grid, plain, budget
         self._closed = {line.columns for line in card.grid.listed[plain:]}
-        self._empty_loss, self._is_strict = empty_loss, True
-        self._unshrunk = empty_loss / (empty_loss + SETTINGS.small_loss)
+        self._start, self._empty_loss, self._is_strict = empty.weights, empty.loss, True
+        self._unshrunk = empty.loss / (empty.loss + SETTINGS.small_loss)
         self._joint = 0.0  # what a line pays for each further column
 
     def round(self, room: int = _ROOM) -> float:
@@ -67,6 +67,8 @@ class _Search:
         if sorted(terms) == sorted(before.terms):
             return 0
         after = before.refitted(terms, self._sweep.weights[: len(terms) + 1])
+        if not after.fit.penalised <= self._empty_loss:  # Newton's method began too far out
+            after = before.refitted(terms, np.append(self._start, np.zeros(len(terms))))
         saved = _cost(before, offers) - _cost(after, offers)
         if saved > 0:
             self.card = after

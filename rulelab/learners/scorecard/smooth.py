@@ -4,10 +4,11 @@ It tells the card how large the noise is. And on a small table it follows a grad
 better than steps can, each of which must be found and weighed on its own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from rulelab.data.table import Numeric, Table
 from rulelab.engine.binned import NUMERIC, BinnedColumn
@@ -21,6 +22,7 @@ _FIRST_VARIANCES = (0.05, 0.005)  # of those two kinds of weight, where the targ
 _ROUNDS = 8
 _MOST_LABELS = 24  # of a column: the commonest
 _MOST_TERMS, _MOST_CELLS = 300, 10**7  # past which the weakest columns are left out
+_ROWS_TO_A_COLUMN, _BY_CHANCE = 12, 0.1  # with fewer rows, each test lets in so much noise
 _ENDS = 0.01  # of a number's values, at each end, which are winsorised
 _LEAST_NOISE = 1e-3  # of the target's variance
 
@@ -69,7 +71,7 @@ def _terms(sample: Sample, rows: Objective) -> tuple[np.ndarray, np.ndarray, np.
     """Terms x rows, the group of each term, and the kind of each group."""
     most = min(_MOST_TERMS, _MOST_CELLS // sample.task.n_rows)
     terms, groups, kinds = list[np.ndarray](), list[int](), list[int]()
-    for column in sorted(sample.binned.columns, key=lambda column: -_evidence(column, rows)):
+    for column in _screened(sample.binned.columns, rows):
         for kind, own in _groups(column, sample.task.table) if len(terms) < most else ():
             terms += (term.astype(np.float32) for term in own)
             groups += [len(kinds)] * len(own)
@@ -78,14 +80,34 @@ def _terms(sample: Sample, rows: Objective) -> tuple[np.ndarray, np.ndarray, np.
     return design, np.array(groups, int), np.array(kinds, int)
 
 
+def _screened(columns: Sequence[BinnedColumn], rows: Objective) -> list[BinnedColumn]:
+    """The strongest first. On a wide table only those that pass Bonferroni's test: the others would
+    fit the noise, and so hide its size."""
+    evidence = np.round([_evidence(column, rows) for column in columns], 3)
+    is_wide = rows.mass.sum() < _ROWS_TO_A_COLUMN * len(columns)
+    least = -ndtri(_BY_CHANCE / len(columns)) if is_wide else -np.inf
+    return [columns[at] for at in np.argsort(-evidence, kind="stable") if evidence[at] > least]
+
+
 def _evidence(column: BinnedColumn, rows: Objective) -> float:
-    """By how much the chi-square between about eight bands exceeds that of noise."""
+    """The z-score of the chi-square between about eight bands, or of that for their trend."""
     codes = column.codes.astype(int)
     if column.kind == NUMERIC:
         codes = codes // (column.size // 8 + 1)
     residuals = rows.target - np.average(rows.target, weights=rows.mass)
     sizes, sums = (np.bincount(codes + 1, w) for w in (rows.mass, rows.mass * residuals))
-    return round(float(np.sum(sums[sizes > 0] ** 2 / sizes[sizes > 0] - 1)), 3)
+    if len(places := np.flatnonzero(sizes)) < 2:
+        return -np.inf
+    sizes, sums = sizes[places], sums[places]
+    ranks = places - np.average(places, weights=sizes)
+    trend = (sums @ ranks) ** 2 / (sizes @ ranks**2) * (column.kind == NUMERIC)
+    return max(_z_score(sums @ (sums / sizes), len(sizes) - 1), _z_score(trend, 1))
+
+
+def _z_score(chi_square: float, freedom: int) -> float:
+    """By Wilson and Hilferty (1931). A p-value would underflow."""
+    variance = 2 / (9 * freedom)
+    return float((np.cbrt(chi_square / freedom) - 1 + variance) / variance**0.5)
 
 
 def _groups(column: BinnedColumn, table: Table) -> Iterator[tuple[int, list[np.ndarray]]]:
