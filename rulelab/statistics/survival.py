@@ -67,8 +67,8 @@ class RiskSets:
         return float(self.events @ np.log(sums) - (self.weights * self.is_event) @ scores)
 
     def efron_loss(self, scores: np.ndarray) -> float:
-        """The same with Efron's ties, which flatten a coefficient far less. Tied rows leave the risk
-        set evenly, as an integral, so that their weights may be any."""
+        """The same with Efron's ties, which flatten a coefficient far less. Tied rows leave the
+        risk set evenly, as an integral, so that their weights may be any."""
         ratios, is_seen = np.exp((scores - scores.max()).clip(-500)), self.events > 0
         tied = np.bincount(self.places, self.weights * self.is_event * ratios)
         shares = (tied[is_seen] / self.at_risk(ratios)[is_seen]).clip(1e-9, 1 - 1e-9)

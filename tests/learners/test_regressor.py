@@ -72,6 +72,32 @@ def test_noise_gets_next_to_nothing(seed):
     assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.02)
 
 
+@pytest.mark.parametrize("shape", [(100, 30), (300, 300)], ids=str)
+def test_a_wide_table_does_not_fill_with_noise(shape):
+    rng, (rows, columns) = np.random.default_rng(0), shape
+    X = pd.DataFrame(rng.normal(size=(rows + 1_000, columns)))
+    noise = rng.normal(size=len(X))
+    for y, least in ((noise, -0.05), (X[0] + noise, 0.38)):
+        assert ScorecardRegressor().fit(X[:rows], y[:rows]).score(X[rows:], y[rows:]) > least
+
+
+def test_thousands_of_labels_that_tell_nothing_get_no_line():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(20_000, 3)), columns=[*"abc"])
+    y = 0.03 * X.sum(axis=1).to_numpy() + rng.normal(size=len(X))
+    X["postcode"] = [f"z{code}" for code in rng.integers(2_000, size=len(X))]
+    found = amounts(ScorecardRegressor().fit(X, y))
+    assert found
+    assert not any("postcode" in wording for wording in found)
+
+
+def test_a_group_s_rows_are_not_separate_evidence():
+    rng, person = np.random.default_rng(0), np.repeat(np.arange(100), 20)
+    X = pd.DataFrame(rng.normal(size=(100, 10))[person])
+    y = rng.normal(size=100)[person] + rng.normal(0, 0.3, len(X))
+    assert not ScorecardRegressor().fit(X, y, groups=person).rules_
+
+
 def test_a_small_linear_table_comes_near_a_linear_model():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(5_200, 4)))
@@ -96,6 +122,23 @@ def test_a_rare_band_far_from_the_rest_is_no_outlier():
         model = ScorecardRegressor().fit(X, y + 20_000 * is_dear)
     assert model.predict(X) == pytest.approx((y + 20_000 * is_dear).to_numpy(), rel=0.4)
     assert model.predict(X[is_dear]).mean() == pytest.approx(21_050, rel=0.02)
+
+
+def test_a_second_kind_of_row_counts_in_the_mean():
+    X, y = flats()
+    y.iloc[:80] += 20_000
+    with warnings.catch_warnings(action="error", category=RulelabWarning):
+        assert ScorecardRegressor().fit(X, y).predict(X).mean() == pytest.approx(y.mean(), rel=0.02)
+
+
+@pytest.mark.filterwarnings("ignore:.* is far beyond")
+def test_a_band_with_a_longer_tail_gets_its_mean():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(2, size=(20_000, 2)), columns=["risky", "large"])
+    y = 100 * rng.lognormal(0, 0.3 + X["risky"]) + 60 * X["large"]
+    found = amounts(ScorecardRegressor().fit(X, y))
+    wanted = LinearRegression().fit(X, y).coef_
+    assert sorted(map(abs, found.values())) == pytest.approx(sorted(wanted), abs=11)
 
 
 def test_a_long_tail_of_mostly_zeros_keeps_each_band_s_mean():
@@ -232,6 +275,12 @@ def test_odd_columns_are_taken_as_they_are():
 def test_a_target_must_hold_numbers(y, message):
     with pytest.raises(InputError, match=f"the target must hold finite numbers, {message}"):
         ScorecardRegressor().fit([[0], [1]], y)
+
+
+def test_a_duration_is_a_number_of_days():
+    X, y = flats(300)
+    model = ScorecardRegressor().fit(X, pd.to_timedelta(y, "D"))
+    assert amounts(model) == {"size > 90": 300, "area = north": -150}
 
 
 def test_it_is_saved_and_pickled_whole(tmp_path):

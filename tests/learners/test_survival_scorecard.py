@@ -52,6 +52,21 @@ def test_the_mean_risk_is_that_of_kaplan_and_meier_with_ties_and_times_of_0():
     assert risks.mean(axis=0) == pytest.approx(kaplan_meier(y, [0, 1, 4]), abs=0.01)
 
 
+def test_coarse_times_do_not_flatten_the_risks():
+    X, y, hazards = patients(6_000, censoring=lambda X: 1e9)
+    y["days"] = y["days"] // 365 + 1
+    risks = SurvivalScorecard().fit(X, y).predict_risk(X, 1)
+    assert risks == pytest.approx(-np.expm1(-hazards * 365), abs=0.03)
+
+
+def test_a_column_that_all_but_settles_the_time_is_found():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"load": rng.uniform(0, 10, 2_000), "noise": rng.normal(size=2_000)})
+    hours = 100 * np.exp(-0.3 * X["load"] + rng.normal(0, 0.05, len(X)))
+    y = pd.DataFrame({"broke": hours < 80, "hours": hours.clip(upper=80)})
+    assert SurvivalScorecard().fit(X, y).score(X, y) > 0.9
+
+
 def test_risks_are_right_where_those_at_risk_are_censored_sooner():
     X, y, hazards = patients(8_000, censoring=lambda X: np.where(X["age"] > 70, 150, 5_000))
     truth = -np.expm1(-hazards * 400)
@@ -61,7 +76,7 @@ def test_risks_are_right_where_those_at_risk_are_censored_sooner():
 
 def test_the_printed_table_is_the_model():
     X, y, _ = patients()
-    model = SurvivalScorecard(at=[730, 365]).fit(X, y)
+    model = SurvivalScorecard(at=np.array([730, 365])).fit(X, y)
     combination = model.rules_.combination
     _, table = combination.lookup(combination.cards[0])
     assert [*table] == ["total", "by 365", "by 730"]
@@ -85,8 +100,14 @@ def test_every_form_of_y_gives_one_card():
     X, y, _ = patients(600)
     forms = y[["days", "died"]], y.to_records(index=False), y.astype(float), y.to_numpy(float)
     wanted = SurvivalScorecard(at=365).fit(X, y).predict_risk(X)
-    for form in (*forms, y.assign(days=pd.to_timedelta(y["days"], "D"))):
+    as_text = y.assign(died=y["died"].map({True: "1", False: "0"}))
+    for form in (*forms, as_text, y.assign(days=pd.to_timedelta(y["days"], "D"))):
         assert (SurvivalScorecard(at=365).fit(X, form).predict_risk(X) == wanted).all()
+
+
+def test_the_event_is_the_column_of_booleans_where_times_are_0_or_1_too():
+    y = pd.DataFrame({"years": [0, 1, 1, 1], "died": [True, True, False, False]})
+    assert SurvivalScorecard().fit(np.zeros((4, 1)), y).rules_.readout.event == "died"
 
 
 @pytest.mark.parametrize(
@@ -158,6 +179,16 @@ def test_it_is_tuned_saved_and_pickled(tmp_path):
     for copy in (rulelab.load(tmp_path / "died.json"), pickle.loads(pickle.dumps(model))):
         assert clone(copy).get_params() == model.get_params()
         assert (copy.predict_risk(X, [9, 500]) == model.predict_risk(X, [9, 500])).all()
+
+
+def test_efron_s_loss_is_the_limit_of_his_sum():
+    rng = np.random.default_rng(0)
+    times, died, scores = rng.integers(3, size=3_000), rng.random(3_000) < 0.7, rng.random(3_000)
+    ratios, wanted = np.exp(scores), -scores[died].sum()
+    for time in range(3):
+        tied = ratios[died & (times == time)]
+        wanted += np.log(ratios[times >= time].sum() - np.arange(len(tied)) * tied.mean()).sum()
+    assert RiskSets.of(times, died).efron_loss(scores) == pytest.approx(wanted, abs=2)
 
 
 def test_cox_s_model_maximises_the_partial_likelihood():

@@ -124,7 +124,8 @@ def _steps(column: BinnedColumn, direction: int, low: np.ndarray, stop: np.ndarr
         listed = stop - low
         naming = gammaln(size + 1) - gammaln(listed + 1) - gammaln(size - listed + 1) - np.log(2)
         steps["naming"] = is_cut * naming.clip(0)
-        steps["penalty"] = SETTINGS.listing * steps["naming"]
+        beyond = (steps["naming"] - SETTINGS.long_list).clip(0)
+        steps["penalty"] = SETTINGS.listing * steps["naming"] + SETTINGS.long_listing * beyond
     elif column.kind != MEMBER:
         sides = is_cut * np.where(low, 1, -1)
         steps["sign"], steps["side"] = sides * direction, sides * (not direction)

@@ -18,6 +18,9 @@ class CardSettings:
     turn: float = 3.0
     #: More for labels: this much of the nats that it takes to list them.
     listing: float = 0.25
+    #: And past so many nats, this much more: among very many labels chance saves 0.46 of them.
+    long_list: float = 20
+    long_listing: float = 0.35
     #: On a table whose loss is this small, the ridge halves what chance saves, and so the
     #: penalties that are not shares.
     small_loss: float = 50

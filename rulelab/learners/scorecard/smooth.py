@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr
+from scipy.stats import false_discovery_control
 
 from rulelab.data.table import Numeric, Table
 from rulelab.engine.binned import NUMERIC, BinnedColumn
@@ -22,7 +23,8 @@ _FIRST_VARIANCES = (0.05, 0.005)  # of those two kinds of weight, where the targ
 _ROUNDS = 8
 _MOST_LABELS = 24  # of a column: the commonest
 _MOST_TERMS, _MOST_CELLS = 300, 10**7  # past which the weakest columns are left out
-_ROWS_TO_A_COLUMN, _BY_CHANCE = 12, 0.1  # with fewer rows, each test lets in so much noise
+_ROWS_TO_A_COLUMN = 12  # two to each term; a table with fewer is wide
+_BY_CHANCE = 0.2  # the false discovery rate among a wide table's columns
 _ENDS = 0.01  # of a number's values, at each end, which are winsorised
 _LEAST_NOISE = 1e-3  # of the target's variance
 
@@ -81,12 +83,13 @@ def _terms(sample: Sample, rows: Objective) -> tuple[np.ndarray, np.ndarray, np.
 
 
 def _screened(columns: Sequence[BinnedColumn], rows: Objective) -> list[BinnedColumn]:
-    """The strongest first. On a wide table only those that pass Bonferroni's test: the others would
-    fit the noise, and so hide its size."""
+    """The strongest first. On a wide table only those that pass Benjamini and Hochberg's test: the
+    others would fit the noise, and so hide its size."""
     evidence = np.round([_evidence(column, rows) for column in columns], 3)
-    is_wide = rows.mass.sum() < _ROWS_TO_A_COLUMN * len(columns)
-    least = -ndtri(_BY_CHANCE / len(columns)) if is_wide else -np.inf
-    return [columns[at] for at in np.argsort(-evidence, kind="stable") if evidence[at] > least]
+    order = np.argsort(-evidence, kind="stable")
+    if rows.mass.sum() < _ROWS_TO_A_COLUMN * len(columns):
+        order = order[false_discovery_control(ndtr(-evidence[order])) < _BY_CHANCE]
+    return [columns[at] for at in order]
 
 
 def _evidence(column: BinnedColumn, rows: Objective) -> float:
@@ -100,8 +103,8 @@ def _evidence(column: BinnedColumn, rows: Objective) -> float:
         return -np.inf
     sizes, sums = sizes[places], sums[places]
     ranks = places - np.average(places, weights=sizes)
-    trend = (sums @ ranks) ** 2 / (sizes @ ranks**2) * (column.kind == NUMERIC)
-    return max(_z_score(sums @ (sums / sizes), len(sizes) - 1), _z_score(trend, 1))
+    trend = float((sums @ ranks) ** 2 / (sizes @ ranks**2)) * (column.kind == NUMERIC)
+    return max(_z_score(np.sum(sums**2 / sizes), len(sizes) - 1), _z_score(trend, 1))
 
 
 def _z_score(chi_square: float, freedom: int) -> float:
