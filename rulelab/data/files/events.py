@@ -62,12 +62,13 @@ def _understood(labels: list[str], column: pd.Series) -> dict[str, bool | None]:
     if len(values) > len({*flags.values()}):  # `dead` and `relapse` may not both be meant
         strays = strays or words[::-1]
     if strays and len(values) > 2:
+        known = [value for value in values if flags[value] and not _OPPOSITE.search(name)]
         rows = column.index[column.map(as_text).to_numpy(object) == strays[0]]
         raise InputError(
             f"the event {name!r} must have two values, such as 1 where it happened and 0 where the "
             f"row is censored, but has: {listing(values)}. Row "
             f"{rows[0]} has {strays[0]!r}. Correct that, or name the values that are the event, "
-            f"as in {naming(values[-1])}: any other is then censored"
+            f"as in {naming(','.join(known) or 'VALUE')}: any other is then censored"
         )
     is_flag = any(value in FLAGS for value in meant.values())
     if strays or (is_flag and _OPPOSITE.search(name)):
