@@ -100,6 +100,7 @@ def test_a_price_may_have_thousands(form):
         ({"status": DIED + 1}, FOLLOWED, "--event status=1 or --event status=2"),
         ({"status": coded("relapse", "dead")}, FOLLOWED, "not sure which"),
         ({"status": 0}, FOLLOWED, "happens in no row"),
+        ({"days": pd.to_datetime(DAYS, unit="D")}, FOLLOWED, "end date minus the start date"),
         ({"status": DIED.mask(TABLE.index == 9, 2)}, FOLLOWED, "as in --event status=1:"),
         ({"status": ["Lost", *coded("Alive", "Dead")[1:]]}, FOLLOWED, "--event status=Dead:"),
         ({"status": ["c", *coded("a", "b")[1:]]}, FOLLOWED, "--event status=VALUE:"),

@@ -91,9 +91,16 @@ class Quantities:
         if self._strays(text, parsed).any() and not (abs(parsed) > 1).any():
             truths = text.each(matches, "(?i:true|false)") & self._is_value(text)
             parsed = np.where(truths, text.each(matches, "(?i:true)"), parsed)
-        if (strays := self._strays(text, parsed)).any():
-            raise self._refusal(text, strays, "numbers" if self.notes.file else "numeric values")
-        return parsed
+        if not (strays := self._strays(text, parsed)).any():
+            return parsed
+        noun, dates = "numbers" if self.notes.file else "numeric values", text.each(matches, DATE)
+        if text.rows @ (dates & strays) > text.rows @ ~np.isnan(parsed):
+            raise InputError(
+                f"column {text.name!r} must hold {noun}, but has dates, such as "
+                f"{text.example(dates & strays)}. For a time, a duration is needed: the end date "
+                "minus the start date"
+            )
+        raise self._refusal(text, strays, noun)
 
     def dates(self, text: Text, bounds: Collection[str]) -> np.ndarray:
         """Of a column that must hold them, and that a model compares with `bounds`."""
