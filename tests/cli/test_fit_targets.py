@@ -53,6 +53,8 @@ def coded(no, yes):
         ("status=2", coded(1, 2)),
         ("status=b", coded("A", "B")),
         ("status=0", coded(1, 0)),
+        ("status=1", coded("", "1")),
+        ("status=dead", coded("NA", "Dead")),
         ("status=2,3", DIED * (2 + TABLE.index % 2) + (1 - DIED) * (TABLE.index % 2)),
     ],
 )
@@ -78,8 +80,9 @@ def test_rows_that_lack_either_half_are_left_out_with_their_roles(tmp_path):
     assert (task.weights == whole["age"]).all()
 
 
-def test_a_test_file_has_the_coding_of_its_training_file(tmp_path):
-    table = TABLE.assign(status=DIED + 1)
+@pytest.mark.parametrize("censored", ["1", ""])
+def test_a_test_file_has_the_coding_of_its_training_file(tmp_path, censored):
+    table = TABLE.assign(status=coded(censored, "2"))
     train, test = written("a.csv", table[:200]), written("b.csv", table[200:])
     task = read_with_roles(tmp_path / train, {}, "days", test=tmp_path / test, event="status=2")
     assert (task.target.event == DIED).all()
@@ -100,6 +103,10 @@ def test_a_price_may_have_thousands(form):
         ({"status": DIED + 1}, FOLLOWED, "--event status=1 or --event status=2"),
         ({"status": coded("relapse", "dead")}, FOLLOWED, "not sure which"),
         ({"status": 0}, FOLLOWED, "happens in no row"),
+        ({"status": coded("", "Dead")}, FOLLOWED, "are censored, pass --event status=Dead."),
+        ({"status": ["0", *coded("", "1")[1:]]}, ("--event", "status=1"), "fill them in"),
+        ({"days": DAYS.where(DIED == 1)}, FOLLOWED, "how long each was followed"),
+        ({"alive": coded("1", "")}, ("--event", "alive"), "Fill in every row"),
         ({"days": pd.to_datetime(DAYS, unit="D")}, FOLLOWED, "end date minus the start date"),
         ({"status": DIED.mask(TABLE.index == 9, 2)}, FOLLOWED, "as in --event status=1:"),
         ({"status": ["Lost", *coded("Alive", "Dead")[1:]]}, FOLLOWED, "--event status=Dead:"),

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,13 @@ from rulelab.data.files.cells import split_names
 from rulelab.data.positive import class_places
 from rulelab.data.values.events import FLAGS, happened
 from rulelab.data.values.labels import NO_VALUE, as_text, known_spellings, meaning, tidy
+from rulelab.data.values.options import counted
 from rulelab.errors import InputError, listing, unknown, warn
 
 # Under the first names a yes is no event. Under the second it mostly is one, oddly.
 _OPPOSITE = re.compile(r"(?i)censored|alive|living|survived|(?<![a-z])active|retained")
 _DOUBTFUL = re.compile(r"(?i)(?<![a-z])cens(or|oring)?(?![a-z])")
+_FAR_FEWER = 5  # times
 
 
 def event_column(event: str, columns: Collection[str]) -> tuple[str, tuple[str, ...]]:
@@ -31,8 +34,8 @@ def event_column(event: str, columns: Collection[str]) -> tuple[str, tuple[str, 
 def events_of(column: pd.Series, named: Collection[str] = (), is_new: bool = False) -> pd.Series:
     """1 where the event happened, 0 where the row is censored, and NaN where the cell is empty.
 
-    With values `named` as the event, any other is censored. New rows need not have them all. The
-    column's index has each row's number in its file.
+    With values `named` as the event, any other is censored; if there is no other, the empty cells
+    are. New rows need not have them all. The column's index has each row's number in its file.
     """
     codes, found = pd.factorize(column)
     labels = [*map(as_text, found)]
@@ -46,7 +49,40 @@ def events_of(column: pd.Series, named: Collection[str] = (), is_new: bool = Fal
             raise unknown(f"value of {column.name!r}", said[places.argmin()], sorted(present))
     flags = {v: meaning(v) in meant for v in present} if said else _understood(present, column)
     each = np.array([*map(flags.get, labels), None], dtype=float)
-    return pd.Series(each[codes], index=column.index, name=column.name)
+    events = pd.Series(each[codes], index=column.index, name=column.name)
+    has_no_other = bool(flags) and all(flags.values())
+    if said and has_no_other:
+        return events.fillna(0)
+    if _leaves_few_censored(events, gaps := events.isna()):
+        mend = f"pass {_naming(str(column.name), present[0])}" if has_no_other else "fill them in"
+        raise InputError(
+            f"the event {column.name!r} is empty in {counted(gaps.sum(), 'row')}, and without them "
+            f"{_censored(events)}. If they are censored, {mend}. If they are unknown, delete them"
+        )
+    return events
+
+
+def check_times(times: pd.Series, events: pd.Series) -> None:
+    """Refuse a time that is filled in for events alone."""
+    kept = events[times.notna()]
+    if _leaves_few_censored(kept, gaps := times.isna() & (events == 0)):
+        raise InputError(
+            f"the time {times.name!r} is empty in {counted(gaps.sum(), 'censored row')}, and "
+            f"without them {_censored(kept)}. Fill in how long each was followed"
+        )
+
+
+def _leaves_few_censored(kept: pd.Series, is_lost: pd.Series) -> bool:
+    """With next to none but events left, every risk would come out far too high."""
+    return bool(_FAR_FEWER * (kept == 0).sum() < min(is_lost.sum(), kept.sum()))
+
+
+def _censored(events: pd.Series) -> str:
+    return f"{(events == 0).sum():,} of {counted(events.count(), 'row')} would be censored"
+
+
+def _naming(name: str, value: str) -> str:
+    return f"--event {shlex.quote(f'{name}={value}')}"
 
 
 def _understood(labels: list[str], column: pd.Series) -> dict[str, bool | None]:
@@ -54,10 +90,7 @@ def _understood(labels: list[str], column: pd.Series) -> dict[str, bool | None]:
     meant = {label: meaning(label) for label in labels}
     strays = [label for label in labels if flags[label] is None]
     values = sorted({meant[label]: label for label in labels}.values())
-
-    def naming(value: str) -> str:
-        return f"--event {shlex.quote(f'{name}={value}')}"
-
+    naming = partial(_naming, name)
     words = [label for label in labels if meant[label] not in FLAGS]
     if len(values) > len({*flags.values()}):  # `dead` and `relapse` may not both be meant
         strays = strays or words[::-1]
@@ -72,9 +105,12 @@ def _understood(labels: list[str], column: pd.Series) -> dict[str, bool | None]:
         )
     is_flag = any(value in FLAGS for value in meant.values())
     if strays or (is_flag and _OPPOSITE.search(name)):
+        mend = f"Say so with {' or '.join(map(naming, values))}"
+        if len(values) == 1 and _OPPOSITE.search(name):  # the events may be the empty cells
+            mend = "Fill in every row, with one value for an event and another for none"
         raise InputError(
             f"the event {name!r} holds {' and '.join(values)}, and it is not sure which means that "
-            f"it happened. Say so with {' or '.join(map(naming, values))}"
+            f"it happened. {mend}"
         )
     if is_flag and _DOUBTFUL.search(name) and len({*flags.values()}) == 2:
         no, yes = (next(v for v in values if flags[v] is flag) for flag in (False, True))

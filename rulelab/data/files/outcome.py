@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rulelab.data.files.cells import frame_of
-from rulelab.data.files.events import events_of
+from rulelab.data.files.events import check_times, events_of
 from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader, kind_of
 from rulelab.data.values.events import as_time
@@ -136,4 +136,6 @@ def _followed(reader: ColumnReader, target: str, event: str, events: Sequence[st
             f"{times[negative[0]]:g} if it means unknown"
         )
     column = frame_of({event: reader.of_kind(event, "nominal")}, rows)[event]
-    return pd.DataFrame({target: times, event: events_of(column, events).to_numpy()})
+    outcome = pd.DataFrame({target: times, event: events_of(column, events).to_numpy()})
+    check_times(times, outcome[event])
+    return outcome

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_table
-from rulelab.data.files.events import events_of
+from rulelab.data.files.events import check_times, events_of
 from rulelab.data.positive import class_places
 from rulelab.data.reading import Reading, as_trained
 from rulelab.data.table import as_labels
@@ -42,6 +42,7 @@ def rows_to_test(
     if event:
         with blaming(path):
             X[event] = events_of(X[event], reading.events, is_new=True)
+            check_times(X[target], X[event])
     for name in (outcome := [target, event] if event else [target]):
         if X[name].hasnans:
             warn(f"{path}: {X[name].isna().sum():,} row(s) with no {name!r} left out")
