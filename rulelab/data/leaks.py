@@ -76,7 +76,7 @@ def check_leaks(task: Task[Target], keep: Collection[str] = (), stops: bool = Tr
             "If a column is known before it, name that under --keep"
         )
     for leak in leaks:
-        mend = f"pass --drop {shlex.quote(leak.column)}"
+        mend = f"pass --drop {shlex.quote(leak.column)}" + f". {leak.mend}" * bool(leak.mend)
         warn(f"{leak}. Unless it is known before the outcome is, {mend}")
     return leaks
 
@@ -89,13 +89,19 @@ def leaks_of(X: pd.DataFrame, target: Target, groups: ArrayLike | None = None) -
     leaks = find_leaks(X, y := target.series, is_number, groups)
     if not (found := follow_up(X, y, is_number)):
         return leaks
-    time, event = found
+    time, event, is_certain = found
     column = event if is_number else time
     evidence = f"it seems to say whether {time} ended in an event, or was cut short"
     if not is_number:
-        evidence = f"it seems to be the time of follow-up, which ends when {event} happens"
+        verb = "seems to" if is_certain else "may"
+        evidence = f"it {verb} be the time of follow-up, which ends when {event} happens"
     mend = f"For a time to an event, pass --target {shlex.quote(time)} --event {shlex.quote(event)}"
-    return [Leak(column, evidence, True, mend), *(leak for leak in leaks if leak.column != column)]
+    return _surest([*leaks, Leak(column, evidence, is_certain, mend)])
+
+
+def _surest(leaks: list[Leak]) -> list[Leak]:
+    """One for each column: the last of its most certain."""
+    return [*{leak.column: leak for leak in sorted(leaks, key=lambda x: x.is_certain)}.values()]
 
 
 def _of_survival(X: pd.DataFrame, target: Survival, groups: ArrayLike | None) -> list[Leak]:
@@ -111,7 +117,7 @@ def _of_survival(X: pd.DataFrame, target: Survival, groups: ArrayLike | None) ->
     for name, column in X.take(sample).items():
         if kind_of(column) == "numeric" and _repeats(column, target.time[sample]):
             leaks.append(Leak(str(name), f"it repeats {time.name or 'the time'}", True))
-    return [*{leak.column: leak for leak in sorted(leaks, key=lambda x: x.is_certain)}.values()]
+    return _surest(leaks)
 
 
 def _repeats(column: pd.Series, times: np.ndarray) -> bool:

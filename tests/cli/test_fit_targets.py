@@ -170,6 +170,11 @@ def test_the_event_may_be_the_class_once_its_time_is_seen_to(way_out):
         ("OS_MONTHS", "OS_STATUS", True),
         ("days_to_churn", "churn", True),
         ("duration", "event", True),
+        ("months_followed", "died", True),
+        ("days_in_study", "died", True),
+        ("obs_time", "event", True),
+        ("time", "failure", True),
+        ("time", "default", False),
         ("tenure", "Churn", False),
         ("duration", "status", False),
         ("year", "death", False),
@@ -191,6 +196,19 @@ def test_half_a_time_to_an_event_is_known_by_its_names(time, event, stops):
 
 def test_names_that_are_less_than_plain_need_early_events():
     assert not leaks_of(X.assign(days=1000 - DAYS), Classes.of(DIED))
+
+
+def test_a_time_in_whole_years_is_known_if_the_events_come_much_earlier():
+    (leak,) = leaks_of(X.assign(years=DAYS // 200), Classes.of(DIED))
+    assert leak.is_certain
+    assert not leaks_of(X.assign(years=TABLE.index % 7 + 1 - DIED), Classes.of(DIED))
+
+
+def test_a_likely_time_of_follow_up_is_warned_of():
+    path = written(frame=X, loan_months=DAYS, tenure=DAYS, default=DIED)
+    said = run("fit", path, "--no-validate").stderr
+    assert "--target loan_months --event default" in said
+    assert "'tenure'" not in said
 
 
 def test_either_half_of_the_target_can_be_given_away():

@@ -26,10 +26,15 @@ _FILLER = rf"{_ENDPOINT}|is|has|overall|vital|observed|flag|ind(icator)?|fu"
 _TIMES = (
     (2, rf"(.+ )?(follow ?up|fu|{_ENDPOINT}) ?({_UNIT}|duration)( .+)?|follow ?up|lenfol|tte"),
     (2, rf"({_UNIT}) (to|until|of) (last )?({_EVENT}|follow ?up|{_ENDPOINT})( ({_UNIT}))?"),
+    (2, rf"({_UNITS}) (followed( up)?|(in|on) (study|trial)|at risk|under observation)"),
+    (1, rf"({_UNITS}) observed|obs(erv(ed|ation))? ?({_UNITS})"),
     (1, rf"(([a-z]{{1,2}}|{_EVENT}) ?time|(n )?({_UNITS})|survival)( (in )?({_UNIT}))?"),
     (0, rf"(duration|tenure|t)( (in )?({_UNIT}))?"),
 )
-_EVENTS = ((2, rf"({_EVENT})( ({_EVENT}|status))?|e"), (1, r"(f|fu)?stat(us)?|delta|outcome|"))
+_EVENTS = (
+    (2, rf"({_EVENT})( ({_EVENT}|status))?|e"),
+    (1, r"(f|fu)?stat(us)?|delta|outcome|failure|"),
+)
 #: Of a time and an event together.
 PLAIN = 3
 
@@ -56,6 +61,11 @@ def as_time(name: str) -> int:
     """2 for `futime`, 1 for `days`, 0 for `duration`, and less for what is no time."""
     words = _words(name)
     return next((plainness for plainness, form in _TIMES if re.fullmatch(form, words)), -PLAIN)
+
+
+def has_time_word(name: str) -> bool:
+    """As `loan_months` has. A `tenure` is how long a customer has stayed so far, so is none."""
+    return as_time(name) > 0 or bool(re.search(rf"\b({_UNITS}|duration)\b", _words(name)))
 
 
 def as_event(name: str) -> int:
