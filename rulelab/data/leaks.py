@@ -46,6 +46,8 @@ _SAMPLE, _SUSPECT = 5_000, 0.5
 _FEW_VALUES = 20  # with more, rows that agree in every column are copies and not coincidences
 # Another endpoint's time is the same in so many rows, and so many times as often as by chance.
 _SAME_TIME, _OVER_CHANCE = 0.25, 5
+# The rank correlation with the time from which a column may pile up with it, and surely does.
+_MAY_GROW, _GROWS = 0.6, 0.8
 
 
 @dataclass(frozen=True)
@@ -113,16 +115,33 @@ def _of_survival(X: pd.DataFrame, target: Survival, groups: ArrayLike | None) ->
         *find_leaks(X.take(rows), time.take(rows), True, cases),
         *find_leaks(X, pd.Series(target.event.astype(int), name=target.event_name), False, groups),
     ]
-    sample = np.random.default_rng(0).permutation(len(time))[:_SAMPLE]
-    for name, column in X.take(sample).items():
-        if kind_of(column) == "numeric" and _repeats(column, target.time[sample]):
-            leaks.append(Leak(str(name), f"it repeats {time.name or 'the time'}", True))
+    order, called = np.random.default_rng(0).permutation(len(time)), time.name or "the time"
+    sample = order[:_SAMPLE]
+    sides = [order[target.event[order] == side][:_SAMPLE] for side in (True, False)]
+    for name, column in X.items():
+        if kind_of(column) != "numeric":
+            continue
+        values = column.to_numpy(float, na_value=np.nan)
+        if _repeats(values[sample], target.time[sample]):
+            leaks.append(Leak(str(name), f"it repeats {called}", True))
+        # A fair predictor says little of the censored rows' times, and the day of entry little of
+        # the events'. What piles up during the follow-up rises with both.
+        elif (growth := min(_growth(values[s], target.time[s]) for s in sides)) >= _MAY_GROW:
+            evidence = f"it grows with {called} in the censored rows too, as a running total does"
+            leaks.append(Leak(str(name), evidence, growth >= _GROWS))
     return _surest(leaks)
 
 
-def _repeats(column: pd.Series, times: np.ndarray) -> bool:
+def _growth(values: np.ndarray, times: np.ndarray) -> float:
+    """Their rank correlation; 0 if too little is known."""
+    values, times = values[~np.isnan(values)], times[~np.isnan(values)]
+    if len(values) < _FEWEST_ROWS or not (np.ptp(values) and np.ptp(times)):
+        return 0
+    return float(scipy.stats.spearmanr(values, times)[0])
+
+
+def _repeats(values: np.ndarray, times: np.ndarray) -> bool:
     """Whether it is the time in a coarser unit, or often equals it, as another endpoint's does."""
-    values = column.to_numpy(float, na_value=np.nan)
     values, times = values[~np.isnan(values)], times[~np.isnan(values)]
     if len(values) < _FEWEST_ROWS:
         return False

@@ -215,10 +215,12 @@ def test_either_half_of_the_target_can_be_given_away():
     copies = {
         "quarters": DAYS // 91,
         "relapse_at": DAYS.where(TABLE.index % 2 == 0, DAYS // 2),
+        "paid": DAYS * np.random.default_rng(1).uniform(40, 60, len(DAYS)),
         "vital": coded("a", "d"),
         "cause": DIED.map({1: "heart"}),
     }
     fair = X.assign(entered=(900 - DAYS).mask(DIED == 1, TABLE.index * 2.0))
+    fair["days_left_in_study"] = 1000 - fair["entered"]
     leaks = leaks_of(fair.assign(**copies), Survival.of_columns(DIED, DAYS))
     assert {leak.column: leak.is_certain for leak in leaks} == dict.fromkeys(copies, True)
 
