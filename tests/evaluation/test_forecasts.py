@@ -121,6 +121,21 @@ def test_the_verdicts_on_a_number():
     assert verdicts(AMOUNTS, X[X["age"] > 55])["shift"] == "large shift"
 
 
+@pytest.mark.parametrize("size", [1, 2, 10])
+def test_a_few_rows_do_not_change_a_bands_mean(size):
+    for seed in range(1, 6):
+        assert verdicts(AMOUNTS, rows(seed, size))["bands"] == "no change seen"
+
+
+def test_rows_that_lack_the_rare_large_values_are_no_alarm():
+    """One row in 25 costs 1,000 more than the others, and these 50 happen to have none."""
+    X = rows(1, 50)
+    X["cost"] = 100 * X["total"] - 90 + X["w"] - 2
+    said = verdicts(replace(AMOUNTS, most=1250), X, by="plan")
+    assert "too high" not in said["calibration"]
+    assert said["segments"] == "as predicted"
+
+
 def test_the_verdicts_on_a_time_to_an_event():
     X = rows(1)
     assert [*verdicts(RISKS, X).values()] == ["weak", "as predicted", "stable", "no change seen"]

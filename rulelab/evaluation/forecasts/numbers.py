@@ -66,18 +66,25 @@ class NumberForecast(Forecast):
         return super().usual + [COVERED] * bool(self.amounts.margins)
 
     def spread(self, rows: np.ndarray, value: float) -> float:
-        """A few rows may happen to agree, so it is at least that of all rows' errors. As it is an
-        estimate, it is widened about as Student's quantile would be."""
+        """A few rows may happen to agree, so it is at least that of all rows' errors, and has one
+        more row from across the card's range. As it is an estimate, it is widened about as
+        Student's quantile would be."""
         actual, each = self.said.actual, self.said.each
         own = max(_variance(actual[rows], each[rows]), _variance(actual - self.expected, each))
-        return own * (1 + _STUDENT / effective_size(each[rows]))
+        size, reach = effective_size(each[rows]), self.amounts.most - self.amounts.least
+        return (own + reach**2 / size) * (1 + _STUDENT / size)
 
     @property
     def error(self) -> Interval:
-        """The mean of the actual less the predicted."""
+        """The mean of the actual less the predicted. Rows that lack a skewed outcome's rare values
+        look both low and steady, so each end allows for one more at the card's limit."""
         mean = mean_of(self.said.actual - self.expected, self.said.each, None)
-        found = interval_of(mean, self.said.rows.groups)
-        return found if self._cases >= FEWEST_CASES else Interval(found.value, -inf, inf)
+        value, low, high = interval_of(mean, self.said.rows.groups)
+        if (cases := self._cases) < FEWEST_CASES:
+            return Interval(value, -inf, inf)
+        limits = np.array([self.amounts.least, self.amounts.most])
+        down, up = np.hypot([value - low, high - value], 2 * (limits - self.predicted()) / cases)
+        return Interval(value, value - float(down), value + float(up))
 
     @property
     def excess(self) -> Interval:
