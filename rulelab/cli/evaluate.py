@@ -126,8 +126,8 @@ def _check_flags(model: "RuleModel", table: str | None, flags: dict[str, Any]) -
     """Refuse those that are for another kind of target, before any rows are read."""
     from rulelab.data.survival import Survival
     from rulelab.data.target import Classes
-    from rulelab.evaluation.assessment import check_suited
     from rulelab.reports.assessment import KIND_OF_TABLE
+    from rulelab.rules.model import check_suited
 
     for kind, names in {
         Classes: ("positive", "cost_fp", "cost_fn"),

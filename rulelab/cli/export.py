@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from rulelab.cli.data_options import check_output
+from rulelab.cli.data_options import check_output, horizons_option
 from rulelab.cli.options import FILE, choice, number_option, output_option
 from rulelab.cli.terminal import emit, say, working
 from rulelab.errors import InputError
@@ -16,6 +16,7 @@ from rulelab.errors import InputError
 @click.argument("model", type=FILE)
 @click.option("--to", type=choice(["sql", "xlsx", "yaml"]), required=True, help="What to write.")
 @output_option(help="Write here, not to stdout.")
+@horizons_option("Give the risk of an event by these times.  [default: the model's]")
 @click.option(
     "--dialect",
     metavar="D",
@@ -37,7 +38,13 @@ from rulelab.errors import InputError
 @number_option("--rows", default=1000, help="Workbook: the rows that have formulas.")
 @click.pass_context
 def export(
-    context: click.Context, model: Path, to: str, output: Path | None, rows: int, **sql: Any
+    context: click.Context,
+    model: Path,
+    to: str,
+    output: Path | None,
+    at: tuple[float, ...],
+    rows: int,
+    **sql: Any,
 ) -> None:
     """Write a saved MODEL as SQL, as an Excel workbook, or as YAML to edit.
 
@@ -54,7 +61,7 @@ def export(
         if own != to and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise InputError(f"--{name.replace('_', '-')} does not apply to --to {to}")
     check_output(output, [model])
-    saved = SavedModel.read(model)
+    saved = SavedModel.read(model).by(at)
     if to == "xlsx":
         if not output:
             raise InputError("a workbook needs a file. Name one, as in -o card.xlsx")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from rulelab.cli.data_options import check_output
+from rulelab.cli.data_options import check_output, horizons_option
 from rulelab.cli.options import FILE, columns_option, file_options, output_option
 from rulelab.cli.terminal import emit, say, working
 
@@ -18,6 +18,7 @@ from rulelab.cli.terminal import emit, say, working
     help="Write here, not to stdout: as Excel for .xlsx, Parquet for .parquet, else CSV."
 )
 @columns_option("--copy", help="Repeat these columns, such as an id.")
+@horizons_option("Give the risk of an event by these times.  [default: the model's]")
 @click.option("--explain", is_flag=True, help="Add a card's points, and three reasons for them.")
 @click.option(
     "--adverse",
@@ -31,6 +32,7 @@ def predict(
     data: str,
     output: Path | None,
     copy: tuple[str, ...],
+    at: tuple[float, ...],
     explain: bool,
     adverse: str | None,
     accept: tuple[str, ...],
@@ -50,7 +52,7 @@ def predict(
     check_output(output, [model, data])
     if output:
         check_format(output)
-    saved = SavedModel.read(model)
+    saved = SavedModel.read(model).by(at)
     reasons = None
     if explain or adverse is not None:
         from rulelab.rules.reasons import Reasons

@@ -30,7 +30,7 @@ from rulelab.evaluation.rates import Rates
 from rulelab.evaluation.segments import Segments
 from rulelab.evaluation.stability import Spread, spreads
 from rulelab.rules.drift import Fault, drift
-from rulelab.rules.model import RuleModel
+from rulelab.rules.model import RuleModel, check_suited
 from rulelab.rules.readouts import Risks
 from rulelab.rules.seen import seems_training
 from rulelab.statistics.intervals import Interval
@@ -189,15 +189,6 @@ class Assessment:
     @cached_property
     def is_training(self) -> bool:
         return seems_training(self.model, self.table)
-
-
-def check_suited(model: RuleModel, kind: type[Target], **given: object) -> None:
-    """Refuse what is `given`, by its name, unless the model is for this `kind` of target."""
-    names = [name for name, value in given.items() if value is not None]
-    if names and not issubclass(model.kind, kind):
-        raise InputError(
-            f"{names[0]} is for {kind.noun}, but the model predicts {model.kind.noun}. Leave it out"
-        )
 
 
 def rounded(frame: pd.DataFrame) -> pd.DataFrame:

@@ -11,11 +11,11 @@ import pandas as pd
 from rulelab.data.target import Classes, Label
 from rulelab.data.values.labels import as_text
 from rulelab.errors import InputError, listing, warn
-from rulelab.evaluation.assessment import Assessment, check_suited, rounded
+from rulelab.evaluation.assessment import Assessment, rounded
 from rulelab.evaluation.decisions import NO_OLD_MODEL, Decisions, places_among
 from rulelab.evaluation.forecasts import ClassForecast, finite
 from rulelab.evaluation.prediction import predict
-from rulelab.rules.model import RuleModel
+from rulelab.rules.model import RuleModel, check_suited
 from rulelab.rules.readouts import Risks
 from rulelab.statistics.intervals import interval_of
 

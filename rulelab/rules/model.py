@@ -337,3 +337,12 @@ class RuleModel:
             parts = [frame.assign(policy=False), first.assign(points=0, policy=True)]
             frame = pd.concat(parts[not len(self) :], ignore_index=True)
         return frame
+
+
+def check_suited(model: RuleModel, kind: type[Target], **given: object) -> None:
+    """Refuse what is `given`, by its name, unless the model is for this `kind` of target."""
+    names = [name for name, value in given.items() if value is not None]
+    if names and not issubclass(model.kind, kind):
+        raise InputError(
+            f"{names[0]} is for {kind.noun}, but the model predicts {model.kind.noun}. Leave it out"
+        )

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from math import isfinite
 from pathlib import Path
 from textwrap import wrap
@@ -18,8 +19,9 @@ from rulelab.data.table import Table
 from rulelab.data.values.options import ReadOptions
 from rulelab.errors import InputError
 from rulelab.output import writing
-from rulelab.rules.model import RuleModel
+from rulelab.rules.model import RuleModel, check_suited
 from rulelab.rules.origin import Origin
+from rulelab.rules.readouts import Risks
 from rulelab.text.controls import harmless
 
 FORMAT_VERSION: Final = 3
@@ -90,6 +92,16 @@ class SavedModel(BaseModel):
     @property
     def title(self) -> str:
         return f"{self.algorithm} model" + (f" of {self.target}" if self.target else "")
+
+    def by(self, at: tuple[float, ...]) -> Self:
+        """With any horizons of `--at` in place of its own."""
+        if not at:
+            return self
+        check_suited(self.model, Risks.kind, **{"--at": at})
+        assert isinstance(self.model.readout, Risks)
+        return self.model_copy(
+            update={"model": replace(self.model, readout=self.model.readout.by(at))}
+        )
 
     def read_options(self) -> ReadOptions:
         """Under these, new rows are read as the training file was."""

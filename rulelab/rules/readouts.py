@@ -1,14 +1,14 @@
 """What the total of a card means where there are no classes: an amount, or a risk by some time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from math import isfinite
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rulelab.data.survival import Survival
+from rulelab.data.survival import Survival, checked_times
 from rulelab.data.target import Number, Target
 from rulelab.rules.card import Card
 from rulelab.rules.export.query import Query, Step, case
@@ -159,6 +159,7 @@ class Risks:
     times, hazards : the cumulative hazard at a total of 0 steps to each of these at its time.
     follow_up : the last time of any training row.
     decimals : to which every risk is rounded, so that the printed table is the model.
+    first_by : once it has other horizons, the time by which its bands' risks were observed.
     """
 
     target: str
@@ -169,11 +170,21 @@ class Risks:
     hazards: tuple[float, ...]
     follow_up: float
     decimals: int
+    first_by: float | None = None
 
     kind: ClassVar[type[Target]] = Survival
     unit: ClassVar[str] = "points"
     how: ClassVar[str] = ADD_UP
     has_whole_points: ClassVar[bool] = True
+
+    def by(self, at: ArrayLike) -> Self:
+        """With these horizons in place of its own."""
+        horizons = tuple(np.unique(checked_times(at, self.follow_up)).tolist())
+        return replace(self, horizons=horizons, first_by=self.observed_by)
+
+    @property
+    def observed_by(self) -> float:
+        return self.horizons[-1] if self.first_by is None else self.first_by
 
     @property
     def names(self) -> list[str]:
@@ -206,12 +217,12 @@ class Risks:
 
     @property
     def heading(self) -> str:
-        return f"risk by {self.written(self.horizons[-1])}"
+        return f"risk by {self.written(self.observed_by)}"
 
     def observed(self, truth: Target, weights: np.ndarray | None) -> float:
         """Kaplan and Meier's; NaN unless some row was followed so long."""
         assert isinstance(truth, Survival)
-        last = self.horizons[-1]
+        last = self.observed_by
         # All later times are alike, and so need no sorting.
         times = np.minimum(truth.time, np.nextafter(last, np.inf))
         return float(RiskSets.of(times, truth.event, weights).risk(last))

@@ -2,7 +2,8 @@
 
 import json
 import pickle
-from contextlib import chdir
+import sqlite3
+from contextlib import chdir, closing
 from dataclasses import astuple
 from decimal import Decimal
 from functools import partial
@@ -167,6 +168,28 @@ def test_rules_serve_another_target_but_fixed_points_do_not(name, flags):
 def test_the_command_line_overrides_the_horizons():
     refit(exported("days"), "--at", "30")
     assert rulelab.load("refit.json").rules_.readout.horizons == (30,)
+
+
+def test_predict_and_export_take_other_horizons():
+    X, at = pd.read_csv("rows.csv"), ("--at", "200,30")
+    said = table("predict", "days.json", "rows.csv", *at)
+    assert list(said) == ["points", "risk_30", "risk_200", "rules"]
+    assert np.array_equal(said.iloc[:, 1:3], rulelab.load("days.json").predict_risk(X, [30, 200]))
+    with closing(sqlite3.connect(":memory:")) as db:
+        X.to_sql("data", db)
+        scored = pd.read_sql(run("export", "days.json", "--to", "sql", *at).stdout, db)
+    assert scored[["risk_30", "risk_200"]].equals(said[["risk_30", "risk_200"]])
+    assert yaml.safe_load(run("export", "days.json", "--to", "yaml", *at).stdout)["at"] == [30, 200]
+    run("export", "days.json", "--to", "xlsx", "-o", "card.xlsx", "--rows", "1", *at)
+    cells = {*pd.read_excel("card.xlsx", engine="calamine").to_numpy().flat}
+    # The bands' risks are still those that training showed.
+    assert {"risk by 90", "risk of status by 200"} <= cells
+
+
+@pytest.mark.parametrize("line", ["predict {} rows.csv", "export {} --to sql"])
+def test_horizons_need_a_time_to_an_event_and_its_follow_up(line):
+    for name, message in [("cost", "--at is for a time to an event"), ("days", "past the follow")]:
+        assert message in run(*line.format(f"{name}.json").split(), "--at", "1e6", code=2).stderr
 
 
 def test_many_class_codes_stay_classes():

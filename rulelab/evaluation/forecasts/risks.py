@@ -70,7 +70,7 @@ class RiskForecast(Forecast):
 
     @property
     def unlike_training(self) -> str:
-        if self.horizon != (last := self.risks.horizons[-1]):
+        if self.horizon != (last := self.risks.observed_by):
             return f"The card has its bands' risks in training only by {self.risks.written(last)}."
         return super().unlike_training
 
