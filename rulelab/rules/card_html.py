@@ -19,9 +19,10 @@ _TRACK = "position:relative;height:0.85em;min-width:8em"
 _BAR = "position:absolute;left:{:.1%};top:0;bottom:0;width:{:.1%};background:{}"
 _MARK = "position:absolute;left:{:.1%};top:-0.4em;bottom:-0.4em;width:2px;background:{}"
 _TOTALS = (
-    "display:grid;grid-template-columns:repeat(auto-fill,minmax({}em,1fr));gap:2px;"
+    "display:grid;grid-template-columns:repeat({},minmax({:.1f}em,1fr));gap:2px;"
     "font-size:0.8em;line-height:1.25;text-align:center"
 )
+_STRIP = 60  # em: the width of a printed page
 _TOTAL = "padding:0.2em 0;box-shadow:inset 0 0 0 {};background:{}"
 
 
@@ -88,14 +89,20 @@ def totals_grid(model: Combiner, card: Card, outlined: Collection[int] = ()) -> 
         texts = [span(totals), np.format_float_positional(round(100 * chance, 13), trim="-") + "%"]
         texts += [str(model.scale.of(np.array(chance)))] if model.scale else []
         cells.append((texts, chance, totals[0] in outlined))
-    if model.readout and (lookup := model.lookup(card)):
-        cells.append(([*lookup.fields], 0, False))
+    if lookup := model.lookup(card) if model.readout else None:
         for own in zip(*lookup.fields.values(), strict=True):
             cells.append((own, float(own[-1]) if isinstance(model.readout, Risks) else 0, False))
+    labels = [*lookup.fields] if lookup else []
+    widest = max([5, *map(len, labels), *(len(text) for texts, *_ in cells for text in texts)])
+    width, columns, style = 1 + 0.58 * widest, "auto-fill", _TOTALS
+    if labels:  # every strip starts with them, so the browser must not choose where to wrap
+        size = max(int(_STRIP / width) - 1, 1)
+        for at in reversed(range(0, len(cells), size)):
+            cells.insert(at, (labels, 0, False))
+        columns, style = str(size + 1), f"{_TOTALS};overflow-x:auto"
     boxes = []
     for (key, *texts), shade, is_outlined in cells:
         edge = f"2px {COLOURS[1]}" if is_outlined else "1px #dfe3e8"
         parts = tag("b", key), *(tag("div", text) for text in texts)
         boxes.append(tag("div", *parts, style=_TOTAL.format(edge, blue(0.5 * shade))))
-    widest = max([5, *(len(text) for texts, *_ in cells for text in texts)])
-    return tag("div", *boxes, style=_TOTALS.format(f"{1 + 0.58 * widest:.1f}"))
+    return tag("div", *boxes, style=style.format(columns, width))

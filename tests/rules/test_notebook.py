@@ -1,3 +1,4 @@
+import re
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -5,6 +6,8 @@ import pytest
 
 import rulelab
 from rulelab import Condition, Rule, RuleModel
+from rulelab.rules.card_html import totals_grid
+from tests.export.models import TOTALLED
 
 X = pd.DataFrame({"<b>": ["<i>&"] * 3 + ["x"] * 5})
 Y = ["<u>", "<u>", "no", "<u>", "no", "no", "no", "no"]
@@ -47,3 +50,13 @@ def test_a_learner_shows_its_rules_once_it_has_some(kind, tmp_path):
     for shown in (learner, rulelab.load(tmp_path / "m.json")):
         assert shown._repr_mimebundle_()["text/html"] == learner.rules_._repr_html_()
         assert shown._repr_html_() == learner.rules_._repr_html_()
+
+
+def test_every_strip_of_the_risk_table_starts_with_its_labels():
+    model = TOTALLED["risks"].model.combination
+    grid = str(totals_grid(model, model.cards[0]))
+    keys, columns = re.findall("<b>(.*?)</b>", grid), int(re.search(r"repeat\((\d+),", grid)[1])
+    assert len(keys) > columns
+    assert {*keys[::columns]} == {"total"}
+    del keys[::columns]
+    assert keys == model.lookup(model.cards[0]).fields["total"]
