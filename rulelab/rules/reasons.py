@@ -98,7 +98,10 @@ class Reasons:
             base = readout.written(readout.base)
             return f"The reasons are what moves each prediction most from the base of {base}."
         if readout:
-            return f"The reasons are what most raises the risk of {readout.event}."
+            return (
+                f"The reasons are what most raises the risk of {readout.event} (the event), against "
+                "the best band of each line."
+            )
         said = "The points and reasons are those of each row's predicted class."
         if len(self.cards) == 1:
             label = self.model.classes[min(self.cards)]
@@ -181,6 +184,9 @@ def _losses(line: Line, sign: int, model: RuleModel) -> list[Reason]:
         else:  # the rows that are left have only this in common
             clauses = failing(best.conditions, model.schema)
         ending = f" ({sign * loss:+g} point{'s' * (loss != 1)})"
+        if model.readout and best.points:  # the loss alone would be no figure of the card
+            unit = "point" + "s" * (abs(band.points) != 1)
+            ending = f" ({band.says} {unit}, against {best.says} at best)"
         reasons.append(Reason(band.conditions, loss, clauses, ending, band.points))
     return reasons
 

@@ -74,7 +74,12 @@ def test_a_number_is_explained_by_its_largest_amounts_up_or_down():
 def test_a_risk_is_explained_by_what_raises_it_above_each_lines_best_band():
     rows = pd.DataFrame({"a": [1, 0], "points": [0, 0], "c": [0, 1]})
     assert rulelab.explain(TOTALLED["risks"].model, rows).to_numpy().tolist() == [
-        [1, "c is not 1 (+3 points)", "a is above 0 and at most 1 (+1 point)", ""],
+        [
+            1,
+            "c is not 1 (0 points, against -3 at best)",
+            "a is above 0 and at most 1 (+1 point)",
+            "",
+        ],
         [-3, "", "", ""],
     ]
 
