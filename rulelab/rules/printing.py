@@ -18,7 +18,11 @@ _FEWEST_TO_A_COLUMN = 5
 def printed(model: Combiner, had_weights: bool) -> str:
     paragraphs = [*_policies(model), model.how]
     for card in model.cards:
-        paragraphs += [f"Card for {card.label}", *_bands(model, card), *_totals(model, card)]
+        paragraphs += [
+            f"Card for {model.subject(card)}",
+            *_bands(model, card),
+            *_totals(model, card),
+        ]
     if not model.is_card:
         paragraphs += _rules(model)
     elif had_weights:

@@ -98,6 +98,11 @@ class Amounts:
         return steps
 
     @property
+    def subject(self) -> str:
+        """What the card is for."""
+        return self.target
+
+    @property
     def heading(self) -> str:
         """Of what is `observed`."""
         return f"mean {self.target}"
@@ -216,6 +221,10 @@ class Risks:
         return risks.clip(least * (hazards > 0), 1 - least).round(self.decimals)[places]
 
     @property
+    def subject(self) -> str:
+        return f"the event {self.event}"
+
+    @property
     def heading(self) -> str:
         return f"risk by {self.written(self.observed_by)}"
 
@@ -243,7 +252,8 @@ class Risks:
         fields = {"total": [span(totals) for totals, _ in runs]}
         for at, time in enumerate(self.horizons):
             fields[f"by {self.written(time)}"] = [f"{own[at]:.{self.decimals}f}" for _, own in runs]
-        return Lookup(f"The risk of {self.event} at each total, by a time in {self.target}", fields)
+        by = f"by each horizon in the {self.target} column"
+        return Lookup(f"The risk of {self.event} (the event) at each total, {by}", fields)
 
     def validate(self) -> None:
         numbers = self.slope, self.follow_up, *self.horizons, *self.times, *self.hazards

@@ -197,6 +197,12 @@ def test_horizons_need_a_time_to_an_event_and_its_follow_up(line):
         assert message in run(*line.format(f"{name}.json").split(), "--at", "1e6", code=2).stderr
 
 
+def test_the_headings_say_which_column_is_the_event():
+    text = str(rulelab.load("days.json").rules_)
+    assert "Card for the event status\n" in text
+    assert "status (the event) at each total, by each horizon in the days column:" in text
+
+
 def test_many_class_codes_stay_classes():
     X = pd.DataFrame({"x": np.arange(660) % 22}).assign(code=lambda X: X.x + 100)
     X.assign(x=X.x // 2).to_csv("codes.csv", index=False)

@@ -171,6 +171,10 @@ class Combiner:
         observed = next((own.observed for own in self.band_counts if not own.conditions), None)
         return Band((), "all rows", 0, self.class_counts, (), observed)
 
+    def subject(self, card: Card) -> Label:
+        """What the card is for."""
+        return self.readout.subject if self.readout else card.label
+
     def heading(self, card: Card) -> str:
         """Of what is `observed` in the card's bands."""
         return f"rate of {card.label}"

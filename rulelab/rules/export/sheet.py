@@ -115,7 +115,7 @@ class ReadingSheet:
 
     def _card(self, card: Card) -> SheetLookup:
         combiner, readout = self.combiner, self.model.readout
-        title = f"card for {card.label}: if"
+        title = f"card for {combiner.subject(card)}: if"
         self._header(["line", title, combiner.unit, "rows", combiner.heading(card), "rule"])
         lines = [(line, self._bands(card, n, line)) for n, line in enumerate(card.lines, start=1)]
         self._band(card, combiner.everyone, "", "", is_ruled=True)
