@@ -99,8 +99,8 @@ class Reasons:
             return f"The reasons are what moves each prediction most from the base of {base}."
         if readout:
             return (
-                f"The reasons are what most raises the risk of {readout.event} (the event), against "
-                "the best band of each line."
+                f"The reasons are what most raises the risk of {readout.event} (the event), "
+                "against the best band of each line."
             )
         said = "The points and reasons are those of each row's predicted class."
         if len(self.cards) == 1:
