@@ -15,7 +15,7 @@ from rulelab.cli.options import options_for
 from rulelab.cli.terminal import say
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, read_cells
-from rulelab.data.files.events import event_column, events_of
+from rulelab.data.files.events import check_times, event_column, events_of
 from rulelab.data.files.new_rows import inferred
 from rulelab.data.files.roles import known_columns, with_roles
 from rulelab.data.grouping import named_cases
@@ -124,6 +124,7 @@ def _read(
     outcome = X[[target]] if model.readout else X[[target]].astype("str")
     if event is not None:
         outcome = outcome.assign(**{event: events_of(X[event], values, is_new=True)})
+        check_times(outcome[target], outcome[event])
         if values and not outcome[event].any():
             has = listing(X[event].cat.categories[:8])
             warn(f"no row has {event} = {' or '.join(values)}. That column holds: {has}")

@@ -22,12 +22,13 @@ COVERAGE = 0.9  # of a prediction interval
 @dataclass(frozen=True)
 class Margins:
     """A prediction interval reaches `below` and `above` a prediction of up to each of the `cuts`,
-    and of more than the last. It never goes under the `floor`, if there is one."""
+    and of more than the last. It stays within any `floor` and `ceiling`."""
 
     cuts: tuple[float, ...]
     below: tuple[float, ...]
     above: tuple[float, ...]
     floor: float | None = None
+    ceiling: float | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class Amounts:
             return [predicted]
         places = np.searchsorted(margins.cuts, predicted)
         low = np.clip(predicted - np.take(margins.below, places), margins.floor, np.inf)
-        return [predicted, *map(self._rounded, (low, predicted + np.take(margins.above, places)))]
+        high = np.clip(predicted + np.take(margins.above, places), -np.inf, margins.ceiling)
+        return [predicted, self._rounded(low), self._rounded(high)]
 
     def points(self, totals: np.ndarray) -> np.ndarray:
         """The totals, as `--explain` writes them."""
@@ -92,6 +94,7 @@ class Amounts:
             low = f"amount_predicted - ({reach(margins.below, margins.cuts)})"
             low = low if margins.floor is None else dialect.greatest([low, number(margins.floor)])
             high = f"amount_predicted + ({reach(margins.above, margins.cuts)})"
+            high = high if margins.ceiling is None else dialect.least(high, number(margins.ceiling))
             low, high = (query.rounded(end, self.decimals) for end in (low, high))
             ends = {"amount_low": [low], "amount_high": [high]}
             steps.append(Step("interval", f"The {COVERAGE:.0%} prediction interval.", ends))
@@ -134,14 +137,17 @@ class Amounts:
             "from": [self.says(-reach) for reach in margins.below],
             "to": [*map(self.says, margins.above)],
         }
-        floor = "" if margins.floor is None else f", which never goes below {margins.floor:g}"
-        return Lookup(f"The {COVERAGE:.0%} interval around a prediction{floor}", fields)
+        ends = {"below": margins.floor, "above": margins.ceiling}
+        said = " or ".join(f"{way} {end:,.15g}" for way, end in ends.items() if end is not None)
+        said = said and f", which never goes {said}"
+        return Lookup(f"The {COVERAGE:.0%} interval around a prediction{said}", fields)
 
     def validate(self) -> None:
         margins = self.margins or Margins((), (0,), (0,))
         if not len(margins.below) == len(margins.above) == len(margins.cuts) + 1:
             raise ValueError("the margins need one entry more than their cuts")
-        numbers = self.base, self.least, self.most, *margins.cuts, margins.floor or 0
+        ends = margins.floor or 0, margins.ceiling or 0
+        numbers = self.base, self.least, self.most, *margins.cuts, *ends
         reaches = margins.below + margins.above
         if not all(map(isfinite, numbers + reaches)) or self.least > self.most or min(reaches) < 0:
             raise ValueError("the base, its limits and the margins must be numbers, in order")

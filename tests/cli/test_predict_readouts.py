@@ -43,7 +43,7 @@ def folder(tmp_path_factory):
         yield
 
 
-@pytest.mark.parametrize("name", ["tenths", "a floor", "past 64 bits", "tinier"])
+@pytest.mark.parametrize("name", ["tenths", "a floor", "a ceiling", "past 64 bits", "tinier"])
 def test_amounts_are_those_of_decimal_arithmetic(name):
     def exact(*numbers):
         return [Decimal(repr(number)) for number in numbers]
@@ -53,11 +53,13 @@ def test_amounts_are_those_of_decimal_arithmetic(name):
     base, least, most = exact(amounts.base, amounts.least, amounts.most)
     cuts, below, above = (exact(*own) for own in astuple(amounts.margins)[:3])
     floor = -np.inf if amounts.margins.floor is None else amounts.margins.floor
+    ceiling = amounts.margins.ceiling or np.inf
     for holds in model.covers(GRID):
         total = sum(exact(*(rule.weight for rule, own in zip(model, holds, strict=True) if own)))
         said = min(max(base + total, least), most)
         at, on_a_cut = sum(cut < said for cut in cuts), on_a_cut + (said in cuts)
-        wanted.append((*map(float, (said, max(said - below[at], floor), said + above[at], total)),))
+        ends = max(said - below[at], floor), min(said + above[at], ceiling)
+        wanted.append((*map(float, (said, *ends, total)),))
     assert on_a_cut
     assert [row[:4] for row in predicted(TOTALLED[name], GRID, "--explain")] == wanted
 

@@ -99,11 +99,11 @@ def _on_the_grid(readout, *amounts):
     return totalled(readout, [(n, Condition(*t)) for n, t in zip(amounts, tests, strict=False)])
 
 
-def _in_units(exponent, floor=None):
+def _in_units(exponent, **ends):
     def of(*numbers):
         return tuple(float(f"{number}e{exponent}") for number in numbers)
 
-    margins = Margins(of(3, 8), of(1, 6, 2), of(2, 3, 19), floor)
+    margins = Margins(of(3, 8), of(1, 6, 2), of(2, 3, 19), **ends)
     amounts = Amounts("y", *of(1, -4, 21), max(-exponent, 0), margins)
     return _on_the_grid(amounts, *of(1, 2, 2, 17, -3, -7))
 
@@ -112,6 +112,7 @@ def _in_units(exponent, floor=None):
 TOTALLED = {
     "tenths": _in_units(-1),
     "a floor": _in_units(0, floor=0.0),
+    "a ceiling": _in_units(0, ceiling=22.0),
     "past 32 bits": _in_units(8),
     "past 64 bits": _in_units(19),
     "tiny": _in_units(-7),

@@ -160,6 +160,15 @@ def test_counts_are_never_negative_and_their_interval_covers_nine_in_ten():
     assert 0.87 < coverage(model, X[3_000:], y[3_000:]) < 0.93
 
 
+def test_the_interval_of_a_rating_stays_on_its_scale():
+    X, y = flats(noise=100)
+    stars = (y / 100 - 5).round().clip(1, 5)
+    model = ScorecardRegressor().fit(X, stars)
+    assert (model.predict_interval(X).min(), model.predict_interval(X).max()) == (1, 5)
+    assert "never goes below 1 or above 5" in str(model.rules_)
+    assert ScorecardRegressor().fit(X, -((y / 400) ** 8)).predict_interval(X).max() <= 0
+
+
 @pytest.mark.filterwarnings("ignore:column 'size' seems")
 def test_the_interval_grows_with_the_errors():
     rng = np.random.default_rng(0)

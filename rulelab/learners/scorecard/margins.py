@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,10 +22,11 @@ _FOLDS = 3
 # So many residuals give the coverage to half a point; and more rows teach a card little.
 _ENOUGH, _MOST_ROWS = 3_000, 30_000
 _ROWS_TO_A_BAND, _MOST_BANDS = 150, 5
+_PILE = 10, 0.01  # rows, and their share, with the same extreme value
 
 
 def unseen_margins(
-    sample: Sample, fit: Callable[[Task[Target]], AmountCard], amounts: Amounts, floor: float | None
+    sample: Sample, fit: Callable[[Task[Target]], AmountCard], amounts: Amounts
 ) -> Margins:
     """Split conformal intervals (Lei and others 2018) within bands of the prediction, as errors
     often grow with it. Where no row can be held out, the interval spans all values."""
@@ -32,7 +34,7 @@ def unseen_margins(
     task = task.take(np.arange(0, task.n_rows, -(-task.n_rows // _MOST_ROWS)))
     if not (parts := [*_unseen(task, fit)]):
         whole = round(amounts.most - amounts.least, amounts.decimals)
-        return Margins((), (whole,), (whole,), floor)
+        return Margins((), (whole,), (whole,))
     predicted, y, weights = map(np.concatenate, zip(*parts, strict=True))
     bands = int(np.clip(effective_size(weights) // _ROWS_TO_A_BAND, 1, _MOST_BANDS))
     cuts = band_cuts(np.sort(predicted), _ROWS_TO_A_BAND // 2, bands=bands)
@@ -43,7 +45,24 @@ def unseen_margins(
         found = _reaches(predicted[own], y[own], weights[own], top, y.min())
         reaches.append([round(float(f"{reach:.3g}"), amounts.decimals) for reach in found])
     below, above = zip(*reaches, strict=True)
-    return Margins(cuts, below, above, floor)
+    return Margins(cuts, below, above)
+
+
+def bounded(margins: Margins, y: np.ndarray, amounts: Amounts) -> Margins:
+    """An interval ends where rows pile up, as ratings do at 1 and 5; and keeps to the side of 0
+    that all rows are on."""
+    rows, share = _PILE
+
+    def end(value: float, limit: float, is_one_sided: bool) -> float | None:
+        if np.count_nonzero(y == value) >= max(rows, share * len(y)):
+            return limit
+        return 0.0 if is_one_sided else None
+
+    floor, ceiling = (
+        end(y.min(), amounts.least, y.min() >= 0),
+        end(y.max(), amounts.most, y.max() <= 0),
+    )
+    return replace(margins, floor=floor, ceiling=ceiling)
 
 
 def _unseen(

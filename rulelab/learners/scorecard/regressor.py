@@ -13,7 +13,7 @@ from rulelab.data.task import Task
 from rulelab.errors import warn
 from rulelab.learners.scorecard.amounts import AmountCard
 from rulelab.learners.scorecard.learner import CardLearner, one_thread
-from rulelab.learners.scorecard.margins import unseen_margins
+from rulelab.learners.scorecard.margins import bounded, unseen_margins
 from rulelab.rules.model import RuleModel
 from rulelab.rules.profile import are_profiles_on
 from rulelab.rules.readouts import Amounts
@@ -50,8 +50,8 @@ class ScorecardRegressor(RegressorMixin, CardLearner):
         with one_thread():
             rules, amounts, outliers, against = AmountCard.of(sample, brief)
             if are_profiles_on.get():  # the models of a cross-validation need no interval
-                floor = 0.0 if task.y.min() >= 0 else None
-                amounts = replace(amounts, margins=unseen_margins(sample, card_of, amounts, floor))
+                margins = unseen_margins(sample, card_of, amounts)
+                amounts = replace(amounts, margins=bounded(margins, task.y, amounts))
         self._warn_of_trends(against, amounts.target)
         if len(outliers):
             warn(

@@ -126,17 +126,20 @@ class ReadingSheet:
         return replace(self._risks(card, readout) if readout else self._chances(card), lines=lines)
 
     def _amounts(self, amounts: Amounts) -> SheetLookup:
+        margins = amounts.margins
         fixed = {
             "the base, to which the amounts are added": amounts.base,
             "the least prediction": amounts.least,
             "the greatest prediction": amounts.most,
+            "the least low end of an interval": margins.floor if margins else None,
+            "the greatest high end of an interval": margins.ceiling if margins else None,
         }
-        if (margins := amounts.margins) and margins.floor is not None:
-            fixed["the least low end of an interval"] = margins.floor
         self._header(["", "", "amount"])
-        cells = [self._cells(3, self.row + at) for at in range(len(fixed))]
+        cells = list[str]()
         for words, amount in fixed.items():
-            self._line(["", words, amount], forms={3: self.form})
+            cells.append("" if amount is None else self._cells(3, self.row))
+            if amount is not None:
+                self._line(["", words, amount], forms={3: self.form})
         keys, values = "", list[str]()
         if margins:
             title = f"the {COVERAGE:.0%} interval around a prediction of up to"

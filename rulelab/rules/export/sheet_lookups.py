@@ -35,7 +35,7 @@ class SheetLookup:
 @dataclass(frozen=True, kw_only=True)
 class AmountLookup(SheetLookup):
     """The `keys` are the margins' cuts, and the `values` what the interval's ends add, if it has
-    any. `fixed` are the cells of the base, the least, the most, and any floor."""
+    any. `fixed` are the cells of the base, the least, the most, any floor and any ceiling."""
 
     fixed: Sequence[str]
     decimals: int
@@ -44,7 +44,7 @@ class AmountLookup(SheetLookup):
         return rounded(super().total(points), self.decimals)
 
     def answers(self, key: str, work: Work) -> list[str]:
-        base, least, most, *floor = self.fixed
+        base, least, most, floor, ceiling = self.fixed
         kept = rounded(f"MIN(MAX({base}+{key},{least}),{most})", self.decimals)
         predicted = work("prediction found", kept)
         if not self.values:
@@ -52,5 +52,6 @@ class AmountLookup(SheetLookup):
         # The last key is a text, which is greater than any number.
         place = work("interval found", f"1+SUMPRODUCT(--({self.keys}<{predicted}))")
         low, high = (f"{predicted}+INDEX({cells},{place})" for cells in self.values)
-        low = f"MAX({low},{floor[0]})" if floor else low
+        low = f"MAX({low},{floor})" if floor else low
+        high = f"MIN({high},{ceiling})" if ceiling else high
         return [predicted, rounded(low, self.decimals), rounded(high, self.decimals)]
