@@ -113,7 +113,7 @@ class CardSettings:
     #: With a smaller share of the average, the smooth model is not worth a second search.
     least_smoothing: float = 0.15
     #: The average has no noise, so each row of it is as much evidence as so many.
-    smoothed_mass: float = 30
+    smoothed_mass: float = 10
 
 
 SETTINGS = CardSettings()
