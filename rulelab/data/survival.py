@@ -83,7 +83,7 @@ class Survival(Target):
                 f"row is censored, but holds: {found}. Recode it to those two"
             )
         y = np.empty(len(times), OUTCOME)
-        y["event"], y["time"] = event.isin([1, "1"]), np.where(event.isna(), np.nan, times + 0.0)
+        y["event"], y["time"] = _is(event, 1), np.where(event.isna(), np.nan, times + 0.0)
         return cls(y, event.name, name=time.name)
 
     @property
@@ -141,6 +141,10 @@ class Survival(Target):
         """The times over which IBS is taken: up to the last horizon or, if none was asked for, to
         where a tenth of the rows are still followed."""
         return np.linspace(0, self.settled().end or 0, _GRID + 1)[1:]
+
+    def take(self, rows: np.ndarray) -> Self:
+        as_bytes = self.y.view(f"V{OUTCOME.itemsize}")  # numpy copies records field by field
+        return replace(self, y=as_bytes[rows].view(OUTCOME))
 
     def settled(self) -> Self:
         if self.end is not None:
@@ -217,9 +221,14 @@ def checked_times(at: object, follow_up: float) -> np.ndarray:
 
 
 def _is_a_flag(column: pd.Series) -> bool:
-    return column.dtype.kind not in "mM" and bool(
-        (column.isin([0, 1, "0", "1"]) | column.isna()).all()
-    )
+    is_either = _is(column, 0) | _is(column, 1)
+    return column.dtype.kind not in "mM" and bool((is_either | column.isna()).all())
+
+
+def _is(column: pd.Series, digit: int) -> pd.Series:
+    if column.dtype.kind in "biuf":  # far faster
+        return column.eq(digit).fillna(False)
+    return column.isin([digit, str(digit)])
 
 
 def _called(what: str, name: Hashable) -> str:

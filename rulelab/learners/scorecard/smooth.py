@@ -20,7 +20,7 @@ from rulelab.learners.scorecard.settings import SETTINGS
 
 _STRAIGHT, _BENDS = 0, 1
 _FIRST_VARIANCES = (0.05, 0.005)  # of those two kinds of weight, where the target's is 1
-_ROUNDS = 8
+_ROUNDS, _NEAR = 8, 0.05
 _MOST_LABELS = 24  # of a column: the commonest
 _MOST_TERMS, _MOST_CELLS = 300, 10**7  # past which the weakest columns are left out
 _ROWS_TO_A_COLUMN = 12  # two to each term; a table with fewer is wide
@@ -45,16 +45,19 @@ class Smooth(NamedTuple):
         is_squared, variances = isinstance(rows.loss, Squared), np.take(_FIRST_VARIANCES, kinds)
         start = rows.loss.start(rows.target, rows.mass)
         scores, noise = np.full(len(rows.mass), start, np.float32), 0.5 if is_squared else 1.0
-        for done in range(_ROUNDS):
-            if not (done and is_squared):  # which is its own quadratic
+        is_near = False  # the scores at which the loss was taken as quadratic
+        for _ in range(_ROUNDS):
+            if not is_near:
                 gradient, hessian = rows.derivatives(scores)
                 design -= (design @ hessian / hessian.sum())[:, None]
-                aims, gram = scores * hessian + gradient, (design * hessian) @ design.T
+                aims, rooted = scores * hessian + gradient, design * np.sqrt(hessian)
+                gram = rooted @ rooted.T
                 level, pulls = aims.sum() / hessian.sum(), design @ aims
             inverse = np.linalg.inv(gram.astype(float) / noise + np.diag(1 / variances[groups]))
             weights, shares = inverse @ pulls / noise, 1 - inverse.diagonal() / variances[groups]
             move = level + weights.astype(np.float32) @ design - scores
             scores += move if is_squared else move.clip(-2, 2)
+            is_near = is_squared or bool(np.abs(move).max() < _NEAR)
             squares, counts = (np.bincount(groups, w, len(kinds)) for w in (weights**2, shares))
             usual = (np.bincount(kinds, squares) + 1e-6) / (np.bincount(kinds, counts) + 1e-3)
             variances = (squares + usual[kinds]) / (counts + 1)
