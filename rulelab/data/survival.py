@@ -19,6 +19,7 @@ OUTCOME = np.dtype([("event", bool), ("time", float)])
 _GRID, _MOST_HORIZONS = 20, 10
 # Once only this share of the rows is still followed, a risk is too uncertain to be offered.
 _STILL_FOLLOWED = 0.1
+_FAR_FEWER = 5  # times
 _CALENDAR = {
     "day": (7, 30, 90, 180, 365, 730, 1825, 3650, 7300),
     "week": (4, 13, 26, 52, 104, 260, 520),
@@ -84,6 +85,12 @@ class Survival(Target):
             )
         y = np.empty(len(times), OUTCOME)
         y["event"], y["time"] = _is(event, 1), np.where(event.isna(), np.nan, times + 0.0)
+        is_lost = np.isnan(y["time"])
+        if leaves_few_censored(y["event"][~is_lost], is_lost & ~y["event"]):
+            raise InputError(
+                f"{is_lost.sum():,} row(s) lack the event or the time, and without them next to "
+                "none is censored. Give a censored row the event 0, and its time of follow-up"
+            )
         return cls(y, event.name, name=time.name)
 
     @property
@@ -218,6 +225,11 @@ def checked_times(at: object, follow_up: float) -> np.ndarray:
             f"{follow_up:,.10g}. Give it in the unit of the times, and no later than that"
         )
     return times
+
+
+def leaves_few_censored(kept: pd.Series | np.ndarray, is_lost: pd.Series | np.ndarray) -> bool:
+    """With next to none but events left, every risk would come out far too high."""
+    return bool(_FAR_FEWER * (kept == 0).sum() < min(is_lost.sum(), kept.sum()))
 
 
 def _is_a_flag(column: pd.Series) -> bool:

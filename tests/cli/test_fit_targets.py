@@ -151,6 +151,12 @@ def test_fit_gives_the_card_that_python_does(tmp_path):
     assert json.loads((tmp_path / "m.json").read_text())["reading"]["events"] == ["2"]
 
 
+def test_evaluate_refuses_times_that_only_events_have():
+    run("fit", written(), *FOLLOWED, "--no-validate", "-o", "model.json")
+    result = run("evaluate", "model.json", written("b.csv", days=DAYS.where(DIED == 1)), code=2)
+    assert "Fill in how long each was followed" in result.stderr
+
+
 def test_a_small_count_is_classes_until_numeric_says_otherwise():
     path = written(frame=X, visits=X["age"] // 20)
     assert "pass --numeric" in run("fit", path, "--no-validate").stderr

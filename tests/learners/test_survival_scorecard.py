@@ -116,6 +116,8 @@ def test_the_event_is_the_column_of_booleans_where_times_are_0_or_1_too():
         (lambda y: y.assign(days=y["days"] - 5), None, "the time 'days' is negative"),
         (lambda y: y.assign(died=np.arange(len(y)) % 3), None, "'died' must be 1 .* 0, 1, 2"),
         (lambda y: y.assign(died=0), None, "'died' is 0 in every row"),
+        (lambda y: y.assign(died=np.where(y["died"], 1, np.nan)), None, "next to none is censored"),
+        (lambda y: y.assign(days=y["days"].where(y["died"])), None, "next to none is censored"),
         (lambda y: y["days"], None, "y must hold an event and a time"),
         (lambda y: y, 99_999, "99,999 is past the follow-up"),
         (lambda y: y, -1, "a horizon must be a time from 0 up"),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from rulelab.data.files.cells import split_names
 from rulelab.data.positive import class_places
+from rulelab.data.survival import leaves_few_censored
 from rulelab.data.values.events import FLAGS, happened
 from rulelab.data.values.labels import NO_VALUE, as_text, known_spellings, meaning, tidy
 from rulelab.data.values.options import counted
@@ -18,7 +19,6 @@ from rulelab.errors import InputError, listing, unknown, warn
 # Under the first names a yes is no event. Under the second it mostly is one, oddly.
 _OPPOSITE = re.compile(r"(?i)censored|alive|living|survived|(?<![a-z])active|retained")
 _DOUBTFUL = re.compile(r"(?i)(?<![a-z])cens(or|oring)?(?![a-z])")
-_FAR_FEWER = 5  # times
 
 
 def event_column(event: str, columns: Collection[str]) -> tuple[str, tuple[str, ...]]:
@@ -53,7 +53,7 @@ def events_of(column: pd.Series, named: Collection[str] = (), is_new: bool = Fal
     has_no_other = bool(flags) and all(flags.values())
     if said and has_no_other:
         return events.fillna(0)
-    if _leaves_few_censored(events, gaps := events.isna()):
+    if leaves_few_censored(events, gaps := events.isna()):
         mend = f"pass {_naming(str(column.name), present[0])}" if has_no_other else "fill them in"
         raise InputError(
             f"the event {column.name!r} is empty in {counted(gaps.sum(), 'row')}, and without them "
@@ -65,16 +65,11 @@ def events_of(column: pd.Series, named: Collection[str] = (), is_new: bool = Fal
 def check_times(times: pd.Series, events: pd.Series) -> None:
     """Refuse a time that is filled in for events alone."""
     kept = events[times.notna()]
-    if _leaves_few_censored(kept, gaps := times.isna() & (events == 0)):
+    if leaves_few_censored(kept, gaps := times.isna() & (events == 0)):
         raise InputError(
             f"the time {times.name!r} is empty in {counted(gaps.sum(), 'censored row')}, and "
             f"without them {_censored(kept)}. Fill in how long each was followed"
         )
-
-
-def _leaves_few_censored(kept: pd.Series, is_lost: pd.Series) -> bool:
-    """With next to none but events left, every risk would come out far too high."""
-    return bool(_FAR_FEWER * (kept == 0).sum() < min(is_lost.sum(), kept.sum()))
 
 
 def _censored(events: pd.Series) -> str:
