@@ -233,8 +233,9 @@ def leaves_few_censored(kept: pd.Series | np.ndarray, is_lost: pd.Series | np.nd
 
 
 def _is_a_flag(column: pd.Series) -> bool:
-    is_either = _is(column, 0) | _is(column, 1)
-    return column.dtype.kind not in "mM" and bool((is_either | column.isna()).all())
+    if column.dtype.kind in "mM":
+        return False
+    return bool((_is(column, 0) | _is(column, 1) | column.isna()).all())
 
 
 def _is(column: pd.Series, digit: int) -> pd.Series:

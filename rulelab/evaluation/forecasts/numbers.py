@@ -1,5 +1,6 @@
 """A predicted number beside its mean, and how often its interval holds it."""
 
+from functools import cached_property
 from math import inf, nan
 
 import numpy as np
@@ -70,9 +71,13 @@ class NumberForecast(Forecast):
         more row from across the card's range. As it is an estimate, it is widened about as
         Student's quantile would be."""
         actual, each = self.said.actual, self.said.each
-        own = max(_variance(actual[rows], each[rows]), _variance(actual - self.expected, each))
+        own = max(_variance(actual[rows], each[rows]), self._error_variance)
         size, reach = effective_size(each[rows]), self.amounts.most - self.amounts.least
         return (own + reach**2 / size) * (1 + _STUDENT / size)
+
+    @cached_property
+    def _error_variance(self) -> float:
+        return _variance(self.said.actual - self.expected, self.said.each)
 
     @property
     def error(self) -> Interval:

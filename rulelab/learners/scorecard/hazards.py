@@ -42,8 +42,7 @@ class HazardCard(NamedTuple):
         assert isinstance(target, Survival)
         sets = target.risk_sets(sample.weights)
         rows = _exposed(sample, sets, 1)
-        residuals = (rows.target - 1) * rows.mass / sample.weights  # martingale residuals
-        trends = Trends.of(sample.binned.columns, residuals, sample.weights, brief)
+        trends = Trends.of(sample.binned.columns, sets.residuals, sample.weights, brief)
         if brief.budget:
             smooth = Smooth.of(sample, rows)
             rows = _exposed(sample, sets, np.exp(smooth.scores))
