@@ -33,6 +33,7 @@ class AprioriSD(AssociationLearner):
     search : "list" mines all rules first, "bound" searches for each next one, and "auto" lists
         while that is cheap. They choose the same rules.
     max_nodes : the itemsets one search may try. A rule from a search cut short is not `proven`.
+    negated_items : rules may also test an item's opposite, such as `!=`.
     """
 
     quality: Literal["wracc", "weighted", "improved"] = "improved"

@@ -53,6 +53,29 @@ def weighted_covering(X, y, mining, score, k, max_rules, weighting="all"):
     return result
 
 
+@pytest.mark.parametrize("learner", [AprioriSD, AprioriC])
+@pytest.mark.parametrize("search", ["list", "bound"])
+def test_negated_items_act_as_a_column_for_each_label_would(learner, search):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({name: random.choice([*"abcd", None], 400) for name in "uv"})
+    y = np.where(X.notna().all(axis=1) & (X["u"] != "a") & (X["v"] != "b"), "yes", "no")
+    binary = pd.DataFrame(
+        {f"{c}={v}": (X[c] == v).astype(str).where(X[c].notna()) for c in X for v in "abcd"}
+    )
+    model = learner(negated_items=True, search=search).fit(X, y)
+    assert (("u != a", "v != b"), "yes") in chosen(model)
+    covers = learner(search=search).fit(binary, y).rules_.covers(binary)
+    assert sorted(model.rules_.covers(X).T.tolist()) == sorted(covers.T.tolist())
+
+
+def test_the_negation_of_an_interval_is_each_side_of_it():
+    X = pd.DataFrame({"x": np.arange(400.0), "tags": [{"a"}, {"b"}] * 200})
+    quarters = {"discretizer": {"name": "equal-frequency", "bins": 4}, "max_rules": 1}
+    for y, body in [(X["x"] >= 200, "x > 199.5"), (X["x"] < 200, "x <= 199.5")]:
+        model = AprioriSD(negated_items=True, positive=True, **quarters).fit(X, y)
+        assert model.rules_[0].body == body
+
+
 @settings(max_examples=150)
 @given(
     seeds,

@@ -30,7 +30,7 @@ class AprioriC(AssociationLearner):
         takes, plus one row of the prior.
     feature_selection : keep only the `max_features` items that score best by "correlation",
         "odds-ratio" or "relief".
-    discretizer, search, max_nodes : as in `AprioriSD`.
+    discretizer, search, max_nodes, negated_items : as in `AprioriSD`.
     """
 
     has_default_class = True
