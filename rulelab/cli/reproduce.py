@@ -29,23 +29,26 @@ def reproduce(output: Path, jobs: int | None, data_dirs: tuple[str, ...], full: 
     from rulelab.experiments.results.writer import FolderWriter
     from rulelab.papers import parts, report
     from rulelab.papers.evidence import Evidence
-    from rulelab.papers.pages.claims import READING_HEADS
+    from rulelab.papers.pages.claims import READING_HEADS, standing
+    from rulelab.papers.seeds import seeds_file, seeds_files
     from rulelab.reports.tables.run import run_tables
     from rulelab.text.tables import TextTable, render
 
     folders, writer = data_folders(data_dirs), FolderWriter(output)
-    writer.check(report.PAGES)
-    failed, skipped = [], defaultdict(list)
+    writer.check([*report.PAGES, *(seeds_file(part.folder) for part in parts.PARTS)])
+    ran, skipped = {}, defaultdict(list)
     for part in parts.PARTS:
         if (part.is_long and not full) or (part.needs and not locate(part.needs, folders)):
-            state = "kept as it is" if part.is_in(output) else "not run"
+            is_kept = (output / "seeds").is_dir() if part.is_other_seed else part.is_in(output)
+            state = "kept as it is" if is_kept else "not run"
             needs = " and ".join(filter(None, [part.needs, "--full" * part.is_long]))
             skipped[f"{state} (needs {needs})"].append(part.folder.partition("/")[0])
             continue
         click.echo(f"{part.folder}: {part.title}", err=True)
         with showing_progress() as progress:
-            results = parts.run_part(part, output, folders, jobs=jobs, progress=progress)
-        failed += [results.path / "run.json"] * bool(results.manifest.failures)
+            ran[part.folder] = parts.run_part(part, output, folders, jobs=jobs, progress=progress)
+    writer.write(seeds_files(ran))
+    failed = [results.path / "run.json" for results in ran.values() if results.manifest.failures]
     for why, names in skipped.items():
         click.echo(f"{', '.join(dict.fromkeys(names))}: {why}", err=True)
 
@@ -54,7 +57,7 @@ def reproduce(output: Path, jobs: int | None, data_dirs: tuple[str, ...], full: 
     writer.write(report.report_files(evidence, judgements), replacing=["figures/"])
     click.echo(run_tables(evidence.study("uci"))[0])
     for study, group in judgements.items():
-        rows = [[each.claim.text, *each.verdicts, each.standing.name] for each in group]
+        rows = [[each.claim.text, *each.verdicts, standing(each)] for each in group]
         click.echo(f"\n{render(TextTable(['claim', *READING_HEADS, 'standing'], rows, study))}")
     click.echo(f"Wrote {output / 'README.md'}", err=True)
     for path in failed:

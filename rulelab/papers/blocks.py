@@ -8,21 +8,14 @@ from rulelab.text.tables import Shown, TextTable, number, render
 Files = dict[str, str | bytes]
 Block = str | TextTable
 
-# These are measures of subgroups, and this precision is a share, not the registry's percentage.
-_TRAFFIC_DIGITS = {"PRECISION": 3, "DISTANCE": 3, "BELOW": 0}
 _NAMES = {
     "subgroup-miner": "SubgroupMiner",
     "svm-rules": "SVM rules",
     "prie-closest": "PRIE closest",
     "prie[optimism=0]": "PRIE optimism 0",
     "apriori-sd-closest": "APRIORI-SD closest",
-    "apriori-sd[weighting=positives]": "positives",
-    "apriori-sd[weighting=negatives]": "negatives",
+    "apriori-c-closest": "APRIORI-C closest",
     "footnote-4": "footnote 4",
-    **{scheme: scheme for scheme in ("all", "positives", "negatives")},
-    "PRECISION": "precision",
-    "DISTANCE": "TPr − FPr",
-    "BELOW": "below hull",
 }
 
 
@@ -38,7 +31,7 @@ def figure(metric: str, value: float | None) -> Shown | None:
 
 def rounded(metric: str, value: float | None) -> str:
     """For a sentence, where one decimal of a percentage is enough."""
-    digits = _TRAFFIC_DIGITS.get(metric, measure_named(metric).digits)
+    digits = measure_named(metric).digits
     return "not run" if value is None else f"{value:z.{1 if digits == 2 else digits}f}"
 
 

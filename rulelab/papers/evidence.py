@@ -7,18 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
 from scipy import stats
 
 from rulelab.comparison.study import Score, Study, mean_and_sd
 from rulelab.experiments.folder import ResultFolder
-from rulelab.papers.parts import SEEDS, Part, seeded
-from rulelab.papers.published import published_study, table_6
+from rulelab.papers.parts import SEEDS, Part
+from rulelab.papers.published import ROUNDING, published_study
+from rulelab.papers.seeds import other_seeds, seeds_file
 from rulelab.papers.traffic import FILES, Traffic
 from rulelab.sequences import distinct
 
 NOTHING = Study({}, [], [], [], "")
-PRINTED_DIGITS = {"COV": 2, "SUP": 2, "SIZE": 1, "SIG": 1, "WRACC": 3, "ACC": 2, "AUC": 1}
 _FOLDERS = {
     "uci": ("uci", "uci-variants"),
     "II": ("prie-wvote", "prie-wvote-covtype"),
@@ -42,8 +41,7 @@ class Pair(NamedTuple):
             return False
         n = self.measured.defined_folds
         noise = stats.t.ppf(0.975, max(n - 1, 1)) * (self.measured.sd or 0) * math.sqrt(2 / n)
-        rounding = 0.5 * 10 ** -PRINTED_DIGITS[self.metric]
-        return abs(self.measured.mean - self.published.mean) > noise + rounding
+        return abs(self.measured.mean - self.published.mean) > noise + ROUNDING[self.metric]
 
 
 class Sides(NamedTuple):
@@ -99,7 +97,7 @@ class Evidence:
     """A folder that is absent, or that follows another protocol, gives an empty study."""
 
     def __init__(self, root: Path, parts: Iterable[Part]) -> None:
-        self.root, self.parts = root, list(parts)
+        self.root, self.parts = root, [part for part in parts if not part.is_other_seed]
         self.folders = {
             part.folder: ResultFolder(root / part.folder) for part in self.parts if part.is_in(root)
         }
@@ -114,26 +112,35 @@ class Evidence:
         return replace(study, results={key: study.results[key] for key in kept})
 
     @cached_property
-    def seeds(self) -> dict[str, dict[int, Study]]:
-        """For uci and PRIE's tables, the study of the first fold seed and of each other one run."""
+    def other_seeds(self) -> dict[str, dict[int, Study]]:
+        """By folder."""
         return {
-            name: {
-                seed: read(*(seeded(folder, seed) for folder in folders))
-                for seed in SEEDS
-                if seed == SEEDS[0] or seeded(folders[0], seed) in self.folders
-            }
-            for name, folders in _FOLDERS.items()
-            for read in [self.uci_study if name == "uci" else self.study]
+            name: other_seeds(self.root / seeds_file(name), folder)
+            for name, folder in self.folders.items()
         }
 
     @cached_property
+    def seeds(self) -> dict[str, dict[int, Study]]:
+        """For uci and PRIE's tables, the study of the first fold seed and of each other one run."""
+        found = {}
+        for name, folders in _FOLDERS.items():
+            first = (self.uci_study if name == "uci" else self.study)(*folders)
+            others = [self.other_seeds.get(folder, {}) for folder in folders]
+            found[name] = {SEEDS[0]: first}
+            for seed in others[0]:
+                scores = merged([own[seed] for own in others if seed in own]).results
+                shared = {key: scores[key] for key in first.results if key in scores}
+                found[name][seed] = replace(first, results=shared)
+        return found
+
+    @cached_property
     def sides(self) -> dict[str, Sides]:
-        """What claims are tested on: uci, II, III and IV, pooled; traffic, minority, majority."""
+        """What claims are tested on: uci, II, III and IV, each pooled over its seeds."""
         return {
             name: Sides(pooled(seeds), published_study(*paper))
             for name, seeds in self.seeds.items()
             for paper in [["apriori-sd"] if name == "uci" else ["prie", name]]
-        } | self.traffic_sides("traffic")
+        }
 
     def first_seed(self, name: str) -> Sides:
         """One cross-validation, as the papers ran."""
@@ -142,22 +149,3 @@ class Evidence:
     def traffic(self, folder: str = "traffic") -> Traffic | None:
         is_whole = all((self.root / folder / name).is_file() for name in FILES)
         return Traffic(self.root / folder) if folder in self.folders and is_whole else None
-
-    def traffic_sides(self, folder: str) -> dict[str, Sides]:
-        """Classes stand where data sets do; for the majority class alone, its subgroups."""
-        if (traffic := self.traffic(folder)) is None:
-            return dict.fromkeys(["traffic", "minority", "majority"], Sides(NOTHING))
-        by_class, found = traffic.means.reset_index(), traffic.subgroups
-        largest = traffic.classes["train"].idxmax()
-        minority = by_class[by_class["class"] != largest]
-        majority = found.loc[found["class"] == largest, ["algorithm", "number", "DISTANCE"]]
-        return {
-            "traffic": Sides(_as_study(by_class, "class"), _as_study(table_6(), "class")),
-            "minority": Sides(_as_study(minority, "class")),
-            "majority": Sides(_as_study(majority, "number")),
-        }
-
-
-def _as_study(wide: pd.DataFrame, unit: str) -> Study:
-    scores = wide.melt(["algorithm", unit], var_name="metric")
-    return Study.of(scores.rename(columns={unit: "dataset"}).astype({"value": float}))

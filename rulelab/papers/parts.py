@@ -18,6 +18,7 @@ from rulelab.experiments.results import MANIFEST
 from rulelab.experiments.results.manifest import Manifest
 from rulelab.experiments.runner import run_experiment
 from rulelab.papers import traffic
+from rulelab.papers.leak import discretized_first
 from rulelab.reports.tables.run import write_tables
 
 SEEDS = (0, 1, 2, 3, 4)  # the first is the configs' own
@@ -36,6 +37,9 @@ class Part:
     without: Collection[str] = ()  # data sets, algorithms, or columns of the traffic data
     needs: str = ""  # a data set that is not bundled
     is_long: bool = False
+    has_tables: bool = False
+    is_other_seed: bool = False  # the report has its scores from `seeds.py`
+    leaks: bool = False  # cuts each whole data set before it is split
 
     @property
     def command(self) -> str:
@@ -69,6 +73,8 @@ class Part:
             changes={**self.changes, "validation": {"seed": seed}},
             without=["prie"] if self.config == "uci" else self.without,
             is_long=True,
+            has_tables=False,
+            is_other_seed=True,
         )
 
 
@@ -91,16 +97,23 @@ def _remeasured(folder: str, title: str, **changes: Any) -> Part:
     return Part(folder, "uci", title, changes, without=["prie"], is_long=True)
 
 
+_LEAKING = [
+    {"name": "apriori-sd", "label": "apriori-sd-leak"},
+    {"name": "apriori-sd", "label": "apriori-sd-closest-leak", "stop": "gain"},
+    {"name": "apriori-c", "label": "apriori-c-leak"},
+]
 _JUDGED = (
-    Part("uci", "uci", "Tables 4 and 7 to 13"),
+    Part("uci", "uci", "Tables 4 and 7 to 13", has_tables=True),
     Part(
         "uci-variants",
         "uci-variants",
         "The closest reading of APRIORI-SD and APRIORI-C, and footnote 4",
     ),
-    Part("prie-wvote", "prie-wvote", "Table II without covtype", without=["covtype"]),
-    Part("prie-roccer", "prie-roccer", "Table III"),
-    Part("prie-svm", "prie-svm", "Table IV"),
+    Part(
+        "prie-wvote", "prie-wvote", "Table II without covtype", without=["covtype"], has_tables=True
+    ),
+    Part("prie-roccer", "prie-roccer", "Table III", has_tables=True),
+    Part("prie-svm", "prie-svm", "Table IV", has_tables=True),
     Part(
         "prie-wvote-covtype",
         "prie-wvote",
@@ -124,7 +137,14 @@ PARTS = (
     Part("prie-readings", "prie-readings", "Other readings of PRIE", is_long=True),
     _remeasured("uci-body", "Rules measured by their bodies", rule_cover="body"),
     _remeasured("uci-train", "Measures on the training rows", measure_on="train"),
-    _remeasured("uci-no-default", "The default rule not counted", count_default_rule=False),
+    Part(
+        "uci-leak",
+        "uci",
+        "Discretizing before the split, which leaks",
+        {"name": "uci-leak", "algorithms": _LEAKING, "baseline": "apriori-sd-leak"},
+        is_long=True,
+        leaks=True,
+    ),
     Part("apriori-sd-unseen", "apriori-sd-unseen", "Our stop on other data", is_long=True),
     Part("prie-unseen", "prie-unseen", "Our minimum coverage on other data", is_long=True),
     *(part.on_seed(seed) for part in _JUDGED for seed in SEEDS[1:]),
@@ -141,9 +161,11 @@ def run_part(part: Part, root: Path, data_dirs: Folders, **options: Any) -> Resu
         if is_traffic:
             ResultFolder(root / part.folder).check(traffic.FILES)
             config, sizes = traffic.fitted_to_data(config, data_dirs, Path(scratch), part.without)
+        if part.leaks:
+            config = discretized_first(config, data_dirs, Path(scratch))
         results = run_experiment(config, root / part.folder, data_dirs=data_dirs, **options)
     if is_traffic:
         results.write(traffic.subgroup_files(results, sizes))
-    elif not part.is_long:
+    elif part.has_tables:
         write_tables(results)
     return results

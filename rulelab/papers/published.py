@@ -1,4 +1,4 @@
-"""The papers' own figures."""
+"""The papers' own figures, and the counts of their data sets."""
 
 from functools import cache
 
@@ -6,8 +6,19 @@ import pandas as pd
 
 from rulelab.comparison.scores import read_scores
 from rulelab.comparison.study import Study
-from rulelab.data.catalogue import stats19
+from rulelab.data.catalogue import load_dataset, stats19
+from rulelab.data.catalogue.entries import CATALOGUE, Shape
 from rulelab.resources import DATASETS
+
+FOLDS = 10
+PRINTED_DIGITS = {"COV": 2, "SUP": 2, "SIZE": 1, "SIG": 1, "WRACC": 3, "ACC": 2, "AUC": 1}
+ROUNDING = {metric: 0.5 * 10**-digits for metric, digits in PRINTED_DIGITS.items()}
+
+
+@cache
+def counts_of(name: str) -> Shape | None:
+    """None if not bundled, so that the report is the same with and without --data-dir."""
+    return Shape.of(*load_dataset(name)) if CATALOGUE[name].bundled else None
 
 
 def published_table(name: str, as_text: bool = False) -> pd.DataFrame:

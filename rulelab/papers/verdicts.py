@@ -20,62 +20,21 @@ READINGS = "our defaults", "the closest reading"
 UNTESTABLE = "not testable"  # no verdict: the scores are missing
 
 Expectation = Literal["higher", "lower", "no loss", "equal"]
-_Test = Callable[[np.ndarray, np.ndarray, bool], Significance]  # above 0 if the first is ahead
-_HAS_CLOSEST_TWIN = re.compile(r"^(apriori-c|apriori-sd|prie|footnote-4)(?=$|\[)")
-
-
-class Standing(NamedTuple):
-    """Whether a claim enters the counts, with the report's words for one that stands apart."""
-
-    name: str
-    clause: str = ""  # in the summary, after the number of such claims
-    heading: str = ""
-    reason: str = ""
-
-
-COUNTED = Standing("counted")
-UNSUPPORTED = Standing(
-    "the paper's own figures fail the test",
-    "for which the paper's own figures fail our test too",
-    "Claims that the paper's own figures do not support",
-    "The published figures do not pass our test, on the data sets that were run here. That is "
-    "less than being wrong: a margin is a demand of ours, and the paper has two more sets.",
-)
-EXTENSION = Standing(
-    "our extension",
-    "that we added",
-    "Our extension",
-    "The paper does not make this claim of these data.",
-)
-OTHER_DATA = Standing(
-    "on other data",
-    "about road accidents, tested on a few classes of other data",
-    "The traffic study",
-    "It rests on [other data](traffic.md) than the paper's, one split and a few classes.",
-)
-CHANGED = Standing(
-    "test changed after its scores were seen",
-    "whose test was changed after its scores were seen",
-    "Tests that were changed after their scores were seen",
-    "Both belong to the traffic study. They describe, and prove nothing.",
-)
-APART = UNSUPPORTED, EXTENSION, OTHER_DATA, CHANGED
+_Test = Callable[[np.ndarray], Significance]  # of differences, whose sign the statistic takes
+_HAS_CLOSEST = re.compile(r"^(apriori-c|apriori-sd|prie|footnote-4)(?=$|\[)")
 
 
 @dataclass(frozen=True)
 class Check:
-    """That `subject`'s `metric` is as expected beside `rival`'s, which may be a fixed number.
+    """That `subject`'s `metric` is as expected beside `rival`'s, by a test over the data sets.
 
-    "no loss" and "equal" are within `MARGIN`. The test is a paired t-test over the data sets or
-    classes, on differences or on log ratios; or a two-sample one, where nothing pairs. "counts"
-    are summed and compared with the fixed number: a claim that something exists needs no test.
+    "no loss" and "equal" are within `MARGIN`.
     """
 
     metric: str
     subject: str
     expect: Expectation
-    rival: str | int
-    on: Literal["differences", "log ratios", "unpaired values", "counts"] = "differences"
+    rival: str
 
     @property
     def is_ordering(self) -> bool:
@@ -112,7 +71,6 @@ class Claim(NamedTuple):
     sides: str
     checks: Sequence[Check]
     caveat: str = ""
-    standing: Standing = COUNTED
 
 
 class Judgement(NamedTuple):
@@ -134,10 +92,9 @@ class Judgement(NamedTuple):
         return all_of(self.ours), all_of(self.closest)
 
     @property
-    def standing(self) -> Standing:
-        is_unsupported = all_of(self.published) in (UNDETERMINED, CONTRADICTED)
-        own = self.claim.standing
-        return UNSUPPORTED if own == COUNTED and is_unsupported else own
+    def is_counted(self) -> bool:
+        """Not if the paper's own figures fail our test too."""
+        return all_of(self.published) not in (UNDETERMINED, CONTRADICTED)
 
 
 def judge(claim: Claim, sides: Sides) -> Judgement:
@@ -162,63 +119,38 @@ def find(
 ) -> Finding:
     """One check, on the data sets `within`. With `closest`, under the closest reading."""
     own, other = samples(check, study, closest, within)
-    if check.on == "counts" and len(own):
-        total, bar = float(own.sum()), float(other[0])
-        return Finding(REPRODUCED if total > bar else CONTRADICTED, total, bar, None, len(own))
-    if not len(own) or not len(other) or len(own) + len(other) < 3:
+    if len(own) < 2:
         return Finding(UNTESTABLE)
-    shown = float(own.mean()), float(other.mean())
-    if check.on == "log ratios":
-        own, other = np.log(own), np.log(other)
-        shown = float(np.exp(own.mean())), float(np.exp(other.mean()))
-    verdict, p = _decided(check, own, other, _by_t_test)
+    verdict, p = _decided(check, own, other, t_test)
     by_ranks, rank_p = _decided(check, own, other, _by_ranks)
-    return Finding(verdict, *shown, p, len(own), rank_p, by_ranks)
+    return Finding(verdict, float(own.mean()), float(other.mean()), p, len(own), rank_p, by_ranks)
 
 
 def samples(
     check: Check, study: Study, closest: bool = False, within: Collection[str] | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The subject's and the rival's values that the check's test takes."""
-
-    def values(label: str) -> dict[str, float]:
-        label = _HAS_CLOSEST_TWIN.sub(r"\1-closest", label) if closest else label
-        found = study.means(check.metric, label)
-        return {name: found[name] for name in found if within is None or name in within}
-
-    own = values(check.subject)
-    other = values(check.rival) if isinstance(check.rival, str) else dict.fromkeys(own, check.rival)
-    if check.on == "unpaired values":
-        return np.array([*own.values()]), np.array([*other.values()])
-    pairs = np.array([(own[name], other[name]) for name in own if name in other]).reshape(-1, 2)
-    if check.on == "log ratios":
-        pairs = pairs[(pairs > 0).all(axis=1)]
-    return pairs[:, 0], pairs[:, 1]
+    """The subject's and the rival's means, on the data sets that both have."""
+    own, other = (
+        study.means(check.metric, _HAS_CLOSEST.sub(r"\1-closest", label) if closest else label)
+        for label in (check.subject, check.rival)
+    )
+    names = [name for name in own if name in other and (within is None or name in within)]
+    return np.array([own[name] for name in names]), np.array([other[name] for name in names])
 
 
 def _decided(check: Check, own: np.ndarray, other: np.ndarray, test: _Test) -> tuple[str, float]:
     """An ordering is tested on both sides; a margin on one, and "equal" at its weaker margin."""
-    is_paired = check.on != "unpaired values"
     if check.is_ordering:
         pair = (own, other) if check.expect == "higher" else (other, own)
-        lead, p = test(*pair, is_paired)
+        lead, p = test(differences(*pair))
     else:
         pairs = [(own + MARGIN, other), (other + MARGIN, own)][: 1 + (check.expect == "equal")]
-        found = [test(*pair, is_paired) for pair in pairs]
+        found = [test(differences(*pair)) for pair in pairs]
         lead, p = max(found, key=lambda each: each.p if each.statistic > 0 else 2 - each.p)
         p /= 2
     return (REPRODUCED if lead > 0 else CONTRADICTED) if p < ALPHA else UNDETERMINED, p
 
 
-def _by_t_test(first: np.ndarray, second: np.ndarray, is_paired: bool) -> Significance:
-    t, p = t_test(differences(first, second)) if is_paired else stats.ttest_ind(first, second)
-    return Significance(t, float(p))
-
-
-def _by_ranks(first: np.ndarray, second: np.ndarray, is_paired: bool) -> Significance:
-    """Wilcoxon's signed-rank test, or his rank-sum test where nothing pairs."""
-    if not is_paired:
-        wins, p = stats.mannwhitneyu(first, second)
-        return Significance(wins - len(first) * len(second) / 2, float(p))
-    gaps = differences(first, second)
+def _by_ranks(gaps: np.ndarray) -> Significance:
+    """Wilcoxon's signed-rank test, with a statistic that has a sign."""
     return Significance((np.sign(gaps) * stats.rankdata(np.abs(gaps))).sum(), wilcoxon(gaps).p)

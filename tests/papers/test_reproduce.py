@@ -1,5 +1,6 @@
 """`rulelab reproduce` on a few small data sets and two folds."""
 
+import itertools
 import re
 import shutil
 from dataclasses import replace
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import rulelab
 from rulelab.cli import main
 from rulelab.data import catalogue
 from rulelab.data.catalogue import stats19
@@ -21,18 +23,19 @@ from rulelab.experiments.folder import ResultFolder
 from rulelab.learners.apriori_sd import AprioriSD
 from rulelab.papers import parts, traffic
 from rulelab.papers.claims import CLAIMS
-from rulelab.papers.evidence import Evidence
+from rulelab.papers.contradictions import most_possible
+from rulelab.papers.evidence import Evidence, Sides
 from rulelab.papers.pages.claims import claims_files
 from rulelab.papers.pages.experiments import experiments_page
 from rulelab.papers.pages.readings import readings_page
 from rulelab.papers.pages.summary import summary_files
 from rulelab.papers.pages.traffic import traffic_files
-from rulelab.papers.published import published_study, published_table
+from rulelab.papers.published import counts_of, published_study, published_table
 from rulelab.papers.report import judge_all
 from rulelab.papers.traffic import Traffic
 
 PARTS = {part.folder: part for part in parts.PARTS}
-SMALL = {name: ["echo", "iris-binary"] for name in ("uci", "uci-variants")}
+SMALL = {name: ["echo", "iris-binary"] for name in ("uci", "uci-variants", "uci-leak")}
 SMALL |= {name: ["haberman", "bupa"] for name in ("prie-roccer", "seeds/prie-roccer-1")}
 SMALL["prie-unseen"] = ["echo", "wine"]
 WHOLE = ("traffic", "traffic-no-aftermath", "prie-wvote-covtype")
@@ -103,12 +106,13 @@ def test_the_committed_claims_are_made_from_the_committed_scores():
 def test_the_committed_summary_is_short_plain_and_made_from_the_committed_scores():
     results = Path(__file__).parents[2] / "results"
     evidence = Evidence(results, parts.PARTS)
-    assert len(evidence.folders) == len(parts.PARTS)
+    assert len(evidence.folders) == len(evidence.parts)
     text = summary_files(evidence, judge_all(evidence))["README.md"]
     assert text == (results / "README.md").read_text(encoding="utf-8")
-    assert len(text.split()) <= 900
-    assert (text.count("!["), text.count("\n|:-")) == (1, 1)
-    assert set(re.findall(r"[^\w\s]", text)) <= set("#*`|:-.,;'“”()[]!/")
+    assert len(text.split()) <= 600
+    assert (text.count("!["), text.count("\n|:-")) == (1, 2)
+    assert "left out" not in text
+    assert set(re.findall(r"[^\w\s]", text)) <= set("#*|:-.,;'()[]!/")
 
 
 @pytest.mark.parametrize("change", [('"taken"', '"body"'), ('"averaged"', '"own"')])
@@ -149,9 +153,7 @@ def test_what_was_not_run_is_named_with_its_command(full, tmp_path):
     text = experiments_page(evidence)
     for command in ["datasets fetch stats19", "datasets fetch covtype", "reproduce --full"]:
         assert f"`rulelab {command}" in text
-    assert {each.verdicts[0] for each in judgements["APRIORI-SD on traffic data"]} == {
-        "not testable"
-    }
+    assert {each.verdicts[0] for each in judgements["PRIE"]} == {"not testable"}
     assert "only 1 of 5" in summary_files(evidence, judgements)["README.md"]
     assert "Not run" in traffic_files(evidence)["traffic.md"]
 
@@ -222,13 +224,55 @@ def test_an_addition_is_tested_on_just_the_bundled_tables_that_its_paper_lacks(p
 
 def test_each_claim_names_algorithms_that_some_config_runs():
     labels = {a.label for part in PARTS.values() for a in expand_algorithms(part.settings())}
-    labels |= {label.partition("[positive=")[0] for label in labels}
     checks = [check for group in CLAIMS.values() for claim in group for check in claim.checks]
-    wanted = {name for c in checks for name in (c.subject, c.rival) if isinstance(name, str)}
+    wanted = {name for c in checks for name in (c.subject, c.rival)}
     assert wanted <= labels
 
 
 def test_every_reading_has_scores_among_the_committed_ones():
     text = readings_page(Evidence(Path(__file__).parents[2] / "results", parts.PARTS))
     assert re.findall(r"(?m)^\|[^|]+\|[ |]+$", text) == []
-    assert "| footnote 4 " in text
+    for reading in ["footnote 4", "negated items", "no cap on conditions", "LEAK"]:
+        assert f"| {reading}" in text
+
+
+def test_our_own_scores_keep_to_the_bounds_that_the_published_ones_break():
+    study = Evidence(Path(__file__).parents[2] / "results", parts.PARTS).uci_study("uci")
+    for label, name in itertools.product(parts.PAPER_LEARNERS, study.datasets):
+        counts, size = counts_of(name), study.means("SIZE", label)[name]
+        shares = np.array([*counts.classes.values()]) / counts.rows
+        for metric, most in most_possible(size, shares).items():
+            assert study.means(metric, label).get(name, 0) <= most + 1e-9
+
+
+def test_a_finding_is_left_out_when_the_scores_turn_against_it():
+    evidence = Evidence(Path(__file__).parents[2] / "results", parts.PARTS)
+    measured, published = evidence.sides["uci"]
+    swap = {"ripper": "cn2", "cn2": "ripper"}
+    scores = {(m, swap.get(a, a), d): score for (m, a, d), score in measured.results.items()}
+    evidence.sides["uci"] = Sides(replace(measured, results=scores), published)
+    text = summary_files(evidence, judge_all(evidence))["README.md"]
+    assert "2 of our findings are left out" in text
+    assert "not shown to beat RIPPER" not in text
+    assert "than APRIORI-C's and CN2's" not in text
+
+
+def test_the_leak_changes_nothing_but_the_cut_points(full):
+    usual, leaky = (ResultFolder(full[0] / name) for name in ("uci", "uci-leak"))
+    X, y = rulelab.load_dataset("iris-binary")
+    cuts = {str(c) for own in rulelab.Discretizer().fit(X, y).cuts_.values() for c in own}
+    said = " ".join(leaky.rules("iris-binary", "apriori-sd-leak")["rule"])
+    assert set() < set(re.findall(r"\d[\d.]*", said)) <= {f"{float(cut):g}" for cut in cuts}
+    for name, own in leaky.manifest.datasets.items():
+        assert own.folds_fingerprint == usual.manifest.datasets[name].folds_fingerprint
+
+
+def test_other_seeds_count_only_while_the_first_still_scores_as_it_did(full, tmp_path):
+    folder = shutil.copytree(full[0], tmp_path / "results")
+    second = ResultFolder(folder / "seeds" / "prie-roccer-1").study.means("AUC", "prie")
+    shutil.rmtree(folder / "seeds" / "prie-roccer-1")
+    assert Evidence(folder, parts.PARTS).seeds["III"][1].means("AUC", "prie") == second
+    scores = pd.read_csv(folder / "prie-roccer" / "folds.csv")
+    scores.loc[0, "value"] += 0.1
+    scores.to_csv(folder / "prie-roccer" / "folds.csv", index=False)
+    assert list(Evidence(folder, parts.PARTS).seeds["III"]) == [0]

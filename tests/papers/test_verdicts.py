@@ -1,6 +1,4 @@
 import itertools
-from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,12 +11,12 @@ from rulelab.evaluation.measures import MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS
 from rulelab.papers import verdicts
 from rulelab.papers.blocks import markdown
-from rulelab.papers.claims import PRIE, TRAFFIC, UCI
+from rulelab.papers.claims import PRIE, UCI
+from rulelab.papers.contradictions import contradicted_sets, contradictions, most_possible
 from rulelab.papers.evidence import Evidence, Pair, Sides, pooled
 from rulelab.papers.figures.isometrics import weighted_quality
 from rulelab.papers.pages import errata
 from rulelab.papers.pages.caveats import caveats, turning_sets
-from rulelab.papers.pages.claims import tally
 from rulelab.papers.published import published_study, published_table
 from rulelab.papers.report import judge_all
 from rulelab.papers.verdicts import Check, Claim, Finding, find
@@ -66,13 +64,11 @@ def test_a_finding_follows_the_scores(expect, gaps, verdict):
 def test_p_values_are_scipys():
     own = RIVAL + 1 + 9 * WOBBLE
     scores = study(a=own, b=RIVAL)
-    for expect, on, theirs in [
-        ("higher", "differences", stats.ttest_rel(own, RIVAL)),
-        ("higher", "log ratios", stats.ttest_rel(np.log(own), np.log(RIVAL))),
-        ("higher", "unpaired values", stats.ttest_ind(own, RIVAL)),
-        ("no loss", "differences", stats.ttest_1samp(own - RIVAL, -2, alternative="greater")),
+    for expect, theirs in [
+        ("higher", stats.ttest_rel(own, RIVAL)),
+        ("no loss", stats.ttest_1samp(own - RIVAL, -2, alternative="greater")),
     ]:
-        assert find(Check("AUC", "a", expect, "b", on), scores).p == pytest.approx(theirs.pvalue)
+        assert find(Check("AUC", "a", expect, "b"), scores).p == pytest.approx(theirs.pvalue)
 
 
 def test_wilcoxon_stands_beside_the_t_test_and_decides_nothing():
@@ -110,12 +106,10 @@ def test_comparisons_add_up_to_a_verdict(found, verdict):
 
 def test_only_claims_that_the_paper_supports_on_its_own_data_are_counted(tmp_path):
     judged = judge_all(Evidence(tmp_path, []))
-    uci, traffic, prie = ([each.standing for each in group] for group in judged.values())
-    assert uci[:4] == [verdicts.COUNTED] * 4  # Table 4 has p < 0.05 against all three rivals
-    assert uci[7] == prie[2] == verdicts.UNSUPPORTED  # SUP: p = 0.771; the SVM's rules lead
-    assert uci[9] == verdicts.EXTENSION
-    assert Counter(traffic) == {verdicts.OTHER_DATA: 6, verdicts.CHANGED: 2}
-    assert [tally(group, 0).total() for group in judged.values()] == [6, 0, 2]
+    uci, prie = ([each.is_counted for each in group] for group in judged.values())
+    assert uci[:4] == [True] * 4  # Table 4 has p < 0.05 against all three rivals
+    assert uci[7] is prie[2] is False  # SUP: p = 0.771; the SVM's rules lead
+    assert (sum(uci), sum(prie)) == (6, 2)
 
 
 def test_a_verdict_that_turns_on_one_data_set_names_it(tmp_path):
@@ -141,13 +135,6 @@ def test_the_tests_give_table_4s_p_values_from_the_papers_own_figures():
     for check in (check for check in checks if check.metric != "SUP"):  # SUP is rounded too far
         p = find(check, published_study("apriori-sd")).p
         assert p == pytest.approx(printed[check.metric, check.rival], abs=0.0006), check
-
-
-def test_that_something_exists_is_a_count():
-    check = replace(TRAFFIC[1].checks[0], metric="AUC")
-    assert find(check, study(subgroup_miner=[0, 13, 25]))[:3] == ("reproduced", 38, 2)
-    assert find(check, study(subgroup_miner=[0, 1, 1])).verdict == "contradicted"
-    assert find(check, study(other=[9])).verdict == "not testable"
 
 
 @pytest.mark.parametrize(
@@ -210,9 +197,37 @@ def test_measured_rules_obey_the_bounds_that_the_errata_apply(seed):
         assert found["COV"] * found["SIZE"] > 1 - 1e-9
 
 
+@pytest.mark.parametrize("shares", [(0.52, 0.48), (0.1, 0.6, 0.3), (0.3, 0.1, 0.25, 0.2, 0.15)])
+def test_the_bounds_from_the_number_of_rules_are_the_best_that_any_ten_folds_do(shares):
+    def best_fold(rules):
+        support = max(map(sum, itertools.combinations(shares, min(rules, len(shares)))))
+        return (support, 100, 100) if rules > 1 else (support, 100 * max(shares), 50)
+
+    best = {}
+    for sizes in itertools.combinations_with_replacement(range(1, 7), 10):
+        means = np.mean([*map(best_fold, sizes)], axis=0)
+        best[sum(sizes)] = np.maximum(best.get(sum(sizes), 0), means)
+    for total, means in best.items():
+        assert [*most_possible(total / 10, np.array(shares)).values()] == pytest.approx(means)
+
+
+def test_the_published_tables_break_those_bounds_on_eight_data_sets():
+    most = {(each.dataset, each.metric): each.most for each in contradictions()}
+    assert most["chess", "ACC"] == pytest.approx(0.55 * 100 * 1669 / 3196 + 45)
+    assert most["image", "SUP"] == pytest.approx(5.35 / 7)
+    named = {"chess", "heart", "hypothyroid", "echo", "image", "soya", "glass", "wine"}
+    assert set(contradicted_sets()) == named
+
+
 def test_the_errata_find_the_known_faults(tmp_path):
     text = errata.errata_page(Evidence(tmp_path, []))
-    for fault in ["on echo has SIZE 1", "99.91 ± 9.11", "of Table 9's 92", "rows average 84.85"]:
+    for fault in [
+        "on echo has SIZE 1",
+        "On 8 of the data sets",
+        "99.91 ± 9.11",
+        "of Table 9's 92",
+        "rows average 84.85",
+    ]:
         assert fault in text
     for fault in ["CN2 on 15 of 23 data sets, RIPPER on 10 of", "APRIORI-SD on 0 of 23"]:
         assert fault in text

@@ -34,6 +34,21 @@ algorithms:
 - name: cn2
   grid:
     significance: [0]
+- name: apriori-sd
+  label: apriori-sd-uncapped
+  params: {max_length: null, max_nodes: 1000000}
+- name: apriori-sd
+  label: apriori-sd-closest-uncapped
+  params: {max_length: null, max_nodes: 1000000, stop: gain}
+- name: apriori-c
+  label: apriori-c-uncapped
+  params: {max_length: null, max_nodes: 1000000}
+- name: apriori-sd
+  label: apriori-sd-negated
+  params: {negated_items: true, max_nodes: 1000000}
+- name: apriori-c
+  label: apriori-c-negated
+  params: {negated_items: true, max_nodes: 1000000}
 discretizer: kononenko
 metrics: [COV, SUP, SIZE, SIG, WRACC, ACC, AUC]
 validation: {folds: 10, repeats: 1, seed: 0}

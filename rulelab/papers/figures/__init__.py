@@ -9,6 +9,7 @@ from rulelab.papers.blocks import Files
 from rulelab.reports.figures import drawing, figure_bytes
 
 GREY = "#999999"
+_PAGE_INCHES = 6.5  # of text on A4 or Letter, so that print does not shrink the letters
 
 
 def picture(name: str, description: str) -> str:
@@ -16,11 +17,13 @@ def picture(name: str, description: str) -> str:
 
 
 @contextmanager
-def panels(files: Files, name: str, rows: int, columns: int, inches: float) -> Iterator[list[Axes]]:
+def panels(files: Files, name: str, rows: int, columns: int) -> Iterator[list[Axes]]:
     """A list of square axes to draw on, which then go into `files` as the picture `name`."""
-    with drawing(columns * inches, rows * inches) as sheet:
-        sheet.set_layout_engine("constrained", hspace=0.1)
+    with drawing(_PAGE_INCHES, rows * (_PAGE_INCHES / columns + 0.1), small=True) as sheet:
+        sheet.set_layout_engine("constrained", hspace=0.06)
         yield list(sheet.subplots(rows, columns, squeeze=False, subplot_kw={"box_aspect": 1}).flat)
+        for axes in sheet.axes:
+            axes.title.set_fontsize(8.5)
         files[f"figures/{name}.svg"] = figure_bytes(sheet, "svg")
 
 

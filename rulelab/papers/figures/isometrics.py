@@ -28,12 +28,12 @@ def isometrics(files: Files) -> list[Block]:
     """Add the pictures, and give the Markdown that shows them."""
     prior = published_table("apriori-sd-table-5")["train"][0] / 100
     x, y = np.meshgrid(*[np.linspace(0, 1, 3)] * 2)  # the lines are straight
-    with panels(files, "apriori-sd-figures-2-10", 1, 2, 3.8) as (plain, binomial):
+    with panels(files, "apriori-sd-figures-2-10", 1, 2) as (plain, binomial):
         roc_space(plain, "Figure 2: WRAcc")
         _labelled(plain, x, y, weighted_quality(x, y, prior), np.arange(0, 0.21, 0.04))
         roc_space(binomial, "Figure 10: SubgroupMiner's binomial test")
         _binomial(binomial, prior)
-    with panels(files, "apriori-sd-figures-3-5-6", 1, 3, 3.3) as (third, fifth, sixth):
+    with panels(files, "apriori-sd-figures-3-5-6", 1, 3) as (third, fifth, sixth):
         roc_space(third, "Figure 3: positives weighted")
         roc_space(fifth, "Figure 5: negatives weighted")
         roc_space(sixth, "Figure 6: negatives, with Eq. 6")

@@ -43,12 +43,14 @@ def car_list(files: Files) -> list[Block]:
     recounted = _recounted(printed["rule"], X, y)
     learned = _recounted((rule.body for rule in model), X, y)
 
-    with panels(files, "prie-figure-2", 1, 2, 3.8) as (left, right):
+    with panels(files, "prie-figure-2", 1, 2) as (left, right):
         roc_space(left, "Figure 2: the paper's list")
-        for counts, name, style in [(printed, "as printed", "o-"), (recounted, "recounted", "x:")]:
-            left.plot(*_prefixes(counts).T, style, markersize=4, label=name)
+        thin = {"markersize": 6, "linewidth": 0.8, "markerfacecolor": "white"}
+        left.plot(*_prefixes(printed).T, "o-", label="as printed", **thin)  # type: ignore[arg-type]
+        left.plot(*_prefixes(recounted).T, "x", markersize=3.5, label="recounted")
         for number, point in enumerate(_prefixes(printed)[1:-1], 1):
-            left.annotate(str(number), point, (6, -6), textcoords="offset points", fontsize=8)
+            offset = (7, -7) if number % 2 or point[0] < 0.1 else (-7, 5)  # or they would touch
+            left.annotate(str(number), point, offset, textcoords="offset points", ha="center")
         left.legend(loc="lower right")
         roc_space(right, "Our list, without buying")
         right.plot(*_prefixes(learned).T, "o-", markersize=4)
@@ -78,7 +80,7 @@ def car_list(files: Files) -> list[Block]:
 
 def geometry(files: Files) -> list[Block]:
     """Figures 3 and 4: the paper's examples, put through the functions that the search uses."""
-    with panels(files, "prie-figures-3-4", 1, 2, 3.8) as (left, right):
+    with panels(files, "prie-figures-3-4", 1, 2) as (left, right):
         words = _estimates(left), _constraint(right)
     return [picture("prie-figures-3-4", "The estimate of a conjunction; a constraint line"), *words]
 

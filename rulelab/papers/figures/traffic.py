@@ -14,7 +14,7 @@ _FIGURES = {0: "Figures 1 and 7", 1: "Figure 8", 5: "Figure 9"}
 
 def roc_plots(traffic: Traffic, files: Files) -> list[Block]:
     shown = traffic.described
-    with panels(files, "traffic-roc", (len(shown) + 1) // 2, 2, 4) as axes:
+    with panels(files, "traffic-roc", (len(shown) + 1) // 2, 2) as axes:
         for own, name in zip(axes, shown, strict=False):
             code = CLASSES.index(name)
             roc_space(own, f"{_FIGURES.get(code, 'Not in the paper')}: class {code}, {name}")
@@ -34,7 +34,7 @@ def figure_4(traffic: Traffic, files: Files) -> list[Block]:
     found = traffic.subgroups
     found = found[(found["algorithm"] == SYSTEMS[0]) & (found["class"] == CLASSES[0])]
     printed = published_table("apriori-sd-figure-4")
-    with panels(files, "traffic-figure-4", 1, 2, 3.8) as axes:
+    with panels(files, "traffic-figure-4", 1, 2) as axes:
         for own, points, side in zip(axes, [printed, found], ["as published", "here"], strict=True):
             roc_space(own, f"Figure 4, {side}: class 0")
             own.plot(points["fp_rate"], points["tp_rate"], "^", color=GREY, fillstyle="none")
@@ -43,10 +43,11 @@ def figure_4(traffic: Traffic, files: Files) -> list[Block]:
                 isometric = partial(own.axline, slope=1 / weight, color=f"C{index}", linestyle=line)
                 isometric((0, 0), linewidth=2)
                 isometric(tuple(point), linewidth=0.9)
-                own.plot(*point, "^", color=f"C{index}", label=f"subgroup {index + 1}")
-            own.legend(loc="lower right")
+                own.plot(*point, "osD"[index], color=f"C{index}", label=f"subgroup {index + 1}")
+            own.legend(loc="lower right", handlelength=1)
     return [
         picture("traffic-figure-4", "APRIORI-SD's first three subgroups and their isometrics"),
         "APRIORI-SD's first three subgroups, each with its isometric and, thick, that of 0. "
+        "Hollow triangles are its later ones. "
         "The slopes are those of Figure 3, where every positive weighs 1, then 1/2, then 1/3.",
     ]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rulelab.comparison.pairs import against_baseline
 from rulelab.evaluation.measures import MEASURES
 from rulelab.papers.blocks import figure, named
-from rulelab.papers.evidence import PRINTED_DIGITS, Sides
+from rulelab.papers.evidence import Sides
+from rulelab.papers.published import PRINTED_DIGITS
 from rulelab.reports.tables.scores import ARROWS
 from rulelab.text.tables import Shown, TextTable
 

@@ -8,10 +8,8 @@ from rulelab.papers import verdicts
 from rulelab.papers.blocks import named, p_text, rounded
 from rulelab.papers.claims import ACCURACY_GAPS
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.traffic import SYSTEMS, WEIGHTINGS
 from rulelab.papers.verdicts import (
     REPRODUCED,
-    UNSUPPORTED,
     UNTESTABLE,
     Finding,
     Judgement,
@@ -26,7 +24,7 @@ def caveats(judgement: Judgement, evidence: Evidence) -> list[str]:
     if judgement.verdicts[0] == UNTESTABLE:
         return []
     sources = [_by_ranks, _by_seed, _by_data_set, _plain_gaps, _on_all_sets]
-    sources += [_unlike_rivals, _weak_rivals, _traffic]
+    sources += [_unlike_rivals, _weak_rivals]
     found = [text for source in sources for text in source(judgement, evidence)]
     return [*filter(None, [judgement.claim.caveat]), *found]
 
@@ -85,7 +83,7 @@ def _plain_gaps(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
 def _on_all_sets(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
     published = evidence.sides[judgement.claim.sides].published
     found = [find(check, published) for check in judgement.claim.checks]
-    if judgement.standing == UNSUPPORTED and all_of(found) == REPRODUCED:
+    if not judgement.is_counted and all_of(found) == REPRODUCED:
         worst = p_text(max(finding.p or 0 for finding in found))
         yield f"On all {found[0].units} of the paper's data sets, its figures do pass ({worst})."
 
@@ -114,18 +112,3 @@ def _weak_rivals(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
                 f"({ours.rival:.2f} against {theirs.rival:.2f}), "
                 f"which flatters {named(check.subject)}."
             )
-
-
-def _traffic(judgement: Judgement, evidence: Evidence) -> Iterator[str]:
-    if (traffic := evidence.traffic()) is None:
-        return
-    found, first = traffic.subgroups, judgement.claim.checks[0]
-    if first.subject in WEIGHTINGS:
-        labels = {label for c in judgement.claim.checks for label in (c.subject, c.rival)}
-        own = found[found["algorithm"].isin(labels)]
-        if unproven := int((~own["proven"]).sum()):
-            yield f"{unproven:,} of {len(own):,} subgroups are not proven best."
-    if first.on == "counts":
-        below = found[found["algorithm"].isin(SYSTEMS)].groupby("algorithm")["BELOW"]
-        shares = (f"{named(label)} {own.sum()} of {len(own)}" for label, own in below)
-        yield f"Below it: {', '.join(shares)}."

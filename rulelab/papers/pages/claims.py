@@ -1,6 +1,5 @@
 """claims.md and claims.csv: every verdict, with the tests behind it."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
@@ -8,8 +7,7 @@ from rulelab.papers import verdicts
 from rulelab.papers.blocks import Block, Files, named, page
 from rulelab.papers.evidence import Evidence
 from rulelab.papers.pages.caveats import caveats
-from rulelab.papers.verdicts import ALPHA, COUNTED, MARGIN, Check, Judgement, Standing
-from rulelab.sequences import grouped
+from rulelab.papers.verdicts import ALPHA, MARGIN, Check, Judgement
 from rulelab.text.spreadsheet import csv_text
 from rulelab.text.tables import TextTable, p_value
 
@@ -36,53 +34,43 @@ _RULE = f"""
   the papers' data sets, with the published figures in view, and are
   [tested on others](readings.md#our-two-additions-on-other-data).
 - **The closest reading** has neither: `stop: gain` for APRIORI-SD, and `min_coverage: 1` with
-  `rule_score: position` for PRIE. Its APRIORI-C is [the paper's list](readings.md#apriori-c), where
-  ours selects rules for each class and averages them. The other learners are the same under both.
+  `rule_score: position` for PRIE. It keeps our cap of five conditions, which
+  [changes little](readings.md#apriori-sd). Its APRIORI-C is
+  [the paper's list](readings.md#apriori-c), where ours selects rules for each class and averages
+  them. The other learners are the same under both.
 - **Published** is the same test on the paper's figures, on the data sets that were run here.
 - **Rivals** are rulelab's implementations, not the programs that the papers ran or quote. CN2's
   significance level, and [the way that rules are counted](readings.md#the-inferred-protocol), are
   inferred from the published tables. Where MDL cuts no column beside a rare class, ROCCER takes
   each column's best cut: an addition of ours, without which it ranks glass-binary at chance.
   AUC in the UCI study is on its two-class data sets.
-- **Traffic.** The pairs are the classes, which share one test set. Coverage, precision and size
-  are compared as log ratios, and shown as geometric means. TPr − FPr is WRAcc on a scale that does
-  not depend on the class's size. The majority class gives no pairs, so its tests are two-sample
-  ones, over subgroups that overlap.
+- **The traffic study** gets no verdicts, as [its data](traffic.md) is not the paper's.
 
 The rule was fixed before these runs, though with the scores of a like protocol known.
 """
 
 
-def tally(judgements: Sequence[Judgement], reading: int) -> Counter[str]:
-    """How many counted claims have each verdict."""
-    return Counter(each.verdicts[reading] for each in judgements if each.standing == COUNTED)
+_NOT_COUNTED = """
+## Claims that the paper's own figures do not support
+
+Not counted. The published figures do not pass our test, on the data sets that were run here. That
+is less than being wrong: a margin is a demand of ours, and the paper has two more sets.
+"""
 
 
-def standing_apart(judgements: Judgements) -> dict[Standing, list[Judgement]]:
-    groups = grouped((each.standing, each) for each in chain(*judgements.values()))
-    return {standing: groups[standing] for standing in verdicts.APART if standing in groups}
+def standing(judgement: Judgement) -> str:
+    return "counted" if judgement.is_counted else "the paper's own figures fail the test"
 
 
 def claims_files(judgements: Judgements, evidence: Evidence) -> Files:
-    blocks: list[Block] = [_counts(judgements), "## The rule", _RULE]
+    every = [*chain(*judgements.values())]
+    rows = [[each.claim.text, *each.verdicts] for each in every if each.is_counted]
+    blocks: list[Block] = [TextTable(["Claim", *READING_HEADS], rows), "## The rule", _RULE]
     for study, group in judgements.items():
-        if counted := [each for each in group if each.standing == COUNTED]:
-            blocks += [f"## {study}", *(_table(each, evidence) for each in counted)]
-    for standing, apart in standing_apart(judgements).items():
-        blocks += [f"## {standing.heading}", f"Not counted. {standing.reason}"]
-        blocks += [_table(each, evidence) for each in apart]
+        blocks += [f"## {study}", *(_table(each, evidence) for each in group if each.is_counted)]
+    blocks += [_NOT_COUNTED, *(_table(each, evidence) for each in every if not each.is_counted)]
     text = page("The claims and their tests", *blocks)
     return {"claims.md": text, "claims.csv": csv_text([*_flat(judgements)])}
-
-
-def _counts(judgements: Judgements) -> TextTable:
-    rows = [
-        [study, name, *(counts[verdict] for verdict in verdicts.VERDICTS)]
-        for study, group in judgements.items()
-        for reading, name in enumerate(READING_HEADS)
-        if (counts := tally(group, reading))
-    ]
-    return TextTable(["Counted claims", "Reading", *verdicts.VERDICTS], rows)
 
 
 def _table(judgement: Judgement, evidence: Evidence) -> TextTable:
@@ -110,7 +98,7 @@ def _flat(judgements: Judgements) -> Iterator[Sequence[object]]:
                 for check, finding in zip(claim.checks, findings, strict=True):
                     figures = (f"{x:.6g}" if isinstance(x, float) else x for x in finding)
                     test = [_stated(check), reading, *figures]
-                    yield [study, claim.text, ours, *test, closest, judgement.standing.name]
+                    yield [study, claim.text, ours, *test, closest, standing(judgement)]
 
 
 def _stated(check: Check) -> str:

@@ -2,22 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 
-from rulelab.data.catalogue import load_dataset
-from rulelab.data.catalogue.entries import CATALOGUE, Shape
-from rulelab.papers.published import published_table
+from rulelab.data.catalogue.entries import Shape
+from rulelab.papers.published import counts_of, published_table
 from rulelab.text.tables import Shown, TextTable
 
 _NOTE = (
     "Figures are counted on the bundled files. Where the paper differs, its figure is in brackets."
 )
-
-
-@cache
-def counts_of(name: str) -> Shape | None:
-    """None if not bundled, so that the report is the same with and without --data-dir."""
-    return Shape.of(*load_dataset(name)) if CATALOGUE[name].bundled else None
 
 
 def table_3() -> TextTable:

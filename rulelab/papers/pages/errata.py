@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 
 from rulelab.evaluation.measures import MEASURES
-from rulelab.papers.blocks import named, page
+from rulelab.papers.blocks import Block, named, page
+from rulelab.papers.contradictions import contradicted_sets, contradictions
 from rulelab.papers.evidence import Evidence
-from rulelab.papers.pages.data_tables import counts_of
-from rulelab.papers.published import published_scores, published_table
+from rulelab.papers.parts import PAPER_LEARNERS
+from rulelab.papers.published import FOLDS, ROUNDING, counts_of, published_scores, published_table
+from rulelab.text.tables import Shown, TextTable
 
-_FOLDS = 10
 _ROUNDING = 0.005  # most tables print two decimals
-_SIZE_ROUNDING = 0.05  # those of SIZE and SIG print one, and that of WRACC three
 
 
 def errata_page(evidence: Evidence) -> str:
@@ -24,6 +24,7 @@ def errata_page(evidence: Evidence) -> str:
     found = {
         "Measures of a rule set without rules": _only_the_default(wide),
         "Rule sets that cover too few rows": _too_little_coverage(wide),
+        "A coverage that equals the support": _coverage_as_support(wide),
         "A significance too low for the unusualness": _sig_below_wracc(wide),
         "An accuracy far below the others": _collapsed_accuracy(wide, evidence),
         "An AUC too low for the accuracy": _auc_below_accuracy(wide),
@@ -40,14 +41,41 @@ def errata_page(evidence: Evidence) -> str:
         "Published figures that cannot be right",
         "Found by searching the published figures for each kind of fault. Tables and figures with "
         "Arabic numbers are the APRIORI-SD paper's. Nothing here was corrected or chased.",
+        *_contradictions(),
         *(f"## {kind}\n\n{cases}" for kind, cases in lists.items() if cases),
     )
 
 
+def _contradictions() -> list[Block]:
+    rows = [
+        [each.dataset, Shown(f"{each.size:.1f}"), each.metric, Shown(f"{each.published:.2f}"), most]
+        for each in contradictions()
+        for most in [Shown(f"{math.ceil(100 * each.most) / 100:.2f}")]
+    ]
+    sets, roomy = contradicted_sets(), contradicted_sets(is_uneven=True)
+    rivals = (f"{named(a)} {len(contradicted_sets(a))}" for a in PAPER_LEARNERS[1:])
+    return [
+        "## Tables that contradict each other",
+        f"On {len(sets)} of the data sets that we have, no program can give all of APRIORI-SD's "
+        "figures. Table 9's SIZE counts the default rule (Eq. 11), and it bounds three others:",
+        "- **SUP** (Table 8) counts a row only if a rule of its own class covers it (Eq. 10). "
+        "A rule names one class, so k rules support at most the k largest classes.\n"
+        "- **ACC and AUC** (Tables 12 and 13). At a mean SIZE of 1.4, at least six folds in ten "
+        "have the default rule alone. Those score at most the largest class's share, and an AUC "
+        "of 50. The bound lets all other folds be perfect.",
+        TextTable(["data set", "SIZE", "measure", "published", "at most"], rows),
+        "The bounds put all rounding in the paper's favour, and give each test fold the data set's "
+        "class shares, as the paper's folds are stratified. On the most uneven such folds, "
+        f"{len(roomy)} data sets still fail. If SIZE left out the default rule, against "
+        f"Eq. 11, these would still fail: {', '.join(contradicted_sets(more_rules=1))}. "
+        f"The data sets on which the rivals' figures fail the same bounds: {', '.join(rivals)}.",
+    ]
+
+
 def most_deviation(mean: float, top: float) -> float:
     """Of ten values from 0 to `top` with this mean: all but one are then at an end."""
-    at_top, rest = divmod(mean * _FOLDS, top)
-    return math.sqrt(max(at_top * top**2 + rest**2 - _FOLDS * mean**2, 0) / (_FOLDS - 1))
+    at_top, rest = divmod(mean * FOLDS, top)
+    return math.sqrt(max(at_top * top**2 + rest**2 - FOLDS * mean**2, 0) / (FOLDS - 1))
 
 
 def least_deviation(mean: float) -> float:
@@ -68,7 +96,7 @@ def _only_the_default(wide: pd.DataFrame) -> Iterator[str]:
 
 
 def _too_little_coverage(wide: pd.DataFrame) -> Iterator[str]:
-    is_short = (wide["COV"] + _ROUNDING) * (wide["SIZE"] + _SIZE_ROUNDING) < 1
+    is_short = (wide["COV"] + _ROUNDING) * (wide["SIZE"] + ROUNDING["SIZE"]) < 1
     if is_short.any():
         products = (wide["COV"] * wide["SIZE"]).xs("ripper", level="algorithm")
         yield (
@@ -84,17 +112,26 @@ def _too_little_coverage(wide: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def _coverage_as_support(wide: pd.DataFrame) -> Iterator[str]:
+    if (is_same := wide["COV"] == wide["SUP"]).any():
+        yield (
+            "COV is one rule's mean share of the rows, and SUP the share that all rules get right. "
+            f"Tables 7 and 8 give both the same figure for {_by_algorithm(is_same)}. That is "
+            "possible, but nothing in the two measures explains it."
+        )
+
+
 def least_significance(wracc: Any, coverage: Any, rows: Any) -> Any:
     """Pinsker's inequality on Eq. 12. By Cauchy and Schwarz it holds for means over rules too."""
     return 4 * rows * wracc**2 / coverage
 
 
 def _sig_below_wracc(wide: pd.DataFrame) -> Iterator[str]:
-    sizes = published_table("apriori-sd-table-3").set_index("dataset")["rows"] // _FOLDS
+    sizes = published_table("apriori-sd-table-3").set_index("dataset")["rows"] // FOLDS
     rows = sizes[wide.index.get_level_values("dataset")].to_numpy()
-    wracc = (wide["WRACC"].abs() - _ROUNDING / 10).clip(lower=0)
+    wracc = (wide["WRACC"].abs() - ROUNDING["WRACC"]).clip(lower=0)
     least = least_significance(wracc, wide["COV"] + _ROUNDING, rows)
-    if (is_low := wide["SIG"] + _SIZE_ROUNDING < least).any():
+    if (is_low := wide["SIG"] + ROUNDING["SIG"] < least).any():
         yield (
             "By Pinsker's inequality, Eq. 12 gives SIG ≥ 4 N WRACC² / COV on N rows. Table 10 is "
             "below that, even with the N of a test fold and all rounding in its favour, for "

@@ -7,6 +7,8 @@ from rulelab.data.catalogue import how_to_add
 from rulelab.data.catalogue.entries import CATALOGUE
 from rulelab.papers.blocks import page
 from rulelab.papers.evidence import Evidence
+from rulelab.papers.parts import SEEDS
+from rulelab.papers.seeds import seeds_file
 from rulelab.papers.traffic import FEWEST_ROWS
 from rulelab.text.tables import markdown_text
 
@@ -39,11 +41,13 @@ def _not_run(evidence: Evidence) -> Iterator[str]:
         for label, dataset in dict.fromkeys((f.algorithm, f.dataset) for f in manifest.failures):
             where = f"[run.json]({part.folder}/run.json)"
             yield f"{markdown_text(label)} on {dataset} failed: see {where}, then `{part.command}`."
+    if min(map(len, evidence.seeds.values())) < len(SEEDS):
+        yield "Other fold seeds, with the code as it is now. Run `rulelab reproduce --full`."
     if traffic := evidence.traffic():
         for name, rows in traffic.classes.sum(axis=1).items():
             if rows < FEWEST_ROWS:
                 yield (
-                    f"Traffic class “{name}”: not testable, as the data has {rows} such vehicles. "
+                    f"Traffic class “{name}”: not described, as the data has {rows} such vehicles. "
                     f"Files with {FEWEST_ROWS} or more, given with `--data-dir`, would add it."
                 )
 
@@ -54,4 +58,8 @@ def _folders(evidence: Evidence) -> str:
         if part.folder in evidence.folders:
             flag = " (`--full`)" if part.is_long else f" (needs {part.needs})" * bool(part.needs)
             links[part.title + flag].append(f"[{part.folder}]({part.folder})")
+    for folder, seeds in evidence.other_seeds.items():
+        if seeds:
+            title = "Every fold seed, as a scores file whose `repeat` is the seed (`--full`)"
+            links[title].append(f"[{folder}]({seeds_file(folder)})")
     return "\n".join(f"- {title}: {', '.join(own)}" for title, own in links.items())

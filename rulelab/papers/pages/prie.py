@@ -1,15 +1,15 @@
-"""prie.md: the paper's tables and figures, and the gap by data set and fold seed."""
+"""prie.md: the paper's tables and figures."""
 
 from rulelab.comparison.study import mean_and_sd
 from rulelab.papers.blocks import Files, page
 from rulelab.papers.evidence import Evidence, Sides
 from rulelab.papers.figures import panels, picture
 from rulelab.papers.figures.prie import car_list, geometry
-from rulelab.papers.figures.published import plot_beside
+from rulelab.papers.figures.published import boxed_legend, plot_beside
 from rulelab.papers.pages import beside
-from rulelab.papers.pages.data_tables import counts_of, table_i
+from rulelab.papers.pages.data_tables import table_i
 from rulelab.papers.parts import AT_ZERO
-from rulelab.text.tables import Shown, TextTable, number
+from rulelab.text.tables import TextTable, number
 
 TABLES = {"II": "weighted voting", "III": "ROCCER", "IV": "an SVM and its rules"}
 _EXTRA = (AT_ZERO, "prie-closest")
@@ -21,7 +21,6 @@ that is, for 0, though it adds that a like derivation serves any OPTIMISM.
 rulelab's default is the stated 0.5, and the verdicts use it. Which of the two the
 published figures resemble is an inference, and the table has the evidence.
 """
-_FEW = 20  # rows in a class: at most two to a test fold
 _DEPARTURES = """
 ## Where our PRIE departs from the text
 
@@ -41,10 +40,11 @@ ours are implemented here and run on the same folds as PRIE.
 def prie_files(evidence: Evidence) -> Files:
     files: Files = {}
     sides = {table: evidence.first_seed(table) for table in TABLES}
-    with panels(files, "prie-published-measured", 1, 3, 3.2) as axes:
-        for own, table in zip(axes, TABLES, strict=True):
+    with panels(files, "prie-published-measured", 2, 2) as axes:
+        for own, table in zip(axes, TABLES, strict=False):
             plot_beside(own, sides[table], "AUC", f"Table {table}: AUC")
-            own.legend(loc="upper left")
+            boxed_legend(own)
+        axes[-1].axis("off")
     files["prie.md"] = page(
         "PRIE",
         "Fawcett (2008). AUC in percent, by stratified cross-validation.",
@@ -60,9 +60,6 @@ def prie_files(evidence: Evidence) -> Files:
             beside.beside_table(sides[table], "AUC", f"Table {table}: against {rival}", _EXTRA)
             for table, rival in TABLES.items()
         ),
-        "## The gap by data set and seed",
-        "PRIE's measured AUC less the published one. The seed only draws the folds.",
-        *(gap_table(evidence, table) for table in ("II", "III")),
         _DEPARTURES,
         "## Figure 2",
         *car_list(files),
@@ -90,30 +87,3 @@ def _optimism_table(evidence: Evidence) -> TextTable:
     header = ["published", "at 0.5", "at 0", "mean error at 0.5", "at 0"]
     note = "The error is a data set's distance from its published AUC."
     return TextTable(["Table", "data sets", "fold seeds", *header], rows, notes=[note])
-
-
-def gap_table(evidence: Evidence, table: str) -> TextTable:
-    """Data sets from the largest shortfall down."""
-    published, seeds = evidence.sides[table].published, evidence.seeds[table]
-    theirs = published.means("AUC", "prie")
-    ours = [study.means("AUC", "prie") for study in seeds.values()]
-    gaps = {
-        name: [own[name] - theirs[name] for own in ours]
-        for name in theirs
-        if all(name in own for own in ours)
-    }
-    rarest = {name: min(c.classes.values()) for name in gaps if (c := counts_of(name))}
-    groups = {name: [name] for name in sorted(gaps, key=lambda name: (sum(gaps[name]), name))}
-    groups[f"mean of {len(gaps)}"] = list(gaps)
-    if 0 < len(rest := [name for name in gaps if rarest.get(name, 0) > _FEW]) < len(gaps):
-        groups[f"mean of {len(rest)} with over {_FEW} rows in each class"] = rest
-
-    rows = []
-    for label, names in groups.items():
-        by_seed = [mean_and_sd(gaps[name][at] for name in names)[0] for at in range(len(ours))]
-        overall = mean_and_sd(gap for name in names for gap in gaps[name])[0]
-        cells = [None if gap is None else Shown(f"{gap:+z.1f}") for gap in [*by_seed, overall]]
-        printed = number(published.average("AUC", "prie", names), 1)
-        rows.append([label, rarest.get(label), printed, *cells])
-    header = ["data set", "smallest class", "published", *(f"seed {s}" for s in seeds), "mean gap"]
-    return TextTable(header, rows, f"PRIE in Table {table}")

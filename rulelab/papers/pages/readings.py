@@ -1,106 +1,172 @@
 """readings.md: how far the means move with each choice that the papers leave open."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import NamedTuple
-
-import pandas as pd
+from collections.abc import Iterator, Mapping
 
 from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import DEFAULT_MEASURES
 from rulelab.papers.blocks import figure, named, page
 from rulelab.papers.claims import UCI
-from rulelab.papers.evidence import Evidence, Pair, Sides, merged
+from rulelab.papers.evidence import Evidence, Pair, Sides
 from rulelab.papers.pages.additions import additions
-from rulelab.papers.parts import PAPER_LEARNERS, SEEDS
 from rulelab.papers.verdicts import Check, Claim, Finding, find
-from rulelab.text.tables import Shown, TextTable, number, p_value
+from rulelab.text.tables import Shown, TextTable, p_value
 
-SCORINGS = {
-    (score, selection): f"apriori-c[selection={selection},rule_score={score}]"
-    for selection in ("best-per-class", "best")
-    for score in ("averaged", "own", "local")
+Reading = tuple[str, str]  # a folder, and a label in it
+
+_UNCAPPED, _NEGATED = "no cap on conditions", "negated items"
+_LEAK = "LEAK: discretized before the split"
+#: For each learner, by name. The first is the one that the reproduction uses.
+UCI_READINGS: dict[str, dict[str, Reading]] = {
+    "apriori-sd": {
+        "our defaults": ("uci", "apriori-sd"),
+        "closest (stop: gain)": ("uci-variants", "apriori-sd-closest"),
+        "literal (stop: exhausted)": ("uci-literal", "apriori-sd-literal"),
+        **{
+            f"{key}: {value}": (folder, f"apriori-sd[{key}={value}]")
+            for folder, key, values in [
+                ("uci-readings", "quality", ("weighted", "wracc")),
+                ("uci", "weighting", ("positives", "negatives")),
+            ]
+            for value in values
+        },
+        "footnote 4's thresholds": ("uci-variants", "footnote-4"),
+        _UNCAPPED: ("uci-readings", "apriori-sd-uncapped"),
+        f"closest, {_UNCAPPED}": ("uci-readings", "apriori-sd-closest-uncapped"),
+        _NEGATED: ("uci-readings", "apriori-sd-negated"),
+        _LEAK: ("uci-leak", "apriori-sd-leak"),
+        f"closest, {_LEAK}": ("uci-leak", "apriori-sd-closest-leak"),
+        "rule_cover: body": ("uci-body", "apriori-sd"),
+        "measured on training rows": ("uci-train", "apriori-sd"),
+    },
+    "apriori-c": {
+        "our defaults": ("uci", "apriori-c"),
+        "closest (best, own)": ("uci-variants", "apriori-c-closest"),
+        **{
+            f"{which}, {how}": ("uci-readings", f"apriori-c[selection={which},rule_score={how}]")
+            for which, hows in [
+                ("best", ("local", "averaged")),
+                ("best-per-class", ("own", "local")),
+            ]
+            for how in hows
+        },
+        _UNCAPPED: ("uci-readings", "apriori-c-uncapped"),
+        _NEGATED: ("uci-readings", "apriori-c-negated"),
+        _LEAK: ("uci-leak", "apriori-c-leak"),
+        "rule_cover: body": ("uci-body", "apriori-c"),
+    },
+    "ripper": {"ours": ("uci", "ripper"), "rule_cover: body": ("uci-body", "ripper")},
+    "cn2": {
+        "ours": ("uci", "cn2"),
+        "no significance test": ("uci-readings", "cn2[significance=0]"),
+        "rule_cover: body": ("uci-body", "cn2"),
+    },
+}
+_PRIE_READINGS = {
+    "our defaults": "prie",
+    "closest": "prie-closest",
+    "closest, optimism: 0": "prie-closest[optimism=0]",
+    "literal": "prie-literal",
+    **{
+        f"{key}: {value}": f"prie[{key}={value}]"
+        for key, values in [
+            ("optimism", (0, 0.25, 0.75, 1)),
+            ("min_coverage", (1, 5, 20)),
+            ("rule_score", ("cumulative", "position")),
+        ]
+        for value in values
+    },
 }
 
-Options = dict[str, tuple[Study, str]]  # for each, a study and a label in it
+_INTRODUCTION = """
+Means over data sets, on the first fold seed. Each row changes only what it names, for all data sets
+alike. "Agree" counts the published figures for single data sets that a row comes within the fold
+noise of. An empty row was [not run](experiments.md#not-run).
+"""
+_APRIORI_SD = """
+- **The stop.** Our default asks each rule to bring new rows of its class. That demand is ours, so
+  small rule sets under it do not by themselves confirm the paper. `gain` stops when no rule has a
+  positive quality. `exhausted` is Table 1 as written, and goes on through rules of no quality.
+- **Footnote 4** lowers the least confidence to 0 and the least support to 0.01.
+- **The cap** of five conditions a rule is ours too. The paper has none (`max_length: null`).
+- **Negated items.** The paper binarizes all attributes, and does not say whether a binary
+  feature's absence is an item (`negated_items: true`).
+- **Discretizing before the split is a leak**: the cut points have seen the test rows' classes, so
+  those rows' scores are too high. The paper says that Weka discretized its data, but not when. No
+  verdict and no default of rulelab uses this reading.
 
+Under footnote 4, without the cap and with negated items, a search tries at most a million itemsets
+for each rule, so some rules may not be the best.
+"""
+_APRIORI_C = """
+The paper's APRIORI-C is a list, in which the first rule that holds decides. It does not say how
+that list gives probabilities (`rule_score`), nor which `selection` it ran. `own` takes the class
+shares of the first rule that holds, and `local` those of the rows that it takes. Our default,
+`best-per-class` and `averaged`, is no list: it takes the mean of all rules that hold, as the list
+ranks at chance on many tables with a rare class. It was chosen with the published figures in view.
+"""
+_PROTOCOL = """
+The paper does not say which rows count for a rule in a list, or for the default rule. Counting
+each rule's whole body (`rule_cover: body`) [cannot give its tables](errata.md). So we infer that a
+list's rules count the rows that they take, and that the default rule counts the rest and adds to
+SUP. The inference is weak. It rests on the mean SUP, and on RIPPER's COV × SIZE. But it makes a
+list's COV one over its SIZE, which the paper's APRIORI-C is not, and its SUP equal to its
+accuracy, which the paper's are not.
 
-class ChoiceColumn(NamedTuple):
-    title: str
-    metric: str
-    datasets: Sequence[str]
-    published: Study
+From the published SIG we infer that rules were measured on test rows, and from CN2's published
+sizes that it tested significance, at 0.99.
+"""
+_PRIE = """
+Table II is without covtype here. The closest reading has `min_coverage: 1` and
+`rule_score: position`. The literal one has the `cumulative` scores of the paper's worked example,
+under which all of a class's leading pure rules tie.
+"""
 
 
 def readings_page(evidence: Evidence) -> str:
-    uci = evidence.uci_study("uci", "uci-variants", "uci-literal", "uci-readings")
-    sides = evidence.sides["uci"]
-    columns = [ChoiceColumn(m, m, sides.shared(m), sides.published) for m in DEFAULT_MEASURES]
-    table, body = partial(_table, columns), evidence.uci_study("uci-body")
-    scorings = {", ".join(point): (uci, label) for point, label in SCORINGS.items()}
     return page(
         "How much the open readings matter",
-        "Means over data sets, on the first fold seed, with one choice changed at a time. Each "
-        "table's first option is the one that the reproduction uses, and the published row is on "
-        "the same data sets. An empty row was [not run](experiments.md#not-run).",
-        "## The inferred protocol",
-        "The APRIORI-SD paper does not say which rows count for a rule in a list, or for the "
-        "default rule. Counting each rule's whole body [cannot give its tables](errata.md). So "
-        "we infer that a list's rules count the rows that they take, and that the default rule "
-        "counts the rest and adds to SUP: `rule_cover: taken`. From CN2's published sizes we "
-        "infer that it tested significance, at 0.99. Each holds for all data sets alike. "
-        "The inference is weak. It rests on the mean SUP, and on RIPPER's COV × SIZE. But it makes "
-        "a list's COV one over its SIZE, which the paper's APRIORI-C is not, and its SUP equal to "
-        "its accuracy, which the paper's are not. Single data sets agree little under either.",
-        _agreement(evidence),
-        *(table(a, "rule_cover", {"taken": (uci, a), "body": (body, a)}) for a in PAPER_LEARNERS),
-        table("cn2", "significance", _grid(uci, "cn2", "significance", "0.99", "0")),
-        _reversals(evidence),
+        _INTRODUCTION,
         "## APRIORI-SD",
-        "`support` is our default, and asks each rule to bring new rows of its class. That demand "
-        "is ours, so small rule sets under it do not by themselves confirm the paper. `gain`, the "
-        "closest reading, stops when no rule has a positive quality. `exhausted` is Table 1 as "
-        "written, and goes on through rules of no quality. Footnote 4 lowers the least confidence "
-        "to 0 and the least support to 0.01; its search has a node budget.",
-        *(table("apriori-sd", *point) for point in _apriori_sd(uci).items()),
+        _uci_table(evidence, "apriori-sd"),
+        _APRIORI_SD,
         "## APRIORI-C",
-        "The paper's APRIORI-C is a list, in which the first rule that holds decides. It does not "
-        "say how that list gives probabilities, nor which selection it ran. `own` takes the class "
-        "shares of the first rule that holds, and `local` those of the rows that it takes. Our "
-        "default, `averaged`, is no list: it takes the mean of all rules that hold, as the list "
-        "ranks at chance on many tables with a rare class. It was chosen with the published "
-        "figures in view. `own, best` is nearest to the paper's text.",
-        table("apriori-c", "rule_score and selection", scorings),
+        _uci_table(evidence, "apriori-c"),
+        _APRIORI_C,
+        "## The inferred protocol",
+        _PROTOCOL,
+        *(_uci_table(evidence, label, named(label)) for label in ("ripper", "cn2")),
+        _reversals(evidence),
         "## PRIE",
-        "Table II is without covtype here. The literal reading is the closest one with the scores "
-        "of the paper's worked example, under which all of a class's leading pure rules tie.",
-        *_prie(evidence),
+        _prie_table(evidence),
+        _PRIE,
         *additions(evidence),
-        "## How the rules are measured",
-        *(table(a, *point) for a in PAPER_LEARNERS for point in _measuring(evidence, a).items()),
     )
 
 
-def _table(columns: list[ChoiceColumn], learner: str, title: str, options: Options) -> TextTable:
-    """An open point. The reproduction uses its first option."""
-    paper = (figure(c.metric, c.published.average(c.metric, learner, c.datasets)) for c in columns)
-    rows = [
-        [name, *(figure(c.metric, study.average(c.metric, label, c.datasets)) for c in columns)]
-        for name, (study, label) in options.items()
+def mean_under(evidence: Evidence, metric: str, reading: Reading) -> float | None:
+    folder, label = reading
+    return evidence.uci_study(folder).average(metric, label, evidence.sides["uci"].shared(metric))
+
+
+def agreement(evidence: Evidence, learner: str, reading: Reading) -> tuple[int, int]:
+    """How many of the learner's published figures it comes within the noise of, and of how many."""
+    ours, label = evidence.uci_study(reading[0]).results, reading[1]
+    differs = [
+        Pair(metric, own, name, published, ours[metric, label, name]).differs
+        for (metric, own, name), published in evidence.sides["uci"].published.results.items()
+        if own == learner and (metric, label, name) in ours
     ]
-    header = ["", *(f"{c.title} ({len(c.datasets)})" for c in columns)]
-    return TextTable(header, [["published", *paper], *rows], f"{named(learner)}: {title}")
+    return differs.count(False), len(differs)
 
 
-def _grid(study: Study, label: str, key: str, default: str, *others: str) -> Options:
-    return {default: (study, label)} | {v: (study, f"{label}[{key}={v}]") for v in others}
-
-
-def _by_seed(evidence: Evidence, label: str, *names: str) -> Options:
-    seeds = [seed for seed in SEEDS if all(seed in evidence.seeds[name] for name in names)]
-    return {
-        str(seed): (merged([evidence.seeds[name][seed] for name in names]), label) for seed in seeds
-    }
+def _uci_table(evidence: Evidence, learner: str, title: str = "") -> TextTable:
+    paper = (figure(m, evidence.sides["uci"].published_mean(m, learner)) for m in DEFAULT_MEASURES)
+    rows: list[list[object]] = [["published", *paper, None]]
+    for name, reading in UCI_READINGS[learner].items():
+        means = (figure(m, mean_under(evidence, m, reading)) for m in DEFAULT_MEASURES)
+        close, of = agreement(evidence, learner, reading)
+        rows.append([name, *means, Shown(f"{close} of {of}") if of else None])
+    return TextTable(["", *DEFAULT_MEASURES, "agree"], rows, title)
 
 
 def under_each_convention(evidence: Evidence) -> Iterator[tuple[Claim, Check, Finding, Finding]]:
@@ -108,74 +174,32 @@ def under_each_convention(evidence: Evidence) -> Iterator[tuple[Claim, Check, Fi
     taken, body = (evidence.uci_study(folder) for folder in ("uci", "uci-body"))
     for claim in UCI:
         for check in claim.checks:
-            if check.subject == "apriori-sd" and check.metric in ("COV", "SUP", "SIG", "WRACC"):
+            if check.metric in ("COV", "SUP", "SIG", "WRACC"):
                 yield claim, check, find(check, taken), find(check, body)
-
-
-def _agreement(evidence: Evidence) -> TextTable:
-    def correlation(pairs: list[Pair]) -> Shown | None:
-        both = [(pair.published.mean, pair.measured.mean) for pair in pairs]
-        return number(pd.DataFrame(both).corr("spearman")[0][1], 2) if both else None
-
-    rows = []
-    for name, folder in [("taken", "uci"), ("body", "uci-body")]:
-        pairs = [*Sides(evidence.uci_study(folder), evidence.sides["uci"].published).pairs()]
-        for label in PAPER_LEARNERS:
-            own = [pair for pair in pairs if pair.algorithm == label]
-            ranks = (correlation([p for p in own if p.metric == m]) for m in DEFAULT_MEASURES)
-            close = Shown(f"{sum(not pair.differs for pair in own)} of {len(own)}")
-            rows.append([named(label), name, close, *ranks])
-    note = "Under each measure: Spearman's correlation of published and measured, over data sets."
-    header = ["", "rule_cover", "within the fold noise", *DEFAULT_MEASURES]
-    return TextTable(header, rows, "Agreement by data set", [note])
 
 
 def _reversals(evidence: Evidence) -> TextTable:
     rows = [
         [claim.text, named(check.rival), a.verdict, p_value(a.p), b.verdict, p_value(b.p)]
         for claim, check, a, b in under_each_convention(evidence)
+        if a.verdict != b.verdict and b.p is not None
     ]
     header = ["Claim", "than", "taken", "p", "body", "p"]
-    return TextTable(header, rows, "The comparisons under each convention")
+    return TextTable(header, rows, "The verdicts that whole bodies would change")
 
 
-def _apriori_sd(study: Study) -> dict[str, Options]:
-    label = "apriori-sd"
-    stops = {"support": label, "gain": f"{label}-closest", "exhausted": f"{label}-literal"}
-    return {
-        "stop": {stop: (study, own) for stop, own in stops.items()},
-        "quality": _grid(study, label, "quality", "improved", "weighted", "wracc"),
-        "weighting": _grid(study, label, "weighting", "all", "positives", "negatives"),
-        "thresholds": {"main text": (study, label), "footnote 4": (study, "footnote-4")},
-    }
-
-
-def _measuring(evidence: Evidence, label: str) -> dict[str, Options]:
-    folders = "uci", "uci-train", "uci-no-default"
-    usual, train, no_default = ((evidence.uci_study(folder), label) for folder in folders)
-    return {
-        "measured on": {"test": usual, "train": train},
-        "default rule": {"counted": usual, "not counted": no_default},
-        "fold seed": _by_seed(evidence, label, "uci"),
-    }
-
-
-def _prie(evidence: Evidence) -> list[TextTable]:
+def _prie_table(evidence: Evidence) -> TextTable:
     study = evidence.study("prie-wvote", "prie-roccer", "prie-readings")
-    columns = []
-    for table, folder in [("II", "prie-wvote"), ("III", "prie-roccer")]:
-        sides = Sides(evidence.study(folder), evidence.sides[table].published)
-        names = sides.shared("AUC")
-        columns += [
-            ChoiceColumn(f"{m}, Table {table}", m, names, sides.published) for m in ("AUC", "SIZE")
-        ]
-    whole = {"our defaults": "prie", "closest": "prie-closest", "literal": "prie-literal"}
-    whole["closest, optimism 0"] = "prie-closest[optimism=0]"
-    points = {
-        "optimism": _grid(study, "prie", "optimism", "0.5", "0", "0.25", "0.75", "1"),
-        "min_coverage": _grid(study, "prie", "min_coverage", "sqrt", "1", "5", "20"),
-        "rule_score": _grid(study, "prie", "rule_score", "local", "cumulative", "position"),
-        "whole readings": {name: (study, label) for name, label in whole.items()},
-        "fold seed": _by_seed(evidence, "prie", "II", "III"),
+    sides: Mapping[str, Sides] = {
+        table: Sides(evidence.study(folder), evidence.sides[table].published)
+        for table, folder in [("II", "prie-wvote"), ("III", "prie-roccer")]
     }
-    return [_table(columns, "prie", *point) for point in points.items()]
+    columns = [(table, metric) for table in sides for metric in ("AUC", "SIZE")]
+
+    def row(name: str, label: str, own: Mapping[str, Study]) -> list[object]:
+        means = ((m, own[t].average(m, label, sides[t].shared("AUC"))) for t, m in columns)
+        return [name, *(figure(*mean) for mean in means)]
+
+    rows = [row("published", "prie", {table: sides[table].published for table in sides})]
+    rows += [row(*reading, dict.fromkeys(sides, study)) for reading in _PRIE_READINGS.items()]
+    return TextTable(["", *(f"{metric}, Table {table}" for table, metric in columns)], rows)

@@ -5,12 +5,10 @@ import pandas as pd
 from rulelab.data.catalogue.entries import CATALOGUE
 from rulelab.data.catalogue.stats19 import CLASSES, NAME
 from rulelab.papers.blocks import Block, Files, named, page
-from rulelab.papers.claims import TRAFFIC
 from rulelab.papers.evidence import Evidence
 from rulelab.papers.figures.traffic import figure_4, roc_plots
 from rulelab.papers.published import published_table, table_5_shares, table_6
 from rulelab.papers.traffic import AFTERMATH, FEWEST_ROWS, SYSTEMS, WEIGHTINGS, Traffic
-from rulelab.papers.verdicts import judge
 from rulelab.text.tables import Shown, TextTable, number
 
 _TITLE = "APRIORI-SD: the traffic study"
@@ -46,7 +44,8 @@ def _preface(traffic: Traffic) -> list[str]:
         "**This is a replication on other data.** The paper's own sample is not public. "
         f"This run has {train + test:,} vehicles from Great Britain's public STATS19 records, "
         f"split once, by class, into {train:,} to train on and {test:,} to test on. Compare the "
-        "patterns with the paper's, not the figures. "
+        "patterns with the paper's, not the figures. It can neither confirm nor contradict the "
+        "paper, so it has no verdicts. "
         "[subgroups.csv](traffic/subgroups.csv) has every subgroup with its test counts.",
         "**Some columns describe the aftermath**: leaving the carriageway, objects hit, the point "
         "of impact, severity and casualties. The paper names no exclusion, so they are kept, and "
@@ -139,17 +138,10 @@ def _table_6(traffic: Traffic, title: str = "Table 6: the three weightings") -> 
 def _without_aftermath(evidence: Evidence) -> list[Block]:
     if (traffic := evidence.traffic(_WITHOUT)) is None:
         return ["## Without the aftermath", "[Not run](experiments.md#not-run)."]
-    runs = [evidence.traffic_sides(folder) for folder in ("traffic", _WITHOUT)]
-    rows = [
-        [claim.text, *(v for sides in runs for v in judge(claim, sides[claim.sides]).verdicts)]
-        for claim in TRAFFIC
-    ]
-    header = ["Claim", "our defaults", "closest", "without: our defaults", "without: closest"]
     return [
         "## Without the aftermath",
         f"The same split and settings, without {', '.join(f'`{name}`' for name in AFTERMATH)}. "
         f"[subgroups.csv]({_WITHOUT}/subgroups.csv) has every subgroup.",
-        TextTable(header, rows, "The verdicts, with and without those columns"),
         _systems(traffic, "The subgroups in figures, without them"),
         _first_subgroups(traffic, "Each system's first subgroup, without them"),
         _table_6(traffic, "Table 6, without them"),

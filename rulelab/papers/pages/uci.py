@@ -20,11 +20,12 @@ _CONVENTION = Convention(rule_cover="taken")
 def uci_files(evidence: Evidence) -> Files:
     sides = Sides(evidence.uci_study("uci"), evidence.sides["uci"].published)
     files: Files = {}
-    with panels(files, "apriori-sd-published-measured", 2, 4, 2.5) as axes:
+    with panels(files, "apriori-sd-published-measured", 3, 3) as axes:
         for own, metric in zip(axes, DEFAULT_MEASURES, strict=False):
             plot_beside(own, sides, metric, metric)
-        axes[-1].axis("off")
-        axes[-1].legend(*axes[0].get_legend_handles_labels(), loc="center")
+        for own in axes[len(DEFAULT_MEASURES) :]:
+            own.axis("off")
+        axes[-2].legend(*axes[0].get_legend_handles_labels(), loc="center")
     files["apriori-sd.md"] = page(
         "APRIORI-SD: the UCI study",
         "Kavšek and Lavrač (2006). The figures are those of `rulelab run uci`: one "
