@@ -9,3 +9,5 @@ algorithms:
 
 metrics: [SIZE, COV, WRACC, ACC, AUC]
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart

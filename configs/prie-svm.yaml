@@ -11,3 +11,5 @@ algorithms:
 metrics: [AUC, SIZE]
 baseline: svm-rules
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart

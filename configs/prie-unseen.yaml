@@ -9,3 +9,5 @@ algorithms:
 
 metrics: [SIZE, AUC]
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart

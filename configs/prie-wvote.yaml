@@ -10,3 +10,5 @@ algorithms:
 
 metrics: [AUC, SIZE]
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart

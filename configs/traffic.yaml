@@ -24,3 +24,5 @@ algorithms:
 
 metrics: [COV, SIZE, WRACC]
 validation: {holdout: 0.2106}   # 1,585 of 7,525
+dataset_test: paired-t
+twins: apart

@@ -9,3 +9,5 @@ algorithms:
   - {name: apriori-sd, label: apriori-sd-literal, stop: exhausted}
 
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart

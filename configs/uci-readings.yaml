@@ -16,3 +16,5 @@ algorithms:
   - {<<: *negated, name: apriori-c, label: apriori-c-negated}
 
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart

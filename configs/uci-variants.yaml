@@ -15,3 +15,5 @@ algorithms:
   - {<<: *footnote, label: footnote-4-closest, stop: gain}
 
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart

@@ -41,4 +41,6 @@ algorithms:
 baseline: apriori-sd
 validation: {folds: 10, repeats: 1, seed: 0}
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart
 rule_cover: taken                        # inferred from the published COV, SIZE and SUP

@@ -30,12 +30,17 @@ from rulelab.errors import InputError
 )
 @click.option(
     "--test",
-    type=choice(["paired-t", "wilcoxon"]),
-    default="paired-t",
-    show_default=True,
-    help="The test across data sets.",
+    type=choice(["wilcoxon-holm", "wilcoxon", "paired-t-holm", "paired-t"]),
+    help="The test across data sets. Default: the first source's own, or wilcoxon-holm.",
 )
-@click.option("--holm", is_flag=True, help="Adjust that test's p-values by Holm's method.")
+@click.option(
+    "--holm/--no-holm", default=None, help="Give that test Holm's correction, or take it away."
+)
+@click.option(
+    "--twins",
+    type=choice(["once", "apart"]),
+    help="How to count data sets of the same rows. Default: as the first source does, or once.",
+)
 @click.option(
     "--fold-test",
     type=choice(["corrected-t", "paired-t"]),
@@ -77,8 +82,9 @@ def compare(
     algorithm: tuple[str, ...],
     datasets: tuple[str, ...],
     show: tuple[str, ...],
-    test: str,
-    holm: bool,
+    test: str | None,
+    holm: bool | None,
+    twins: str | None,
     fold_test: str | None,
     same_folds: bool,
     alpha: float,
@@ -107,12 +113,12 @@ def compare(
 
     \b
     rulelab compare published:apriori-sd --metric ACC
-    rulelab compare results/uci mine.csv --test wilcoxon --holm
+    rulelab compare results/uci mine.csv --test wilcoxon-holm
     rulelab compare results/uci --metric AUC --show ranks --diagram ranks.pdf
     rulelab compare results/mine --metric AUC --curve size.pdf
     """
     from rulelab.comparison.curves import against_named
-    from rulelab.comparison.selection import narrowed, with_measures_set
+    from rulelab.comparison.selection import narrowed, with_measures_set, with_testing
     from rulelab.experiments.results.sources import load_study
     from rulelab.reports.tables import views
     from rulelab.text.tables import render
@@ -137,7 +143,7 @@ def compare(
         shows["curve"] = partial(views.curve, against=across)
     study = narrowed(study, baseline, metric, algorithm, datasets)
     fold_test = fold_test or study.fold_test
-    study = replace(study, dataset_test=test, holm=holm, fold_test=fold_test, alpha=alpha)
+    study = replace(with_testing(study, test, holm, twins), fold_test=fold_test, alpha=alpha)
     tables = [shown for view in show for shown in shows[view](study, flat)]
     tables = list({shown.key: shown for shown in tables}.values())  # the summary has the gap too
     if curve:

@@ -39,7 +39,8 @@ discretizer: kononenko         # or fayyad-irani, or {name: equal-frequency, bin
 # measure_on: both             # training scores beside the test scores
 # label_noise: [0, 0.1, 0.2]   # each algorithm at each level; likewise train_size
 validation: {folds: 10, repeats: 1, seed: 0}    # or {holdout: 0.3}
-fold_test: corrected-t         # or paired-t
+fold_test: corrected-t         # within a data set; or paired-t
+dataset_test: wilcoxon-holm    # across data sets; or wilcoxon, paired-t, paired-t-holm
 # time_limit: 600              # seconds for one algorithm on one fold
 """
 

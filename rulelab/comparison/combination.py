@@ -42,6 +42,7 @@ def combined(
         failed=failed,
         not_run=[d for d in distinct(*(part.not_run for part in every)) if d not in datasets],
         two_class={name for part in every for name in part.two_class},
+        twin_sets={name: own for part in every[::-1] for name, own in part.twin_sets.items()},
         origins={a: parts[s[0]].origin(a)._replace(sources=s) for a, s in sources.items()},
         added=added,
         name="+".join(part.name for part in every),

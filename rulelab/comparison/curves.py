@@ -58,6 +58,7 @@ class ScoreCurve:
     against: Against
     panels: dict[str, list[CurveLine]]
     datasets: list[str]
+    size: int  # how many they count as
     caption: list[str]  # what a reader of the figure alone must know
     notes: list[str]  # the rest of the small print
     key: str
@@ -116,14 +117,15 @@ def curve(study: Study, measure: Measure, against: Against) -> ScoreCurve:
     caption = [_scope(study, datasets), *notes.training_notes(study, measures), *distinct(said)]
     caption += notes.unit_notes(study, measures, tested=False) if datasets[1:] else []
     caption += _cautions(study, measure, against, xs)
-    small_print = _left_out(study, measures, datasets)
+    small_print = _left_out(study, measures, datasets) + notes.twin_notes(study, datasets)
     along = distinct(f"{plain[a].name} along {setting}" for a, setting in joined.items() if setting)
     if isinstance(against, Measure) and along:
         small_print.append(f"Joined in order of {against.name}: {listing(along)}.")
     small_print += notes.data_notes(study, [measure]) + notes.source_notes(study, measures[1:])
     small_print = [note for note in dict.fromkeys(small_print) if note not in caption]
     key = study.key("curve", measure.name, name_of(against))
-    return ScoreCurve(measure, against, panels, datasets, caption, small_print, key)
+    size = study.size(datasets)
+    return ScoreCurve(measure, against, panels, datasets, size, caption, small_print, key)
 
 
 def curves(study: Study, against: Against) -> list[ScoreCurve]:
@@ -179,11 +181,13 @@ def _x(study: Study, against: Against, label: str, datasets: Sequence[str]) -> f
 def _scope(study: Study, datasets: Sequence[str]) -> str:
     if len(study.datasets) == 1:
         return f"On {datasets[0]}."
+    size, whole = study.size(datasets), study.size(study.datasets)
+    once = notes.TWINS_ONCE * (size < len(datasets))
     if len(datasets) == len(study.datasets):
-        return f"Means over the same {notes.count(len(datasets))}."
+        return f"Means over the same {notes.count(size)}{once}."
     if len(datasets) == 1:
         return f"On {datasets[0]}, the only one of {len(study.datasets)} data sets that all share."
-    return f"Means over the {len(datasets)} of {len(study.datasets)} data sets that all share."
+    return f"Means over the {size} of {whole} data sets that all share{once}."
 
 
 def _cautions(

@@ -31,9 +31,11 @@ def _across_datasets(
     if len(labels) < 2:
         return dict.fromkeys(labels), ["No interval for an algorithm with none to compare it to."]
     scores = comparable(measure, study.matrix(measure, labels, datasets))
+    if len(scores) < 2:
+        return dict.fromkeys(labels), ["No interval across twins alone: choose one by --datasets."]
     centred = scores - scores.mean(axis=1, keepdims=True)
     variances = centred.var(axis=0, ddof=1) * len(labels) / (len(labels) - 1)
-    widths = [t_margin(math.sqrt(each), len(datasets), study.alpha) for each in variances]
+    widths = [t_margin(math.sqrt(each), len(scores), study.alpha) for each in variances]
     if measure.has_units:  # back from shares to the scale of each one's average
         averages = [study.average(measure, label, datasets) or 0 for label in labels]
         widths = [

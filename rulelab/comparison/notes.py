@@ -6,12 +6,15 @@ from functools import partial
 from itertools import product
 
 from rulelab.comparison.pairs import PairedResult
-from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS
+from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS, least_wilcoxon_p
 from rulelab.comparison.study import Study, follows_measure_on
 from rulelab.data.values.options import counted
 from rulelab.errors import listing
 from rulelab.evaluation.measures import Measure
-from rulelab.sequences import grouped
+from rulelab.sequences import distinct, grouped
+from rulelab.statistics.holm import holm
+
+TWINS_ONCE = " (twins count once)"  # after a number of data sets, where a note has no room
 
 
 def heading(measure: Measure) -> str:
@@ -22,14 +25,62 @@ count = partial(counted, noun="data set")
 
 
 def dataset_test_note(study: Study, comparisons: Sequence[PairedResult]) -> list[str]:
-    sizes = sorted({len(c.datasets) for c in comparisons if c.p is not None})
+    sizes = sorted({len(c.samples) for c in comparisons if c.p is not None})
     if not any(c.record for c in comparisons):
         return []
     if not sizes:
         return ["p is empty: a test across data sets needs at least two of them."]
     span = f"{sizes[0]} to " * (len(sizes) > 1) + count(sizes[-1])
-    holm = ", with Holm's correction within each measure" if study.holm else ""
-    return [f"p: two-sided {DATASET_TESTS[study.dataset_test]} over the means of {span}{holm}."]
+    note = f"p: two-sided {DATASET_TESTS[study.dataset_test]} over the means of {span}"
+    if study.holm:
+        note += ", with Holm's correction within each measure"
+    elif study.is_by_wilcoxon:  # unlike its default
+        note += ", uncorrected"
+    return [f"{note}.", *_too_few_notes(study, comparisons), *_other_test_notes(study)]
+
+
+def _too_few_notes(study: Study, comparisons: Sequence[PairedResult]) -> Iterator[str]:
+    """Where not even a win on every data set would be significant by Wilcoxon's test."""
+    tested = [c for c in comparisons if c.p is not None]
+    hopeless, needed = [], 2
+    for family in grouped((c.measure, c) for c in tested if study.is_by_wilcoxon).values():
+        least = [least_wilcoxon_p(len(c.samples)) for c in family]
+        floors = holm(least) if study.holm else least
+        if own := [(c, p) for c, p in zip(family, floors, strict=True) if p and p >= study.alpha]:
+            hopeless += own
+            while least_wilcoxon_p(needed) * (len(family) if study.holm else 1) >= study.alpha:
+                needed += 1
+    if not hopeless:
+        return
+    most = max(len(c.samples) for c, _ in hopeless)
+    where = ""
+    if len(hopeless) < len(tested):
+        where = f" in {listing(distinct(c.measure.name for c, _ in hopeless))}"
+        where += f" on {count(most)} or fewer"
+    yield (
+        f"Too few data sets: p{where} cannot fall below {min(p for _, p in hopeless):.3g}, "
+        "whatever the scores, so it is no sign that the algorithms are alike. "
+        f"It takes {needed} data sets to pass {study.alpha:g}."
+    )
+
+
+def _other_test_notes(study: Study) -> Iterator[str]:
+    origins = (study.origin(label) for label in study.algorithms)
+    owners = grouped((o.dataset_test, o.sources[0]) for o in origins if o.sources)
+    if len(distinct(*owners.values())) > 1:
+        for test in (test for test in owners if test not in (None, study.dataset_test)):
+            yield f"For the test of {listing(distinct(owners[test]))}, pass --test {test}."
+
+
+def twin_notes(study: Study, *datasets: Iterable[str]) -> list[str]:
+    """How the twins within any of these lists of data sets are counted."""
+    paired = {name for own in datasets for s in study.with_twins(own) if s[1:] for name in s}
+    named = "; ".join(" and ".join(names) for names in study.with_twins(sorted(paired)))
+    if not named:
+        return []
+    if study.twins == "apart":
+        return [f"Twins count apart, although they hold the same rows: {named}."]
+    return [f"Twins hold the same rows, so they count once, by their average: {named}."]
 
 
 def unit_notes(study: Study, measures: Sequence[Measure], tested: bool = True) -> list[str]:
@@ -52,6 +103,8 @@ def mark_notes(study: Study, comparisons: Sequence[PairedResult], subject: str) 
     marked = (study.results[c.measure.name, c.algorithm, d] for c in comparisons for d in c.marks)
     origins = {tested if score.folds else "as marked in the source" for score in marked}
     notes = [f"{subject} on a data set, {' or '.join(sorted(origins))}."] if origins else []
+    if origins and any(len(c.samples) < len(c.datasets) for c in comparisons if c.marks):
+        notes.append("Twins are one significant win or loss if all of them are.")
     refused = ((why, (d, c.algorithm)) for c in comparisons for d, why in c.refusals.items())
     return notes + refusal_notes(study, refused)
 

@@ -35,6 +35,7 @@ class PairedResult:
     algorithm: str
     baseline: str
     datasets: list[str]
+    samples: list[list[str]]  # the data sets, in the groups that each count once
     mean: float | None
     sd: float | None
     baseline_mean: float | None = None
@@ -45,9 +46,9 @@ class PairedResult:
 
     @property
     def significant(self) -> tuple[int, int] | None:
-        """Significant wins and losses; None if no data set could be tested."""
-        marks = list(self.marks.values())
-        return (marks.count("better"), marks.count("worse")) if marks else None
+        """Significant wins and losses; None if no data set could be tested. Twins must agree."""
+        marks = [{self.marks[d] for d in names if d in self.marks} for names in self.samples]
+        return (marks.count({"better"}), marks.count({"worse"})) if self.marks else None
 
 
 def advantage(measure: Measure, gaps: np.ndarray) -> np.ndarray:
@@ -87,19 +88,20 @@ def paired_folds(
 
 def compare(study: Study, measure: Measure, algorithm: str, other: str) -> PairedResult:
     """Wins, losses, draws and the study's test across data sets, without the marks."""
-    ours, theirs = study.means(measure, algorithm), study.means(measure, other)
     shared = study.comparable_datasets(measure, [algorithm, other])
     if algorithm == other or not shared:
-        average = across_datasets(measure, list(ours.values()))
-        return PairedResult(measure, algorithm, other, list(ours), *average)
-    own, others = ([means[name] for name in shared] for means in (ours, theirs))
+        names = list(study.means(measure, algorithm))
+        average = across_datasets(measure, study.sample_means(measure, algorithm, names))
+        return PairedResult(measure, algorithm, other, names, study.samples(names), *average)
+    own, others = (study.sample_means(measure, label, shared) for label in (algorithm, other))
     gaps = significance.differences(*measure.merit(comparable(measure, np.c_[own, others]).T))
-    test = significance.wilcoxon if study.dataset_test == "wilcoxon" else significance.t_test
+    test = significance.wilcoxon if study.is_by_wilcoxon else significance.t_test
     return PairedResult(
         measure,
         algorithm,
         other,
         shared,
+        study.samples(shared),
         *across_datasets(measure, own),
         baseline_mean=across_datasets(measure, others)[0],
         p=test(gaps).p if len(gaps) > 1 else None,

@@ -15,6 +15,7 @@ class MeanRanks:
 
     measure: Measure
     datasets: list[str]
+    size: int  # how many they count as
     ranks: dict[str, float]
     friedman: significance.Friedman
     critical_difference: float
@@ -25,7 +26,7 @@ class MeanRanks:
         if baseline not in self.ranks:
             return {}
         gaps = {a: rank - self.ranks[baseline] for a, rank in self.ranks.items() if a != baseline}
-        sizes = len(self.ranks), len(self.datasets)
+        sizes = len(self.ranks), self.size
         p_values = [significance.rank_test(gap, *sizes).p for gap in gaps.values()]
         return dict(zip(gaps, holm(p_values), strict=True))
 
@@ -49,13 +50,16 @@ def rank(study: Study, measure: Measure) -> MeanRanks:
     """Rank the algorithms that have the measure, on the data sets that all of them have."""
     labels = sorted(study.measured(measure))
     datasets = study.comparable_datasets(measure, labels)
-    if len(labels) < 2 or len(datasets) < 2:
+    size = study.size(datasets)
+    if len(labels) < 2 or size < 2:
         study.refuse_unlike(measure, labels)
         raise InputError(
             f"ranks need two algorithms with two data sets in common, but {measure.name} has "
-            f"{len(labels)} with {len(datasets)}. Choose others with --algorithm or --metric"
+            f"{len(labels)} with {size}{', as twins count once' * (size < len(datasets))}. "
+            "Choose others with --algorithm or --metric"
         )
     friedman = significance.friedman(measure.merit(study.matrix(measure, labels, datasets)))
     ranks = sorted(zip(friedman.mean_ranks.tolist(), labels, strict=True))
-    gap = significance.critical_difference(len(labels), len(datasets), study.alpha)
-    return MeanRanks(measure, datasets, {a: mean for mean, a in ranks}, friedman, gap, study.alpha)
+    gap = significance.critical_difference(len(labels), size, study.alpha)
+    by_label = {label: mean for mean, label in ranks}
+    return MeanRanks(measure, datasets, size, by_label, friedman, gap, study.alpha)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulelab.comparison.labels import parsed
+from rulelab.comparison.significance import HOLM
 from rulelab.comparison.study import Study
 from rulelab.data.files.cells import split_names
 from rulelab.errors import InputError, unknown
@@ -48,6 +49,14 @@ def with_measures_set(study: Study, lower_is_better: Sequence[str], rope: float 
         if measure.name.removeprefix(TRAIN) in lower:
             measures[at] = replace(measure, higher_is_better=False, ideal=None)
     return replace(study, measures=measures)
+
+
+def with_testing(study: Study, test: str | None, holm: bool | None, twins: str | None) -> Study:
+    """The study with whichever of these are given. `holm` changes its own test, or that named."""
+    test = test or study.dataset_test
+    if holm is not None:
+        test = test.removesuffix(HOLM) + HOLM * holm
+    return replace(study, dataset_test=test, twins=twins or study.twins)
 
 
 def _measures(study: Study, names: Sequence[str]) -> list[Measure]:

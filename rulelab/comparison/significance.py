@@ -8,8 +8,14 @@ import scipy  # loads scipy.stats, which takes a second, only when a test needs 
 from numpy.typing import ArrayLike
 
 FOLD_TESTS = {"corrected-t": "corrected resampled t-test", "paired-t": "paired t-test"}
-DATASET_TESTS = {"paired-t": "paired t-test", "wilcoxon": "Wilcoxon signed-rank test"}
+HOLM = "-holm"  # ends the name of a test across data sets that has Holm's correction
+DATASET_TESTS = {
+    name + correction: title
+    for name, title in [("wilcoxon", "Wilcoxon signed-rank test"), ("paired-t", "paired t-test")]
+    for correction in (HOLM, "")
+}
 _SIGNIFICANT_DIGITS = 10
+_MOST_ENUMERATED = 13  # as in SciPy, where that takes seconds if there is a tie
 
 
 class Significance(NamedTuple):
@@ -62,8 +68,21 @@ def t_margin(sd: float, size: int, alpha: float, test_train_ratio: float = 0) ->
 
 def wilcoxon(gaps: np.ndarray) -> Significance:
     """The signed-rank test, with the ranks of zeros split. The statistic is min(R+, R-)."""
-    result = scipy.stats.wilcoxon(gaps, zero_method="zsplit")
-    return Significance(float(result.statistic), float(result.pvalue))
+    if len(gaps) > _MOST_ENUMERATED:
+        result = scipy.stats.wilcoxon(gaps, zero_method="zsplit")
+        return Significance(float(result.statistic), float(result.pvalue))
+    ranks = scipy.stats.rankdata(np.abs(gaps))
+    sums = np.zeros(1)  # of the positive ranks, under every choice of signs
+    for rank in ranks[gaps != 0]:
+        sums = np.r_[sums, sums + rank]
+    lesser = min(ranks[gaps > 0].sum(), ranks[gaps < 0].sum())
+    p = min(1.0, 2 * float(np.mean(sums <= lesser)))
+    return Significance(float(lesser + ranks[gaps == 0].sum() / 2), p)
+
+
+def least_wilcoxon_p(size: int) -> float:
+    """That of so many differences with one sign, however large they are."""
+    return 2 * 0.5**size
 
 
 def friedman(scores: np.ndarray) -> Friedman:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rulelab.comparison.significance import HOLM
 from rulelab.errors import InputError, listing
 from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN, Measure, measure_named
 from rulelab.evaluation.rule_measures import Convention
@@ -17,6 +18,9 @@ from rulelab.sequences import distinct, grouped
 FoldKey = tuple[int, int]  # repeat, fold
 ScoreKey = tuple[str, str, str]  # measure, algorithm, data set
 UNVOUCHED = "rows unknown: "  # starts a `Score.split` that only names its source
+#: How to test across data sets, by a config's keys: by default, and as the papers did.
+USUAL_TESTING: dict[str, Any] = {"dataset_test": "wilcoxon-holm", "twins": "once"}
+PAPERS_TESTING: dict[str, Any] = {"dataset_test": "paired-t", "twins": "apart"}
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ class Origin(NamedTuple):
     description: str = ""  # for the small print
     convention: Convention | None = None
     is_published: bool = False
+    dataset_test: str | None = None  # its source's own, if that has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +79,8 @@ class Study:
 
     A failed pair has no results, even if some of its folds finished: their mean would be biased.
     `added` names the source of each measure that came from another source than its algorithm.
+    Data sets that share a name in `twin_sets` hold the same rows. They count as one in all that
+    spans data sets, unless `twins` is "apart".
     """
 
     results: Mapping[ScoreKey, Score]
@@ -82,8 +89,9 @@ class Study:
     datasets: Sequence[str]
     baseline: str
     fold_test: str = "corrected-t"
-    dataset_test: str = "paired-t"
-    holm: bool = False
+    dataset_test: str = USUAL_TESTING["dataset_test"]
+    twins: str = USUAL_TESTING["twins"]
+    twin_sets: Mapping[str, str | None] = field(default_factory=dict)  # None: known to be in none
     alpha: float = 0.05
     failed: Collection[tuple[str, str]] = ()
     not_run: Sequence[str] = ()
@@ -127,6 +135,27 @@ class Study:
             **fields,
         )
 
+    @property
+    def holm(self) -> bool:
+        return self.dataset_test.endswith(HOLM)
+
+    @property
+    def is_by_wilcoxon(self) -> bool:
+        return self.dataset_test.removesuffix(HOLM) == "wilcoxon"
+
+    def with_twins(self, datasets: Iterable[str]) -> list[list[str]]:
+        """The data sets, each in one list with its twins."""
+        keyed = ((self.twin_sets.get(name) or (name,), name) for name in datasets)
+        return list(grouped(keyed).values())
+
+    def samples(self, datasets: Iterable[str]) -> list[list[str]]:
+        """The data sets in the groups that each count once."""
+        return self.with_twins(datasets) if self.twins == "once" else [[d] for d in datasets]
+
+    def size(self, datasets: Iterable[str]) -> int:
+        """How many data sets these count as."""
+        return len(self.samples(datasets))
+
     def declaring(self, declared: Mapping[str, DeclaredMeasure]) -> "Study":
         """The study with the title and direction of those measures, on training rows too."""
         own = {name: entry.measure for name, entry in declared.items()}
@@ -165,22 +194,28 @@ class Study:
         results = ((d, self.results.get((metric, algorithm, d))) for d in self.datasets)
         return {name: r.mean for name, r in results if r and r.mean is not None}
 
+    def sample_means(
+        self, measure: Measure, algorithm: str, datasets: Iterable[str]
+    ) -> list[float]:
+        """Its mean on each of the `samples`, of those data sets where it has one."""
+        own = self.means(measure, algorithm)
+        samples = self.samples(name for name in datasets if name in own)
+        return [across_datasets(measure, [own[d] for d in names])[0] or 0.0 for names in samples]
+
     def average(
         self, measure: Measure | str, algorithm: str, datasets: Collection[str]
     ) -> float | None:
         """None if a data set lacks a score, so that averages side by side are of the same sets."""
-        own = self.means(measure, algorithm)
-        if not own.keys() >= set(datasets):
+        if not self.means(measure, algorithm).keys() >= set(datasets):
             return None
         measure = measure_named(measure) if isinstance(measure, str) else measure
-        return across_datasets(measure, [own[name] for name in datasets])[0]
+        return across_datasets(measure, self.sample_means(measure, algorithm, datasets))[0]
 
     def matrix(
         self, measure: Measure, algorithms: Sequence[str], datasets: Sequence[str]
     ) -> np.ndarray:
-        """The means, a row for each data set and a column for each algorithm."""
-        means = [self.means(measure, label) for label in algorithms]
-        return np.array([[own[name] for own in means] for name in datasets])
+        """The means, a row for each of the `samples` and a column for each algorithm."""
+        return np.column_stack([self.sample_means(measure, a, datasets) for a in algorithms])
 
     def measured(self, measure: Measure) -> list[str]:
         """The algorithms that have any value, the baseline first."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from joblib import cpu_count
 
+from rulelab.comparison.study import PAPERS_TESTING, USUAL_TESTING
 from rulelab.errors import InputError, listing, warn
 from rulelab.experiments.config import Config
 from rulelab.experiments.execution.cell import Outcomes
@@ -58,8 +59,11 @@ def run_experiment(
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
     start = time.monotonic()
-    plan = plan_experiment(config, datasets, data_dirs)
     results = ResultFolder(folder)
+    begun = Manifest.find(results.path)
+    as_papers = bool(begun and begun.keeps_papers_testing)
+    config = config.with_defaults(PAPERS_TESTING if as_papers else USUAL_TESTING)
+    plan = plan_experiment(config, datasets, data_dirs)
     results.check(file_names(plan))
     if loss := _loss(plan, results.path):
         on_loss(loss)
@@ -77,7 +81,7 @@ def run_experiment(
         causes = _keep(outcomes, computed, store, progress)
         causes |= _measure_the_rest(plan, store, causes, jobs, measuring)
         timings = Timings(seconds=round(time.monotonic() - start, 3), cells_computed=computed)
-        files = record(plan, store, causes, timings)
+        files = record(plan, store, causes, timings, as_papers)
         results.write(files, replacing=[RULES, TUNING, TABLES, REPEAT])
         if earlier and earlier != results.manifest.model_copy(update={"timings": earlier.timings}):
             results.write({}, replacing=[REPORT])  # it would contradict the new scores

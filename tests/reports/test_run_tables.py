@@ -29,7 +29,7 @@ GRID = {
 
 
 def test_the_papers_form_in_three_formats():
-    text, _, files = tables(GRID)
+    text, _, files = tables(GRID, dataset_test="paired-t")
     assert "x 72.00 ± 2.00 ↑ 82.33 ± 2.08 y 61.00 ± 1.00 60.00 ± 2.00" in text
     assert (
         "average 66.50 ± 7.78 71.17 ± 15.79 p 0.561 win/loss/draw 1/1/0 sig. win/loss 1/0" in text

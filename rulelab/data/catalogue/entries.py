@@ -82,6 +82,7 @@ class Entry:
     name: str
     origin: str
     credit: str
+    twins: list[str] = field(default_factory=list)
     printed_as: dict[str, str] = field(default_factory=dict)
     archive: str | None = None
     files: str | None = None
@@ -138,3 +139,9 @@ def _entry(name: str, fields: dict[str, Any]) -> Entry:
 
 _FIELDS = yaml.load(CATALOGUE_FILE.read_bytes(), yaml.CSafeLoader)
 CATALOGUE = {name: _entry(name, fields) for name, fields in _FIELDS.items()}
+#: By a data set's name, or a config's for its OpenML id: one name that it shares with its twins.
+TWIN_SETS = {
+    name: min([entry.name, *entry.twins])
+    for entry in CATALOGUE.values()
+    for name in [entry.name, *[f"openml-{entry.openml}"] * bool(entry.openml)]
+}

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, ValidationError, field_validator
 
-from rulelab.comparison.significance import FOLD_TESTS
+from rulelab.comparison.significance import DATASET_TESTS, FOLD_TESTS
 from rulelab.data.cuts.discretizer import METHODS, Discretizer
 from rulelab.data.files.roles import COLUMN_ROLES
 from rulelab.data.survival import Survival
@@ -76,6 +76,9 @@ class Config(sections.Section):
     validation: Resampling = Resampling()
     baseline: OneLine | None = None
     fold_test: Annotated[str, _one_of("test", FOLD_TESTS)] = "corrected-t"
+    # Left open, these two follow the result folder.
+    dataset_test: Annotated[str, _one_of("test", DATASET_TESTS)] | None = None
+    twins: Annotated[str, _one_of("way to count twins", ["once", "apart"])] | None = None
     measure_on: Annotated[str, _one_of("part", ["test", "train", "both"])] = "test"
     count_default_rule: bool = True
     rule_cover: Annotated[str, _one_of("convention", RULE_COVERS)] = "taken"
@@ -104,6 +107,10 @@ class Config(sections.Section):
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some keys given anew, as a config file would give them."""
         return self.of(self.resolved() | changes, self.file).finding(self._moved)
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> Self:
+        """A copy with these values for the keys that it leaves open."""
+        return self.replace(**{k: v for k, v in defaults.items() if getattr(self, k) is None})
 
     def suited_to(self, kind: type[Target]) -> Self:
         """A copy with the defaults that follow the target filled in."""
@@ -145,6 +152,8 @@ class Config(sections.Section):
         given = respelt_keys(given, [*cls.model_fields, *_PLURALS])
         if stray := next((key for key in Resampling.model_fields if key in given), None):
             raise InputError(f"{stray} goes inside validation, as in {Resampling.example}")
+        if respelt(given.get("test"), DATASET_TESTS) in list(DATASET_TESTS) or "holm" in given:
+            raise InputError(f"name the test with dataset_test: {listing(DATASET_TESTS)}")
         if stray := next((key for key in _OF_A_DATASET if key in given), None):
             raise InputError(
                 f"{stray} goes in a data set's entry, as in {{path: a.csv, {stray}: b}}"

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
+from rulelab.comparison.study import PAPERS_TESTING, USUAL_TESTING
 from rulelab.data.survival import OUTCOME, Survival
 from rulelab.data.target import Classes, Number, Target
 from rulelab.errors import InputError
@@ -91,6 +92,10 @@ class Manifest(BaseModel):
     name: str
     baseline: str
     fold_test: Literal["corrected-t", "paired-t"]
+    # A folder from before these three were recorded tests as the papers did.
+    dataset_test: Literal["wilcoxon-holm", "wilcoxon", "paired-t-holm", "paired-t"] = "paired-t"
+    twins: Literal["once", "apart"] = "apart"
+    keeps_papers_testing: bool = True  # for a config that names none and is run into it
     metrics: list[str]
     measures: dict[str, MeasureRecord] = {}
     validation: dict[str, Any]  # folds, repeats, seed; or holdout, repeats, seed
@@ -115,9 +120,14 @@ class Manifest(BaseModel):
 
     @field_validator("config")
     @classmethod
-    def _has_a_rule_cover(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Format 1 knew only `body`, which is not the default."""
-        return given if "rule_cover" in given else given | {"rule_cover": "body"}
+    def _has_later_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """As things were done before there was a choice, which is not the default."""
+        former = {"rule_cover": "body", **PAPERS_TESTING}
+        return given | {key: value for key, value in former.items() if key not in given}
+
+    @property
+    def testing(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in USUAL_TESTING}
 
     @property
     def test_train_ratio(self) -> float:

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from rulelab.comparison.scores import scores_csv, scores_frame
+from rulelab.comparison.study import USUAL_TESTING
 from rulelab.data.target import Number
 from rulelab.evaluation.measures import TRAIN
 from rulelab.experiments.config.algorithms import described, shown
@@ -45,7 +46,7 @@ def file_names(plan: Plan) -> list[str]:
 
 
 def record(
-    plan: Plan, store: Store, causes: dict[str, str], timings: Timings
+    plan: Plan, store: Store, causes: dict[str, str], timings: Timings, keeps_papers_testing: bool
 ) -> dict[str, str | bytes]:
     """{name: content}, with run.json last. `causes` has the key of each cell that failed."""
     keys = plan.keys()
@@ -82,6 +83,7 @@ def record(
         if key in causes
     ]
     written = _manifest(plan, summaries, failures, timings, run)
+    written.keeps_papers_testing = keeps_papers_testing
     last = {MANIFEST: written.model_dump_json(indent=1, fallback=repr) + "\n"}
     return {**files, **repeat_files(plan), **last}
 
@@ -103,6 +105,7 @@ def _manifest(
     return Manifest(
         format=manifest.FORMAT,
         **{key: config[key] for key in ("name", "baseline", "fold_test", "validation")},
+        **{key: config[key] for key in USUAL_TESTING},
         metrics=[metric.name for metric in plan.metrics],
         measures=dict(_described(m, plan, summaries) for m in plan.metrics if not m.is_built_in),
         datasets={

@@ -109,12 +109,14 @@ def code_named(config: Config) -> list[str]:
 
 def config_in(folder: Path, data_dirs: Iterable[str | Path] = ()) -> Config:
     """The config of a finished run. A folder without `repeat/` has it in run.json."""
+    manifest = Manifest.read(folder / MANIFEST)
     if (folder / CONFIG).is_file():
         config = load_config(folder / CONFIG)
     else:
-        config = Config.of(Manifest.read(folder / MANIFEST).config, folder / MANIFEST)
+        config = Config.of(manifest.config, folder / MANIFEST)
     if "rule_cover" not in config.model_fields_set:  # a folder from before there was a choice
         config = config.replace(rule_cover="body")
+    config = config.with_defaults(manifest.testing)
     given = [Path(each).expanduser() for each in data_dirs]
     near = [config.file.parent, folder, *folder.resolve().parents, Path()]
     moved = {}

@@ -10,6 +10,7 @@ import pandas as pd
 from rulelab.comparison.combination import combined
 from rulelab.comparison.scores import read_scores, table_keys
 from rulelab.comparison.study import (
+    PAPERS_TESTING,
     UNVOUCHED,
     DeclaredMeasure,
     Origin,
@@ -17,6 +18,7 @@ from rulelab.comparison.study import (
     Study,
     follows_measure_on,
 )
+from rulelab.data.catalogue.entries import TWIN_SETS
 from rulelab.data.files import ReadOptions
 from rulelab.data.values.labels import key, known_spellings
 from rulelab.errors import InputError, listing, unknown, warn
@@ -29,6 +31,7 @@ from rulelab.evaluation.measures import (
     measure_named,
 )
 from rulelab.evaluation.rule_measures import Convention
+from rulelab.experiments.config.sections import respelt
 from rulelab.experiments.results import MANIFEST, SCORES
 from rulelab.experiments.results.manifest import Manifest
 from rulelab.resources import DATASETS
@@ -62,17 +65,25 @@ def load_study(
             scores["dataset"] = known_spellings(scores["dataset"], known)
             study = _file_study(scores, manifest, "" if same_folds else UNVOUCHED + source)
             runs += [name] if manifest else []
-        told = f"the published figures ({source})" if is_published else name * (len(sources) > 1)
-        origins = {
-            label: study.origin(label)._replace(description=told, is_published=is_published)
-            for label in study.algorithms
-        }
         if path.resolve().is_relative_to((DATASETS / "published").resolve()):
             printed.append(name)
+            study = replace(study, **PAPERS_TESTING)
+        told = f"the published figures ({source})" if is_published else name * (len(sources) > 1)
+        test = study.dataset_test if name in (*runs, *printed) else None
+        origins = {
+            label: study.origin(label)._replace(
+                description=told, is_published=is_published, dataset_test=test
+            )
+            for label in study.algorithms
+        }
         studies[name] = replace(study, origins=origins, name=study.name or path.stem)
     if table is not None and (absent := table_keys(table) - tables):
         raise InputError(f"--table: no source has {listing(sorted(absent))} in a table column")
-    return combined(studies, runs, apart=printed)
+    study = combined(studies, runs, apart=printed)
+    # A scores file has only the names to go by. A run knows what data it read.
+    spelt = zip(study.datasets, known_spellings(study.datasets, TWIN_SETS), strict=True)
+    by_name = {name: TWIN_SETS.get(known) for name, known in spelt}
+    return replace(study, twin_sets={**by_name, **study.twin_sets})
 
 
 def run_study(manifest: Manifest, scores: pd.DataFrame, added_split: str | None = None) -> Study:
@@ -131,7 +142,7 @@ def _file_study(scores: pd.DataFrame, manifest: Manifest | None, split: str) -> 
 
 
 def _as_recorded(study: Study, manifest: Manifest) -> Study:
-    """The study with what run.json says of its splits, its measures and its convention."""
+    """The study with what run.json says of its splits, measures, tests and convention."""
     settings = {key: manifest.config[key] for key in Convention._fields if key in manifest.config}
     own = [label for label in study.algorithms if label in manifest.algorithms]
     declared = {
@@ -142,7 +153,22 @@ def _as_recorded(study: Study, manifest: Manifest) -> Study:
         study.declaring(declared),
         results={at: _recorded(score, manifest, *at) for at, score in study.results.items()},
         origins=dict.fromkeys(own, Origin(convention=Convention(**settings))),
+        twin_sets=_twin_sets(manifest),
+        **manifest.testing,
     )
+
+
+def _twin_sets(manifest: Manifest) -> dict[str, str | None]:
+    """By what each entry of its config read: a file is no catalogue set, whatever its name."""
+    sets: dict[str, str | None] = dict.fromkeys(manifest.datasets)
+    for entry in manifest.config.get("datasets", ()):
+        if "openml" in entry:
+            source = f"openml-{entry['openml']}"
+            sets[entry.get("name", source)] = TWIN_SETS.get(source)
+        elif "path" not in entry:
+            name = respelt(entry["name"], manifest.datasets)
+            sets[name] = TWIN_SETS.get(name)
+    return sets
 
 
 def _recorded(score: Score, manifest: Manifest, metric: str, label: str, dataset: str) -> Score:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from rulelab.comparison.notes import count
+from rulelab.comparison.notes import TWINS_ONCE, count
 from rulelab.comparison.ranking import MeanRanks, rank
 from rulelab.comparison.study import Study
 from rulelab.errors import InputError
@@ -54,8 +54,9 @@ def diagram(ranking: MeanRanks) -> Figure:
         for place, clique in enumerate(cliques):
             depth, ends = 0.55 + _CLIQUE_SPACING * place, _bar(ranking, clique, margin / 4)
             axes.hlines(depth, *ends, COLOURS[0], linewidth=3, zorder=3, clip_on=False)
+        over = count(ranking.size) + TWINS_ONCE * (ranking.size < len(ranking.datasets))
         caption = (
-            f"Mean rank by {ranking.measure.name} on {count(len(ranking.datasets))}; 1 is best. "
+            f"Mean rank by {ranking.measure.name} on {over}; 1 is best. "
             f"Iman-Davenport p = {ranking.friedman.iman_davenport.p:.2g}.\n"
             f"A bar joins algorithms that Nemenyi's test cannot tell apart at {ranking.alpha:g}."
         )

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from rulelab.comparison.curves import AXES, Against, curve
 from rulelab.comparison.labels import parsed
-from rulelab.comparison.notes import unit_notes
+from rulelab.comparison.notes import twin_notes, unit_notes
 from rulelab.comparison.ranking import rank
 from rulelab.comparison.study import Study
 from rulelab.data.positive import REST
@@ -68,12 +68,12 @@ def run_report(folder: ResultFolder) -> str:
     means = {m.name: _means(study, m, shared[m.name]) for m in measures if shared[m.name]}
     averaged = [measure for measure in measures if measure.name in means]
     if gaps := gap_table(study, paired(study)):
-        twins = [TRAIN + measure.name for measure in paired(study)]
-        averaged = [measure for measure in averaged if measure.name not in twins]
+        trained = [TRAIN + measure.name for measure in paired(study)]
+        averaged = [measure for measure in averaged if measure.name not in trained]
     main = min(averaged, key=lambda m: _precedence(m, len(shared[m.name])), default=None)
     main = main and main.sized(list(means[main.name].values()))
     ranking = None
-    if main and len(means[main.name]) > 1 and len(shared[main.name]) > 1:
+    if main and len(means[main.name]) > 1 and study.size(shared[main.name]) > 1:
         ranking = rank(study, main)
     side = 320 if len(study.datasets) < 3 else 160
     of_classes = [name for name in study.datasets if manifest.datasets[name].classes]
@@ -134,8 +134,9 @@ def _overview(
     titles = "; ".join(f"{m.name}: {m.title}" for m in measures if m.title)
     small_print = [f"{titles}{titles and '. '}The best is in bold."]
     small_print += unit_notes(study, measures, tested=False)
+    small_print += twin_notes(study, *(shared[m.name] for m in measures))
     if partial := [m.name for m in measures if len(shared[m.name]) < len(study.datasets)]:
-        sizes = listing(f"{name} {len(shared[name])}" for name in partial)
+        sizes = listing(f"{name} {study.size(shared[name])}" for name in partial)
         small_print.append(f"Data sets with a gap are left out of a mean. Those used: {sizes}.")
     return TextTable(
         ["algorithm", *(measure.name for measure in measures)],

@@ -22,7 +22,7 @@ def curve_table(drawn: ScoreCurve, flat: bool = False) -> TextTable:
             figures = [number(value, measure.digits) for value in (mean, *ends)]
             across = number(x, against.digits) if isinstance(against, Measure) else x
             if flat:
-                names = [measure.name, name_of(against), line.name, label, len(drawn.datasets)]
+                names = [measure.name, name_of(against), line.name, label, drawn.size]
                 rows.append([*names, across, *figures])
             else:
                 rows.append([label, Shown("–") if x is None else across, *figures])

@@ -36,13 +36,14 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
     shared = study.shared_datasets(measure, comparisons)
     small_print = []
     if comparisons and len(shared) < body - len(study.not_run):
-        small_print.append(f"The average is over {notes.count(len(shared))}: those with no gaps.")
+        over = notes.count(study.size(shared))
+        small_print.append(f"The average is over {over}: those with no gaps.")
     figures.append(("average", _averages(study, measure, labels, shared)))
     two_class = [name for name in shared if name in study.two_class]
     if measure.name == "AUC" and 0 < len(two_class) < len(shared):
         figures.append(("average, two-class", _averages(study, measure, labels, two_class)))
         small_print.append(
-            f"The two-class average is over {notes.count(len(two_class))}. "
+            f"The two-class average is over {notes.count(study.size(two_class))}. "
             "With more classes, AUC is one-vs-rest, weighted by class size."
         )
     rows: list[list[object]]
@@ -66,6 +67,7 @@ def measure_table(study: Study, measure: Measure, flat: bool = False) -> TextTab
         notes.heading(measure),
         notes.mark_notes(study, compared, arrows)
         + notes.dataset_test_note(study, compared)
+        + notes.twin_notes(study, *(c.datasets for c in compared))
         + notes.unit_notes(study, [measure], _has_tests(compared))
         + _change_note(study, [] if flat else compared)
         + small_print
@@ -92,6 +94,7 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
             if m.higher_is_better and not study.is_known(m)
         ),
         *notes.dataset_test_note(study, comparisons),
+        *notes.twin_notes(study, *(c.datasets for c in comparisons)),
         *notes.unit_notes(study, study.measures, _has_tests(comparisons)),
         *notes.mark_notes(study, comparisons, "sig.: significant wins and losses, each"),
         *notes.data_notes(study, study.measures),
@@ -99,7 +102,7 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
     if flat:
         header = ["metric", "algorithm", "baseline", "datasets", "mean", "sd", *_TALLIES]
         records = [
-            [c.measure.name, c.algorithm, c.baseline, len(c.datasets), c.mean, c.sd, *_tallies(c)]
+            [c.measure.name, c.algorithm, c.baseline, len(c.samples), c.mean, c.sd, *_tallies(c)]
             for c in comparisons
         ]
         return TextTable(header, records, notes=small_print)
@@ -121,7 +124,7 @@ def summary_table(study: Study, flat: bool = False) -> TextTable:
             digits = measure.sized([c.mean or 0 for c in group]).digits
             beside = [number(comparison.baseline_mean, digits)] * uneven
             beside += [_change(comparison)] * relative
-            row = [measure.name, comparison.algorithm, len(comparison.datasets), mean, *beside]
+            row = [measure.name, comparison.algorithm, len(comparison.samples), mean, *beside]
             rows.append([*row, *_verdicts(comparison)])
     header += _VERDICTS
     title = f"Comparison with {study.baseline}"
@@ -168,8 +171,7 @@ def _figure(study: Study, comparison: PairedResult, dataset: str) -> _Figure:
 def _averages(
     study: Study, measure: Measure, labels: Sequence[str], datasets: Sequence[str]
 ) -> list[_Figure]:
-    columns = (study.means(measure, label) for label in labels)
-    means = ([own[name] for name in datasets if name in own] for own in columns)
+    means = (study.sample_means(measure, label, datasets) for label in labels)
     return [(*across_datasets(measure, own), "") for own in means]
 
 

@@ -104,15 +104,16 @@ def ranks(study: Study, flat: bool) -> list[TextTable]:
     header += ["critical_difference", "chi2", "chi2_p", "chi2_ties", "chi2_ties_p", "f", "f_p"]
     rows = []
     for ranking in rankings:
-        name, size = ranking.measure.name, len(ranking.datasets)
+        name, size = ranking.measure.name, ranking.size
         p_values = ranking.against(study.baseline)
         overall = [ranking.critical_difference, *(x for test in ranking.friedman[1:] for x in test)]
         rows += [
             [name, label, study.baseline, size, mean, p_values.get(label), *overall]
             for label, mean in ranking.ranks.items()
         ]
-    method = "Friedman's test, then z-tests against the baseline with Holm's correction."
-    return [TextTable(header, rows, notes=[method, *notes.data_notes(study, study.measures)])]
+    method = ["Friedman's test, then z-tests against the baseline with Holm's correction."]
+    method += notes.twin_notes(study, *(ranking.datasets for ranking in rankings))
+    return [TextTable(header, rows, notes=method + notes.data_notes(study, study.measures))]
 
 
 def pairs(study: Study, flat: bool) -> list[TextTable]:
@@ -127,14 +128,15 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
         for c in comparisons:
             if c.record:
                 wins, losses, draws = c.record
-                found[c.algorithm, c.baseline] = len(c.datasets), c.p, wins, losses, draws
-                found[c.baseline, c.algorithm] = len(c.datasets), c.p, losses, wins, draws
+                found[c.algorithm, c.baseline] = len(c.samples), c.p, wins, losses, draws
+                found[c.baseline, c.algorithm] = len(c.samples), c.p, losses, wins, draws
         tested = (pair for pair in permutations(labels, 2) if pair in found)
         records += [[measure.name, *pair, *found[pair]] for pair in tested]
         rows = [[a, *(_pair_cell(study, found.get((a, b))) for b in labels)] for a in labels]
         small_print = [
             f"Wins/losses/draws of the row against the column, then p; * if below {study.alpha:g}.",
             *notes.dataset_test_note(study, comparisons),
+            *notes.twin_notes(study, *(c.datasets for c in comparisons)),
             *notes.unit_notes(study, [measure]),
             *notes.data_notes(study, [measure]),
         ]
@@ -145,6 +147,7 @@ def pairs(study: Study, flat: bool) -> list[TextTable]:
         return tables
     header = ["metric", "algorithm", "baseline", "datasets", "p", "wins", "losses", "draws"]
     method = notes.dataset_test_note(study, everything) + notes.unit_notes(study, study.measures)
+    method += notes.twin_notes(study, *(c.datasets for c in everything))
     return [TextTable(header, records, notes=method + notes.data_notes(study, study.measures))]
 
 
@@ -189,7 +192,7 @@ def _rank_table(study: Study, ranking: MeanRanks) -> TextTable:
     ]
     _, plain, ties, f = ranking.friedman
     small_print = [
-        f"Friedman test on {notes.count(len(ranking.datasets))} that all algorithms have: "
+        f"Friedman test on {notes.count(ranking.size)} that all algorithms have: "
         f"χ² = {plain.statistic:.2f}, p = {plain.p:.2g}; corrected for ties, "
         f"χ² = {ties.statistic:.2f}, p = {ties.p:.2g}.",
         f"Iman-Davenport F = {f.statistic:.2f}, p = {f.p:.2g}."
@@ -198,6 +201,7 @@ def _rank_table(study: Study, ranking: MeanRanks) -> TextTable:
         f"p: two-sided z-test of the mean rank against {study.baseline}, with Holm's correction.",
         f"ahead of: by Nemenyi's critical difference at {study.alpha:g}, "
         f"which is {ranking.critical_difference:.2f}.",
+        *notes.twin_notes(study, ranking.datasets),
         *notes.data_notes(study, [ranking.measure]),
     ]
     header = ["algorithm", "mean rank", "p", "ahead of"]
