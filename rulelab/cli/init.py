@@ -22,6 +22,7 @@ datasets:                      # `rulelab datasets` lists the names
   # - {path: houses.csv, target: price}     # a number; add numeric: true if it has few values
   # - {path: trial.csv, target: days, event: died}    # a time to an event. One kind to a config.
   # - {openml: 31}
+  # - {openml_suite: CC18, exclude: [mnist_784]}    # by its alias or id
   # - two-class                # a bundled suite; or a glob, such as data/*.csv
 
 algorithms:                    # `rulelab algorithms` lists the names and parameters

@@ -76,7 +76,7 @@ def run(
     if published and not output and folder.resolve() == published.resolve():
         folder = folder.with_name(f"{folder.name}-repeat")
     if dry_run:
-        plan = plan_experiment(settings, names, data_dirs)
+        plan = plan_experiment(settings, names, data_dirs, say)
         with open_store(folder) as store:
             stored = set() if force else plan.stored(store)
         click.echo(render(plan_table(plan, stored, folder)), nl=False)
@@ -95,6 +95,7 @@ def run(
             measuring=measuring,
             finish=lambda results: printed.append(write_tables(results)),
             on_loss=warn if force else _refuse_loss,
+            tell=say,
         )
     click.echo(printed[0], nl=False)
     click.echo(f"Wrote {folder}", err=True)

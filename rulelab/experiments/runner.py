@@ -40,6 +40,7 @@ def run_experiment(
     measuring: Progress = lambda done, total: None,
     finish: Callable[[ResultFolder], None] = lambda results: None,
     on_loss: Callable[[str], None] = warn,
+    tell: Callable[[str], None] = lambda line: None,
 ) -> ResultFolder:
     """Cross-validate every algorithm on every data set, reusing the cells stored in `folder`.
 
@@ -55,6 +56,7 @@ def run_experiment(
     measuring : the same, if stored cells then lack scores, such as those of one's own measures.
     finish : called last, while no other run can enter the folder.
     on_loss : called first, with a message, if the run would drop scores that have no stored cells.
+    tell : called with a line on how far the reading of an OpenML suite has come.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
@@ -63,7 +65,7 @@ def run_experiment(
     begun = Manifest.find(results.path)
     as_papers = bool(begun and begun.keeps_papers_testing)
     config = config.with_defaults(PAPERS_TESTING if as_papers else USUAL_TESTING)
-    plan = plan_experiment(config, datasets, data_dirs)
+    plan = plan_experiment(config, datasets, data_dirs, tell)
     results.check(file_names(plan))
     if loss := _loss(plan, results.path):
         on_loss(loss)

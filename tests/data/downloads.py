@@ -9,6 +9,8 @@ from click.testing import CliRunner
 
 from rulelab.cli import main
 
+_NAMESPACE = 'xmlns:oml="http://openml.org/openml"'
+
 
 class Server(ThreadingHTTPServer):
     """Serves `files` by path, and keeps the paths asked for. When `silent`, it never answers.
@@ -46,6 +48,42 @@ class Server(ThreadingHTTPServer):
         self.files[f"/api/v1/xml/data/{id}"] = (
             f'<oml:data_set_description xmlns:oml="urn:openml">{body}</oml:data_set_description>'
         )
+
+    def add_task(self, id, data_id, target, kind=(1, "Supervised Classification")):
+        """As OpenML's API answers `task/{id}`, and so for a suite below."""
+        target = f"<oml:target_feature>{target}</oml:target_feature>" * bool(target)
+        self.files[f"/api/v1/xml/task/{id}"] = f"""<oml:task {_NAMESPACE}>
+          <oml:task_id>{id}</oml:task_id>
+          <oml:task_name>Task {id}</oml:task_name>
+          <oml:task_type_id>{kind[0]}</oml:task_type_id>
+          <oml:task_type>{kind[1]}</oml:task_type>
+          <oml:input name="source_data">
+            <oml:data_set><oml:data_set_id>{data_id}</oml:data_set_id>{target}</oml:data_set>
+          </oml:input>
+          <oml:input name="estimation_procedure"><oml:estimation_procedure>
+            <oml:id>1</oml:id>
+            <oml:type>crossvalidation</oml:type>
+            <oml:data_splits_url>{self.url}/api_splits/get/{id}/splits.arff</oml:data_splits_url>
+            <oml:parameter name="number_repeats">1</oml:parameter>
+            <oml:parameter name="number_folds">10</oml:parameter>
+          </oml:estimation_procedure></oml:input>
+        </oml:task>"""
+
+    def add_suite(self, id, alias, tasks, of="task"):
+        listed = "".join(f"<oml:task_id>{task}</oml:task_id>" for task in tasks)
+        reply = f"""<oml:study {_NAMESPACE}>
+          <oml:id>{id}</oml:id>
+          <oml:alias>{alias}</oml:alias>
+          <oml:main_entity_type>{of}</oml:main_entity_type>
+          <oml:name>Made up</oml:name>
+          <oml:description>Für tests</oml:description>
+          <oml:visibility>public</oml:visibility>
+          <oml:status>active</oml:status>
+          <oml:creation_date>2019-02-21T18:47:13</oml:creation_date>
+          <oml:creator>1</oml:creator>
+          <oml:tasks>{listed}</oml:tasks>
+        </oml:study>"""
+        self.files |= {f"/api/v1/xml/study/{name}": reply for name in (id, alias)}
 
 
 def _bytes(content):

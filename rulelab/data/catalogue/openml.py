@@ -9,7 +9,10 @@ import json
 import os
 import re
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -21,6 +24,7 @@ from rulelab.data.files import ReadOptions, read_dataset
 from rulelab.drafts import replacing
 from rulelab.errors import InputError, listing, warn
 from rulelab.resources import cache_folder
+from rulelab.sequences import grouped
 
 if TYPE_CHECKING:
     import requests
@@ -46,10 +50,8 @@ def openml_dataset(
 
     Our reader opens the ARFF file: openml's narrows integers and turns labels into booleans.
     """
-    server = (os.environ.get(_SERVER_SETTING) or _settings().server).rstrip("/")
-    # Ids mean different data on different servers, and one host may have several.
-    address = hashlib.sha256(server.encode()).hexdigest()[:12]
-    folder = cache_folder() / "openml" / f"{urlsplit(server).hostname}-{address}" / str(id)
+    server = chosen_server()
+    folder = cache_of(server) / str(id)
     about = _cached(folder) or _download(id, server, folder)
     target = target or about["target"]
     if not target or ("," in target and target == about["target"]):
@@ -63,6 +65,16 @@ def openml_dataset(
         warn(note)
     X = dataset.X.drop(columns=ignored)
     return replace(dataset, name=about["name"], X=X, notes=(*dataset.notes, *notes))
+
+
+def chosen_server() -> str:
+    return (os.environ.get(_SERVER_SETTING) or _settings().server).rstrip("/")
+
+
+def cache_of(server: str) -> Path:
+    """Ids mean different data on different servers, and one host may have several."""
+    address = hashlib.sha256(server.encode()).hexdigest()[:12]
+    return cache_folder() / "openml" / f"{urlsplit(server).hostname}-{address}"
 
 
 def _settings() -> Any:
@@ -86,23 +98,38 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _download(id: int, server: str, folder: Path) -> dict[str, Any]:
+@contextmanager
+def asking(
+    what: str, expected: str, server: str, otherwise: str, offline: str = ""
+) -> Iterator[Callable[..., bytes]]:
+    """A way to get an address. A failure, or a reply that cannot be read, is one clear error."""
     key = _settings().apikey if server == _settings().server.rstrip("/") else ""
-    fields: dict[str, list[str]] = {}
     try:
         with _session(server, key) as session:
-            for element in ElementTree.fromstring(_get(f"{server}/data/{id}", session)):
-                fields.setdefault(element.tag.rpartition("}")[2], []).append(element.text or "")
-            first = {name: texts[0] for name, texts in fields.items()}
-            content = _get(first["url"], session, first.get("md5_checksum"))
-    except (KeyError, ElementTree.ParseError) as error:
-        cause: Exception = ValueError("its answer is not a description of a data set")
-        raise download_error(f"OpenML's data set {id}", server, cause, _OTHERWISE) from error
+            yield partial(_get, session)
+    except InputError:
+        raise
     except OSError as error:
-        cause = type(error)(str(error).replace(key, "...")) if key else error
-        advice = "The server is failing: try later" if _BUSY.search(str(error)) else _OTHERWISE
-        advice += _unattributed(server, folder)
-        raise download_error(f"OpenML's data set {id}", server, cause, advice) from None
+        cause: Exception = type(error)(str(error).replace(key, "...")) if key else error
+        advice = "The server is failing: try later" if _BUSY.search(str(error)) else otherwise
+        raise download_error(what, server, cause, advice + offline) from None
+    except (KeyError, ValueError, ElementTree.ParseError) as error:
+        cause = ValueError(f"its answer is not a description of {expected}")
+        raise download_error(what, server, cause, otherwise) from error
+
+
+def fields_of(reply: bytes) -> dict[str, list[str]]:
+    """The texts of its elements, at any depth, by their tags."""
+    elements = ElementTree.fromstring(reply).iter()
+    return grouped((each.tag.rpartition("}")[2], each.text or "") for each in elements)
+
+
+def _download(id: int, server: str, folder: Path) -> dict[str, Any]:
+    offline = _unattributed(server, folder)
+    with asking(f"OpenML's data set {id}", "a data set", server, _OTHERWISE, offline) as get:
+        fields = fields_of(get(f"{server}/data/{id}"))
+        first = {name: texts[0] for name, texts in fields.items()}
+        content = get(first["url"], first.get("md5_checksum"))
     with replacing(folder / "dataset.arff") as file:
         file.write(content)
     marked = ",".join(fields.get("row_id_attribute", []) + fields.get("ignore_attribute", []))
@@ -142,7 +169,7 @@ def _session(server: str, key: str) -> "requests.Session":
     return Session()
 
 
-def _get(url: str, session: "requests.Session", md5: str | None = None) -> bytes:
+def _get(session: "requests.Session", url: str, md5: str | None = None) -> bytes:
     """A slow or failing server is asked again. One that cannot be reached is not."""
     import requests
     from urllib3.exceptions import MaxRetryError

@@ -37,12 +37,6 @@ USUAL: dict[type[Target], tuple[tuple[str, ...], str]] = {
 }
 
 
-def _entries(given: Any) -> Any:
-    if isinstance(given, str):
-        return [part.strip() for part in given.split(",") if part.strip()]
-    return given if isinstance(given, list | tuple) else [given]
-
-
 def _one_of(what: str, choices: Iterable[str]) -> BeforeValidator:
     return BeforeValidator(lambda name: chosen(what, name, choices))
 
@@ -60,7 +54,7 @@ def known_discretizer(spec: Any) -> Any:
     return spec
 
 
-_OneOrMany = BeforeValidator(_entries)
+_OneOrMany = BeforeValidator(sections.one_or_many)
 
 
 class Config(sections.Section):

@@ -1,10 +1,11 @@
 """The parts of a config: a data set, an algorithm, and how to validate."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from pathlib import PurePath
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from sklearn.metrics import get_scorer_names
@@ -14,6 +15,8 @@ from rulelab.data.files.roles import COLUMN_ROLES
 from rulelab.data.values.events import horizons_in
 from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN
+
+K = TypeVar("K")
 
 
 def respelt(name: Any, choices: Iterable[str]) -> Any:
@@ -52,6 +55,12 @@ def _one_line(text: str) -> str:
     if not text.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", text.strip()):
         raise InputError(f"must be one line of text, not {text!r}")
     return text.strip()
+
+
+def one_or_many(given: Any) -> Any:
+    if isinstance(given, str):
+        return [part.strip() for part in given.split(",") if part.strip()]
+    return given if isinstance(given, list | tuple) else [given]
 
 
 def _value_lists(grid: Any) -> Any:
@@ -116,13 +125,19 @@ class Section(BaseModel):
 
 
 class DatasetEntry(Section, ReadOptions):
-    """A catalogue `name`, a `path` or an `openml` id. With the last two, `name` renames."""
+    """A catalogue `name`, a `path` or an `openml` id. With the last two, `name` renames.
+
+    An `openml_task` gives the id and the target, and an `openml_suite` several tasks.
+    """
 
     example = "{path: churn.csv, target: churned}"
 
     name: OneLine | None = None
     path: OneLine | None = None
     openml: Annotated[int, Field(ge=1)] | None = None
+    openml_task: Annotated[int, Field(ge=1)] | None = None
+    openml_suite: OneLine | None = None
+    exclude: Annotated[tuple[str, ...], BeforeValidator(one_or_many)] = ()
     target: str | None = None
     positive: str | None = None
     numeric: bool | None = None
@@ -143,16 +158,38 @@ class DatasetEntry(Section, ReadOptions):
             is_file = PurePath(given).suffix or PurePath(given).name != str(given)
             return {"path" if is_file else "name": str(given)}
         if isinstance(given, dict) and isinstance(given.get("positive"), bool):
-            return given | {"positive": str(given["positive"])}
+            given = given | {"positive": str(given["positive"])}
+        if isinstance(given, dict) and re.match(r"[A-Za-z]", str(given.get("openml") or "")):
+            given = {"openml_suite": given["openml"], **given, "openml": None}  # no id: an alias
         return given
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if self.path and self.openml:
-            raise InputError("has both path and openml. Keep one")
-        if not (self.path or self.openml or self.name):
+        keys = ["path", "openml" if self.openml else "openml_task", "openml_suite"]
+        origins = [key for key in keys if getattr(self, key)]
+        if origins[1:]:
+            raise InputError(f"has both {origins[0]} and {origins[1]}. Keep one")
+        if not (origins or self.name):
             raise InputError("needs a name, a path or an openml id")
         return self
+
+    def not_excluded(self, members: Mapping[K, Sequence[str]]) -> list[K]:
+        """Those `members` of which `exclude` matches no name."""
+        kept = list(members)
+        for pattern in self.exclude:
+            found = [
+                member
+                for member, names in members.items()
+                if any(
+                    name == pattern or fnmatchcase(name.lower(), pattern.lower()) for name in names
+                )
+            ]
+            if not found:
+                raise unknown("data set to exclude:", pattern, [n[-1] for n in members.values()])
+            kept = [member for member in kept if member not in found]
+        if members and not kept:
+            raise InputError("exclude leaves no data set. Exclude fewer, or remove the entry")
+        return kept
 
     @property
     def columns(self) -> dict[str, str]:

@@ -19,6 +19,7 @@ from rulelab.evaluation.rule_measures import Convention
 from rulelab.experiments.config import USUAL, Config
 from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.config.datasets import Folders, load, name_of, shared_kind
+from rulelab.experiments.config.openml import Tell
 from rulelab.experiments.config.patterns import spelt_out
 from rulelab.experiments.config.sections import DatasetEntry, Resampling, chosen, respelt
 from rulelab.experiments.execution.axes import along_axes, in_force, labelled
@@ -82,11 +83,16 @@ class Plan:
         return digest([_fingerprint(fold, task) for fold in folds])[:16]
 
 
-def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Folders = ()) -> Plan:
+def plan_experiment(
+    config: Config,
+    datasets: Iterable[str] = (),
+    data_dirs: Folders = (),
+    tell: Tell = lambda line: None,
+) -> Plan:
     """Check and load everything. `datasets` keeps only the entries with those names."""
-    entries = _selected(spelt_out(config, data_dirs), list(datasets), data_dirs)
-    loaded, not_run = _loaded(entries, config, data_dirs)
-    tasks = [task for _, task in loaded]
+    entries = _selected(spelt_out(config, data_dirs, tell), list(datasets), data_dirs)
+    loaded, not_run = _loaded(entries, config, data_dirs, tell)
+    tasks = [task for _, _, task in loaded]
     with blaming(config.file):
         kind, whose = shared_kind(tasks), listing(task.name for task in tasks)
     config = config.suited_to(kind)
@@ -108,9 +114,9 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
 
     splits, batches = {}, []
     positives: dict[str, object] = {}
-    for number, task in loaded:
-        with blaming(config.file, f"datasets entry {number}"):
-            folds, splits[task.name] = _split(task, config.validation, algorithms)
+    for number, entry, task in loaded:
+        with blaming(config.file, _place(number, entry)):
+            folds, splits[task.name] = _split(task, entry, config.validation, algorithms)
             unplaced = [_cell(usual, a, codes[a.label], tuned_by, task) for a in algorithms]
             positive = task.target.positive_text
             if positives.setdefault(task.fingerprint, positive) != positive:
@@ -122,17 +128,19 @@ def plan_experiment(config: Config, datasets: Iterable[str] = (), data_dirs: Fol
 
 
 def _loaded(
-    entries: list[tuple[int, DatasetEntry]], config: Config, data_dirs: Folders
-) -> tuple[list[tuple[int, Task[Target]]], dict[str, str]]:
-    """Each task with the number of its entry, and why any optional data set is absent."""
+    entries: list[tuple[int, DatasetEntry]], config: Config, data_dirs: Folders, tell: Tell
+) -> tuple[list[tuple[int, DatasetEntry, Task[Target]]], dict[str, str]]:
+    """Each task after its numbered entry, and why any optional data set is absent."""
     loaded, not_run = {}, {}
-    for number, entry in entries:
-        with blaming(config.file, f"datasets entry {number}"):
+    for at, (number, entry) in enumerate(entries, 1):
+        with blaming(config.file, _place(number, entry)):
             name = name_of(entry, data_dirs)
+            if entry.openml_task:
+                tell(f"Data set {at} of {len(entries)}: {name}")
             if name.casefold() in loaded or name in not_run:
                 raise InputError(f"{name!r} is listed twice. Remove one, or give it its own name")
             try:
-                loaded[name.casefold()] = number, load(entry, name, config, data_dirs)
+                loaded[name.casefold()] = number, entry, load(entry, name, config, data_dirs)
             except MissingDataset as error:
                 if not entry.optional:
                     raise
@@ -143,6 +151,11 @@ def _loaded(
     for name, reason in not_run.items():
         warn(f"{name} is not run: {reason}")
     return list(loaded.values()), not_run
+
+
+def _place(number: int, entry: DatasetEntry) -> str:
+    """The number alone does not say which of a suite's tasks is at fault."""
+    return f"datasets entry {number}" + f" ({entry.name})" * bool(entry.openml_task)
 
 
 def _metric(name: str, config: Config, kind: type[Target], whose: str) -> Metric:
@@ -173,7 +186,7 @@ def _selected(
 
 
 def _split(
-    task: Task[Target], validation: Resampling, algorithms: list[Algorithm]
+    task: Task[Target], entry: DatasetEntry, validation: Resampling, algorithms: list[Algorithm]
 ) -> tuple[list[Fold], SplitRecord]:
     splitter = splitter_of(task)
     folds = splitter.draw(**validation.resolved())
@@ -185,6 +198,8 @@ def _split(
         warn(f"more repeats would give {task.name} the same splits again. It has: {description}")
     if weight := task.roles.get("weight"):
         description += f", weighted by {weight.source}"
+    if entry.openml_task:
+        description += ", by rulelab and not as in the OpenML task"
     for fold in folds if task.roles else ():  # these faults would otherwise show only in a cell
         for inner in {a.tune.folds for a in algorithms if a.tune}:
             with blaming(f"tune, in the training rows of fold {fold.fold}"):
@@ -195,6 +210,7 @@ def _split(
         splits=len(folds),
         test_train_ratio=tested / trained,
         no_fold_test=splitter.no_fold_test if folds[1:] else "there is only one split",
+        replaces_openmls=bool(entry.openml_task),
     )
 
 

@@ -27,6 +27,7 @@ class SplitRecord(BaseModel):
     splits: int
     test_train_ratio: float  # of the rows, over all splits
     no_fold_test: str | None = None  # why a test over these splits would mislead
+    replaces_openmls: bool = False  # the data set is an OpenML task's, which has other splits
 
 
 class DatasetRecord(BaseModel):

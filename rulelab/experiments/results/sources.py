@@ -172,7 +172,8 @@ def _twin_sets(manifest: Manifest) -> dict[str, str | None]:
 
 
 def _recorded(score: Score, manifest: Manifest, metric: str, label: str, dataset: str) -> Score:
-    if (record := manifest.datasets.get(dataset)) and record.roles and (split := record.split):
+    record = manifest.datasets.get(dataset)
+    if record and (split := record.split) and (record.roles or split.replaces_openmls):
         score = replace(
             score,
             test_train_ratio=split.test_train_ratio,
