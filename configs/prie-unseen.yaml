@@ -10,4 +10,4 @@ algorithms:
 metrics: [SIZE, AUC]
 fold_test: paired-t
 dataset_test: paired-t
-twins: apart
+twins: once    # this list is ours, and not a paper's

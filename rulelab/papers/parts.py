@@ -58,7 +58,7 @@ class Part:
 
         def protocol(config: dict[str, Any]) -> tuple[Any, ...]:
             labels = {entry.get("label", entry["name"]) for entry in config["algorithms"]}
-            return labels, config.get("rule_cover")
+            return labels, config.get("rule_cover"), config.get("twins")
 
         if not (path := root / self.folder / MANIFEST).is_file():
             return False

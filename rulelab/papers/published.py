@@ -5,7 +5,7 @@ from functools import cache
 import pandas as pd
 
 from rulelab.comparison.scores import read_scores
-from rulelab.comparison.study import Study
+from rulelab.comparison.study import PAPERS_TESTING, Study
 from rulelab.data.catalogue import load_dataset, stats19
 from rulelab.data.catalogue.entries import CATALOGUE, Shape
 from rulelab.resources import DATASETS
@@ -32,7 +32,7 @@ def published_scores(paper: str, table: str | None = None) -> pd.DataFrame:
 
 @cache
 def published_study(paper: str, table: str | None = None) -> Study:
-    return Study.of(published_scores(paper, table))
+    return Study.of(published_scores(paper, table), **PAPERS_TESTING)
 
 
 def table_5_shares() -> pd.Series:

@@ -10,6 +10,7 @@ from scipy import stats
 
 from rulelab.comparison.significance import Significance, differences, t_test, wilcoxon
 from rulelab.comparison.study import Study
+from rulelab.evaluation.measures import measure_named
 from rulelab.papers.blocks import rounded
 from rulelab.papers.evidence import Sides
 
@@ -130,12 +131,13 @@ def samples(
     check: Check, study: Study, closest: bool = False, within: Collection[str] | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The subject's and the rival's means, on the data sets that both have."""
-    own, other = (
-        study.means(check.metric, _HAS_CLOSEST.sub(r"\1-closest", label) if closest else label)
-        for label in (check.subject, check.rival)
-    )
-    names = [name for name in own if name in other and (within is None or name in within)]
-    return np.array([own[name] for name in names]), np.array([other[name] for name in names])
+    labels = [check.subject, check.rival]
+    labels = [_HAS_CLOSEST.sub(r"\1-closest", label) if closest else label for label in labels]
+    names = [
+        d for d in study.shared_datasets(check.metric, labels) if within is None or d in within
+    ]
+    own, other = (study.sample_means(measure_named(check.metric), a, names) for a in labels)
+    return np.array(own), np.array(other)
 
 
 def _decided(check: Check, own: np.ndarray, other: np.ndarray, test: _Test) -> tuple[str, float]:

@@ -21,12 +21,14 @@ algorithms:
 - {name: apriori-sd}
 - name: apriori-sd
   grid:
-    stop: [gain, exhausted]
+    stop: [gain]
 discretizer: kononenko
 metrics: [SIZE, COV, WRACC, ACC, AUC]
 validation: {folds: 10, repeats: 1, seed: 0}
 baseline: apriori-sd
 fold_test: paired-t
+dataset_test: paired-t
+twins: once
 measure_on: test
 count_default_rule: true
 rule_cover: taken

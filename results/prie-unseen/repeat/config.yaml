@@ -21,6 +21,8 @@ metrics: [SIZE, AUC]
 validation: {folds: 10, repeats: 1, seed: 0}
 baseline: prie
 fold_test: paired-t
+dataset_test: paired-t
+twins: once
 measure_on: test
 count_default_rule: true
 rule_cover: taken

@@ -133,7 +133,7 @@ def _unsettled(evidence: Evidence) -> Iterator[Statement]:
         if check.rival == "ripper" and body.verdict == REPRODUCED != taken.verdict
     }
     yield Statement(
-        "We had to infer how rules were counted. Counted another way, APRIORI-SD beats RIPPER in "
+        "We inferred how rules were counted. Counted another way, APRIORI-SD beats RIPPER in "
         "coverage and unusualness.",
         gained == {"COV", "WRACC"},
     )
@@ -144,4 +144,4 @@ def _unsettled(evidence: Evidence) -> Iterator[Statement]:
         f"On other data, our stop costs {loss:.1f} points of AUC.",
         area.verdict == CONTRADICTED,
     )
-    yield Statement("The [traffic data](traffic.md) is not public, so we judge none of it.", True)
+    yield Statement("The [traffic data](traffic.md) is not public, so gets no verdict.", True)

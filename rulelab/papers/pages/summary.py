@@ -27,6 +27,7 @@ _MEASURES = {
 def summary_files(evidence: Evidence, judgements: Judgements) -> Files:
     files: Files = {}
     sets = sum(map(bool, map(counts_of, evidence.sides["uci"].published.datasets)))
+    apart = sum(not each.is_counted for group in judgements.values() for each in group)
     files["README.md"] = markdown(
         "# APRIORI-SD and PRIE, reproduced",
         "Both papers reproduce in part. **APRIORI-SD's published tables contradict each other on "
@@ -41,8 +42,9 @@ def summary_files(evidence: Evidence, judgements: Judgements) -> Files:
         _prie(evidence),
         headline(evidence, files),
         *_sections(evidence, judgements),
-        "Details: [every test](claims.md), the tables of [APRIORI-SD](apriori-sd.md) and "
-        "[PRIE](prie.md), and [the scores](experiments.md).",
+        f"See [every test](claims.md), with {apart} more claims that even the published figures "
+        "fail; the [APRIORI-SD](apriori-sd.md) and [PRIE](prie.md) tables; and "
+        "[the scores](experiments.md).",
     )
     return files
 
