@@ -14,7 +14,6 @@ _NAMES = {
     "prie-closest": "PRIE closest",
     "prie[optimism=0]": "PRIE optimism 0",
     "apriori-sd-closest": "APRIORI-SD closest",
-    "apriori-c-closest": "APRIORI-C closest",
     "footnote-4": "footnote 4",
 }
 

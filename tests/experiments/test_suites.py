@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from rulelab.errors import InputError
+from rulelab.errors import InputError, RulelabWarning
 from rulelab.experiments.config import Config
 from rulelab.experiments.config.patterns import spelt_out
 from rulelab.experiments.folder import ResultFolder
@@ -48,7 +48,8 @@ def test_the_made_up_task_is_one_that_the_openml_package_reads(server):
 
 
 @pytest.mark.parametrize(
-    "entry", ["CC18", "cc18", "OpenML-CC18", {"openml": "CC18"}, {"openml_suite": 99}]
+    "entry",
+    ["CC18", "cc-18", "OpenML-CC18", "openml:CC18", {"openml": "CC18"}, {"openml_suite": 99}],
 )
 def test_any_spelling_gives_the_tasks_and_caches_them_for_the_others(server, entry):
     found = entries(entry)
@@ -100,6 +101,11 @@ def test_other_entries_take_a_members_place_or_stand_beside_it():
     assert "nuts" in entries("CC18", {"openml": 902})  # which has another target
 
 
+def test_a_bundled_name_that_a_member_has_too_is_not_taken_for_it_in_silence():
+    with pytest.warns(RulelabWarning, match=r"iris is rulelab's.*openml_task: 1061"):
+        assert {"iris", "iris-task-1061"} < entries("CC18", "iris").keys()
+
+
 def test_two_tasks_on_one_data_set_both_run_if_their_targets_differ(server):
     server.add_task(8, 901, "other")
     server.add_task(7, 901, "other")
@@ -126,6 +132,7 @@ def test_a_bundled_suite_or_a_glob_takes_exclusions_too():
         ({"name": "iris", "exclude": "x"}, "goes with a suite"),
         ({"name": "CC18", "target": "x"}, "takes no name, target or test"),
         ({"openml_task": 1902, "target": "usual"}, "has the target 'other'"),
+        ({"suite": "CC18"}, "write a suite as"),
         ({"openml_suite": "runs"}, "is one of runs"),
         ({"openml_suite": "empty"}, "has no tasks"),
         ({"openml_suite": "login"}, "not a description of a suite"),

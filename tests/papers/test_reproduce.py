@@ -112,7 +112,7 @@ def test_the_committed_summary_is_short_plain_and_made_from_the_committed_scores
     assert len(text.split()) <= 600
     assert (text.count("!["), text.count("\n|:-")) == (1, 2)
     assert "left out" not in text
-    assert set(re.findall(r"[^\w\s]", text)) <= set("#*|:-.,;'()[]!/")
+    assert set(re.findall(r"[^\w\s]", text)) <= set("#*|:-.,;'()[]!/%")
 
 
 @pytest.mark.parametrize("change", [('"taken"', '"body"'), ('"averaged"', '"own"')])

@@ -13,7 +13,7 @@ from rulelab.drafts import replacing
 from rulelab.errors import InputError
 
 CLASSIFICATION, REGRESSION = 1, 2  # OpenML's ids of the task types that a run takes
-_SHORT_NAMES = {"cc18": "OpenML-CC18", "openml-cc18": "OpenML-CC18", "openml100": "OpenML100"}
+_SHORT_NAMES = {"cc18": "OpenML-CC18", "openmlcc18": "OpenML-CC18", "openml100": "OpenML100"}
 _Record = TypeVar("_Record", bound=BaseModel)
 
 
@@ -36,12 +36,12 @@ class OpenmlTask(BaseModel):
 
 def is_suite_name(name: str) -> bool:
     """Whether it can mean nothing else. Any other name is a slip, and is sent to no server."""
-    return name.lower() in _SHORT_NAMES or bool(re.match(r"(?i)openml-[a-z]", name))
+    return _letters(name) in _SHORT_NAMES or bool(re.match(r"(?i)openml-[a-z]", name))
 
 
 def suite_tasks(name: str) -> list[int]:
     """The ids of the tasks in the suite with this id or alias."""
-    name, server = _SHORT_NAMES.get(name.lower(), name), chosen_server()
+    name, server = _SHORT_NAMES.get(_letters(name), name), chosen_server()
     if suite := _cached(OpenmlSuite, _suite_file(server, name)):
         return suite.tasks
     import openml
@@ -82,6 +82,10 @@ def openml_task(id: int, otherwise: str = "Check the id and the network") -> Ope
         )
     _store(task, path)
     return task
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _suite_file(server: str, name: str) -> Path:

@@ -50,6 +50,11 @@ def spelt_out(
         if _is_unknown(entry, known) and (name := respelt(entry.name, tasks)) in tasks:
             with blaming(config.file, f"datasets entry {number}"):
                 own[number] = entry_for(tasks[name], entry)
+        elif entry.name in tasks and not (entry.path or entry.openml):
+            warn(
+                f"{entry.name} is rulelab's data set of that name, and runs beside OpenML's. "
+                f"For the suite's member, write {{openml_task: {tasks[entry.name].id}}}"
+            )
 
     entries, given = list(own.items()), set(map(identity, own.values()))
     for number, found in matches.items():

@@ -157,6 +157,8 @@ class DatasetEntry(Section, ReadOptions):
         if isinstance(given, str | PurePath):
             is_file = PurePath(given).suffix or PurePath(given).name != str(given)
             return {"path" if is_file else "name": str(given)}
+        if isinstance(given, dict) and "suite" in given:
+            raise InputError("write a suite as two-class, CC18 or {openml_suite: 99}")
         if isinstance(given, dict) and isinstance(given.get("positive"), bool):
             given = given | {"positive": str(given["positive"])}
         if isinstance(given, dict) and re.match(r"[A-Za-z]", str(given.get("openml") or "")):

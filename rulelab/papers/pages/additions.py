@@ -41,5 +41,13 @@ def _table(evidence: Evidence, folder: str, ours: str, other: str, title: str) -
             both = (figure(measure.name, mean) for mean in found.means)
             tests = slashed(record and record[:2]), p_value(found.p), p_value(found.wilcoxon_p)
             rows.append([measure.name, found.units, *both, *tests, _WORDS[found.verdict]])
-    header = ["data sets", "ours", "without", "win/loss", "p, t-test", "p, Wilcoxon", "ours is"]
+    header = [
+        "data sets",
+        "ours",
+        "without",
+        "win/loss",
+        "p, t-test",
+        "p, Wilcoxon",
+        "by the t-test, ours is",
+    ]
     return TextTable(["", *header], rows, title)

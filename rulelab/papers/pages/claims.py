@@ -34,10 +34,12 @@ _RULE = f"""
   the papers' data sets, with the published figures in view, and are
   [tested on others](readings.md#our-two-additions-on-other-data).
 - **The closest reading** has neither: `stop: gain` for APRIORI-SD, and `min_coverage: 1` with
-  `rule_score: position` for PRIE. It keeps our cap of five conditions, which
-  [changes little](readings.md#apriori-sd). Its APRIORI-C is
+  `rule_score: position` for PRIE. It is not the literal one, which has no stop at all and
+  [gives hundreds of rules](readings.md#apriori-sd), and it keeps our cap of five conditions, which
+  changes little. Its APRIORI-C is
   [the paper's list](readings.md#apriori-c), where ours selects rules for each class and averages
-  them. The other learners are the same under both.
+  them. A list's rules count fewer rows, which lowers its COV, SIG and WRACC, and so helps
+  APRIORI-SD. The other learners are the same under both.
 - **Published** is the same test on the paper's figures, on the data sets that were run here.
 - **Rivals** are rulelab's implementations, not the programs that the papers ran or quote. CN2's
   significance level, and [the way that rules are counted](readings.md#the-inferred-protocol), are

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -24,17 +25,16 @@ def errata_page(evidence: Evidence) -> str:
     found = {
         "Measures of a rule set without rules": _only_the_default(wide),
         "Rule sets that cover too few rows": _too_little_coverage(wide),
-        "A coverage that equals the support": _coverage_as_support(wide),
         "A significance too low for the unusualness": _sig_below_wracc(wide),
         "An accuracy far below the others": _collapsed_accuracy(wide, evidence),
         "An AUC too low for the accuracy": _auc_below_accuracy(wide),
         "Deviations too large for their mean": _too_wide(scores),
         "Deviations too small for whole numbers": _too_narrow(scores),
-        "Deviations that follow the mean": _tenths(scores),
         "Arrows that point the wrong way": _wrong_arrows(scores),
         "A best subgroup that is not the best": _figure_4(),
         "Slips in the PRIE paper's tables": _prie_slips(),
         "Attribute counts that are not the data's": _attribute_counts(),
+        "Possible, but odd": chain(_coverage_as_support(wide), _tenths(scores)),
     }
     lists = {kind: "\n".join(f"- {case}" for case in cases) for kind, cases in found.items()}
     return page(
@@ -64,7 +64,8 @@ def _contradictions() -> list[Block]:
         "have the default rule alone. Those score at most the largest class's share, and an AUC "
         "of 50. The bound lets all other folds be perfect.",
         TextTable(["data set", "SIZE", "measure", "published", "at most"], rows),
-        "The bounds put all rounding in the paper's favour, and give each test fold the data set's "
+        "The bounds put all rounding in the paper's favour, so a SIZE of 1.4 counts as 1.45. They "
+        "give each test fold the data set's "
         "class shares, as the paper's folds are stratified. On the most uneven such folds, "
         f"{len(roomy)} data sets still fail. If SIZE left out the default rule, against "
         f"Eq. 11, these would still fail: {', '.join(contradicted_sets(more_rules=1))}. "
@@ -116,8 +117,7 @@ def _coverage_as_support(wide: pd.DataFrame) -> Iterator[str]:
     if (is_same := wide["COV"] == wide["SUP"]).any():
         yield (
             "COV is one rule's mean share of the rows, and SUP the share that all rules get right. "
-            f"Tables 7 and 8 give both the same figure for {_by_algorithm(is_same)}. That is "
-            "possible, but nothing in the two measures explains it."
+            f"Tables 7 and 8 give both the same figure for {_by_algorithm(is_same)}."
         )
 
 

@@ -14,6 +14,7 @@ from rulelab.papers.pages.caveats import turning_sets
 from rulelab.papers.pages.claims import Judgements
 from rulelab.papers.pages.prie import distance
 from rulelab.papers.parts import AT_ZERO
+from rulelab.papers.published import published_table
 from rulelab.papers.verdicts import CONTRADICTED, MARGIN, REPRODUCED, UNDETERMINED, find
 
 _OURS, _CLOSEST = range(2)
@@ -55,50 +56,54 @@ def findings(evidence: Evidence, judgements: Judgements) -> dict[str, list[State
 def _reproduced(evidence: Evidence, verdicts: _Verdicts) -> Iterator[Statement]:
     yield Statement(
         "With our stop, APRIORI-SD's rules are significantly fewer, wider, more significant and "
-        "more unusual than APRIORI-C's and CN2's. Without it, they are still more unusual.",
+        "more unusual than APRIORI-C's and CN2's. In the closest reading, they remain wider and "
+        "more unusual than CN2's.",
         verdicts.are(REPRODUCED, _OURS, _QUALITIES, *_RIVALS[:2])
-        and verdicts.are(REPRODUCED, _CLOSEST, ["WRACC"], *_RIVALS[:2]),
+        and verdicts.are(REPRODUCED, _CLOSEST, ["COV", "WRACC"], "cn2"),
     )
     yield Statement(
-        f"With our minimum, PRIE comes within {MARGIN} points of WVOTE, though dropping one data "
-        "set can undo that.",
+        f"With our minimum, PRIE is within our {MARGIN}-point margin of WVOTE, though dropping one "
+        "data set can undo that.",
         verdicts.are(REPRODUCED, _OURS, ["AUC"], "wvote")
         and bool(turning_sets(verdicts.claims["AUC", "wvote"], evidence)),
     )
     stated, at_zero = (distance(evidence.sides["III"], label) or 0 for label in ("prie", AT_ZERO))
     yield Statement(
-        f"At optimism 0, PRIE misses Table III's figures by {at_zero:.1f} points on average; at "
-        f"the paper's stated 0.5, by {stated:.1f}.",
+        f"With its search setting, optimism, at 0, PRIE misses Table III's figures by "
+        f"{at_zero:.1f} points; at the stated 0.5, by {stated:.1f}.",
         at_zero < stated,
     )
-    shared = shared_with_figure_2()
-    yield Statement(f"Without one column, PRIE learns Figure 2's first {shared} rules.", shared > 1)
+    shared, printed = shared_with_figure_2(), len(published_table("prie-figure-2"))
+    yield Statement(
+        f"On car, less one column, PRIE learns the first {shared} of Figure 2's {printed} rules.",
+        shared > 1,
+    )
 
 
 def _not_reproduced(evidence: Evidence, verdicts: _Verdicts) -> Iterator[Statement]:
     uci = evidence.sides["uci"]
     yield Statement(
-        "APRIORI-SD is not shown to beat RIPPER on any of those four counts, so its main claims "
-        "are undetermined. It is significantly less accurate, where the paper finds no such gap.",
+        "APRIORI-SD is not shown to beat RIPPER on those four counts, so its main claims "
+        "are undetermined. It is significantly less accurate, unlike in the paper.",
         verdicts.are(UNDETERMINED, _OURS, _QUALITIES, "ripper")
         and find(ACCURACY_GAPS[0], uci.measured).verdict == REPRODUCED,
     )
     yield Statement(
-        "Without our stop, it has significantly more rules than every rival, which contradicts the "
-        "paper. With it, lower thresholds add rules, which contradicts a footnote.",
-        verdicts.are(CONTRADICTED, _CLOSEST, ["SIZE"], *_RIVALS)
-        and verdicts.are(CONTRADICTED, _OURS, ["SIZE"], "apriori-sd")
-        and find(additions.check_of("SIZE", "apriori-sd", "footnote-4"), uci.measured).verdict
-        == REPRODUCED,
+        "In the closest reading it has significantly more rules than every rival, which "
+        "contradicts the paper.",
+        verdicts.are(CONTRADICTED, _CLOSEST, ["SIZE"], *_RIVALS),
+    )
+    yield Statement(
+        "A footnote on thresholds is contradicted, but only under our stop, which depends on them.",
+        verdicts.claims["SIZE", "apriori-sd"].verdicts == (CONTRADICTED, UNDETERMINED),
     )
     differs = [pair.differs for pair in evidence.first_seed("uci").pairs()]
     yield Statement(
-        f"Of its {len(differs)} figures for single data sets, we miss {sum(differs)} beyond noise.",
+        f"We miss {sum(differs)} of that paper's {len(differs)} single figures, beyond noise.",
         any(differs),
     )
     yield Statement(
-        f"PRIE is not shown to come within {MARGIN} points of ROCCER, nor of WVOTE without our "
-        "minimum.",
+        "PRIE is not shown to match ROCCER, nor WVOTE without our minimum.",
         verdicts.are(UNDETERMINED, _OURS, ["AUC"], "roccer")
         and verdicts.are(UNDETERMINED, _CLOSEST, ["AUC"], "roccer", "wvote"),
     )
@@ -110,8 +115,8 @@ def _unsettled(evidence: Evidence) -> Iterator[Statement]:
     )
     yield Statement(
         f"[The tables contradict each other](errata.md). On {worst.dataset}, {worst.size:g} rules, "
-        f"the default included, allow an accuracy of {worst.most:.0f}. The paper reports "
-        f"{worst.published:.0f}.",
+        f"the default included, allow at most {worst.most:.0f}% accuracy. The paper reports "
+        f"{worst.published:.0f}%.",
         True,
     )
     options = readings.UCI_READINGS["apriori-sd"].values()

@@ -30,20 +30,21 @@ def summary_files(evidence: Evidence, judgements: Judgements) -> Files:
     apart = sum(not each.is_counted for group in judgements.values() for each in group)
     files["README.md"] = markdown(
         "# APRIORI-SD and PRIE, reproduced",
-        "Both papers reproduce in part. **APRIORI-SD's published tables contradict each other on "
+        "APRIORI-SD finds unusual subgroups; PRIE learns rule lists that rank well. **By its own "
+        "definitions, APRIORI-SD's published tables contradict each other on "
         f"{len(contradicted_sets())} of our {sets} data sets, so no program could match them.**",
-        f"Our means are over {_seeds(evidence)}; published ones are in brackets. We add a stopping "
-        "rule to APRIORI-SD and a minimum coverage to PRIE, and average APRIORI-C's rules: all "
-        "chosen with the published figures in view. *Closest* is without these. The rivals "
-        "are our own code.",
+        f"Our means are over {_seeds(evidence)}; published ones are in brackets. With those in "
+        "view, we added a stopping rule to APRIORI-SD and a minimum coverage to PRIE, and averaged "
+        "APRIORI-C's rules. The [closest reading](claims.md#the-rule) lacks these. "
+        "The rivals are our own code.",
         "**APRIORI-SD** (Kavšek and Lavrač, 2006), with AUC on two-class data:",
         _apriori_sd(evidence.sides["uci"]),
         "**PRIE** (Fawcett, 2008), by AUC:",
         _prie(evidence),
         headline(evidence, files),
         *_sections(evidence, judgements),
-        f"See [every test](claims.md), with {apart} more claims that even the published figures "
-        "fail; the [APRIORI-SD](apriori-sd.md) and [PRIE](prie.md) tables; and "
+        f"See [every test](claims.md), with {apart} more claims whose published figures fail our "
+        "test too; the [APRIORI-SD](apriori-sd.md) and [PRIE](prie.md) tables; and "
         "[the scores](experiments.md).",
     )
     return files
@@ -63,7 +64,7 @@ def _beside(sides: Sides, metric: str, label: str) -> Shown:
 
 
 def _apriori_sd(sides: Sides) -> TextTable:
-    labels = "apriori-sd", "apriori-sd-closest", "apriori-c", "apriori-c-closest", "ripper", "cn2"
+    labels = "apriori-sd", "apriori-sd-closest", "apriori-c", "ripper", "cn2"
     rows = [[name, *(_beside(sides, m, a) for a in labels)] for m, name in _MEASURES.items()]
     return TextTable(["", *("closest" if "closest" in a else named(a) for a in labels)], rows)
 
