@@ -13,10 +13,12 @@ from numba import types
 from numba.extending import intrinsic
 
 from rulelab.engine.binned import Bins, further_members
-from rulelab.engine.bitset import ONE, lowest_bit
+from rulelab.engine.bitset import ONE, count, lowest_bit
 from rulelab.engine.kernel import Record, step
 
 _CACHE_LINE = 64
+# Marking this many cells takes as long as looking into 64 bins.
+_CELLS_PER_WORD = 24
 
 
 def zeros(count: int, statistics: np.dtype) -> np.ndarray:
@@ -68,3 +70,54 @@ def fill(bins: Bins, cover: np.ndarray, stats: np.ndarray, sums: np.ndarray, who
                 add(sums[bins.matrix[slot, column]], own)
             for index in further_members(bins, slot):
                 add(sums[bins.members[index]], own)
+
+
+@step
+def mark(bins: Bins, cover: np.ndarray, marks: np.ndarray) -> bool:
+    """Add each bin of `cover` to the bitset `marks`, if that is quicker than looking into every
+    bin of a histogram. Return whether it was."""
+    cells = count(cover, 0, len(cover)) * bins.matrix.shape[1]
+    if cells > _CELLS_PER_WORD * (len(marks) - len(bins.columns)):
+        return False
+    for word in range(len(cover)):
+        left = cover[word]
+        while left:
+            slot = np.uint64(64 * word + lowest_bit(left))
+            left &= left - ONE
+            for column in range(bins.matrix.shape[1]):
+                include(marks, bins.matrix[slot, column])
+            for index in further_members(bins, slot):
+                include(marks, bins.members[index])
+    return True
+
+
+@step
+def find_filled(column: Record, sums: np.ndarray, filled: np.ndarray) -> int:
+    """Put a column's bins that hold rows in `filled`, from its place 1, and return how many."""
+    found = 0
+    for own in range(np.uint64(column.first), np.uint64(column.missing)):
+        filled[np.uint64(found + 1)] = own
+        found += sums[own].rows > 0
+    return found
+
+
+@step
+def find_marked(column: Record, sums: np.ndarray, marks: np.ndarray, filled: np.ndarray) -> int:
+    """The same, from `marks`. The columns must come in order, as each clears its own."""
+    found = 0
+    for word in range(column.first >> 6, (column.missing >> 6) + 1):
+        left = marks[word]
+        while left:
+            own = 64 * word + lowest_bit(left)
+            if own > column.missing:
+                break
+            left &= left - ONE
+            filled[np.uint64(found + 1)] = own
+            found += (own < column.missing) & (sums[np.uint64(own)].rows > 0)
+        marks[word] = left
+    return found
+
+
+@step
+def include(bits: np.ndarray, member: int) -> None:
+    bits[np.uint64(member) >> np.uint64(6)] |= ONE << (np.uint64(member) & np.uint64(63))

@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import ConvexHull
 
 import rulelab
 from rulelab import PRIE, Condition, Rule, RuleModel
-from rulelab.learners.prie import with_cumulative_scores
-from rulelab.learners.prie.hull import constraint_line, estimate
-from tests.tables import all_bodies, nominal_table, numeric_table, seeds
+from rulelab.learners.prie import bitsets, with_cumulative_scores
+from rulelab.learners.prie.hull import VERTEX, constraint_line, estimate, trace
+from tests.tables import all_bodies, mixed_table, nominal_table, numeric_table, seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore::rulelab.RulelabWarning")
 
@@ -139,3 +140,29 @@ def test_position_scores_give_a_point_of_the_curve_for_each_prefix_of_the_list()
     assert len(set(heads)) == 2
     assert list(pd.Series(scores).rank()) == list(pd.Series(rank).rank())
     assert list(model.predict(X)) == list(model.classes_[heads])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_hull_that_grows_point_by_point_is_the_convex_hull(seed):
+    random = np.random.default_rng(seed)
+    rules, hull = np.zeros(60, VERTEX), np.zeros(64, VERTEX)
+    rules["negatives"], rules["positives"] = random.integers(0, 20, (2, 60)) // [[1], [2]]
+    rules["positives"] += rules["negatives"] // 2
+    hull[1] = 20, 20, -1, -1
+    points = np.array([(0, 0), (20, 0), (20, 20), *rules[["negatives", "positives"]].tolist()])
+    corners = {*map(tuple, points[ConvexHull(points).vertices].tolist())} - {(20, 0)}
+    found = hull[: trace(rules, hull)][["negatives", "positives"]].tolist()
+    assert found == sorted(dict(sorted(corners)).items())
+
+
+@pytest.mark.parametrize(("cache_bytes", "least_searched"), [(0, 0.8), (20_000, 0), (10**6, 1)])
+def test_the_bitsets_that_are_kept_do_not_change_the_rules(
+    monkeypatch, cache_bytes, least_searched
+):
+    X, y = mixed_table(900, classes=("a", "b", "c"))
+    learner = PRIE(min_coverage=20, search_rows=600)
+    expected = list(learner.fit(X, y).rules_)
+    monkeypatch.setattr(bitsets, "_CACHE_BYTES", cache_bytes)
+    monkeypatch.setattr(bitsets, "_LEAST_SEARCHED", least_searched)
+    assert len(expected) > 10
+    assert list(learner.fit(X, y).rules_) == expected

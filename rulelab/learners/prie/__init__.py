@@ -56,8 +56,8 @@ class PRIE(RuleLearner):
         covering = Covering(binned.rows.everything)
         targets, rules = task.target.to_learn(self.positive), []
         for _ in covering.steps(self.max_rules):
-            slots = self._sample(np.flatnonzero(unpack(covering.remaining)), min_coverage)
-            leftmost = [spaces.leftmost_rule(slots, target) for target in targets]
+            spaces.search_on(self._sample(np.flatnonzero(unpack(covering.remaining)), min_coverage))
+            leftmost = [spaces.leftmost_rule(target) for target in targets]
             if not any(leftmost):
                 break
             best = max(filter(None, leftmost), key=lambda rule: (rule.precision, rule.tp_rate))

@@ -1,51 +1,27 @@
-"""Kernels for one class's ROC hull (Fawcett 2008)."""
+"""One class's ROC hull, and the kernel that extends it by conjoining rules (Fawcett 2008)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rulelab.engine.binned import CONTAINS, NUMERIC, Bins, passes
-from rulelab.engine.bitset import count_both
-from rulelab.engine.kernel import Record, kernel, step
-from rulelab.engine.tally import Ledger
+from rulelab.engine.bitset import assign, count_both, count_outside, intersect_each
+from rulelab.engine.kernel import Record, kernel, record, step
 
 Point = tuple[float, float]  # FP rate, TP rate
 
-
-class RocPoints(NamedTuple):
-    """Points in counts. `tops` has the most positives that any rule has for each number of
-    negatives, 0 where there is none. Its last entry is the corner that covers everything."""
-
-    tops: np.ndarray
-    owners: np.ndarray  # the one or two rules that made each point; -1 for none
-
-
-class Hull(NamedTuple):
-    """The negatives at each corner, and each segment's line in rates."""
-
-    vertices: np.ndarray
-    slopes: np.ndarray
-    intercepts: np.ndarray
-
-    @classmethod
-    def of(cls, tops: np.ndarray) -> "Hull":
-        vertices = np.empty(len(tops), np.int64)
-        x = vertices[: _trace_corners(tops, vertices)]
-        y, negatives, positives = tops[x], len(tops) - 1, tops[-1]
-        slopes = (y[1:] - y[:-1]) / positives * negatives / (x[1:] - x[:-1])
-        return cls(x, slopes, y[:-1] / positives - slopes * x[:-1] / negatives)
-
-
-class Rules(NamedTuple):
-    """Bitsets whose first `positive_words` hold the positives, and their counts."""
-
-    bits: np.ndarray
-    positive_words: int
-    positives: np.ndarray
-    negatives: np.ndarray
+#: A rule's counts, and the one or two things that it is made of; -1 for none. A hull is an array
+#: of these: from no negatives to the corner that covers everything, and then room for more.
+VERTEX = record(negatives="i8", positives="i8", first="i8", second="i8")
 
 
 class Pairing(NamedTuple):
+    """`bits` has a bitset for each test, of which only the rows in `searched` count. The words
+    from `start` to `stop` hold the positives."""
+
+    bits: np.ndarray
+    searched: np.ndarray
+    start: int
+    stop: int
     optimism: float
     min_coverage: int
 
@@ -80,104 +56,108 @@ def constraint_line(
 
 
 @step
-def _trace(tops: np.ndarray, vertices: np.ndarray) -> int:
-    """Fill `vertices` with the negatives at each corner of the hull, from 0; return how many."""
-    count = 0
-    for x in range(len(tops)):
-        if 0 < x < len(tops) - 1 and tops[x] <= tops[vertices[count - 1]]:
-            continue
-        while count > 1:
-            a, b = vertices[count - 2], vertices[count - 1]
-            if (tops[b] - tops[a]) * (x - a) > (tops[x] - tops[a]) * (b - a):
-                break
-            count -= 1
-        vertices[count] = x
-        count += 1
-    return count
-
-
-_trace_corners = kernel(_trace.py_func)
-
-
-@kernel
-def keep_cuts_on_hulls(
-    bins: Bins, ledger: Ledger, keep: np.ndarray, points: RocPoints, vertices: np.ndarray
-) -> None:
-    """Of a numeric column's cuts in `keep`, leave those on that column's own hull.
-    `points` holds only the corner, before and after."""
-    tops, owners = points
-    for column in range(len(bins.columns)):
-        if bins.columns[column].kind != NUMERIC:
-            continue
-        for place in range(ledger.runs[2 * column], ledger.runs[2 * column + 2]):
-            p, n = np.int64(ledger.sums[place].positive), np.int64(ledger.sums[place].negative)
-            if keep[place] and p > tops[n]:
-                tops[n], owners[n, 0] = p, place
-            keep[place] = False
-        for n in vertices[: _trace(tops, vertices) - 1]:
-            if tops[n]:
-                keep[owners[n, 0]] = True
-        for index in range(len(tops) - 1):
-            tops[index] = 0
-
-
-@kernel
-def pack_tests(
-    bins: Bins, slots: np.ndarray, tests: np.ndarray, cells: np.ndarray, bits: np.ndarray
-) -> None:
-    """Bitsets over just `slots` (-1 is padding), so that work shrinks as rows are covered.
-    The tests are ranges of bins, column by column. `cells` is scratch for one column."""
-    loaded = -1
-    for index in range(len(tests)):
-        test = bins.tests[tests[index]]
-        if test.column != loaded or test.kind == CONTAINS:
-            loaded = test.column
-            _load(bins, slots, test, cells)
-        low, span = np.uint32(test.low), np.uint32(test.stop - test.low)
-        for word in range(np.uint64(bits.shape[1])):
-            packed = np.uint64(0)
-            for bit in range(np.uint64(64)):
-                is_inside = np.uint32(cells[np.uint64(64) * word + bit] - low) < span
-                packed |= np.uint64(is_inside) << bit
-            bits[index, word] = packed
+def _is_above(a: Record, b: Record, n: int, p: int) -> bool:
+    """Whether a point is above the line from `a` to `b`."""
+    rise, run = b.positives - a.positives, b.negatives - a.negatives
+    return (p - a.positives) * run > rise * (n - a.negatives)
 
 
 @step
-def _load(bins: Bins, slots: np.ndarray, test: Record, cells: np.ndarray) -> None:
-    missing, column, is_set = bins.columns[test.column].missing, test.column, test.kind == CONTAINS
-    for place in range(len(slots)):
-        if slots[place] < 0:
-            cells[place] = missing
-        elif is_set:
-            cells[place] = test.low if passes(bins, slots[place], test) else missing
-        else:
-            cells[place] = bins.matrix[slots[place], column]
+def segment_at(hull: np.ndarray, n: int, near: int) -> int:
+    """The last vertex with at most `n` negatives, which are not all."""
+    while hull[near].negatives > n:
+        near -= 1
+    while hull[near + 1].negatives <= n:
+        near += 1
+    return near
+
+
+@step
+def extend(hull: np.ndarray, size: int, at: int, n: int, p: int, first: int, second: int) -> int:
+    """Make a point a vertex, if it is above its segment `at`. Return the hull's size."""
+    if not _is_above(hull[at], hull[at + 1], n, p):
+        return size
+    place, after = at + (hull[at].negatives < n), at + 1
+    while place > 1 and not _is_above(hull[place - 1], hull[place - 2], n, p):
+        place -= 1
+    while after + 1 < size and not _is_above(hull[after + 1], hull[after], n, p):
+        after += 1
+    shift = place + 1 - after
+    for moved in range(size - after):
+        old = size - 1 - moved if shift > 0 else after + moved
+        hull[old + shift] = hull[old]
+    new = hull[place]
+    new.negatives, new.positives, new.first, new.second = n, p, first, second
+    return size + shift
 
 
 @kernel
 def conjoin(
-    left: Rules, right: Rules, is_same_list: bool, hull: Hull, points: RocPoints, pairing: Pairing
-) -> None:
-    """Count each pair whose second rule is above the first one's constraint line, and note in
-    `points` those that improve on one. `right` is sorted by negatives."""
-    (tops, owners), (vertices, slopes, intercepts), optimism = points, hull, pairing.optimism
-    negatives, positives, pure = len(tops) - 1, tops[-1], tops[0]
-    middle, words = right.positive_words, right.bits.shape[1]
-    for first in range(len(left.bits)):
-        alpha = (left.negatives[first] / negatives, left.positives[first] / positives)
-        segment = 0
-        for second in range(first if is_same_list else len(right.bits)):
-            beta = (right.negatives[second] / negatives, right.positives[second] / positives)
+    pairing: Pairing,
+    rules: np.ndarray,
+    bodies: np.ndarray,
+    singletons: np.ndarray,
+    before: np.ndarray,
+    hull: np.ndarray,
+    cover: np.ndarray,
+) -> int:
+    """Make `hull` of the hull `before` and each pair of a rule and a singleton that is above the
+    rule's constraint line. Return its size. Its new vertices have the pair's places.
+
+    `bodies` are the rules' rows in `pairing.bits`, and a singleton's row is its `second`.
+    Singletons are sorted by negatives. `cover` is scratch.
+    """
+    size, optimism = len(before), pairing.optimism
+    negatives, positives = before[-1].negatives, before[-1].positives
+    for place in range(size):
+        hull[place] = before[place]
+        hull[place].first = -1
+    for first in range(len(rules)):
+        assign(pairing.searched, cover)
+        intersect_each(pairing.bits, bodies[first], cover)
+        alpha = (rules[first].negatives / negatives, rules[first].positives / positives)
+        segment, at = 0, 0
+        slope, intercept = _line(before, segment)
+        for second in range(first if bodies.shape[1] == 1 else len(singletons)):
+            other = singletons[second]
+            beta = (other.negatives / negatives, other.positives / positives)
             x = estimate(alpha, beta, optimism)[0] * negatives
-            while segment + 1 < len(slopes) and vertices[segment + 1] < x:
+            while segment + 2 < len(before) and before[segment + 1].negatives < x:
                 segment += 1
-            line = constraint_line(alpha, beta[0], slopes[segment], intercepts[segment], optimism)
+                slope, intercept = _line(before, segment)
+            line = constraint_line(alpha, beta[0], slope, intercept, optimism)
             if line == np.inf:  # and so for all that follow
                 break
             if beta[1] <= line + 1e-12:
                 continue
-            p = count_both(left.bits[first], right.bits[second], 0, middle)
-            if p > pure:
-                n = count_both(left.bits[first], right.bits[second], middle, words)
-                if p > tops[n] and p + n >= pairing.min_coverage:
-                    tops[n], owners[n, 0], owners[n, 1] = p, first, second
+            bits = pairing.bits[other.second]
+            p = count_both(cover, bits, pairing.start, pairing.stop)
+            if p > hull[0].positives:
+                n = count_outside(cover, bits, pairing.start, pairing.stop)
+                if p + n >= pairing.min_coverage:
+                    at = segment_at(hull, n, min(at, size - 2))
+                    size = extend(hull, size, at, n, p, first, second)
+    return size
+
+
+@step
+def _line(hull: np.ndarray, segment: int) -> tuple[float, float]:
+    """Its slope and intercept, in rates."""
+    a, b, negatives, positives = (
+        hull[segment],
+        hull[segment + 1],
+        hull[-1].negatives,
+        hull[-1].positives,
+    )
+    slope = (b.positives - a.positives) / positives * negatives / (b.negatives - a.negatives)
+    return slope, a.positives / positives - slope * a.negatives / negatives
+
+
+@kernel
+def trace(rules: np.ndarray, hull: np.ndarray) -> int:
+    """Extend the diagonal in `hull` by each rule, whose place is then its vertex's `first`."""
+    size = 2
+    for place in range(len(rules)):
+        n, p = rules[place].negatives, rules[place].positives
+        size = extend(hull, size, segment_at(hull, n, size - 2), n, p, place, -1)
+    return size

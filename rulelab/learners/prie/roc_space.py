@@ -4,19 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulelab import limits
 from rulelab.engine.binned import BinnedTable
-from rulelab.engine.rows import pack
-from rulelab.engine.tally import Ledger, class_stats, count_tests
-from rulelab.learners.prie.hull import (
-    Hull,
-    Pairing,
-    RocPoints,
-    Rules,
-    conjoin,
-    keep_cuts_on_hulls,
-    pack_tests,
-)
+from rulelab.learners.prie.bitsets import Bitsets, bitset_of
+from rulelab.learners.prie.hull import VERTEX, Pairing, conjoin, trace
+from rulelab.learners.prie.singletons import Counts, Side, count_rows, list_singletons
 
 
 class HullRule(NamedTuple):
@@ -32,65 +23,60 @@ class RocSpaces:
     def __init__(
         self, binned: BinnedTable, optimism: float, min_coverage: int, max_length: int | None
     ) -> None:
-        self._binned, self._pairing = binned, Pairing(float(optimism), min_coverage)
-        self._stats, self._ledger = class_stats(binned.rows, 0), Ledger.of(binned)
+        self._binned, self._bins, self._counts = binned, binned.bins, Counts.of(binned)
+        self._optimism, self._min_coverage = float(optimism), min_coverage
         self._max_length = max_length or binned.rows.size
+        self._listed = np.empty(2 * binned.n_bins + 2, VERTEX)
+        self._hull = np.empty(binned.rows.size + 2, VERTEX)
+        self._cover = np.zeros_like(binned.rows.everything)
+        self._bitsets = Bitsets(binned)
 
-    def leftmost_rule(self, slots: np.ndarray, target: int) -> HullRule | None:
-        """The end of the first segment of the developed hull, on the rows in `slots`; None if
-        the hull is the diagonal. Of rules at one point, the shortest stands for it."""
-        is_positive = self._binned.rows.y[slots] == target
-        if not 0 < (positives := np.count_nonzero(is_positive)) < len(slots):
-            return None
-        tops = np.zeros(len(slots) - positives + 1, dtype=np.int64)
-        tops[-1] = positives
-        points = RocPoints(tops, np.empty((len(tops), 2), dtype=np.int64))
-        tests, singletons = self._singletons(slots, is_positive, points)
-        np.maximum.at(tops, singletons.negatives, singletons.positives)
-        bodies: list[tuple[int, ...]] = [(test,) for test in tests.tolist()]
-        body_at = dict(zip(singletons.negatives[::-1].tolist(), bodies[::-1], strict=True))
-        # First all pairs of singletons, then each new hull rule with each singleton.
-        hull, newest, length = Hull.of(tops), singletons, 1
-        while bodies and length < self._max_length:
-            points.owners.fill(-1)
-            conjoin(newest, singletons, length == 1, hull, points, self._pairing)
-            hull, length = Hull.of(tops), length + 1
-            new = hull.vertices[points.owners[hull.vertices, 0] >= 0]
-            first, second = points.owners[new].T
-            bodies = [(*bodies[a], b) for a, b in zip(first, tests[second].tolist(), strict=True)]
-            body_at.update(zip(new.tolist(), bodies, strict=True))
-            bits = newest.bits[first] & singletons.bits[second]
-            newest = Rules(bits, singletons.positive_words, tops[new], new)
+    def search_on(self, slots: np.ndarray) -> None:
+        """Do what all classes share, for these rows."""
+        self._bitsets.search_on(slots)
+        before, self._cover = self._cover, bitset_of(slots, self._binned.rows.size)
+        self._sizes, self._rows = self._binned.rows.class_counts(self._cover).tolist(), len(slots)
+        for changed, sign in (before & ~self._cover, -1), (self._cover & ~before, 1):
+            if changed.any():
+                count_rows(self._bins, changed, sign, self._counts)
 
-        left = int(hull.vertices[0 if tops[0] else 1])
-        if left == len(tops) - 1:
+    def leftmost_rule(self, target: int) -> HullRule | None:
+        """The end of the first segment of the developed hull; None if the hull is the diagonal.
+        Of rules at one point, the shortest stands for it."""
+        positives, bitsets, room = self._sizes[target], self._bitsets, self._hull
+        if not 0 < positives < self._rows:
             return None
-        return HullRule(
-            body_at[left], target, tops[left] / (tops[left] + left), tops[left] / tops[-1]
+        diagonal = np.array([(0, 0, -1, -1), (self._rows - positives, positives, -1, -1)], VERTEX)
+        singletons = self._singletons(target, diagonal)
+        tests = singletons["first"]
+        singletons["second"] = bitsets.of(tests)
+        start, stop = bitsets.rows.words_of(target)
+        pairing = Pairing(
+            bitsets.bits, bitsets.searched, start, stop, self._optimism, self._min_coverage
         )
+        room[:2], cover = diagonal, np.empty_like(bitsets.searched)
+        hull = room[: trace(singletons, room)].copy()
+        body_at = {n: (first,) for n, _, first, _ in hull.tolist()}
+        # First all pairs of singletons, then each new hull rule with each singleton.
+        newest, bodies, length = singletons, [(place,) for place in range(len(tests))], 1
+        while bodies and length < self._max_length:
+            rows = singletons["second"][np.array(bodies)]
+            hull = room[: conjoin(pairing, newest, rows, singletons, hull, room, cover)].copy()
+            newest, length = hull[hull["first"] >= 0], length + 1
+            made = {n: (*bodies[first], second) for n, _, first, second in newest.tolist()}
+            body_at, bodies = body_at | made, list(made.values())
 
-    def _singletons(
-        self, slots: np.ndarray, is_positive: np.ndarray, points: RocPoints
-    ) -> tuple[np.ndarray, Rules]:
+        n, p, *_ = hull.item(0 if hull.item(0)[1] else 1)
+        if n + p == self._rows:
+            return None
+        return HullRule(tuple(tests[list(body_at[n])].tolist()), target, p / (p + n), p / positives)
+
+    def _singletons(self, target: int, diagonal: np.ndarray) -> np.ndarray:
         """The tests that are worth combining, by rising negatives and then falling positives."""
-        bins, ledger, stats = self._binned.bins, self._ledger, self._stats
-        stats["positive"][slots], stats["negative"][slots] = is_positive, ~is_positive
-        is_searched = np.zeros(len(stats), dtype=bool)
-        is_searched[slots] = True
-        sums = ledger.sums[: count_tests(bins, pack(is_searched), stats, ledger)]
-        p, n = sums["positive"], sums["negative"]
-        keep = (p + n >= self._pairing.min_coverage) & (p > 0) & (n < len(points.tops) - 1)
-        keep_cuts_on_hulls(bins, ledger, keep, points, np.empty_like(points.tops))
-        kept = np.flatnonzero(keep)
-        tests, p, n = ledger.tests[kept], p[kept].astype(np.int64), n[kept].astype(np.int64)
-        megabytes = len(tests) * len(slots) / 4e6
-        limits.SEARCH_MB.check(megabytes, "The table of rows x tests", "Lower search_rows")
-        positives = _padded(slots[is_positive])
-        padded = np.concatenate([positives, _padded(slots[~is_positive])])
-        bits, order = np.empty((len(tests), len(padded) // 64), np.uint64), np.lexsort([-p, n])
-        pack_tests(bins, padded, tests, np.empty(len(padded), np.uint32), bits)
-        return tests[order], Rules(bits[order], len(positives) // 64, p[order], n[order])
-
-
-def _padded(slots: np.ndarray) -> np.ndarray:
-    return np.concatenate([slots, np.full(-len(slots) % 64, -1)])
+        is_fewer, positives = 2 * self._sizes[target] <= self._rows, np.zeros_like(self._cover)
+        words = slice(*self._binned.rows.words_of(target))
+        positives[words] = self._cover[words]
+        cover = positives if is_fewer else self._cover ^ positives
+        side = Side(cover, is_fewer, diagonal, self._min_coverage)
+        listed = self._listed[: list_singletons(self._bins, side, self._counts, self._listed)]
+        return listed[np.lexsort([-listed["positives"], listed["negatives"]])]
