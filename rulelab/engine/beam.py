@@ -1,6 +1,6 @@
 """Beam search, general to specific: expand each rule, score its children, select the best."""
 
-import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +8,12 @@ import numpy as np
 from rulelab import limits
 from rulelab.engine import heuristics
 from rulelab.engine.binned import ABOVE, NUMERIC, BinnedTable, Bins, narrow
-from rulelab.engine.bitset import ONE, assign, count, lowest_bit, same
+from rulelab.engine.bitset import ONE, assign, lowest_bit, same
 from rulelab.engine.heuristics import Heuristic
 from rulelab.engine.histogram import multiply, put
 from rulelab.engine.kernel import Record, kernel, record, step
-from rulelab.engine.tally import Ledger, tally
+from rulelab.engine.significance import Significance, Window, is_significant
+from rulelab.engine.tally import Ledger, Thinning, tally
 
 Tests = tuple[int, ...]
 # Children wait in line at this multiple of the width, since many turn out to be twins.
@@ -52,16 +53,6 @@ class Scratch(NamedTuple):
     scores: np.ndarray  # of the tallied tests; minus infinity for one that makes no child
     picks: np.ndarray
     progress: np.ndarray
-
-
-class Cn2Terms(NamedTuple):
-    """What only CN2 and CN2-SD ask, so that other searches need not compile it."""
-
-    prior: np.ndarray
-    critical_ratio: float
-    bounds: np.ndarray  # the words of each class
-    trial: np.ndarray
-    scaled: np.ndarray  # each row's statistics times its part in a rule; empty if all are whole
 
 
 class Searched(NamedTuple):
@@ -109,7 +100,13 @@ class Beam:
         size = 2 * binned.n_bins
         scores, picks, progress = np.empty(size), np.empty(size, np.int64), np.empty(1, PROGRESS)
         self._scratch = Scratch(Ledger.of(binned, is_wide=is_wide), scores, picks, progress)
-        self._is_shared = bool(binned.spans["share"].any())
+        # A wide beam is given few cuts, so it would gain less than it takes to compile.
+        self._thinning = None if is_wide else Thinning.of(binned, min_rows)
+        self._is_shared, self._line = bool(binned.spans["share"].any()), np.empty(0, CHILD)
+
+    @cached_property
+    def _window(self) -> Window:
+        return Window.of(self.binned)
 
     def search(
         self,
@@ -121,18 +118,20 @@ class Beam:
     ) -> Searched:
         """Specialise the empty rule within `cover`. With `significance`, the best rule's
         likelihood ratio against those class shares must pass that critical ratio."""
-        bins, rows, terms = self.binned.bins, self.binned.rows, None
-        if significance:
-            scaled = np.empty_like(stats if self._is_shared else stats[:0])
-            terms = Cn2Terms(*significance, rows.bounds, np.empty_like(cover), scaled)
+        bins, rows, demand = self.binned.bins, self.binned.rows, None
+        # What is None is not compiled, so a search does not wait for what only CN2 asks.
+        scaled = np.empty_like(stats) if self._is_shared else None
+        if significance and significance[1] > 0:
+            with np.errstate(divide="ignore"):  # no row is of a class whose share is 0
+                demand = Significance(np.log(significance[0]), significance[1], self._window)
         longest, width, scratch = int(max_length or rows.size), self._width, self._scratch
         aim = Aim(stats, heuristic, *self._terms, longest, width, self._prune)
         level = Level(np.empty((1, 0), np.int64), cover[None])
         found, room, tests = Searched((), 0.0, []), self._most, len(scratch.scores)
         for length in range(1, longest + 1):
-            line = np.empty(2 * min(_WAITING * width, len(level.covers) * tests) + tests + 1, CHILD)
+            line = self._line_of(2 * min(_WAITING * width, len(level.covers) * tests) + tests + 1)
             waiting, quality, parent, test = _expand(
-                bins, aim, level, found.quality, scratch, line, terms
+                bins, aim, level, found.quality, scratch, line, self._thinning, scaled, demand
             )
             if parent >= 0:
                 found = Searched((*level.bodies[parent].tolist(), test), quality, found.levels)
@@ -149,6 +148,12 @@ class Beam:
             found.levels.append((level.bodies, line["quality"][:members].copy()))
         return found
 
+    def _line_of(self, size: int) -> np.ndarray:
+        """Kept between levels, as fresh memory costs more than a small cover's tally."""
+        if len(self._line) < size:
+            self._line = np.empty(size, CHILD)
+        return self._line
+
 
 @kernel
 def _expand(
@@ -158,23 +163,28 @@ def _expand(
     best: float,
     scratch: Scratch,
     line: np.ndarray,
-    terms: Cn2Terms | None,
+    thinning: Thinning | None,
+    scaled: np.ndarray | None,
+    significance: Significance | None,
 ) -> tuple[int, float, int, int]:
     """Put the best children of all members in `line`. Return how many, and then the quality,
-    parent and test of the best rule so far."""
+    parent and test of the best rule so far. `scaled` is scratch, if rows can pass tests in part."""
     progress, most = scratch.progress[0], _WAITING * aim.width
     progress.waiting, progress.floor, progress.quality, progress.parent = 0, -np.inf, best, -1
     for member in range(len(level.covers)):
         body, cover, stats = level.bodies[member], level.covers[member], aim.stats
         progress.member = member
-        if terms is not None:  # noqa: SIM102  (numba drops a branch only on a plain test for None)
-            if len(terms.scaled):
-                _share_out(bins, body, cover, aim.stats, terms.scaled)
-                stats = terms.scaled
-        listed = tally(bins, cover, stats, scratch.ledger)
-        _score(aim, scratch, listed)
-        _forbid_repeats(bins, body, scratch)
-        _challenge_best(bins, aim, cover, scratch, listed, terms)
+        if scaled is not None:  # noqa: SIM102  (numba drops a branch only on a plain test for None)
+            if len(body):
+                _share_out(bins, body, cover, aim.stats, scaled)
+                stats = scaled
+        for attempt in range(2):
+            fewest = len(scratch.scores) if attempt else aim.peaks
+            listed = tally(bins, cover, stats, scratch.ledger, thinning, fewest)
+            _score(aim, scratch, listed)
+            _forbid_repeats(bins, body, scratch)
+            if _challenge_best(bins, aim, cover, scratch, listed, attempt == 0, significance):
+                break
         if not aim.prune or len(body) + 1 < aim.max_length:
             for run in range(-1, 2 * len(bins.columns)):
                 _queue(aim, scratch, _pick(bins, aim.peaks, scratch, run), line)
@@ -210,18 +220,39 @@ def _forbid_repeats(bins: Bins, body: np.ndarray, scratch: Scratch) -> None:
 
 @step
 def _challenge_best(
-    bins: Bins, aim: Aim, cover: np.ndarray, scratch: Scratch, listed: int, terms: Cn2Terms | None
-) -> None:
-    best = scratch.progress[0]
+    bins: Bins,
+    aim: Aim,
+    cover: np.ndarray,
+    scratch: Scratch,
+    listed: int,
+    is_thinned: bool,
+    significance: Significance | None,
+) -> bool:
+    """Return whether that is settled. A thinned tally settles it only if its best child is
+    significant, as a cut that it leaves out may be significant where a better one is not."""
+    best, ledger, top = scratch.progress[0], scratch.ledger, 0.0
+    if significance is not None:
+        significance.window.state[0].column = -1
+    for place in range(listed if is_thinned else 0):  # so that lesser children need no test
+        if scratch.scores[place] > top and _is_acceptable(aim, ledger.sums[place]):
+            top = scratch.scores[place]
     for place in range(listed):
-        score, test = scratch.scores[place], scratch.ledger.tests[place]
-        if score > best.quality * (1 + _ROUNDING):
-            sums = scratch.ledger.sums[place]
-            wins = heuristics.acceptable(aim.heuristic, sums.positive, sums.negative)
-            if terms is not None:
-                wins = wins and _is_significant(bins, cover, test, terms)
-            if wins:
-                best.quality, best.parent, best.test = score, best.member, test
+        score, test = scratch.scores[place], ledger.tests[place]
+        if (score > best.quality * (1 + _ROUNDING)) & (score > top * (1 - _ROUGH_ROUNDING)):
+            if not _is_acceptable(aim, ledger.sums[place]):
+                continue
+            if significance is not None:  # noqa: SIM102
+                if not is_significant(bins, cover, bins.tests[test], significance):
+                    if is_thinned:
+                        return False
+                    continue
+            best.quality, best.parent, best.test = score, best.member, test
+    return True
+
+
+@step
+def _is_acceptable(aim: Aim, sums: Record) -> bool:
+    return heuristics.acceptable(aim.heuristic, sums.positive, sums.negative)
 
 
 @step
@@ -231,11 +262,13 @@ def _pick(bins: Bins, peaks: int, scratch: Scratch, run: int) -> int:
     Neighbouring cuts are near twins and would fill the beam. So of many cuts only the best few
     local maxima may join, as in CN2. Run -1 has the tests of a wide ledger.
     """
-    scores, picks, picked = scratch.scores, scratch.picks, 0
+    scores, picks, picked, least = scratch.scores, scratch.picks, 0, scratch.progress[0].floor
     start, stop = scratch.ledger.runs[run] if run >= 0 else 0, scratch.ledger.runs[run + 1]
     takes_all = run < 0 or stop - start <= peaks or bins.columns[run >> 1].kind != NUMERIC
     for place in range(start, stop):
         score, at = scores[np.uint64(place)], picked
+        if score <= least:
+            continue
         if not takes_all:
             if place > start and not score > scores[np.uint64(place - 1)]:
                 continue
@@ -246,6 +279,8 @@ def _pick(bins: Bins, peaks: int, scratch: Scratch, run: int) -> int:
                 at -= 1
         picks[at] = place
         picked += takes_all | (picked < peaks)
+        if picked == peaks and not takes_all:
+            least = scores[picks[picked - 1]]
     return picked
 
 
@@ -325,17 +360,3 @@ def _share_out(
                     part *= bins.columns[index].share
             put(scaled[slot], stats[slot])
             multiply(scaled[slot], part)
-
-
-@step
-def _is_significant(bins: Bins, cover: np.ndarray, test: int, terms: Cn2Terms) -> bool:
-    """By the likelihood ratio of the classes among the rows that pass in full."""
-    if terms.critical_ratio <= 0:
-        return True
-    narrow(bins, cover, bins.tests[test], terms.trial, False)
-    rows, ratio = count(terms.trial, 0, len(cover)), 0.0
-    for target in range(len(terms.prior)):
-        found = count(terms.trial, terms.bounds[target], terms.bounds[target + 1])
-        if found:
-            ratio += 2 * found * math.log(found / (rows * terms.prior[target]))
-    return ratio > terms.critical_ratio

@@ -13,7 +13,7 @@ from rulelab.engine.beam import Beam, Searched, Tests
 from rulelab.engine.binned import NUMERIC, SET, BinnedTable
 from rulelab.engine.binning import by_gaps, most_cuts
 from rulelab.engine.covering import Covering, in_turns
-from rulelab.engine.rows import pack
+from rulelab.engine.rows import pack, unpack
 from rulelab.engine.tally import class_stats
 from rulelab.learners.base import RuleLearner
 from rulelab.learners.common.sampling import sampled
@@ -79,7 +79,7 @@ class CN2(RuleLearner):
             if not tests:
                 return
             yield tests, target
-            _remove(_shares(beam.binned, tests) * (rows.y == target), stats, covering)
+            _remove(_shares(beam.binned, tests, rows.of_class(target)), stats, covering)
 
     def _rule_list(self, beam: Beam) -> Iterator[Learned]:
         """All covered rows leave, and the prior is that of the rows that remain."""
@@ -96,7 +96,7 @@ class CN2(RuleLearner):
             tests = max(searches, key=lambda searched: searched.quality).best
             if not tests:
                 return
-            shares = _shares(beam.binned, tests)
+            shares = _shares(beam.binned, tests, rows.everything)
             yield tests, int(np.bincount(y + 1, weights * shares)[1:].argmax())
             _remove(shares, stats, covering)
 
@@ -116,20 +116,23 @@ def _share_missing_values(binned: BinnedTable) -> None:
     binned.spans["share"] = np.where(has_gaps, shares, 0)
 
 
-def _shares(binned: BinnedTable, tests: Tests) -> np.ndarray:
-    """How much of each slot passes every test."""
+def _shares(binned: BinnedTable, tests: Tests, within: np.ndarray) -> np.ndarray:
+    """How much of each slot passes every test; nothing, outside the bitset `within`."""
     shared = [test for test in tests if binned.spans["share"].item(binned.column_of(test))]
-    shares = binned.holds([test for test in tests if test not in shared]).astype(float)
+    slots = np.flatnonzero(unpack(binned.cover([t for t in tests if t not in shared], within)))
+    parts, shares = np.ones(len(slots)), np.zeros(binned.rows.size)
     for test in shared:
-        *_, missing, share = binned.spans.item(column := binned.column_of(test))
-        shares *= np.where(binned.cells[column] == missing, share, binned.holds([test]))
+        index, _, _, low, stop, _ = binned.tests.item(test)
+        (*_, missing, share), cells = binned.spans.item(index), binned.cells[index][slots]
+        parts *= np.where(cells == missing, share, (low <= cells) & (cells < stop))
+    shares[slots] = parts
     return shares
 
 
 def _remove(shares: np.ndarray, stats: np.ndarray, covering: Covering) -> None:
     """Take away each row's covered share of its weight."""
-    fields = stats.view(float).reshape(len(stats), -1)
-    fields *= (1 - shares)[:, None]
+    fields, slots = stats.view(float).reshape(len(stats), -1), np.flatnonzero(shares > 0)
+    fields[slots] *= (1 - shares[slots])[:, None]
     covering.mark(pack(shares == 1))
 
 

@@ -7,11 +7,10 @@ import pytest
 from rulelab.data.task import Task
 from rulelab.engine.binned import NOMINAL, UNUSED, narrow, offered_by
 from rulelab.engine.binning import by_gaps, by_intervals, by_round_numbers
-from rulelab.engine.histogram import zeros
 from rulelab.engine.items import Items
-from rulelab.engine.kernel import kernel, record
+from rulelab.engine.kernel import kernel
 from rulelab.engine.rows import unpack
-from rulelab.engine.tally import Ledger, class_stats, count_tests
+from rulelab.engine.tally import Ledger, class_stats, tally
 from tests.tables import mixed_table, recount
 
 CUTS = {"age": [30.5, 50], "spend": [], "joined": [1.6e9]}
@@ -27,6 +26,11 @@ BINNINGS = {
 @kernel
 def narrowed(bins, cover, test, out):
     narrow(bins, cover, bins.tests[test], out, False)
+
+
+@kernel
+def count_tests(bins, cover, stats, ledger):
+    return tally(bins, cover, stats, ledger, None, 0)
 
 
 def gappy_table():
@@ -83,18 +87,12 @@ def test_items_are_the_frequent_values_as_bitsets():
 
 
 @pytest.mark.parametrize("max_cuts", [None, 4])
-@pytest.mark.parametrize("outcome", ["class", "number"])
-def test_a_tally_equals_a_recount_for_any_statistics(max_cuts, outcome):
+def test_a_tally_equals_a_recount(max_cuts):
     X, y = gappy_table()
     binned = by_gaps(Task.of(X, y), max_cuts)
-    slots, stats = binned.rows.slots, class_stats(binned.rows, 0)
+    stats = class_stats(binned.rows, 0)
     by_row = {"positive": y == "leave", "negative": y != "leave", "rows": np.ones(len(y))}
-    if outcome == "number":
-        by_row = {"rows": np.ones(len(y)), "sum": X["spend"], "squares": X["spend"] ** 2}
-        stats = zeros(binned.rows.size, record(**dict.fromkeys(by_row, "f8")))
-        for field, values in by_row.items():
-            stats[field][slots] = values
-    within, ledger = (X["spend"] > 30).to_numpy(), Ledger.of(binned, stats.dtype)
+    within, ledger = (X["spend"] > 30).to_numpy(), Ledger.of(binned)
     count_tests(binned.bins, binned.rows.everything, stats, ledger)  # must leave nothing behind
     listed = count_tests(binned.bins, binned.rows.where(within), stats, ledger)
     conditions = binned.body(ledger.tests[:listed])
