@@ -191,7 +191,7 @@ ALONE = {
     "kinds": kinds,
     "outcomes": outcomes,
     "growth": lambda _: show("growth on noisy rows, CPU time", *growth()),
-    "classes": lambda _: show("100 classes in 10,000 noisy rows, CPU time", *many_classes()),
+    "classes": lambda _: show("classes in 10,000 noisy rows, CPU time", *many_classes()),
     "unlimited": unlimited,
     "start-up": single_commands,
     "commands": commands,

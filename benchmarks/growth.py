@@ -23,14 +23,16 @@ def growth():
     rows = []
     for name, *found in _measured(162, 40, *tables):
         for classes, (small, _), (large, answer) in (3, *found[:2]), (2, *found[2:]):
-            ratio = f"{large / small:.1f}x" if small and large else ""
+            ratio = _ratio(small, large)
             rows.append([name, classes, _shown(small), _shown(large), ratio, answer])
     return rows, ["", "Classes", "5,000 rows s", "50,000 rows s", "Growth", "At 50,000"]
 
 
 def many_classes():
-    found = _measured(68, 8, noisy(10_000, classes=100))
-    return [[name, _shown(took), answer] for name, (took, answer) in found], ["", "s", "Answer"]
+    tables, rows = [noisy(10_000, classes) for classes in (10, 100)], []
+    for name, (few, _), (many, answer) in _measured(200, 30, *tables):
+        rows.append([name, _shown(few), _shown(many), _ratio(few, many), answer])
+    return rows, ["", "10 classes s", "100 classes s", "Growth", "At 100"]
 
 
 def _measured(part_seconds, fit_seconds, *tables):
@@ -77,6 +79,10 @@ def _fit(learner, X, y):
     model = getattr(rulelab, learner)().fit(X, y)
     answer = f"{len(model.rules_)} rules" if hasattr(model, "rules_") else "no rules"
     return time.process_time() - start, answer
+
+
+def _ratio(small, large):
+    return f"{large / small:.1f}x" if small and large else ""
 
 
 def _shown(seconds):
