@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # `predict` has no use for sqlglot
 Value = str | float
 Values = tuple[Value, ...]
 Quote = Callable[[str], str]
+_FEW = 8  # labels to compare each row with; more are looked up
 
 
 @dataclass(frozen=True)
@@ -259,8 +260,11 @@ def _among(column: Column, values: Values) -> np.ndarray:
     """Whether each cell, or each member of a set, is one of these."""
     if isinstance(column, Numeric):
         cells, named = column.numbers, [*map(column.to_number, values)]
+    elif len(values) > _FEW:
+        texts = {*map(as_text, values)}
+        return np.array([*map(texts.__contains__, column.values), False])[column.codes]
     else:
-        texts = (text for text in map(as_text, values) if text in column.values)
+        texts = {text for text in map(as_text, values) if text in column.values}
         cells, named = column.codes, [*map(column.values.index, texts)]
     among = np.zeros(len(cells), dtype=bool)
     for value in named:
