@@ -55,7 +55,8 @@ def repeating_identifiers(
     found = {}
     for name, column in table.without(keep).columns.items():
         if isinstance(column, Nominal):
-            is_pure = answers is not None and _tells_cases_apart(column.codes, answers)
+            is_many = len(column.values) >= _FEWEST_VALUES
+            is_pure = is_many and answers is not None and _tells_cases_apart(column.codes, answers)
             is_pure = is_pure and _are_alike(column.codes, (others or table).without([name]))
             if is_pure or names_cases(name, column):
                 found[name] = _groups(column.numbers)

@@ -307,13 +307,19 @@ def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     y = _flat(y)
     if y.dtype.kind in "mM":
         raise InputError("the target holds dates or durations; turn them into classes first")
-    codes, found = pd.factorize(y)
-    classes = np.asarray(found)
-    if all(isinstance(label, str | bytes) for label in classes):  # padding makes no other class
+    if isinstance(y.dtype, pd.CategoricalDtype) and (held := y.array.codes).min(initial=0) >= 0:
+        codes, found = pd.factorize(held)  # in half the time that pandas takes over categories
+        classes = np.asarray(y.dtype.categories)[found]
+    else:
+        codes, found = pd.factorize(y)
+        classes = np.asarray(found)
+    is_plain = all(type(label) is str and label and label == as_text(label) for label in classes)
+    # Padding makes no other class.
+    if not is_plain and all(isinstance(label, str | bytes) for label in classes):
         same, _ = pd.factorize(np.array([as_text(label) or None for label in classes], object))
         codes, first = np.append(same, -1)[codes], np.unique(same, return_index=True)[1]
         classes = classes[first[same[first] >= 0]]
-    if classes.dtype == object:
+    if classes.dtype == object and not is_plain:
         classes = pd.Series(classes, dtype=object).infer_objects().to_numpy()
     if (
         classes.dtype.kind == "f"

@@ -71,7 +71,8 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def shared_cuts(self, task: Task) -> dict[str, list[float]]:
         """`find_cuts`, remembered unless this is a subclass, whose cuts may depend on anything."""
-        if type(self) is not Discretizer:
+        has_numbers = any(isinstance(column, Numeric) for column in task.table.columns.values())
+        if type(self) is not Discretizer or not has_numbers:
             return self.find_cuts(task)
         return memo.shared(task, ("cuts", self.method, self.bins), lambda: self.find_cuts(task))
 

@@ -50,7 +50,7 @@ def named_once(
     cells: pd.DataFrame, needed: Collection[str] | None = None, shown: Callable[[str], str] = repr
 ) -> pd.DataFrame:
     """Without repeats of a column. Those that differ are refused, if they are among the needed."""
-    if cells.columns.is_unique:
+    if len(set(cells.columns.tolist())) == cells.shape[1]:
         return cells
     for name in cells.columns[is_repeat := cells.columns.duplicated()].unique():
         first, *others = (column for _, column in cells[name].items())

@@ -63,6 +63,8 @@ def why_identifier(name: str, column: object, is_whole: bool = False) -> str | N
 def names_cases(name: str, column: Nominal | np.ndarray) -> bool:
     """Whether a column that repeats says whose row it is, by its name or as e-mail addresses and
     UUIDs do. A `region_id` with more rows to a value than values is a category."""
+    if isinstance(column, Nominal) and len(column.values) < _FEWEST_PEOPLE:
+        return False
     is_persons = bool(_PERSONS_ID.search(name))
     is_cases = _CASES_ID.search(name) or _PERSON.search(name)
     if isinstance(column, Nominal):

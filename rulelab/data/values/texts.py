@@ -35,15 +35,16 @@ class Text:
             self._take_strings(array.__arrow_array__(), is_stripped)
             return
         if isinstance(array, pd.Categorical):
-            if not _rows(array.codes, len(array.categories)).all():
-                array = array.remove_unused_categories()
             self.codes, distinct = array.codes, array.categories
+            if not _are_all_used(self.codes, len(distinct)):
+                array = array.remove_unused_categories()
+                self.codes, distinct = array.codes, array.categories
         else:
             try:
                 self.codes, distinct = pd.factorize(array)
             except (TypeError, NotImplementedError):  # cells that cannot be hashed
                 self.codes, distinct = pd.factorize(cells.map(as_text, na_action="ignore"))
-        values = list(np.asarray(distinct)) if distinct.dtype.kind == "f" else distinct.tolist()
+        values = _listed(distinct)
         self.spelt = [as_text(value) for value in values]
         self.is_typed = not any(isinstance(value, str) for value in values)
 
@@ -90,8 +91,11 @@ class Text:
         A model that has "" among its `known` labels finds it.
         """
         values = sorted(set(spelt) if "" in known else set(spelt) - {""})
+        narrow = np.min_scalar_type(-len(values) - 1)
+        if values == spelt:
+            return Nominal(self.codes.astype(narrow), tuple(values))
         place = {"": -1} | dict(zip(values, range(len(values)), strict=True))
-        recode = np.array([*map(place.get, spelt), -1], np.min_scalar_type(-len(values) - 1))
+        recode = np.array([*map(place.get, spelt), -1], narrow)
         return Nominal(recode.take(self.codes), tuple(values))
 
     def first(self, among: np.ndarray) -> str:
@@ -143,6 +147,18 @@ def _remembering(texts: pa.Array) -> Callable[..., np.ndarray]:
 
 def _rows(codes: np.ndarray, count: int) -> np.ndarray:
     return np.bincount(codes.astype(np.intp) + 1, minlength=count + 1)[1:]
+
+
+def _are_all_used(codes: np.ndarray, count: int) -> bool:
+    if codes.itemsize == 1:  # a search for a byte stops at the first, and is quicker than counting
+        return all(map(codes.tobytes().__contains__, range(count)))
+    return bool(_rows(codes, count).all())
+
+
+def _listed(distinct: pd.Index | pd.api.extensions.ExtensionArray) -> list:
+    if isinstance(array := getattr(distinct, "array", None), pd.arrays.ArrowStringArray):
+        return array.__arrow_array__().to_pylist()  # ten times as fast as through pandas
+    return list(np.asarray(distinct)) if distinct.dtype.kind == "f" else distinct.tolist()
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
