@@ -94,12 +94,12 @@ class BinnedTable:
         self.spans = np.zeros(len(columns), COLUMN)
         self.spans["kind"], self.spans["missing"] = self.kinds, np.cumsum(self.sizes + 1) - 1
         self.spans["first"] = self.spans["missing"] - self.sizes
-        self.tests = self._offered_tests()
         self._lists: dict[tuple, int] = {}
         self._conditions: dict[int, Condition] = {}
         self._bitsets: dict[int, np.ndarray] = {}
 
-    def _offered_tests(self) -> np.ndarray:
+    @cached_property
+    def tests(self) -> np.ndarray:
         own, column = np.arange(self.n_bins), np.repeat(np.arange(len(self.sizes)), self.sizes + 1)
         first, missing = self.spans["first"][column], self.spans["missing"][column]
         kinds = _OFFERS[self.kinds[column], (own == missing).astype(int)]

@@ -83,8 +83,9 @@ def same(first: np.ndarray, second: np.ndarray) -> bool:
 
 @kernel
 def scatter(slots: np.ndarray, codes: np.ndarray, sets: np.ndarray, bits: np.ndarray) -> None:
-    """Put each of `slots` into the bitset `sets[its code]`, unless that is negative."""
+    """Put each of `slots` into the bitset `sets[its code]`, unless either number is negative."""
     for index in range(len(slots)):
-        own, slot = sets[codes[index]], np.uint64(slots[index])
+        code, slot = codes[index], np.uint64(slots[index])
+        own = sets[np.uint32(code)] if code >= 0 else -1
         if own >= 0:
             bits[np.uint64(own), slot >> np.uint64(6)] |= ONE << (slot & np.uint64(63))

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rulelab import limits
-from rulelab.engine.binned import BinnedTable, offered_by
-from rulelab.engine.bitset import scatter
+from rulelab.engine.binned import BinnedTable
+from rulelab.engine.bitset import assign, count, scatter
+from rulelab.engine.kernel import kernel
 from rulelab.engine.rows import Rows, without_implied
 from rulelab.rules.condition import Condition
 
 Body = tuple[int, ...]  # a rule's items
+# Up to so many values, a bitset for each costs less than first counting their rows.
+_FEW_VALUES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,26 +27,33 @@ class Items:
     @classmethod
     def of(cls, binned: BinnedTable, min_rows: int = 1) -> "Items":
         """The items that at least `min_rows` rows hold, column by column and value by value."""
-        rows, tests, longest = binned.rows, [], 0
+        rows, room, longest = binned.rows, limits.SEARCH_MB.value * 1e6, 0
+        conditions: list[Condition] = []
         blocks = [np.empty((0, rows.words), dtype=np.uint64)]
-        for column, first in zip(binned.columns, binned.spans["first"], strict=True):
-            holders, members = column.further
-            codes = np.concatenate([column.codes, members], dtype=np.int64)
-            codes += 1  # 0 is missing
-            kept = np.flatnonzero(np.bincount(codes, minlength=column.size + 1)[1:] >= min_rows)
-            tests += offered_by(first + kept, False).tolist()
-            limits.SEARCH_MB.check(
-                len(tests) * rows.words * 8 / 1e6,
-                f"The table of rows x items, at the column {column.name!r},",
-                "Raise min_support, drop the columns with the most values",
-            )
-            item_of = np.full(column.size + 1, -1)
-            item_of[kept + 1] = np.arange(len(kept))
-            slots = np.append(rows.slots, rows.slots[holders]) if len(holders) else rows.slots
-            blocks.append(np.zeros((len(kept), rows.words), dtype=np.uint64))
-            scatter(slots, codes, item_of, blocks[-1])
-            longest += min(len(kept), 1 + int(np.bincount(holders).max()) if len(holders) else 1)
-        return cls(rows, binned.body(tests), np.concatenate(blocks), longest)
+        for column in binned.columns:
+            (holders, members), slots, most = column.further, rows.slots, 1
+            codes, offered = column.codes.astype(np.int32), np.arange(column.size)
+            if len(holders):
+                codes = np.concatenate([codes, members], dtype=np.int32)
+                slots, most = np.append(slots, slots[holders]), 1 + int(np.bincount(holders).max())
+            item_of = offered
+            if column.size > _FEW_VALUES:
+                is_frequent = np.bincount(codes + 1, minlength=column.size + 1)[1:] >= min_rows
+                offered = offered[is_frequent]
+                item_of = np.where(is_frequent, is_frequent.cumsum() - 1, -1)
+            if (len(conditions) + len(offered)) * rows.words * 8 > room:
+                raise limits.SEARCH_MB.error(
+                    f"The table of rows x items, at the column {column.name!r},",
+                    "Raise min_support, drop the columns with the most values",
+                )
+            bits = np.zeros((len(offered), rows.words), dtype=np.uint64)
+            scatter(slots, codes, item_of, bits)
+            kept = _keep_frequent(bits, offered, min_rows)
+            blocks.append(bits if kept == len(bits) else bits[:kept].copy())
+            readings = (column.reading(code, False) for code in offered[:kept].tolist())
+            conditions += [Condition(column.name, *reading) for reading in readings]
+            longest += min(kept, most)
+        return cls(rows, tuple(conditions), np.concatenate(blocks), longest)
 
     @property
     def nbytes(self) -> int:
@@ -63,6 +73,18 @@ class Items:
 
     def body(self, items: Iterable[int]) -> tuple[Condition, ...]:
         return tuple(self.conditions[item] for item in sorted(items))
+
+
+@kernel
+def _keep_frequent(bits: np.ndarray, codes: np.ndarray, min_rows: int) -> int:
+    """Move the bitsets of `min_rows` rows or more to the front, with their codes; count them."""
+    kept = 0
+    for index in range(len(bits)):
+        if count(bits[index], 0, bits.shape[1]) >= min_rows:
+            assign(bits[index], bits[kept])
+            codes[kept] = codes[index]
+            kept += 1
+    return kept
 
 
 def unpadded(items: np.ndarray) -> Body:

@@ -30,6 +30,8 @@ class Condition:
     def __post_init__(self) -> None:
         if not isinstance(self.op, str) or self.op not in OPERATORS:
             raise unknown("operator", self.op, OPERATORS)
+        if self.op == "=" and type(self.column) is type(self.value) is str:  # most, and as kept
+            return
         object.__setattr__(self, "column", str(self.column))
         try:
             object.__setattr__(self, "value", self.operator.checked(self.value))
