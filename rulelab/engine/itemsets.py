@@ -7,6 +7,7 @@ together with a class never enters that class's search.
 
 import math
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from rulelab.engine.kernel import record, step
 ADVICE = "Raise min_support, lower max_length"
 #: A walk comes back to Python after about this many itemsets, to make room or to be interrupted.
 STRIDE = 1 << 16
+# So many words are counted sooner than a branch that may spare them is mispredicted.
+_FEW_WORDS = 12
 #: An itemset, by its last item. The floats are for a search to order and to bound branches by.
 ITEMSET = record(item="i8", positives="i8", negatives="i8", gain="f8", promise="f8", bound="f8")
 #: For one length: how many itemsets are open, and which of them is on the path.
@@ -67,7 +70,8 @@ class Constraints(NamedTuple):
 
 def _as_written(share: float) -> Fraction:
     """3/100 for 0.03, which as a float is a little less."""
-    return Fraction(f"{float(Fraction(str(share))):.15g}")
+    number = float(share if isinstance(share, Fraction) else str(share))
+    return Fraction(Decimal(f"{number:.15g}"))
 
 
 @step
@@ -107,6 +111,31 @@ class Walk(NamedTuple):
         return cls(items.bits, start, stop, constraints, opened, levels, path, covers, place)
 
 
+@step
+def _frequent_children(walk: Walk, depth: int) -> int:
+    """Put them in `opened[depth + 1]`, with -1 for negatives yet to count, and say how many."""
+    siblings, children, cover = walk.opened[depth], walk.opened[depth + 1], walk.covers[depth]
+    parent, above, found = siblings[walk.levels[depth].chosen], max(depth - 1, 0), 0
+    prefix = walk.opened[above, walk.levels[above].chosen]  # what the siblings share
+    for index in range(walk.levels[depth].chosen):
+        sibling, child, positives, negatives = siblings[index], children[np.uint64(found)], -1, -1
+        if depth and len(cover) > _FEW_WORDS:
+            positives = _implied(prefix.positives, parent.positives, sibling.positives)
+            negatives = _implied(prefix.negatives, parent.negatives, sibling.negatives)
+        if positives < 0:
+            positives = count_both(cover, walk.bits[np.uint64(sibling.item)], walk.start, walk.stop)
+        child.item, child.positives, child.negatives = sibling.item, positives, negatives
+        found += positives >= walk.constraints.min_correct  # a branch would often be mispredicted
+    return found
+
+
+@step
+def _implied(whole: int, first: int, second: int) -> int:
+    """The rows that two parts of a whole share, if one is empty or the whole; otherwise -1."""
+    fewer = min(first, second)
+    return fewer if (fewer == 0) | (max(first, second) == whole) else -1
+
+
 def traversal(
     is_promising: Callable, visit: Callable, arrange: Callable, next_branch: Callable
 ) -> Callable:
@@ -125,16 +154,16 @@ def traversal(
         """Apriori's join and prune: extend the path's itemset by the last item of each sibling
         before it, and count the children that stay open."""
         constraints, cover, kept = walk.constraints, walk.covers[depth], 0
-        siblings, children = walk.opened[depth], walk.opened[depth + 1]
-        parent = siblings[walk.levels[depth].chosen]
-        for index in range(walk.levels[depth].chosen):
-            item = siblings[index].item
-            bits, child = walk.bits[np.uint64(item)], children[np.uint64(kept)]
-            positives = count_both(cover, bits, walk.start, walk.stop)
+        parent, children = walk.opened[depth, walk.levels[depth].chosen], walk.opened[depth + 1]
+        for index in range(_frequent_children(walk, depth)):
+            frequent, child = children[np.uint64(index)], children[np.uint64(kept)]
+            item, positives, negatives = frequent.item, frequent.positives, frequent.negatives
             child.item, child.positives = item, positives
-            if positives < constraints.min_correct or not is_promising(walk, search, depth, child):
+            if not is_promising(walk, search, depth, child):
                 continue
-            child.negatives = negatives = count_outside(cover, bits, walk.start, walk.stop)
+            if negatives < 0:
+                negatives = count_outside(cover, walk.bits[np.uint64(item)], walk.start, walk.stop)
+            child.negatives = negatives
             keeps_negatives = negatives == parent.negatives
             is_twin = keeps_negatives and positives == parent.positives
             # Whatever an idle item helps to make is as confident without it.
