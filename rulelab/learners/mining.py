@@ -2,16 +2,17 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from rulelab import limits
+from rulelab.data.cuts.discretizer import Discretizer
 from rulelab.data.table import Frame
 from rulelab.data.task import Task
 from rulelab.engine.best_rule import Goal, best_rules
+from rulelab.engine.binning import by_intervals
 from rulelab.engine.items import Items
 from rulelab.engine.itemsets import Constraints
+from rulelab.engine.joining import joined
 from rulelab.engine.listing import Candidates, mine
 from rulelab.learners.common.association import items_of
 from rulelab.learners.parameters import Cap, Count, Share, Support, check
@@ -43,7 +44,8 @@ def mine_rules(
     constraints = Constraints.of(
         task.n_rows, min_support, min_confidence, max_length, minimal, twins=True
     )
-    items = items_of(task, discretizer, constraints.min_correct)
+    cuts = Discretizer.of(discretizer).shared_cuts(task)
+    items = Items.of(by_intervals(task, cuts), constraints.min_correct)
     return _as_frame(mine(items, constraints), items, task)
 
 
@@ -71,7 +73,7 @@ def top_subgroups(
     goal = Goal.of(items.rows, target, task.n_rows - positives, positives)
     found, _ = best_rules(items, any_rule._replace(min_correct=0), goal, int(k))
 
-    bodies = np.full((len(found), max((len(body) for body, _ in found), default=1)), -1)
+    bodies = np.full((len(found), max((len(body) for body, _ in found), default=1)), -1, np.int32)
     counts = np.empty((len(found), len(task.target.classes)), dtype=np.int64)
     for index, (body, _) in enumerate(found):
         bodies[index, : len(body)] = body
@@ -81,14 +83,15 @@ def top_subgroups(
 
 
 def _as_frame(rules: Candidates, items: Items, task: Task) -> pd.DataFrame:
-    lengths = (rules.bodies >= 0).sum(axis=1)
-    # Joined in Arrow, as millions of Python strings would take longer than the search.
-    texts = pa.array(map(str, items.conditions), pa.large_string())
-    parts = texts.take(rules.bodies[rules.bodies >= 0])
-    bodies = pa.LargeListArray.from_arrays(np.r_[0, np.cumsum(lengths)], parts)
+    bodies, lengths = joined([*map(str, items.conditions)], rules.bodies, " and ")
+    labels = task.target.labels
+    if all(isinstance(label, str) for label in labels):
+        classes, _ = joined([*map(str, labels)], rules.heads.astype(np.int32)[:, None], "")
+    else:
+        classes = pd.Series(labels).array.take(rules.heads)
     return rule_frame(
-        pc.binary_join(bodies, pa.scalar(" and ", pa.large_string())),
-        pd.Series(task.target.labels).array.take(rules.heads),
+        bodies,
+        classes,
         lengths,
         rules.rows,
         rules.correct,

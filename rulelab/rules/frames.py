@@ -15,7 +15,7 @@ def model_frame(model: Combiner, favoured: np.ndarray, labels: Sequence[Label]) 
     rules = model.rules
     counts = np.array([rule.counts for rule in rules], dtype=int).reshape(favoured.shape)
     frame = rule_frame(
-        [rule.body for rule in rules],
+        pd.array([rule.body for rule in rules], dtype="str"),
         pd.Series(labels or model.classes).array[: len(rules)],
         np.array([len(rule.conditions) for rule in rules], dtype=int),
         counts.sum(axis=1),
@@ -49,7 +49,7 @@ def wracc(correct: np.ndarray, rows: np.ndarray, positives: ArrayLike, total: fl
 
 
 def rule_frame(
-    bodies: Sequence[str] | np.ndarray,
+    bodies: pd.api.extensions.ExtensionArray,
     classes: ArrayLike,
     lengths: np.ndarray,
     rows: np.ndarray,
@@ -60,7 +60,7 @@ def rule_frame(
     """The frame in which rulelab lists rules, whether from a model or straight from a search."""
     return pd.DataFrame(
         {
-            "rule": pd.array(bodies, dtype="str"),
+            "rule": bodies,
             "class": classes,
             "length": lengths,
             "rows": rows,

@@ -1,3 +1,6 @@
+from itertools import combinations
+
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -39,6 +42,27 @@ def test_mining_equals_brute_force(seed, min_support, min_confidence, max_length
     ]
     found = rulelab.mine_rules(X, y, *settings)
     assert found[["rule", "class", "length", "rows", "correct"]].to_numpy().tolist() == expected
+
+
+@pytest.mark.parametrize("values", [3, 40])  # a dense table, and one whose rules must be sorted
+def test_long_tables_and_long_texts_equal_counts_by_pandas(values):
+    random = np.random.default_rng(0)
+    codes = random.integers(values, size=(3, 1500))
+    y = pd.Series(np.where(codes[0] + random.integers(2, size=1500) > 1, "sí", "n"), name="y")
+    columns = {"a": codes[0], "whole": 0, "b" * 70: codes[1], "twin": codes[0], "é": codes[2] % 2}
+    X = "ü" + pd.DataFrame(columns).map("{:02}".format)
+    X.attrs["keep"], expected = list(X), []
+    for length in (1, 2, 3):
+        for names in map(list, combinations(X, length)):
+            rows = X.value_counts(names).to_dict()
+            for (*cells, label), correct in X.join(y).value_counts([*names, "y"]).items():
+                if correct >= 3:
+                    items = [(X.columns.get_loc(n), c) for n, c in zip(names, cells, strict=True)]
+                    text = " and ".join(f"{X.columns[at]} = {cell}" for at, cell in items)
+                    expected.append([length, label, items, text, rows[*cells], correct])
+    found = rulelab.mine_rules(X, y, 0.002, 0, 3, minimal=False)
+    listed = found[["length", "class", "rule", "rows", "correct"]].to_numpy().tolist()
+    assert listed == [[*rule[:2], *rule[3:]] for rule in sorted(expected)]
 
 
 def test_both_thresholds_are_inclusive_as_written():
