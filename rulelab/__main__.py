@@ -9,7 +9,7 @@ from contextlib import suppress
 
 # Imports and compiling make objects by the million and little garbage: at Python's pace,
 # looking for it takes a third of a short command.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def program() -> None:
@@ -17,7 +17,8 @@ def program() -> None:
     if hasattr(os, "register_at_fork"):  # workers live long, and their garbage may be large
         os.register_at_fork(after_in_child=lambda: gc.set_threshold(*usual))
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    status: list[int] = []
+    atexit.register(_end, status)  # before any library does, so it is the last to run
     try:
         from rulelab.cli import main
         from rulelab.cli.memory import report_aborts
@@ -29,8 +30,24 @@ def program() -> None:
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", line_buffering=True)
     try:
         main()
+    except SystemExit as ending:
+        status += [ending.code] if isinstance(ending.code, int) else []
+        raise
     finally:
         _flush_stdout()
+
+
+# CPython keeps frames in blocks of 16 kB, and gives a block back to the system whenever the calls
+# in it return: some 30,000 times in one command's imports. A frame of just over 512 kB gets a block
+# of twice that, whose other half then holds all the calls below it.
+program.__code__ = program.__code__.replace(co_stacksize=1 << 16)
+
+
+def _end(status: list[int]) -> None:
+    """Without freeing every object first, unless a plug-in may have left a file to be closed."""
+    gc.freeze()
+    if status == [0] and "rulelab.experiments" not in sys.modules:
+        os._exit(0)
 
 
 def _flush_stdout() -> None:
