@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.runtime import rtsys
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -35,9 +34,8 @@ class KernelCache(FunctionCache):
         )
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Without numba's half second of preparing to compile: machine code needs only its
-        runtime."""
-        rtsys.initialize(target_context)
+        """Without numba's half second of preparing to compile: machine code that allocates
+        nothing needs none of it."""
         try:
             return self._load_overload(sig, target_context)
         except Exception:  # a damaged pickle can raise anything
