@@ -1,6 +1,5 @@
 """One split, and the stratified draws from which every `Splitter` makes its own."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -59,12 +58,12 @@ def _partition(classes: np.ndarray, folds: int, random: np.random.RandomState) -
     if np.bincount(classes).max() < folds:  # scikit-learn refuses when every class is this small
         rows = _shuffled_by_class(classes, random)
         return [rows[fold::folds] for fold in range(folds)]
-    from sklearn.model_selection import StratifiedKFold
-
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=random)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
-        return [test for _, test in splitter.split(classes, classes)]
+    # As `StratifiedKFold` does, whose import takes longer than a small table's validation.
+    turns, ends = np.arange(len(classes)) % folds, np.cumsum(np.bincount(classes))
+    dealt = [random.permutation(np.sort(own)) for own in np.split(turns, ends[:-1])]
+    fold_of = np.empty(len(classes), int)
+    fold_of[np.argsort(classes, kind="stable")] = np.concatenate(dealt)
+    return [np.flatnonzero(fold_of == fold) for fold in range(folds)]
 
 
 def _held_out(classes: np.ndarray, share: float, random: np.random.RandomState) -> np.ndarray:

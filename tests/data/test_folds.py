@@ -27,8 +27,10 @@ def test_folds_partition_the_rows_and_spread_each_class_evenly(sizes, k):
         assert np.ptp([(y[fold.test] == label).sum() for fold in folds]) <= 1
 
 
-def test_folds_are_scikit_learns():
-    y = labels([30, 12, 9])
+@pytest.mark.filterwarnings("ignore:The least populated class")
+@pytest.mark.parametrize("sizes", [[30, 12, 9], [7], [1, 40, 3, 2], [5, 5], [4, 6, 1, 1, 13]])
+def test_folds_are_scikit_learns(sizes):
+    y = np.random.default_rng(0).permutation(labels(sizes))
     theirs = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=7).split(y, y)
     ours = draw_folds(y, 5, 3, seed=7)
     assert [fold.test.tolist() for fold in ours] == [test.tolist() for _, test in theirs]
