@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from threadpoolctl import threadpool_limits
 
 from rulelab.data.table import Column, Nominal, Numeric, Table
 from rulelab.data.target import Number, Target
 from rulelab.data.task import T, Task
 from rulelab.evaluation.aims import Costs
+from rulelab.evaluation.boosted_trees import BoostedTrees
 from rulelab.evaluation.prediction import Fitted
 
 _BINS = 255
@@ -31,36 +30,32 @@ class Boosting(Fitted):
         sample, weights = thinned(train, _MOST_ROWS)
         self._coders = {name: _coder(column) for name, column in sample.table.columns.items()}
         features, is_nominal = self._features(sample.table)
-        y, learner, trees, leaves = sample.y, HistGradientBoostingClassifier, 1, _LEAVES
+        y, classes, leaves = sample.y, 0, _LEAVES
         if isinstance(sample.target, Number):  # whose gradients must fit in single precision
             self._mean, self._spread = y.mean(), y.std() or 1
-            y, learner = (y - self._mean) / self._spread, HistGradientBoostingRegressor
+            y = (y - self._mean) / self._spread
             leaves = min(max(sample.n_rows // _ROWS_TO_A_LEAF, 4), _LEAVES)
-        elif (classes := len(np.unique(y))) > 2:
-            trees = classes
+        else:
+            self._present, y = np.unique(y, return_inverse=True)
+            classes = len(self._present)
+        trees = classes if classes > 2 else 1
         rounds = _WORK // (trees * (len(is_nominal) + _TREE))
         rounds = min(max(rounds, _FEWEST_ROUNDS), _MOST_ROUNDS)
-        self._model = learner(
-            max_iter=rounds,
-            learning_rate=min(10 / rounds, 0.5),
-            max_leaf_nodes=leaves,
-            min_samples_leaf=min(sample.n_rows // 20 + 1, 20),
-            l2_regularization=1,
+        self._model = BoostedTrees(
+            classes,
+            rounds,
+            rate=min(10 / rounds, 0.5),
+            leaves=leaves,
+            least_rows=min(sample.n_rows // 20 + 1, 20),
             max_bins=_BINS if rounds == _MOST_ROUNDS else _LABELS,
-            categorical_features=is_nominal,
-            early_stopping=False,  # its own split would heed neither groups nor time
-            random_state=0,
-        )
-        with threadpool_limits(1):  # on a busy machine, its threads mostly wait for each other
-            self._model.fit(features, y, sample_weight=weights)
+        ).fit(features, is_nominal, y, weights)
 
     def answer(self, rows: Task[Target]) -> tuple[np.ndarray, np.ndarray]:
         scores = np.zeros((rows.n_rows, len(rows.target.texts)))
-        features, _ = self._features(rows.table)
-        with threadpool_limits(1):
-            if isinstance(rows.target, Number):
-                return self._mean + self._spread * self._model.predict(features), scores
-            scores[:, self._model.classes_] = self._model.predict_proba(features)
+        said = self._model.predict(self._features(rows.table)[0])
+        if isinstance(rows.target, Number):
+            return self._mean + self._spread * said, scores
+        scores[:, self._present] = said
         return (scores * self._costs).argmax(axis=1), scores
 
     def _features(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
