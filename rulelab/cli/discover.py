@@ -126,7 +126,9 @@ def _with_predictions(path: Path, options: dict[str, Any]) -> tuple["Task[Target
     if (target := str(task.target.name)) in saved.model.columns:
         raise InputError(f"the model tests {target!r}. Name the outcome's column with --target")
     how = {key: value for key, value in options.items() if key not in _OF_THE_SEARCHED_COLUMNS}
-    X, _ = read_rows(saved, options["data"], how, {target: "numeric" if numeric else "nominal"})
+    X, _ = read_rows(
+        saved, options["data"], how, {target: "numeric" if numeric else "nominal"}
+    ).whole()
     X = X[X[target].notna()].take(task.places)
     predicted = predictions_of(saved.model, X)
     is_seen = seems_training(saved.model, saved.model.table(X))

@@ -115,7 +115,7 @@ def _read(
     for name in mends.keys() & {*model.columns, *roles.values()}:
         raise InputError(f"{name!r} has another use here. {mends[name]}")
     try:
-        X, others = read_rows(saved, data, flags, kinds, copy=None)
+        X, others = read_rows(saved, data, flags, kinds, copy=None).whole()
     except InputError as error:
         lacking = str(error).partition("lacks the column")[2].partition(". It has: ")[0]
         if not (own := [mend for name, mend in mends.items() if repr(name) in lacking]):

@@ -1,6 +1,5 @@
 """`rulelab predict`: apply a saved model to a file."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +44,7 @@ def predict(
     interval. For a time to an event, there are the points and the risk by each horizon.
     """
     from rulelab.cli.new_rows import read_rows
+    from rulelab.data.parts import Scratch, Spool
     from rulelab.data.values.options import counted
     from rulelab.rules.model_file import SavedModel
     from rulelab.rules.predictions import PredictionFile, check_format
@@ -58,16 +58,18 @@ def predict(
         from rulelab.rules.reasons import Reasons
 
         reasons = Reasons(saved.model, adverse)
-    with working("Reading"):
-        X, copied = read_rows(saved, data, flags, copy=copy, accepted=accept)
-    predictions = PredictionFile(saved.model, X, copied, reasons.columns if reasons else None)
-    if reasons and adverse is None:
-        say(str(reasons))
-    if output:
-        with working("Predicting"):
-            predictions.write(output)
-        click.echo(f"Wrote {counted(len(X), 'prediction')} to {output}", err=True)
-    else:
-        with working("Predicting", is_shown=not sys.stdout.isatty()):
-            for text in predictions.csv():
+    with Scratch() as scratch:
+        with working("Reading"):
+            rows = read_rows(saved, data, flags, copy=copy, accepted=accept, scratch=scratch)
+        predictions = PredictionFile(saved.model, rows, reasons.columns if reasons else None)
+        if reasons and adverse is None:
+            say(str(reasons))
+        if output:
+            with working("Predicting"):
+                predictions.write(output)
+            click.echo(f"Wrote {counted(rows.n_rows, 'prediction')} to {output}", err=True)
+        else:
+            with working("Predicting"):  # all first, so that a stop leaves no part of the rows
+                texts = Spool(predictions.csv(), scratch)
+            for text in texts:
                 emit(text)

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from rulelab import limits
+from rulelab.data.parts import Parts
 from rulelab.data.values.columns import Kind, Values, named_once
 from rulelab.data.values.frames import FrameReader
 from rulelab.data.values.identifiers import is_prose, kept, why_identifier
 from rulelab.data.values.labels import Nominal, as_text, tidy
+from rulelab.data.values.numbers import widened
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, warn
@@ -183,6 +185,17 @@ def _from_other_library(X: Frame) -> pd.DataFrame | None:
         frame = nw.from_arrow(X, backend="pyarrow")
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
     return frame.to_pandas() if isinstance(frame, nw.DataFrame) else None
+
+
+def as_model_sees(values: Parts[Any]) -> Parts[Column]:
+    """A file's column as `Table.of` would take it from a frame, but in parts."""
+    if isinstance(first := values.first, Nominal):
+        return values.map(_without_blank) if first.values[:1] == ("",) else values
+    return (widened(values) if first.dtype == float else values).map(_column)
+
+
+def _without_blank(labels: Nominal) -> Column:
+    return Nominal(np.maximum(labels.codes - 1, MISSING), labels.values[1:])
 
 
 def _column(values: Values) -> Column:

@@ -4,17 +4,18 @@ A segment of the rows, such as one region, may be far from the whole too, but it
 the whole held. So a column `is_broken` where it has much that training hardly had.
 """
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulelab.data.parts import Parts, count, median
 from rulelab.data.table import Column, Frame, Nominal, Numeric, Table, as_frame
 from rulelab.errors import InputError, listing, warn
 from rulelab.rules.model import RuleModel
-from rulelab.rules.profile import ColumnProfile, Range, are_profiles_on, label_counts
+from rulelab.rules.profile import ColumnProfile, Range, are_profiles_on, tallied
 
 _FEWEST_ROWS = 10  # fewer are single cases, which may be as odd as they like
 FEWEST_EXPECTED = 7  # rows: chance leaves so many out once in a thousand files
@@ -63,13 +64,19 @@ def warn_of_drift(found: dict[str, Fault]) -> None:
 
 def drift(model: RuleModel, table: Table) -> dict[str, Fault]:
     """What is amiss with each column that is unlike its profile."""
-    if model.profile is None or table.n_rows < _FEWEST_ROWS:
+    columns = {name: Parts.of(column) for name, column in table.columns.items()}
+    return drift_in_parts(model, columns, table.n_rows)
+
+
+def drift_in_parts(
+    model: RuleModel, columns: Mapping[str, Parts[Column]], n_rows: int
+) -> dict[str, Fault]:
+    if model.profile is None or n_rows < _FEWEST_ROWS:
         return {}
     found, tests = {}, {test for rule in model.rules + model.policies for test in rule.conditions}
     by_presence = {test.column for test in tests if not test.values}
-    for name, now in model.profile.counting(table).items():
-        parts = model.profile.columns[name], now, model.profile.rows, table.n_rows
-        change = _Change(table.columns[name], *parts)
+    for name in filter(model.profile.columns.__contains__, columns):
+        change = _Change.of(columns[name], model.profile.columns[name], model.profile.rows, n_rows)
         faults = [*change.emptied(name in by_presence)]
         if tested := model.known[name]:
             faults += [*change.rescaled(), *change.renamed(tested), *change.relabelled()]
@@ -118,13 +125,26 @@ class _Share(NamedTuple):
 
 @dataclass(frozen=True)
 class _Change:
-    """A column's new cells, and its profile `then` and `now`, of so many rows each."""
+    """A column's profile `then` and `now`, of so many rows each. Its new cells are `numbers`, or
+    else `labels` with so many `counts`."""
 
-    column: Column
     then: ColumnProfile
     now: ColumnProfile
     rows_then: int
     rows_now: int
+    numbers: Parts[np.ndarray] | None = None
+    labels: tuple[str, ...] = ()
+    counts: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    is_nominal: bool = False
+
+    @classmethod
+    def of(cls, parts: Parts[Any], then: ColumnProfile, rows_then: int, rows: int) -> "_Change":
+        if isinstance(first := parts.first, Numeric):
+            numbers = parts.map(lambda part: part.numbers)
+            return cls(then, then.of_parts(numbers), rows_then, rows, numbers)
+        labels, missing = tallied(parts, rows)
+        now, counts = then.of_labels(labels, missing), np.array([*labels.values()], int)
+        return cls(then, now, rows_then, rows, None, (*labels,), counts, isinstance(first, Nominal))
 
     def emptied(self, is_tested: bool) -> Iterator[Fault]:
         missing = _Share(self.then.missing, self.rows_then, self.now.missing, self.rows_now)
@@ -140,7 +160,7 @@ class _Change:
 
     def rescaled(self) -> Iterator[Fault]:
         then, now = self.then, self.now
-        if not (isinstance(self.column, Numeric) and then.usual and then.unusual and now.unusual):
+        if not (self.numbers and then.usual and then.unusual and now.unusual):
             return
         known = sum(then.counts), sum(now.counts)
         zero, *others = zip(then.unusual, now.unusual, strict=True)
@@ -155,13 +175,13 @@ class _Change:
             text = f"is negative in {negative.against('values other than 0')}. Check its sign"
             yield Fault(text, negative.is_new() or negative.rest.is_new())
         elif any(s.rose(_MORE_OUTSIDE) and s.now > s.of_now / 2 for s in (small, large)):
-            yield _other_scale(self.column.numbers, then, then.usual, int(small.of_then))
+            yield _other_scale(self.numbers, then, then.usual, int(small.of_then))
 
     def renamed(self, tested: Collection[str]) -> Iterator[Fault]:
         """A common label that the rules test is gone, and a new one has come."""
-        if not isinstance(column := self.column, Nominal):
+        if not self.is_nominal:
             return
-        here = {label for label, n in zip(column.values, label_counts(column), strict=True) if n}
+        here = {label for label, n in zip(self.labels, self.counts, strict=True) if n}
         for label, place in zip(tested, self.then.places(tested), strict=True):
             rows = self.then.counts[place] * (place < len(self.then.labels))
             if label not in here and (new := self._stand_in(rows, label)) is not None:
@@ -173,56 +193,72 @@ class _Change:
                 )
 
     def relabelled(self) -> Iterator[Fault]:
-        then, column = self.then, self.column
+        then, labels, counts = self.then, self.labels, self.counts
         known = self.rows_then - then.missing, self.rows_now - self.now.missing
-        if isinstance(column, Numeric) or not all(known):
+        if self.numbers or not all(known):
             return
         # In rows, since the members of one set are not separate evidence.
         old, new = (part.counts[-1] / (sum(part.counts) or 1) for part in (then, self.now))
         rare = _Share(old * known[0], known[0], new * known[1], known[1])
         if rare.rose(_MORE_NEW) or (rare.is_all() and old < _NEARLY_ALL):
-            counts = label_counts(column)
-            sizes = counts * (then.places(column.values) == len(then.labels))
-            most = [column.values[at] for at in np.argsort(-sizes, kind="stable")[:3] if sizes[at]]
+            sizes = counts * (then.places(labels) == len(then.labels))
+            most = [labels[at] for at in np.argsort(-sizes, kind="stable")[:3] if sizes[at]]
             text = (
                 f"has new or rare labels, such as {listing(map(repr, most))}, in "
                 f"{rare.against('values')}. Write them as in the training data"
             )
             is_segment = old > 0 and np.count_nonzero(counts) == 1  # of a label that was scarce
-            are_new = counts @ then.are_new(column.values) >= _NEARLY_ALL * counts.sum()
+            are_new = counts @ then.are_new(labels) >= _NEARLY_ALL * counts.sum()
             yield Fault(text, are_new and not is_segment)
 
     def _stand_in(self, rows_then: int, gone: str | None = None) -> str | float | None:
         """A new value that has come in about the number of the rows that are gone."""
-        expected, column = rows_then * self.rows_now / self.rows_then, self.column
+        expected = rows_then * self.rows_now / self.rows_then
         values: np.ndarray | tuple[str, ...]
-        if isinstance(column, Numeric):
-            values, counts = np.unique(column.numbers, return_counts=True)
+        if self.numbers:
+            values, counts = _frequent(self.numbers, _COMMON / 4)
             bands = np.array(self.then.counts)[np.searchsorted(self.then.cuts, values)]
             extra = counts - bands * self.rows_now / self.rows_then  # beyond its whole band's due
             extra *= all(self.now.counts)  # or the rows were chosen by this column
         else:
-            values, places = column.values, self.then.places([*column.values, gone or ""])
+            values, places = self.labels, self.then.places([*self.labels, gone or ""])
             is_respelt = (places[:-1] == places[-1]) & (places[-1] < len(self.then.labels))
-            extra = label_counts(column) * (self.then.are_new(values) | is_respelt)
+            extra = self.counts * (self.then.are_new(values) | is_respelt)
         is_common = expected >= max(FEWEST_EXPECTED, _COMMON * self.rows_now)
         is_found = is_common and extra.max(initial=0) >= max(expected / 3, _FEWEST_STRAYS)
         return values[extra.argmax()] if is_found else None
 
 
-def _other_scale(numbers: np.ndarray, then: ColumnProfile, usual: Range, trained: int) -> Fault:
+def _frequent(numbers: Parts[np.ndarray], share: float) -> tuple[np.ndarray, np.ndarray]:
+    """Values and their counts. Any that has this share of all rows has it of some part's too."""
+    values = np.empty(0)
+    for part in numbers:
+        own, counts = np.unique(part, return_counts=True)
+        values = np.union1d(values, own[counts >= share * len(part)])
+    ordered = map(np.sort, numbers)
+    return values, np.asarray(
+        sum(n.searchsorted(values, "right") - n.searchsorted(values) for n in ordered)
+    )
+
+
+def _other_scale(
+    numbers: Parts[np.ndarray], then: ColumnProfile, usual: Range, trained: int
+) -> Fault:
     """Broken if many sizes lie where none of the `trained` did, or if a large factor makes the
     spread that of training. The low or high rows of a segment have another spread."""
-    numbers = np.sort(numbers[~np.isnan(numbers)])
-    sizes, (low, high) = np.abs(numbers[numbers != 0]), usual
-    typical = float(f"{np.median(sizes):.2g}")
+    numbers = numbers.map(lambda part: part[~np.isnan(part)])
+    sizes, (low, high) = numbers.map(lambda part: np.abs(part[part != 0])), usual
+    typical, n_sizes = float(f"{median(sizes):.2g}"), sum(map(len, sizes))
     least, most = then.extent or (low / 20, high * 20)  # formats 1 and 2 have none
-    past = np.mean((sizes < least) | (sizes > most))
-    due = max(_PAST_IN_A_SEGMENT / trained, _LEAST_PAST, _FEWEST_STRAYS / len(sizes))
+    past = count((part < least) | (part > most) for part in sizes) / n_sizes
+    due = max(_PAST_IN_A_SEGMENT / trained, _LEAST_PAST, _FEWEST_STRAYS / n_sizes)
     is_broken = past >= min(due, 0.75)
     if len(then.cuts) >= _FEWEST_CUTS:
         factors = typical / (low * high) ** 0.5 * np.geomspace(1 / 2, 2, 41)
-        below = numbers.searchsorted(np.outer(factors, then.cuts), "right") / len(numbers)
+        cuts = np.outer(factors, then.cuts)
+        below = sum(np.sort(n).searchsorted(cuts, "right") for n in numbers) / sum(
+            map(len, numbers)
+        )
         gaps = np.abs(below - np.cumsum(then.counts)[:-1] / sum(then.counts)).max(axis=1)
         best = factors[gaps.argmin()]
         is_broken |= gaps.min() <= _SAME_SPREAD and max(best, 1 / best) >= _LARGE_FACTOR

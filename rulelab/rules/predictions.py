@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from rulelab.data.files.new_rows import NewRows
 from rulelab.data.ranks import distinct_rows
 from rulelab.data.table import Table
 from rulelab.errors import InputError, listing
@@ -52,40 +55,40 @@ def explained_names(model: RuleModel) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class PredictionFile:
-    """For each row of `X`: its `copied` texts, the model's answers, the deciding rules, and the
+    """For each of the `rows`: its copied texts, the model's answers, the deciding rules, and the
     columns `EXPLAINED` if there is an `explain` to give them."""
 
     model: RuleModel
-    X: pd.DataFrame
-    copied: pd.DataFrame
+    rows: NewRows
     explain: Callable[[Table], list[np.ndarray]] | None = None
 
     def __post_init__(self) -> None:
-        if clashes := [name for name in self.copied if self.header.count(name) > 1]:
+        if clashes := [name for name in self.rows.copied.first if self.header.count(name) > 1]:
             names = listing(clashes)
             raise InputError(f"cannot --copy {names}: the output has such a column already")
 
     @property
     def header(self) -> list[str]:
-        return [*self.copied, *answer_names(self.model), "rules", *self._explained]
+        return [*self.rows.copied.first, *answer_names(self.model), "rules", *self._explained]
 
     @property
     def _explained(self) -> list[str]:
         return explained_names(self.model) if self.explain else []
 
     def csv(self) -> Iterator[str]:
-        yield csv_text([self.header])
+        header = csv_text([self.header])
         for columns in self._chunks():
             fields = [map(cache(csv_field), column.tolist()) for column in columns]
-            yield "\n".join([*map(",".join, zip(*fields, strict=True)), ""])
+            yield header + "\n".join([*map(",".join, zip(*fields, strict=True)), ""])
+            header = ""
 
     def write(self, path: Path) -> None:
         """In the format that the suffix names, or else as CSV."""
         with writing(path, "a prediction file") as file:
             if path.suffix.lower() in _EXCEL:
-                write_workbook(file, "predictions", self.header, self._rows(), len(self.X))
+                write_workbook(file, "predictions", self.header, self._rows(), self.rows.n_rows)
             elif path.suffix.lower() in _PARQUET:
-                pd.concat(self._frames()).to_parquet(file, index=False)
+                self._write_parquet(file)
             else:
                 file.writelines(text.encode() for text in self.csv())
 
@@ -93,19 +96,25 @@ class PredictionFile:
         for columns in self._chunks():
             yield from zip(*(column.tolist() for column in columns), strict=True)
 
-    def _frames(self) -> Iterator[pd.DataFrame]:
-        for columns in self._chunks():
-            yield pd.DataFrame(dict(zip(self.header, columns, strict=True))).infer_objects()
+    def _write_parquet(self, file: BinaryIO) -> None:
+        """A row group for each chunk. The model alone decides the columns' types."""
+        from pyarrow.parquet import ParquetWriter
+
+        frames = (pd.DataFrame(dict(zip(self.header, c, strict=True))) for c in self._chunks())
+        tables = (pa.Table.from_pandas(f.infer_objects(), preserve_index=False) for f in frames)
+        with ParquetWriter(file, (table := next(tables)).schema) as writer:
+            writer.write_table(table)
+            for table in tables:
+                writer.write_table(table)
 
     def _chunks(self) -> Iterator[list[np.ndarray | pd.api.extensions.ExtensionArray]]:
         """The columns of the header, for some rows at a time."""
-        model = self.model
-        for start in tracked(range(0, len(self.X), _CHUNK_ROWS), "part"):
-            chunk = slice(start, start + _CHUNK_ROWS)
-            table = model.table(self.X.iloc[chunk])
+        model, tables = self.model, self.rows.tables(_CHUNK_ROWS)
+        for _ in tracked(range(0, self.rows.n_rows, _CHUNK_ROWS), "part"):
+            table, copied = next(tables)
             policies = model.policy_of(table)[:, None] == np.arange(len(model.policies))
             patterns, codes = distinct_rows(np.hstack([policies, model.deciders(table)]))
-            columns = [cells.array for _, cells in self.copied.iloc[chunk].items()]
+            columns = [cells.array for _, cells in copied.items()]
             columns += self._answers(table, patterns[:, len(model.policies) :], codes)
             columns.append(_listed(self._names, patterns)[codes])
             yield columns + (self.explain(table)[-len(self._explained) :] if self.explain else [])

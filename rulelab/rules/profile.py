@@ -1,13 +1,15 @@
 """What a model keeps of its training columns: counts, round numbers, and no row's own values."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
 from math import inf
+from operator import add
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -65,11 +67,12 @@ class ColumnProfile:
     @classmethod
     def of(cls, column: Column, n_rows: int) -> "ColumnProfile":
         if not isinstance(column, Numeric):
-            sizes = _sizes(column)
+            labels, missing = tallied([column], n_rows)
+            sizes = _sizes(labels)
             ranked = sorted(sizes, key=lambda label: (-sizes[label], label))
             shared = tuple(label for label in ranked if sizes[label] >= FEWEST_ROWS)
             rarer = shared[_MOST_LABELS:][:_MOST_RARER]
-            return cls(labels=shared[:_MOST_LABELS], rarer=rarer)._of_labels(column, sizes, n_rows)
+            return cls(labels=shared[:_MOST_LABELS], rarer=rarer).of_labels(labels, missing)
         ordered = np.sort(column.numbers)
         finite = ordered[np.isfinite(ordered)]
         cuts = band_cuts(finite, FEWEST_ROWS, column.kind == "date")
@@ -80,7 +83,16 @@ class ColumnProfile:
         """The same limits, with the counts of these rows."""
         if isinstance(column, Numeric):
             return self._of_numbers(np.sort(column.numbers))
-        return self._of_labels(column, _sizes(column), n_rows)
+        return self.of_labels(*tallied([column], n_rows))
+
+    def of_parts(self, numbers: Iterable[np.ndarray]) -> "ColumnProfile":
+        """The same limits, with the counts of all these numbers."""
+        return reduce(ColumnProfile._plus, (self._of_numbers(np.sort(part)) for part in numbers))
+
+    def _plus(self, other: "ColumnProfile") -> "ColumnProfile":
+        counts = tuple(map(add, self.counts, other.counts))
+        unusual: Any = self.unusual and tuple(map(add, self.unusual, other.unusual or ()))
+        return replace(self, missing=self.missing + other.missing, counts=counts, unusual=unusual)
 
     def _of_numbers(self, ordered: np.ndarray) -> "ColumnProfile":
         """NaN comes last."""
@@ -95,12 +107,11 @@ class ColumnProfile:
             unusual = zeros, below[1], smaller, below[0] + known - up_to[2]
         return replace(self, missing=len(ordered) - known, counts=counts, unusual=unusual)
 
-    def _of_labels(
-        self, column: Nominal | SetValued, sizes: Counter[int], n_rows: int
-    ) -> "ColumnProfile":
+    def of_labels(self, labels: Mapping[str, int], missing: int) -> "ColumnProfile":
+        """The same limits, with the counts that were `tallied`."""
+        sizes = _sizes(labels)
         counts = (*(sizes.pop(label, 0) for label in self.labels), sizes.total())
-        known = sum(counts) if isinstance(column, Nominal) else len(np.unique(column.rows))
-        return replace(self, missing=n_rows - known, counts=counts, unusual=None)
+        return replace(self, missing=missing, counts=counts, unusual=None)
 
     def places(self, labels: Iterable[str]) -> np.ndarray:
         """Where in `counts` each of these labels belongs."""
@@ -164,9 +175,22 @@ def _checksum(label: str) -> int:
     return crc32(str(meaning(label)).encode(errors="replace")) & 0xFFFF
 
 
-def _sizes(column: Nominal | SetValued) -> Counter[int]:
+def tallied(parts: Iterable[Nominal | SetValued], n_rows: int) -> tuple[dict[str, int], int]:
+    """The rows with each label, in the labels' order, and the rows with none."""
+    members, counts, values, known = Counter[str](), np.zeros((), int), tuple[str, ...](), 0
+    for part in parts:
+        if isinstance(part, Nominal):  # whose parts share their values
+            counts, values = counts + label_counts(part), part.values
+        else:
+            members.update(dict(zip(part.values, label_counts(part).tolist(), strict=True)))
+            known += len(np.unique(part.rows))
+    labels = dict(zip(values, counts.tolist(), strict=True) if values else sorted(members.items()))
+    return labels, n_rows - known - int(counts.sum())
+
+
+def _sizes(labels: Mapping[str, int]) -> Counter[int]:
     sizes = Counter[int]()
-    for label, rows in zip(column.values, label_counts(column).tolist(), strict=True):
+    for label, rows in labels.items():
         if rows:
             sizes[_checksum(label)] += rows
     return sizes

@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import ReadOptions, delimited, read_cells, read_dataset, read_table
+from rulelab.data.files.layout import columns_of, table_of_rows
+from rulelab.data.parts import Parts
 from rulelab.data.values.options import Notes
 from rulelab.errors import InputError, LimitError, RulelabWarning
 
@@ -305,8 +307,8 @@ def test_cells_are_text_indexed_by_their_row(tmp_path):
 )
 def test_the_fast_parser_agrees_with_the_careful_one(rows, title):
     content = (title + pd.DataFrame([["b", "c"], *rows], columns=["x", "y"]).to_csv()).encode()
-    careful = delimited.table_of_rows(delimited._rows(content, ","), None, Notes(""))
-    fast = delimited.read_delimited(content, ReadOptions(), Notes(""))
+    careful = table_of_rows(delimited._rows(content, ","), None, Notes(""))
+    fast = delimited.read_delimited(Parts.of(content), ReadOptions(), Notes("")).whole()
     pd.testing.assert_frame_equal(fast, careful)
 
 
@@ -315,9 +317,16 @@ def test_the_fast_parser_agrees_with_the_careful_one(rows, title):
 def test_a_footer_leaves_the_rows_above_it_to_the_fast_parser(footer, monkeypatch):
     content = ("a,b,y\n" + "1,u,p\n2,v,q\n" * 200 + footer).encode()
     slow, fast = Notes(""), Notes("")
-    careful = delimited.table_of_rows(delimited._rows(content, ","), None, slow)
-    monkeypatch.setattr("rulelab.data.files.layout.columns_of", None)
-    pd.testing.assert_frame_equal(delimited.read_delimited(content, ReadOptions(), fast), careful)
+    careful = table_of_rows(delimited._rows(content, ","), None, slow)
+    split = []
+    monkeypatch.setattr(
+        delimited,
+        "columns_of",
+        lambda rows, *rest: columns_of((split.append(row) or row for row in rows), *rest),
+    )
+    cells = delimited.read_delimited(Parts.of(content), ReadOptions(), fast).whole()
+    pd.testing.assert_frame_equal(cells, careful)
+    assert len(split) <= 3
     assert fast == slow != []
 
 

@@ -14,8 +14,10 @@ import pandas as pd
 from rulelab.data.dataset import Dataset
 from rulelab.data.files import typed
 from rulelab.data.files.arff import read_arff
-from rulelab.data.files.content import decode, unpack
+from rulelab.data.files.content import blocks_of, decode, in_lines, joined, unpack
 from rulelab.data.files.delimited import cells_a_line, read_delimited
+from rulelab.data.files.grid import Cells
+from rulelab.data.parts import Parts, Scratch
 from rulelab.data.values.columns import Values, named_once
 from rulelab.data.values.labels import Nominal, tidy
 from rulelab.data.values.options import Notes, ReadOptions
@@ -43,7 +45,8 @@ _BINARY = {
     ".dta": ("Stata", typed.read_stata),
 }
 _UNREAD = (".numbers", ".xpt", ".rds", ".rdata", ".pkl")
-_DECLARES = re.compile(rb"(?:\s|%.*)*+@relation\s", re.IGNORECASE)  # KEEL's files end in .dat
+_WHOLE = {*_UNREAD, ".arff", *(suffix for suffix in _BINARY if _BINARY[suffix][0] != "Parquet")}
+_FIRST_WORD = re.compile(rb"(?:\s|%.*)*+(@relation\s|\S)", re.IGNORECASE)
 
 
 def read_cells(path: str | Path, options: ReadOptions | None = None) -> pd.DataFrame:
@@ -87,38 +90,47 @@ def reading(
 
 
 def cells_of(source: Source, options: ReadOptions, notes: Notes) -> pd.DataFrame:
-    """The named columns, by the reader of the source's format, which fills in `notes`."""
+    return parts_of(source, options, notes).whole()
+
+
+def parts_of(
+    source: Source, options: ReadOptions, notes: Notes, scratch: Scratch | None = None
+) -> Cells:
+    """The named columns, by the reader of the source's format, which fills in `notes`.
+
+    With a `scratch`, text and Parquet are streamed. All else is a single part.
+    """
     if isinstance(source, Dataset):  # nothing in it is left to be understood
         cells = pd.concat([source.X, source.event, source.y], axis=1)
-        return cells.astype(dict.fromkeys(cells.columns[cells.dtypes == "str"], "category"))
-    content, suffix = unpack(Path(source), cells_a_line, _BINARY)
-    if not content:
+        texts = cells.columns[cells.dtypes == "str"]
+        return Cells.of(cells.astype(dict.fromkeys(texts, "category")))
+    content, suffix = unpack(Path(source), cells_a_line, _BINARY, _WHOLE, scratch)
+    blocks = Parts.of(content) if isinstance(content, bytes) else blocks_of(content, scratch)
+    if not any(blocks):
         raise InputError("is empty")
     if suffix in _UNREAD:
         raise InputError(f"{suffix} files cannot be read. Save it as .csv or .xlsx")
     if suffix in _BINARY:
-        cells = _binary_cells(content, suffix, options, notes)
-    elif _DECLARES.match(content := decode(content, options.encoding, notes)) or suffix == ".arff":
-        cells = read_arff(content.decode(), notes)
+        name, read = _BINARY[suffix]
+        with typed.readable(name, suffix):
+            if not isinstance(content, bytes):
+                return typed.stream_parquet(content, notes, scratch)
+            cells = read(content, options, notes)
     else:
-        cells = read_delimited(content, options, notes)
+        del content  # its decoded text may be a copy
+        blocks = decode(blocks, options.encoding, notes)
+        if suffix != ".arff" and not _declares_relation(blocks):
+            return read_delimited(blocks, options, notes)
+        cells = read_arff(joined(blocks).decode(), notes)
     if not len(cells):
         raise InputError("has no rows under its header")
-    return cells
+    return Cells.of(cells)
 
 
-def _binary_cells(content: bytes, suffix: str, options: ReadOptions, notes: Notes) -> pd.DataFrame:
-    name, read = _BINARY[suffix]
-    try:
-        return read(content, options, notes)
-    except (InputError, MemoryError):
-        raise
-    except ImportError as error:
-        package = "rulelab[spss]" if name == "SPSS" else "rulelab[excel]"
-        raise InputError(f"reading {name} ({suffix}) needs: pip install '{package}'") from error
-    except Exception as error:  # each library, and zip and XML under it, has errors of its own
-        mend = f"Save it as {suffix} again, or as .csv"
-        raise InputError(f"is not a readable {name} file ({error}). {mend}") from error
+def _declares_relation(text: Parts[bytes]) -> bool:
+    """As ARFF does, and KEEL's files, which end in .dat."""
+    words = filter(None, map(_FIRST_WORD.match, in_lines(text, 1 << 16)))
+    return next((len(word[1]) > 1 for word in words), False)
 
 
 def split_names(given: Iterable[str], columns: Collection[str]) -> tuple[str, ...]:

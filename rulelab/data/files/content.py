@@ -1,17 +1,20 @@
 """From a path to bytes, and from bytes to text."""
 
 import bz2
+import codecs
 import gzip
 import logging
 import lzma
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
+from rulelab.data.parts import Parts, Scratch, regrouped
 from rulelab.data.values.options import Notes
 from rulelab.errors import InputError, listing
 from rulelab.limits import FILE_MB, TABLE_CELLS
@@ -22,6 +25,8 @@ _PACKED = (*_UNPACKERS, ".zip")
 _SHRINK = "Take a sample of its rows"
 _COLUMN_COST = 2_500  # in cells: a column takes this long to understand, however short it is
 _BLOCK = 1 << 22
+_STREAMED_BLOCK = 1 << 20
+_UNMARKED = {"utf-16": "utf-16-le", "utf-32": "utf-32-le"}
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # `decode` reports failures
 
@@ -41,19 +46,75 @@ def unpacked_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _PACKED else path
 
 
-def unpack(path: Path, gauge: Gauge, binary: Collection[str]) -> tuple[bytes, str]:
-    """The file's content and the suffix that tells its format, such as `.csv` for `a.csv.gz`."""
+def unpack(
+    path: Path,
+    gauge: Gauge,
+    binary: Collection[str],
+    whole: Collection[str],
+    scratch: Scratch | None,
+) -> tuple[bytes | IO[bytes], str]:
+    """The file's content and the suffix that tells its format, such as `.csv` for `a.csv.gz`.
+
+    With a `scratch`, the content is left on disk, unless its format is one to read `whole`.
+    """
+    with _readable(), ExitStack() as stack:
+        stream, name, size = stack.enter_context(_opened(path))
+        suffix = name.suffix.lower()
+        is_streamed = suffix not in whole
+        if scratch and is_streamed and name == path and path.is_file():
+            scratch.push(stack.pop_all())
+            return stream, suffix
+        check_size(size)
+        if scratch and is_streamed:  # a pipe can be read only once
+            return scratch.copy(_blocks(stream, size, None)), suffix
+        blocks = _blocks(stream, size, None if suffix in binary else gauge)
+        if not path.is_file():
+            return b"".join(blocks), suffix
+        if name != path or size > TABLE_CELLS.value:  # measured first: refusing takes no memory
+            deque(blocks, maxlen=0)
+            stream.seek(0)
+        return stream.read(), suffix
+
+
+def blocks_of(file: IO[bytes], scratch: Scratch | None) -> Parts[bytes]:
+    """As far as it goes now, so that every pass sees the same."""
+    size = file.seek(0, 2)
+
+    def blocks() -> Iterator[bytes]:
+        for start in range(0, size, _STREAMED_BLOCK):
+            with _readable():
+                file.seek(start)
+                block = file.read(min(_STREAMED_BLOCK, size - start))
+            yield block
+
+    return Parts(blocks, scratch)
+
+
+def joined(blocks: Parts[bytes]) -> bytes:
+    """For a format that turns out not to stream."""
+    check_size(sum(map(len, blocks)))
+    return b"".join(blocks)
+
+
+def in_lines(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """The same text in pieces of about this size, which end where a line does."""
+    rest = bytearray()
+    for block in regrouped(blocks, size, b"".join):
+        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+        if end and len(block) == size:
+            yield b"".join([rest, memoryview(block)[:end]])
+            rest = bytearray(block[end:])
+        else:
+            rest += block
+            check_size(len(rest) - size)
+    if rest:
+        yield bytes(rest)
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
     try:
-        with _opened(path) as (stream, name, size):
-            check_size(size)
-            suffix = name.suffix.lower()
-            blocks = _blocks(stream, size, None if suffix in binary else gauge)
-            if not path.is_file():
-                return b"".join(blocks), suffix
-            if name != path or size > TABLE_CELLS.value:  # measured first: refusing takes no memory
-                deque(blocks, maxlen=0)
-                stream.seek(0)
-            return stream.read(), suffix
+        yield
     except FileNotFoundError:
         raise InputError("no such file") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
@@ -95,22 +156,46 @@ def line_ends(content: bytes) -> int:
     return content.count(b"\n") or content.count(b"\r")
 
 
-def decode(content: bytes, encoding: str | None, notes: Notes) -> bytes:
-    """The text in UTF-8. Without a named encoding the library settles it, which is reported."""
-    if not encoding and content.isascii():  # the library takes long to import
-        return content
-    from bs4.dammit import EncodingDetector, UnicodeDammit
+def decode(blocks: Parts[bytes], encoding: str | None, notes: Notes) -> Parts[bytes]:
+    """The text in UTF-8. Without a named encoding, it is the first of the library's guesses that
+    fits the whole file, which is reported."""
+    if not encoding and all(map(bytes.isascii, blocks)):  # the library takes long to import
+        return blocks
+    from bs4.dammit import EncodingDetector
 
+    start, marked = EncodingDetector.strip_byte_order_mark(blocks.first)
+    blocks = blocks.then(lambda own: chain([start], islice(own, 1, None))) if marked else blocks
     if encoding:
-        content, marked = EncodingDetector.strip_byte_order_mark(content)
-        try:
-            return content.decode(encoding := marked or encoding).encode()
-        except UnicodeDecodeError as error:
-            line = content[: error.start].decode(encoding).count("\n") + 1
-            raise InputError(f"line {line} is not {encoding}. Check it and --encoding") from error
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    if decoded.contains_replacement_characters:
+        return _recoded(blocks, marked or encoding)
+    sample = next((piece for piece in in_lines(blocks, _BLOCK) if not piece.isascii()), b"")
+    usual = ["utf-8", "windows-1252"]
+    for guess in EncodingDetector(sample, [marked] if marked else [], False, [], usual).encodings:
+        with suppress(InputError, LookupError):
+            text = _recoded(blocks, guess)
+            break
+    else:
         raise InputError("is not text. Save it as CSV in UTF-8, or name its --encoding")
-    if not str(used := decoded.original_encoding).startswith("utf"):
+    if not (used := guess.lower()).startswith("utf"):
         notes.warn(f"not UTF-8, so read as {used}. If letters look wrong, pass --encoding")
-    return (decoded.unicode_markup or "").encode()
+    return text
+
+
+def _recoded(blocks: Parts[bytes], encoding: str) -> Parts[bytes]:
+    """Refused at once, wherever the fault lies."""
+    codec = _UNMARKED.get(encoding, encoding)
+
+    def texts(own: Iterable[bytes]) -> Iterator[bytes]:
+        decoder, line = codecs.getincrementaldecoder(codec)(), 1
+        try:
+            for block in own:
+                yield (text := decoder.decode(block).encode())
+                line += text.count(b"\n")
+            yield decoder.decode(b"", final=True).encode()
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].decode(codec, "ignore").count("\n")
+            raise InputError(f"line {line} is not {encoding}. Check it and --encoding") from error
+
+    if not blocks.scratch:
+        return Parts.of(b"".join(filter(None, texts(blocks))))
+    deque(texts(blocks), maxlen=0)
+    return blocks.then(texts)

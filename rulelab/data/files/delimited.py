@@ -1,5 +1,6 @@
 """CSV and its relatives."""
 
+import codecs
 import csv
 import io
 import re
@@ -11,14 +12,16 @@ from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from pyarrow.csv import ConvertOptions, ParseOptions, read_csv
 from pyarrow.csv import ReadOptions as ReadCsv
 
+from rulelab.data import parts
 from rulelab.data.files import orange
-from rulelab.data.files.content import check_cells, line_ends
-from rulelab.data.files.layout import HEAD_ROWS, Row, Split, columns_of, table_of_rows
+from rulelab.data.files.content import check_cells, check_size, in_lines, joined, line_ends
+from rulelab.data.files.grid import Cells, Row, Split
+from rulelab.data.files.layout import HEAD_ROWS, Check, Head, columns_of, head_of, table_under
+from rulelab.data.parts import Parts, Spool
 from rulelab.data.values.labels import tidy
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import matches
@@ -29,65 +32,144 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's ow
 _QUOTED_LINE = re.compile(rb'^"((?:[^"\n]++|"")*+)"(?=\r?$)', re.MULTILINE)
 _LAST_COMMAS = re.compile(rb"(?<!,),++(?=\r|$)", re.MULTILINE)
 _COMMENTS = re.compile(rb"\A(?:[#|].*\n)++(?=\s*\S)")
-_BLANK_LINES = (b"\n\n", b"\n\r\n", b"\r\r")
+_BLANK_LINES = (b"\n\n", b"\n\r", b"\r\r")
+_WITHIN_QUOTES = re.compile(rb'(?:[^"]++|"")*+')
+_FIVE_LINES = re.compile(rb"(?:[^\r\n]*+(?>\r\n?|\n)){5}(?=.)", re.DOTALL)
 _GAPS = (b" ", b"\n", b"\r")
 _SAMPLE_BYTES = 1_000_000
+_MOST_PART_BYTES = 4 << 20
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
 
 
-def read_delimited(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
-    """Text cells from UTF-8."""
-    if b"\0" in content:
+def read_delimited(text: Parts[bytes], options: ReadOptions, notes: Notes) -> Cells:
+    """Text cells from UTF-8: in parts if the text has a scratch, and else whole."""
+    if any(b"\0" in block for block in text):
         raise InputError("is not a table of text. Save it as CSV in UTF-8, or name its --encoding")
-    if _has_stray_commas(_start(content)):
-        notes.append("the commas at the ends of lines are dropped")
-        content = _LAST_COMMAS.sub(b"", content)
-    if _has_quoted_lines(_start(content)):
-        notes.append("the quotes round whole lines are dropped")
-        content = _unquoted_lines(content)
-    hint = _SEPARATOR_LINE.match(content)
-    separator = options.separator or (hint[1].decode() if hint else _find_separator(content))
-    if separator == " " and b"\t" in content:
-        content = re.sub(rb'("[^"\n]*")|\t', lambda found: found[1] or b" ", content)
-    notes.separator, quote = separator, '"'
-    if separator == "\t" and _has_bare_quotes(content):
-        notes.warn("its quotes do not enclose cells, so they are read as text")
-        quote = ""
-    # Arrow cannot tell a blank line from a row of empty cells.
-    needs_care = notes.known is not None and any(blank in content for blank in _BLANK_LINES)
-    bulk = None if needs_care else partial(_split_above_footer, content, separator, quote)
-    rows = _rows(content, separator, quote)
-    head = list(islice(rows, 3))
-    if options.header_row in (None, 1) and orange.is_header(head, notes):
-        cells = table_of_rows(chain([[], [], head[0]], rows), 3, notes, bulk)
-        return orange.declared(cells, head, options, notes)
-    cells = table_of_rows(chain(head, rows), options.header_row, notes, bulk)
+    if text.scratch:
+        line = len(start := _start(text)) // (line_ends(start) + 1) + 1
+        text = text.then(partial(in_lines, size=min(parts.PART_ROWS * line, _MOST_PART_BYTES)))
+    text, separator, quote = _dialect(text, options, notes)
+    blocks = text.then(partial(_in_rows, separator=separator)) if quote and text.scratch else text
+    rows = chain.from_iterable(_rows_by_block(blocks, separator, quote))
+    top = list(islice(rows, 3))
+    if options.header_row in (None, 1) and orange.is_header(top, notes):
+        head = head_of(chain([[], [], top[0]], rows), 3, notes)
+        splits = _splits(Parts.of(joined(text)), separator, quote, head, notes, check_cells)
+        cells = table_under(head, splits, notes).whole()
+        return Cells.of(orange.declared(cells, top, options, notes))
+    check = (lambda _, width: check_cells(1, width)) if text.scratch else check_cells
+    head = head_of(chain(top, rows), options.header_row, notes, check)
+    splits = _splits(blocks, separator, quote, head, notes, check)
+    table = table_under(head, splits, notes, text.scratch)
     # Unlike `_rows`, a database keeps the space in `a, b`.
-    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    lines = io.TextIOWrapper(io.BytesIO(_start(text)), "utf-8", newline="")
     first = next(csv.reader(lines, delimiter=separator))
     notes.headers |= {tidy(name): name for name in first if name.startswith(" ")}
-    return cells
+    return table
+
+
+def _dialect(
+    text: Parts[bytes], options: ReadOptions, notes: Notes
+) -> tuple[Parts[bytes], str, str]:
+    """The lines without what a spreadsheet has added to them, their separator and their quote."""
+    if _has_stray_commas(_start(text)):
+        notes.append("the commas at the ends of lines are dropped")
+        text = text.map(partial(_LAST_COMMAS.sub, b""))
+    if _has_quoted_lines(_start(text)):
+        notes.append("the quotes round whole lines are dropped")
+        text = text.map(_unquoted_lines)
+    hint = _SEPARATOR_LINE.match(start := _start(text))
+    notes.separator = options.separator or (hint[1].decode() if hint else _find_separator(start))
+    if notes.separator == " ":
+        text = text.map(_without_tabs)
+    if notes.separator == "\t" and _has_bare_quotes(text):
+        notes.warn("its quotes do not enclose cells, so they are read as text")
+        return text, notes.separator, ""
+    return text, notes.separator, '"'
+
+
+def _without_tabs(content: bytes) -> bytes:
+    has_tabs = b"\t" in content
+    return re.sub(rb'("[^"\n]*")|\t', lambda at: at[1] or b" ", content) if has_tabs else content
+
+
+def _in_rows(text: Parts[bytes], separator: str) -> Iterator[bytes]:
+    """From pieces that end with a line to those that end with a row, and so not within quotes."""
+    other, between = f"[^{re.escape(separator)}\r\n]*+", re.escape(separator)
+    cell = f' *+(?:"(?:[^"]++|"")*+"|(?!")){other}'
+    rows = re.compile(f"(?:(?:{cell}{between})*+{cell}[\r\n])*+")
+    held = Spool[bytes]((), text.scratch)  # on disk, as the quote may never be closed
+    for block in text:
+        if held and _WITHIN_QUOTES.fullmatch(block):
+            held.append(block)
+            continue
+        if held:
+            check_size(sum(map(len, held)))
+            block, held = b"".join([*held, block]), Spool((), text.scratch)
+        if b'"' in block and not (separator in _SEPARATORS and _is_well_quoted(block, separator)):
+            if rest := rows.sub("", block.decode(), 1).encode():
+                held.append(rest)
+            block = block[: len(block) - len(rest)]
+        if block:
+            yield block
+    yield from islice(held, 1)  # a last row without a line end, or enough to show an open quote
+
+
+def _rows_by_block(blocks: Parts[bytes], separator: str, quote: str) -> Iterator[Iterator[Row]]:
+    return (_rows(block, separator, quote, islice(blocks, at)) for at, block in enumerate(blocks))
+
+
+def _splits(
+    blocks: Parts[bytes], separator: str, quote: str, head: Head, notes: Notes, check: Check
+) -> Iterator[Split]:
+    """The rows under the header, of each block that has any."""
+    skip, done, width = head.start, 0, len(head.names)
+    for at, block in enumerate(blocks):
+        rows = _rows(block, separator, quote, islice(blocks, at))
+        above = list(islice(rows, skip))
+        # Arrow skips lines and not rows, and cannot tell a blank line from a row of empty cells.
+        needs_care = re.search("[\r\n]", "".join(chain.from_iterable(above))) or (
+            notes.known is not None and _has_blank_lines(block)
+        )
+        fast = (
+            None if needs_care else _split_above_footer(block, separator, quote, len(above), width)
+        )
+        split = [fast or columns_of(rows, width, head.start + 1 + done, check)]
+        skip, done = skip - len(above), done + (length := len(split[0][1]))
+        check(done, width)
+        del fast
+        if length:
+            yield split.pop()  # and keep no hold on it
+
+
+def _has_blank_lines(content: bytes) -> bool:
+    blanks = _BLANK_LINES if b"\r" in content else _BLANK_LINES[:1]
+    return content.startswith((b"\n", b"\r")) or any(blank in content for blank in blanks)
 
 
 def cells_a_line(content: bytes) -> float:
     """From the start of a file in any encoding."""
-    start, widths = _start(content).replace(b"\0", b"").decode("latin-1").encode(), Counter([0])
+    start, widths = _start([content]).replace(b"\0", b"").decode("latin-1").encode(), Counter([0])
     with suppress(InputError):  # the start may end within quotes
         widths.update(map(len, filter(None, _rows(start, _find_separator(start)))))
     share = widths.total() / max(line_ends(start), 1)  # of the lines that end a row
     return widths.most_common(1)[0][0] * (1 if share > 0.98 else share)
 
 
-def _start(content: bytes) -> bytes:
+def _start(text: Iterable[bytes]) -> bytes:
     """Some whole lines, however long they are."""
-    end = _SAMPLE_BYTES // 10
-    for _ in range(5):
-        end = content.find(b"\n", end) + 1 or content.find(b"\r", end) + 1 or len(content)
-    return content[:end]
+    content = b""
+    for block in text:
+        if lines := _FIVE_LINES.match(content := content + block, _SAMPLE_BYTES // 10):
+            return content[: lines.end()]
+    return content
 
 
-def _rows(content: bytes, separator: str, quote: str = '"') -> Iterator[Row]:
+def _rows(
+    content: bytes, separator: str, quote: str = '"', above: Iterable[bytes] = ()
+) -> Iterator[Row]:
+    """What stands `above` is read only to number a line that is at fault."""
     ends = re.escape(separator).encode() + rb"\r\n"
     is_quoted = quote and separator != " " and b'"' in content
     if is_quoted and re.search(rb'" +(?![^%b])' % ends, content if b'" ' in content else b""):
@@ -105,6 +187,7 @@ def _rows(content: bytes, separator: str, quote: str = '"') -> Iterator[Row]:
             last_good = reader.line_num
             yield row
     except csv.Error as error:
+        last_good += sum(len(block.splitlines()) for block in above)
         raise InputError(
             f"line {last_good + 1} has a quote that is not closed at the end of its cell. "
             'Close it, and write a quote inside a quoted cell as ""'
@@ -132,7 +215,7 @@ def _split_above_footer(
     if not (table := split_at_once(content[:end], sep, quote, skip, width)):
         return None
     with suppress(InputError):  # the slow way numbers the line that is at fault
-        footer, is_short = columns_of(_rows(content[end:], sep, quote), width, 0)
+        footer, is_short = columns_of(_rows(content[end:], sep, quote), width, 0, lambda *_: None)
         return pa.concat_tables([table, footer]), np.pad(is_short, (len(table), 0))
     return None
 
@@ -141,6 +224,8 @@ def split_at_once(content: bytes, sep: str, quote: str, skip: int, width: int) -
     """Arrow's parser is several times faster, and agrees with `_rows` on a regular file."""
     is_single = sep == " " and content[:1] != b" " and not any(x + b" " in content for x in _GAPS)
     if not (sep in _SEPARATORS or is_single) or (quote and not _is_well_quoted(content, sep)):
+        return None
+    if content.startswith(codecs.BOM_UTF8):  # which Arrow would drop
         return None
     texts = {str(at): pa.large_string() for at in range(width)}
     read = ReadCsv(column_names=list(texts), skip_rows=skip, block_size=1 << 24, use_threads=False)
@@ -160,12 +245,13 @@ def _is_well_quoted(content: bytes, separator: str, inside: str = '[^"]', pad: s
     return matches(pa.array([content], pa.large_binary()), f"(?:{cell}[{ends}])*{cell}")[0]
 
 
-def _has_bare_quotes(content: bytes) -> bool:
+def _has_bare_quotes(text: Parts[bytes]) -> bool:
     """Many programs write tabs with no quoting. A quoted header shows one that does quote."""
-    if content.startswith(b'"') or _is_well_quoted(content, "\t", '[^"\n]', " *"):
+    blocks = text.then(partial(_in_rows, separator="\t")) if text.scratch else text
+    if text.first.startswith(b'"') or all(_is_well_quoted(b, "\t", '[^"\n]', " *") for b in blocks):
         return False
-    is_even = len({line.count(b"\t") for line in content.splitlines() if line}) == 1
-    return is_even or not _is_well_quoted(content, "\t", pad=" *")
+    tabs = {line.count(b"\t") for block in text for line in block.splitlines() if line}
+    return len(tabs) == 1 or not all(_is_well_quoted(block, "\t", pad=" *") for block in blocks)
 
 
 def _has_stray_commas(start: bytes) -> bool:
@@ -192,8 +278,8 @@ def _has_quoted_lines(start: bytes) -> bool:
     return before < after == min(HEAD_ROWS, sum(map(bool, start.splitlines())))
 
 
-def _find_separator(content: bytes) -> str:
-    start = _COMMENTS.sub(b"", _start(content), 1)
+def _find_separator(start: bytes) -> str:
+    start = _COMMENTS.sub(b"", start, 1)
     rows = {separator: _agreement(start, separator) for separator in _SEPARATORS}
     return max(rows, key=rows.__getitem__) if any(rows.values()) else ","
 

@@ -1,43 +1,52 @@
 """From rows of text to a table of cells: find the header, and split what is under it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat, zip_longest
 from statistics import median_high, mode
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pandas.api.internals import create_dataframe_from_blocks
 
 from rulelab.data.files.content import check_cells
-from rulelab.data.files.margins import NUMBER, Row, data_rows
+from rulelab.data.files.grid import Cells, Grid, Row, Split
+from rulelab.data.files.margins import NUMBER, data_rows
+from rulelab.data.parts import Scratch
 from rulelab.data.values.labels import BLANKS, tidy
 from rulelab.data.values.options import Notes, counted
 from rulelab.errors import InputError, listing
 
-Split = tuple[pa.Table, np.ndarray]  # the cells, and which rows were padded
-_TRIM, _STR = pc.TrimOptions(BLANKS), pd.StringDtype("pyarrow", np.nan)
+Check = Callable[[float, float], None]  # of so many rows and columns
+_STR = pd.StringDtype("pyarrow", np.nan)
 HEAD_ROWS = 200
 _FEWEST_HEAD_ROWS = 30
 _WIDE, _CHUNK_CELLS = 500, 10_000
 
 
-def table_of_rows(
-    rows: Iterable[Row],
-    header_row: int | None,
-    notes: Notes,
-    bulk: Callable[[int, int], Split | None] | None = None,
-) -> pd.DataFrame:
-    """Stripped text cells under their header. The index is the row's number in the file.
+class Head(NamedTuple):
+    """The `names` of the columns, the number of their row, and the first rows under it."""
 
-    `bulk(lines to skip, width)` may give the cells faster than going through `rows` would.
-    """
-    rows = iter(rows)
+    names: Row
+    start: int
+    body: list[Row]
+
+
+def table_of_rows(rows: Iterable[Row], header_row: int | None, notes: Notes) -> pd.DataFrame:
+    """Stripped text cells under their header. The index is the row's number in the file."""
+    head = head_of(rows := iter(rows), header_row, notes)
+    splits = map(columns_of, [chain(head.body, rows)], [len(head.names)], [head.start + 1])
+    return table_under(head, splits, notes).whole()
+
+
+def head_of(
+    rows: Iterator[Row], header_row: int | None, notes: Notes, check: Check = check_cells
+) -> Head:
     head = list(islice(rows, _FEWEST_HEAD_ROWS + (header_row or 0)))
     width = max(map(len, head), default=0)
-    check_cells(len(head), width)
+    check(len(head), width)
     head += islice(rows, HEAD_ROWS - _FEWEST_HEAD_ROWS if width < _WIDE else 0)
     if not any(map(_filled, head)):
         raise InputError("is empty")
@@ -56,24 +65,32 @@ def table_of_rows(
     notes.has_commas = bool(re.search(r",(?<=\d,)\d", " ".join(chain.from_iterable(body))))
     if header_row != 0:
         notes.headers = {n: raw for n, raw in zip(names, head[start - 1], strict=True) if n != raw}
-    has_breaks = re.search("[\r\n]", "".join(chain.from_iterable(head[:start])))
-    split = bulk(start, len(names)) if bulk and not has_breaks else None
-    table, is_short = split or columns_of(chain(body, rows), len(names), start + 1)
-    check_cells(*table.shape)
-    columns = table.columns
-    del table, split  # so that each column is freed as it is trimmed
-    for at, column in enumerate(columns):
-        columns[at] = pc.utf8_trim(column, options=_TRIM)
-    is_filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in columns])
-    is_data = data_rows(columns, is_filled.sum(0, "i4"), names, body, is_short, start + 1, notes)
-    used = [at for at, name in enumerate(names) if name or is_filled[at, is_data].any()]
-    index = pd.RangeIndex(start + 1, start + 1 + len(is_data))
-    names = [names[at] or f"column {at + 1}" for at in used]
-    cells = frame_of_texts([columns[at] for at in used], index, names)
-    return cells if is_data.all() else cells[is_data]
+    return Head(names, start, body)
 
 
-def frame_of_texts(columns: list[pa.ChunkedArray], index: pd.Index, names: Row) -> pd.DataFrame:
+def table_under(
+    head: Head, splits: Iterable[Split], notes: Notes, scratch: Scratch | None = None
+) -> Cells:
+    """The rows of data among the `splits`, which have all rows under the header."""
+    grid, first = Grid(splits, head.names, scratch), head.start + 1
+    is_data = data_rows(grid, head.body, first, notes)
+    used = [at for at, name in enumerate(head.names) if name or is_data & grid.has_value(at)]
+    names = [head.names[at] or f"column {at + 1}" for at in used]
+
+    def frames(places: Sequence[int]) -> Iterator[pd.DataFrame]:
+        parts = grid.columns([used[at] for at in places]), grid.spans, is_data.truths
+        for columns, span, truths in zip(*parts, strict=True):
+            index = pd.RangeIndex(first + span.start, first + span.stop)
+            cells = frame_of_texts(columns, index, [names[at] for at in places])
+            if truths.any():
+                yield cells if truths.all() else cells[truths]
+
+    if not is_data:
+        raise InputError("has no rows under its header")
+    return Cells.made(names, len(is_data), frames, scratch, grid.spans.is_single)
+
+
+def frame_of_texts(columns: list[pa.Array], index: pd.Index, names: Row) -> pd.DataFrame:
     """Several times faster than `to_pandas`, which shows with thousands of columns."""
     arrays = (pd.arrays.ArrowStringArray(column, dtype=_STR) for column in columns)
     blocks = [(array, np.array([at])) for at, array in enumerate(arrays)]
@@ -147,20 +164,26 @@ def _looks_like_data(row: Row, below: list[Row]) -> bool:
     return bool(is_number.all() or (any(recurs) and is_data[-1] and is_data.mean() > 0.5))
 
 
-def columns_of(rows: Iterator[Row], width: int, first: int) -> Split:
+def columns_of(rows: Iterator[Row], width: int, first: int, check: Check = check_cells) -> Split:
     chunks, lengths = [], list[int]()
-    while chunk := list(islice(rows, max(_CHUNK_CELLS // width, HEAD_ROWS))):
-        check_cells(len(lengths) + len(chunk), width)
-        sizes = list(map(len, chunk))
-        for at in np.flatnonzero(np.array(sizes) != width):
-            if _filled(chunk[at][width:]):
-                raise InputError(
-                    f"row {first + len(lengths) + at} has {sizes[at]} cells, but the header has "
-                    f"{width}. Put quotes round values that hold the separator, or pass "
-                    "--separator or --header-row"
-                )
-            chunk[at] = (chunk[at] + [""] * width)[:width]
-        lengths += sizes
+
+    def fitted(row: Row) -> Row:
+        if _filled(row[width:]):
+            raise InputError(
+                f"row {first + len(lengths) - 1} has {len(row)} cells, but the header has "
+                f"{width}. Put quotes round values that hold the separator, or pass "
+                "--separator or --header-row"
+            )
+        return (row + [""] * width)[:width]
+
+    def even() -> Iterator[Row]:
+        for row in rows:
+            lengths.append(len(row))
+            yield row if len(row) == width else fitted(row)
+
+    evened = even()
+    while chunk := list(islice(evened, max(_CHUNK_CELLS // width, HEAD_ROWS))):
+        check(len(lengths), width)
         flat = pa.array(list(chain.from_iterable(chunk)), pa.large_string())
         chunks.append((flat.take(np.arange(len(flat)).reshape(-1, width).T.ravel()), len(chunk)))
     parts = ([flat.slice(at * n, n) for flat, n in chunks] for at in range(width))

@@ -1,19 +1,18 @@
 """Rows under a header that are not data: units, repeated headers, totals and remarks."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulelab.data.files.grid import Grid, Row, Rows
 from rulelab.data.files.summaries import summary_rows
 from rulelab.data.values.dates import DATE
 from rulelab.data.values.labels import BLANKS, MISSING, NO_VALUE
 from rulelab.data.values.numbers import INFINITY, written_numbers
 from rulelab.data.values.options import Notes, counted
-
-Row = list[str]
-Columns = list[pa.ChunkedArray]
 
 NUMBER = re.compile(r"[-+]?(?:\d*+[.,])?\d++")
 _VALUE = re.compile(f"{NUMBER.pattern}|{INFINITY}|{DATE}", re.ASCII)
@@ -27,64 +26,59 @@ _UNIT = re.compile(r"\(\D.*\)|\[[^'\"]+\]")
 _SUMMARY = re.compile(r"(?i)(sum|average|mean) *:?")  # in a full row, these may be labels
 
 
-def data_rows(
-    columns: Columns,
-    filled: np.ndarray,
-    names: Row,
-    head: list[Row],
-    is_short: np.ndarray,
-    first: int,
-    notes: Notes,
-) -> np.ndarray:
+def data_rows(grid: Grid, head: list[Row], first: int, notes: Notes) -> Rows:
     """Which rows are data. `head` has the first of them, and `first` is that one's number.
 
     Among new rows for a model, a row of empty cells is data, though a blank line is not. Nor are
     several such rows at the end, which a spreadsheet leaves.
     """
-    is_data = filled > 0
-    is_inside = np.arange(len(filled)) < len(filled) - np.argmax(is_data[::-1])
-    if notes.known is not None and len(names) == 1:  # where a blank line is an empty cell
-        is_data |= ~is_short | is_inside
+    is_data = is_filled = grid.where(lambda filled: filled > 0)
+    end = 1 + max(is_filled.last(), default=grid.n_rows - 1)
+    is_inside = grid.above(end)
+    if notes.known is not None and grid.width == 1:  # where a blank line is an empty cell
+        is_data |= ~grid.short | is_inside
     elif notes.known is not None:
-        is_data |= ~is_short
-        if (last := int((is_data & ~is_inside).sum())) > 1:
+        is_data |= ~grid.short
+        if (last := len(is_data & ~is_inside)) > 1:
             is_data &= is_inside
             notes.skip(f"{counted(last, 'empty row')} at the end skipped")
-        if (bare := np.flatnonzero(is_data & (filled == 0))).size:
-            rows = f"{counted(len(bare), 'row')} with no value (the first is row {first + bare[0]})"
+        if bare := is_data & ~is_filled:
+            rows = f"{counted(len(bare), 'row')} with no value"
+            rows += f" (the first is row {first + bare.first()})"
             notes.warn(f"{rows}: kept, so that the output lines up with the file")
-    if empty := int((is_inside & ~is_data).sum()):
+    if empty := len(is_inside & ~is_data):
         notes.skip(f"{counted(empty, 'empty row')} skipped")
-    repeats = is_data.copy()
-    for column, name in zip(columns, names, strict=True):
-        if not (repeats := repeats & np.asarray(pc.equal(column, name))).any():
+    if repeats := len(is_data & grid.headers):
+        notes.skip(f"the header is repeated in {counted(repeats, 'row')}: skipped")
+    is_data &= ~grid.headers & ~grid.above(_count_subheadings(head, first, notes))
+    for at in reversed((is_data & is_filled).last(_MOST_FOOTER_ROWS)):
+        if not at or not _is_footer(grid, at, f"row {first + at}", notes):
             break
-    else:
-        notes.skip(f"the header is repeated in {counted(int(repeats.sum()), 'row')}: skipped")
-    is_data &= ~repeats
-    for at in range(min(_MOST_SUBHEADINGS, len(head) - 1)):
+        is_data = Rows((is_data & ~grid.between(at, at + 1)).truths.kept())
+    for at in summary_rows(grid, is_data & is_filled):
+        is_data &= ~grid.between(at, at + 1)
+        notes.warn(f"row {first + at} sums up those above it, and is left out")
+    if not is_data & grid.between(end - 1, end):  # empty rows part a table from what is under it
+        is_data &= grid.above(1 + max((is_data & is_filled).last(), default=grid.n_rows))
+    if short := grid.short & is_data & is_filled:
+        notes.warn(
+            f"{counted(len(short), 'row')} with fewer cells than the header (the first is row "
+            f"{first + short.first()}): the last columns are read as missing there"
+        )
+    return Rows(is_data.truths.kept())
+
+
+def _count_subheadings(head: list[Row], first: int, notes: Notes) -> int:
+    at = 0
+    while at < min(_MOST_SUBHEADINGS, len(head) - 1):
         if not (text := _subheading(head[at], head[at + 1 :])):
             break
-        is_data[at] = False
         notes.warn(
             f"row {first + at} ({text!r:.40}) belongs to the header, and is left out. "
             f"If it names the columns, pass --header-row {first + at}"
         )
-    for at in np.flatnonzero(is_data & (filled > 0))[: -_MOST_FOOTER_ROWS - 1 : -1]:
-        if not at or not _is_footer(columns, filled, at, is_short[at], f"row {first + at}", notes):
-            break
-        is_data[at] = False
-    for at in summary_rows(columns, np.flatnonzero(is_data & (filled > 0))):
-        is_data[at] = False
-        notes.warn(f"row {first + at} sums up those above it, and is left out")
-    if not is_data[is_inside][-1:].all():  # empty rows part a table from what stands under it
-        is_data &= np.arange(len(filled)) < len(filled) - np.argmax((is_data & (filled > 0))[::-1])
-    if (short := np.flatnonzero(is_short & is_data & (filled > 0))).size:
-        notes.warn(
-            f"{counted(len(short), 'row')} with fewer cells than the header (the first is row "
-            f"{first + short[0]}): the last columns are read as missing there"
-        )
-    return is_data
+        at += 1
+    return at
 
 
 def _subheading(row: Row, below: list[Row]) -> str | None:
@@ -116,27 +110,37 @@ def _subheading(row: Row, below: list[Row]) -> str | None:
     return columns[0][0] if is_heading or are_units else None
 
 
-def _is_footer(
-    columns: Columns, filled: np.ndarray, at: int, is_short: bool, row: str, notes: Notes
-) -> bool:
+def _is_footer(grid: Grid, at: int, row: str, notes: Notes) -> bool:
     """Whether the last row is a total or a remark, of which it then warns."""
-    column, text = next((column, text) for column in columns if (text := column[at].as_py()))
-    is_thin = filled[at] < filled.max()
+    cells, above = grid.row(at), grid.above(at)
+    (place, text), *others = [(place, text) for place, text in enumerate(cells) if text]
+    is_thin = bool(grid.where(lambda filled: filled > 1 + len(others)))
     is_total = _TOTAL.fullmatch(text) or (is_thin and _SUMMARY.fullmatch(text))
-    if is_total and (text in (notes.known or ()) or pc.any(pc.equal(column[:at], text)).as_py()):
+    if is_total and (text in (notes.known or ()) or above & _holding(grid, place, text)):
         return False
-    may_be_label = text.isalpha() and not is_thin and not _VALUE.fullmatch(column[0].as_py())
-    if is_total and may_be_label and not any(_adds_up(each[: at + 1]) for each in columns):
+    may_be_label = text.isalpha() and not is_thin and not _VALUE.fullmatch(grid.top(place, 1)[0])
+    if is_total and may_be_label and not _adds_up(grid, cells, above):
         notes.warn(f"{row} ({text!r}) is no sum of those above it, so it is read as data")
         return False
-    stands_apart = filled[:at][filled[:at] != 1][-1:].tolist() == [0]
-    signs = [is_short, stands_apart, bool(_PROSE.search(text))]
-    if is_footer := bool(is_total or (filled[at] == 1 < len(columns) and sum(signs) >= 2)):
+    if not is_total and (others or grid.width == 1):
+        return False
+    blank, full = (grid.where(test) & above for test in (lambda n: n == 0, lambda n: n > 1))
+    stands_apart, is_short = blank.last() > full.last(), bool(grid.short & grid.between(at, at + 1))
+    if is_footer := bool(is_total or is_short + stands_apart + bool(_PROSE.search(text)) >= 2):
         notes.warn(f"{row} ({text!r:.40}) is a total or a remark, and is left out")
     return is_footer
 
 
-def _adds_up(column: pa.ChunkedArray) -> bool:
-    """Whether the last number is the sum of the others, give or take their rounding."""
-    readings = (written_numbers(column.combine_chunks(), mark) for mark in ".,")
-    return any(n[-1] and np.isclose(n[-1], np.nansum(n[:-1]), rtol=0.01) for n in readings)
+def _holding(grid: Grid, place: int, text: str) -> Rows:
+    return Rows(grid.column(place).map(lambda texts: np.asarray(pc.equal(texts, text))))
+
+
+def _adds_up(grid: Grid, cells: Row, above: Rows) -> bool:
+    """Whether one of the cells is the sum of those above it, give or take their rounding."""
+    for mark in ".,":
+        totals = written_numbers(pa.array(cells, pa.large_string()), mark)
+        for at in np.flatnonzero(abs(totals) > 0).tolist():
+            numbers = above.among(grid.column(at).map(partial(written_numbers, mark=mark)))
+            if np.isclose(totals[at], sum(map(np.nansum, numbers)), rtol=0.01):
+                return True
+    return False

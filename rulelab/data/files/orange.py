@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rulelab.data.files.margins import Row
+from rulelab.data.files.grid import Row
 from rulelab.data.values.columns import ColumnReader
 from rulelab.data.values.labels import tidy
 from rulelab.data.values.options import Notes, ReadOptions

@@ -115,7 +115,7 @@ def _quantity(reader: ColumnReader, target: str) -> pd.Series:
     if kind_of(reader.cells[target]) == "numeric" or target in reader.notes.coded:
         numbers = reader.of_kind(target, "numeric")
     else:
-        numbers = (text := reader.texts[target]).spread(reader.quantities.numbers(text))
+        numbers = (text := reader.texts[target]).spread(text.read(reader.quantities.numbers(text)))
     return pd.Series(numbers, name=target, dtype=float)
 
 

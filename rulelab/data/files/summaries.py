@@ -1,11 +1,13 @@
 """Rows under a table that sum it up, whatever they are called."""
 
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from rulelab.data.files.grid import Grid, Rows
+from rulelab.data.parts import Parts, count, median
 from rulelab.data.values.numbers import is_gap, plain_numbers, written_numbers
 
 _MOST_ROWS, _FEWEST_ABOVE, _SAMPLE = 6, 5, 200
@@ -13,21 +15,22 @@ _MOST_COLUMNS = 50  # so many settle it, and a wide table stays quick
 _FEWEST_VALUES = 10  # among no more, a real row is often the least, the middle or the greatest
 
 
-def summary_rows(columns: list[pa.ChunkedArray], rows: np.ndarray) -> np.ndarray:
+def summary_rows(grid: Grid, rows: Rows) -> list[int]:
     """The last of `rows`, if each of their numbers is a statistic of the rows above.
 
     A real row may be so by chance. So one number must be a sum, or else the rows must be bare:
     without text, and without a value that all those above have.
     """
-    if len(columns := columns[:_MOST_COLUMNS]) < 2:
-        return rows[:0]
-    first = max(len(rows) - _MOST_ROWS, _FEWEST_ABOVE)
-    numbers = cache(lambda at: _numbers(columns[at])[rows])
-    is_full = cache(lambda at: pc.binary_length(columns[at]).to_numpy()[rows[:first]].all())
-    usual = [{*column[: min(first, _SAMPLE)].to_pylist()} for column in columns]
+    width, first = min(grid.width, _MOST_COLUMNS), max(len(rows) - _MOST_ROWS, _FEWEST_ABOVE)
+    if width < 2 or len(rows) <= first:
+        return []
+    last = {place: grid.row(place)[:width] for place in rows.last(len(rows) - first)}
+    numbers = cache(lambda at: _numbers(grid.column(at)))
+    is_full = cache(lambda at: not rows & grid.above(min(last)) & ~grid.has_value(at))
+    usual = [{*grid.top(at, min(first, _SAMPLE))} for at in range(width)]
 
     def is_summary(start: int) -> bool:
-        block = {p: [each[rows[p]].as_py() for each in columns] for p in range(start, len(rows))}
+        block = {place: row for place, row in last.items() if place >= start}
         cells = [(p, at, cell) for p in block for at, cell in enumerate(block[p]) if cell]
         texts = [(at, cell) for _, at, cell in cells if not any(map(str.isdecimal, cell))]
         has_numbers = {p for p, at, cell in cells if (at, cell) not in texts} == block.keys()
@@ -41,31 +44,51 @@ def summary_rows(columns: list[pa.ChunkedArray], rows: np.ndarray) -> np.ndarray
             return False
         has_sum, telling = False, 0
         for _, at, place in found:
-            above, number = numbers(at)[:start], numbers(at)[place]
-            if len(above := above[np.isfinite(above)]) < _FEWEST_ABOVE:
+            (number,) = np.concatenate([*grid.between(place, place + 1).among(numbers(at))])
+            above = (rows & grid.above(start)).among(numbers(at)).map(lambda n: n[np.isfinite(n)])
+            if sum(map(len, above)) < _FEWEST_ABOVE:
                 return False
-            if _rounds_to(above.sum(), number):
-                has_sum |= bool(np.count_nonzero(above) >= _FEWEST_ABOVE and number > above.max())
-            elif not any(_rounds_to(statistic, number) for statistic in _statistics(above)):
+            if _rounds_to(sum(map(np.sum, above)), number):
+                has_sum |= count(above) >= _FEWEST_ABOVE and all((n < number).all() for n in above)
+            elif not any(_rounds_to(statistic, number) for statistic in _statistics(above, number)):
                 return False
-            telling += len(np.unique(above)) > _FEWEST_VALUES
+            telling += _has_many_values(above)
         return has_sum or (is_bare and telling > 1)
 
-    return rows[next(filter(is_summary, range(first, len(rows))), len(rows)) :]
+    start = next(filter(is_summary, last), grid.n_rows)
+    return [place for place in last if place >= start]
 
 
-def _numbers(column: pa.ChunkedArray) -> np.ndarray:
+def _numbers(column: Parts[pa.Array]) -> Parts[np.ndarray]:
     """Under the decimal mark that reads most of them."""
-    texts = column.combine_chunks()
-    if (np.isnan(numbers := plain_numbers(texts)) <= is_gap(texts)).all():
+    numbers = column.map(plain_numbers).kept()
+    if all(numbers.map(lambda own, texts: (np.isnan(own) <= is_gap(texts)).all(), column)):
         return numbers
-    return min((written_numbers(texts, mark) for mark in ".,"), key=lambda n: np.isnan(n).sum())
+    readings = (column.map(partial(written_numbers, mark=mark)).kept() for mark in ".,")
+    return min(readings, key=lambda numbers: count(map(np.isnan, numbers)))
 
 
-def _statistics(numbers: np.ndarray) -> list[float]:
-    return [numbers.mean(), *np.quantile(numbers, [0, 0.5, 1]), numbers.std(ddof=1), len(numbers)]
+def _statistics(numbers: Parts[np.ndarray], shown: float) -> Iterator[float]:
+    """The median is slow to find, and so left out unless it may be what is `shown`."""
+    yield (length := sum(map(len, numbers)))
+    yield (mean := sum(map(np.sum, numbers)) / length)
+    yield min(part.min(initial=np.inf) for part in numbers)
+    yield max(part.max(initial=-np.inf) for part in numbers)
+    yield (sum(np.square(part - mean).sum() for part in numbers) / (length - 1)) ** 0.5
+    low, high = shown - 2 * _rounding(shown), shown + 2 * _rounding(shown)
+    if 2 * max(count(n < low for n in numbers), count(n > high for n in numbers)) <= length:
+        yield median(numbers)
+
+
+def _has_many_values(numbers: Parts[np.ndarray]) -> bool:
+    values = np.empty(0)
+    return any(len(values := np.union1d(values, part)) > _FEWEST_VALUES for part in numbers)
 
 
 def _rounds_to(exact: float, shown: float) -> bool:
+    return abs(exact - shown) <= _rounding(shown)
+
+
+def _rounding(shown: float) -> float:
     digits = next((digits for digits in range(9) if round(shown, digits) == shown), 9)
-    return abs(exact - shown) <= 0.5 * 10**-digits + 1e-4 * abs(shown)  # terms are rounded too
+    return 0.5 * 10**-digits + 1e-4 * abs(shown)  # terms are rounded too

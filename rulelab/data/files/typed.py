@@ -2,18 +2,22 @@
 
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rulelab.data import parts
 from rulelab.data.files.content import check_cells, check_size, decode
+from rulelab.data.files.grid import Cells
 from rulelab.data.files.layout import table_of_rows
 from rulelab.data.files.sheets import Rows, chosen_sheet, sheet_mark
+from rulelab.data.parts import Parts, Scratch
 from rulelab.data.values.columns import kind_of
 from rulelab.data.values.labels import BLANKS, as_text
 from rulelab.data.values.options import Coded, Notes, ReadOptions
@@ -21,13 +25,57 @@ from rulelab.errors import InputError
 
 
 def read_parquet(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
-    from pyarrow.parquet import ParquetFile
-
-    file = ParquetFile(pa.BufferReader(content), coerce_int96_timestamp_unit="us")
+    file = _parquet(pa.BufferReader(content))
     about = file.metadata
     check_cells(about.num_rows, about.num_columns)
     check_size(sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
     return _cells_of_batches(file.iter_batches(batch_size=2_000), file.schema_arrow, notes)
+
+
+def stream_parquet(content: IO[bytes], notes: Notes, scratch: Scratch | None) -> Cells:
+    """Each pass reads just the columns that it needs."""
+    file = _parquet(content, buffer_size=1 << 16, pre_buffer=False)
+    schema, n_rows, size = file.schema_arrow, file.metadata.num_rows, parts.PART_ROWS
+    check_cells(1, len(schema))
+    _note_decimals(schema, notes)
+    shown = _shown(schema, n_rows)
+
+    def frames(places: Sequence[int]) -> Iterator[pd.DataFrame]:
+        names = [schema.names[shown[at]] for at in places]
+        # A name stands for every column that has it.
+        repeats = [schema.names[: shown[at]].count(schema.names[shown[at]]) for at in places]
+        batches = file.iter_batches(size, columns=[*dict.fromkeys(names)], use_threads=False)
+        tables = parts.regrouped(batches, size, pa.Table.from_batches)
+        for start in range(1, n_rows + 1, size):
+            with readable("Parquet", ".parquet"):
+                table = next(tables) if names else pa.table({})
+                own = map(table.schema.get_all_field_indices, names)
+                columns = [table.column(all_[at]) for all_, at in zip(own, repeats, strict=True)]
+                frame = _frame(columns, names, range(start, min(start + size, n_rows + 1)))
+            yield frame
+
+    return Cells.made([schema.names[at] for at in shown], n_rows, frames, scratch, n_rows <= size)
+
+
+def _parquet(content: object, **how: object) -> Any:
+    from pyarrow.parquet import ParquetFile
+
+    return ParquetFile(content, coerce_int96_timestamp_unit="us", **how)
+
+
+@contextmanager
+def readable(name: str, suffix: str) -> Iterator[None]:
+    """Put what a format's library raises down to the file."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except ImportError as error:
+        package = "rulelab[spss]" if name == "SPSS" else "rulelab[excel]"
+        raise InputError(f"reading {name} ({suffix}) needs: pip install '{package}'") from error
+    except Exception as error:  # each library, and zip and XML under it, has errors of its own
+        mend = f"Save it as {suffix} again, or as .csv"
+        raise InputError(f"is not a readable {name} file ({error}). {mend}") from error
 
 
 def read_feather(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
@@ -40,7 +88,7 @@ def read_feather(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataF
 
 def read_json(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
     """A list of records, or one a line. pandas' reader would round long whole numbers."""
-    text = decode(content, options.encoding, notes).strip()
+    text = decode(Parts.of(content), options.encoding, notes).first.strip()
     check_cells(text.count(b'":'), 1)  # the keys
     if not text.startswith(b"["):
         text = b"[%b]" % b",\n".join(line for line in text.splitlines() if line.strip())
@@ -116,13 +164,17 @@ def _array(values: list[object]) -> pa.Array:
 def _cells_of_batches(
     batches: Iterable[pa.RecordBatch], schema: pa.Schema, notes: Notes
 ) -> pd.DataFrame:
-    if any(map(pa.types.is_decimal, schema.types)):  # they become text, to keep their digits
-        notes.decimal = "."
+    _note_decimals(schema, notes)
     taken, size = [], 0
     for batch in batches:
         check_size(size := size + batch.get_total_buffer_size())  # repeated text grows here
         taken.append(batch)
     return _cells(pa.Table.from_batches(taken, schema))
+
+
+def _note_decimals(schema: pa.Schema, notes: Notes) -> None:
+    if any(map(pa.types.is_decimal, schema.types)):  # they become text, to keep their digits
+        notes.decimal = "."
 
 
 def _cells_of_frame(
@@ -143,14 +195,22 @@ def _cells_of_frame(
 
 def _cells(table: pa.Table) -> pd.DataFrame:
     """Columns as the file types them; plain strings are understood as a CSV's would be."""
-    if not table.num_rows:
+    table = table.select(_shown(table.schema, table.num_rows))
+    return _frame(table.columns, table.column_names, range(1, table.num_rows + 1))
+
+
+def _shown(schema: pa.Schema, n_rows: int) -> list[int]:
+    """The places of the columns, with any named index first. pandas stores that last."""
+    if not n_rows:
         raise InputError("has no rows")
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    named = [*zip(table.column_names, table.columns, strict=True)]
-    named = [pair for pair in named if not pair[0].startswith("__index_level_")]
-    named.sort(key=lambda pair: pair[0] not in index)  # pandas stores its index last
-    cells = pd.DataFrame({at: _column(values) for at, (_, values) in enumerate(named)})
-    cells.index, cells.columns = cells.index + 1, pd.Index([name for name, _ in named], dtype="str")
+    index, names = (schema.pandas_metadata or {}).get("index_columns", []), schema.names
+    places = [at for at, name in enumerate(names) if not name.startswith("__index_level_")]
+    return sorted(places, key=lambda at: names[at] not in index)
+
+
+def _frame(columns: list[pa.ChunkedArray], names: list[str], rows: range) -> pd.DataFrame:
+    cells = pd.DataFrame(dict(enumerate(map(_column, columns))), pd.RangeIndex(len(rows)))
+    cells.index, cells.columns = cells.index + rows.start, pd.Index(names, dtype="str")
     return cells
 
 

@@ -1,12 +1,14 @@
 """What a column holds: numbers, dates, labels or sets. One policy for files and frames."""
 
 from collections.abc import Callable, Collection
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from rulelab.data.parts import Parts, Spool
 from rulelab.data.values import labels
 from rulelab.data.values.codes import are_codes, names_codes
 from rulelab.data.values.identifiers import why_identifier
@@ -14,7 +16,7 @@ from rulelab.data.values.labels import Nominal, as_text
 from rulelab.data.values.numbers import widened
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.quantities import Quantities
-from rulelab.data.values.texts import Pool, Text, matches
+from rulelab.data.values.texts import Pool, Text, Texts, matches
 from rulelab.data.values.units import check_unit
 from rulelab.errors import InputError, listing
 
@@ -116,24 +118,42 @@ class ColumnReader:
 
     def of_kind(self, name: str, kind: Kind, known: Collection[str] = ()) -> Values:
         """A column whose kind a model has settled. `known` are the values that its rules name."""
+        return self.in_parts(name, kind, known).first
+
+    def in_parts(self, name: str, kind: Kind, known: Collection[str] = ()) -> Parts[Any]:
+        """The `Values` of each part."""
         if kind == "nominal":
-            return self._as_known(Text(self._columns[name]), set(map(as_text, known)))
-        cells = self._columns[name]
-        if name in self.notes.coded:
-            cells = self.notes.coded[name].numbers.loc[cells.index]
-        if kind_of(cells) == kind:
-            values = self._typed(cells, kind)
-        elif kind == "set":
-            text = self.texts[name]
-            split = labels.words if name in self.options.words else labels.tags
-            values = np.array([*map(split, self._present(text)), frozenset()])[text.codes]
-        elif kind == "date":
-            values = (text := self.texts[name]).spread(self.quantities.dates(text, known))
+            return self._labels(name, set(map(as_text, known)))
+        cells = self._parts(name)
+        if kind == "set":
+            return cells.map(self._sets).kept()
+        if coded := self.notes.coded.get(name):
+            cells = cells.map(lambda own: coded.numbers.loc[own.index])
+        if kind_of(cells.first) == kind:
+            values = self._typed_parts(cells, kind)
         else:
-            values = (text := self.texts[name]).spread(self.quantities.numbers(text))
+            column, quantities = self._texts(name), self.quantities
+            read = quantities.dates(column, known) if kind == "date" else quantities.numbers(column)
+            values = Spool((t.spread(t.read(read)) for t in column.parts), cells.scratch)
         if kind == "numeric":
             check_unit(name, values, known, self.options, self.notes)
         return values
+
+    def _parts(self, name: str) -> Parts[pd.Series]:
+        return Parts.of(self._columns[name])
+
+    def _texts(self, name: str) -> Texts:
+        return self.texts[name]
+
+    def _labels(self, name: str, known: set[str]) -> Parts[Nominal]:
+        return Parts.of(self._as_known(Text(self._columns[name]), known))
+
+    def _sets(self, cells: pd.Series) -> np.ndarray:
+        if kind_of(cells) == "set":
+            return cells.to_numpy(object)
+        text = Text(cells)
+        split = labels.words if text.name in self.options.words else labels.tags
+        return np.array([*map(split, self._present(text)), frozenset()])[text.codes]
 
     def nominal(self, text: Text) -> Nominal:
         """Labels as the user wrote them, with one spelling each."""
@@ -150,6 +170,13 @@ class ColumnReader:
     def _typed(self, cells: pd.Series, kind: Kind) -> np.ndarray:
         if kind == "set":
             return cells.to_numpy(object)
+        return self._typed_parts(Parts.of(cells), kind).first
+
+    def _typed_parts(self, cells: Parts[pd.Series], kind: Kind) -> Parts[np.ndarray]:
+        values = cells.map(partial(self._stored, kind=kind)).kept()
+        return widened(values).kept() if kind == "numeric" else values
+
+    def _stored(self, cells: pd.Series, kind: Kind) -> np.ndarray:
         if self.options.missing:
             text = Text(cells)
             cells = cells.mask(text.labelled(self._present(text)).codes < 0)
@@ -159,7 +186,7 @@ class ColumnReader:
             raise InputError(f"column {cells.name!r}: Complex data not supported")
         size = getattr(cells.dtype, "itemsize", 8) if cells.dtype.kind == "f" else 8
         is_numpy = isinstance(cells.dtype, np.dtype) and cells.dtype != object
-        return widened(cells.values if is_numpy else cells.to_numpy(f"f{size}", na_value=np.nan))
+        return cells.values if is_numpy else cells.to_numpy(f"f{size}", na_value=np.nan)
 
     def _present(self, text: Text, known: Collection[str] = ()) -> list[str]:
         """The texts, with "" for those that mean missing."""

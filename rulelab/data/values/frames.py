@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from rulelab.data.parts import Parts
 from rulelab.data.values import labels
 from rulelab.data.values.columns import ColumnReader, Kind, Values
 from rulelab.data.values.quantities import MOST_CODES, may_be_quantities
@@ -51,7 +52,7 @@ class FrameReader(ColumnReader):
         try:
             parsed = super()._parsed(text)
             # A model could not tell later whether it had learned 12% as 12.
-            check_unit(text.name, np.empty(0), (), self.options, self.notes)
+            check_unit(text.name, Parts.of(np.empty(0)), (), self.options, self.notes)
         except InputError as error:
             warn(f"{error}. As it is, it is read as labels")
             return None

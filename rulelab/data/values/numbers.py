@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulelab.data.values.texts import Text, matches
+from rulelab.data.parts import Parts
+from rulelab.data.values.texts import Text, Texts, first_with, matches, matching
 
 UNIT = r"R\$|US\$|[€$£¥₹₽₺₩%]|EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 INFINITY = r"[-+]?(?i:inf|infinity)"
@@ -61,31 +62,53 @@ def written_numbers(texts: pa.Array, mark: str) -> np.ndarray:
     return numbers
 
 
-def numbers_in(text: Text, marks: str) -> tuple[dict[str, np.ndarray], str]:
-    """A column's numbers under each mark, and its first unit. One in another unit is no number."""
-    found = {mark: text.each(written_numbers, mark) for mark in marks}
-    if not (has_unit := text.each(matches, rf".*\d.*(?:{UNIT}).*|.*(?:{UNIT}).*\d.*")).any():
-        return found, ""
-    unit = re.findall(UNIT, text.first(has_unit))[0]
-    is_other = ~text.each(matches, f"(?:.*[^A-Z])?{re.escape(unit)}.*")
+def unit_of(column: Texts) -> str:
+    """Its first, if any."""
+    found = first_with(column, matching(rf".*\d.*(?:{UNIT}).*|.*(?:{UNIT}).*\d.*"))
+    return re.findall(UNIT, Text.first(*found))[0] if found else ""
+
+
+def numbers_in(text: Text, mark: str, unit: str) -> np.ndarray:
+    """One in another unit is no number."""
+    numbers = text.each(written_numbers, mark)
+    return np.where(text.each(_in_other_unit, unit), np.nan, numbers) if unit else numbers
+
+
+def _in_other_unit(texts: pa.Array, unit: str) -> np.ndarray:
+    is_other = ~matches(texts, f"(?:.*[^A-Z])?{re.escape(unit)}.*")
     if is_other.any():
-        is_other &= text.each(matches, f".*(?:{UNIT}).*")
+        is_other &= matches(texts, f".*(?:{UNIT}).*")
     if unit == "%":  # among per cents, a bare 0.5 may be 50 of them
-        is_other |= text.each(matches, r"-?0?[.,]0*[1-9]\d*")
-    return {mark: np.where(is_other, np.nan, numbers) for mark, numbers in found.items()}, unit
+        is_other |= matches(texts, r"-?0?[.,]0*[1-9]\d*")
+    return is_other
 
 
-def widened(numbers: np.ndarray) -> np.ndarray:
+def widened(numbers: Parts[np.ndarray]) -> Parts[np.ndarray]:
     """As float64, with single precision back at its decimals: 0.2, and not 0.20000000298."""
-    if numbers.dtype == np.float32:
-        return np.asarray(pa.array(numbers).cast(pa.string()).cast(pa.float64()))
-    if numbers.dtype != np.float64:
-        return (numbers.astype(str) if numbers.dtype == np.float16 else numbers).astype(float)
-    # Of the 52 bits after the point, single precision fills 23, and short binary fractions few.
-    used = int(np.bitwise_or.reduce(bits := numbers.view(np.int64)))
-    was_single = not used % 2**29 and used % 2**41
-    if not was_single or not np.nan_to_num(np.modf(numbers[:: len(numbers) // 999 + 1])[0]).any():
-        return numbers
-    short = np.rint(numbers * (scale := _SCALES[bits >> 52 & 2047])) / scale
+    if (dtype := numbers.first.dtype) == np.float32:
+        return numbers.map(lambda own: np.asarray(pa.array(own).cast(pa.string()).cast("f8")))
+    if dtype == np.float16:
+        return numbers.map(lambda own: own.astype(str).astype(float))
+    numbers = numbers.map(lambda own: own.astype(float, copy=False))  # whole, in parts without gaps
+    return numbers.map(_shortened) if _were_single(numbers) else numbers
+
+
+def _were_single(numbers: Parts[np.ndarray]) -> bool:
+    """Of the 52 bits after the point, single precision fills 23, and short binary fractions few."""
+    used = length = 0
+    for part in numbers:
+        used, length = used | int(np.bitwise_or.reduce(part.view(np.int64))), length + len(part)
+        if used % 2**29:
+            return False
+    start, step = 0, length // 999 + 1
+    for part in numbers if used % 2**41 else ():
+        if np.nan_to_num(np.modf(part[start::step])[0]).any():
+            return True
+        start = (start - len(part)) % step
+    return False
+
+
+def _shortened(numbers: np.ndarray) -> np.ndarray:
+    short = np.rint(numbers * (scale := _SCALES[numbers.view(np.int64) >> 52 & 2047])) / scale
     with np.errstate(over="ignore"):
         return np.where(short.astype(np.float32) == numbers, short, numbers)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -19,12 +19,12 @@ from rulelab.data.values.dates import (
     years_of,
 )
 from rulelab.data.values.labels import MISSING, NO_VALUE
-from rulelab.data.values.numbers import CODE, UNIT, is_gap, numbers_in, plain_numbers
+from rulelab.data.values.numbers import CODE, UNIT, is_gap, numbers_in, plain_numbers, unit_of
 from rulelab.data.values.options import Notes, ReadOptions, counted, trained
-from rulelab.data.values.texts import DECIMAL, Text, matches
+from rulelab.data.values.texts import DECIMAL, Reading, Text, Texts, first_with, matches, matching
 from rulelab.errors import InputError
 
-Readings = dict[str, np.ndarray]  # a column's values under each decimal mark or date order
+Readings = dict[str, Reading]  # under each decimal mark or date order
 MOST_CODES = 10  # up to so many different numbers among text are labels, as in 2, 3, 4, 5more
 _MOSTLY = 0.8
 _MOST_MARKERS = 2  # so few different texts stand for no value, however many rows have them
@@ -38,9 +38,9 @@ _ABSENT = "|".join([*map(re.escape, MISSING), f"(?i:{'|'.join(map(re.escape, NO_
 
 
 class Quantities:
-    """Gives a value for each text of a column. The `others` may settle a doubt."""
+    """Finds the one way to read all parts of a column. The `others` may settle a doubt."""
 
-    def __init__(self, options: ReadOptions, notes: Notes, others: Iterable[Text]):
+    def __init__(self, options: ReadOptions, notes: Notes, others: Iterable[Texts]):
         self.options, self.notes, self._others = options, notes, others
         self._trained = trained(options)
 
@@ -48,7 +48,8 @@ class Quantities:
         """Numbers or dates, if all are. A few strays must not make labels of them unseen."""
         if not may_be_quantities(text):
             return None
-        if (numbers := self._plain_numbers(text)) is not None:
+        if read := self._plain_numbers(text):
+            numbers = text.read(read)
             if _DAY_NAME.search(text.name) and not ((numbers < 15_000) | (numbers > 60_000)).any():
                 self.notes.warn(
                     f"column {text.name!r} is read as numbers. If they are a spreadsheet's serial "
@@ -66,7 +67,7 @@ class Quantities:
             return None
         if is_date and _are_days_of_any_year(text):
             return None
-        parsed = self._dates(text) if is_date else self._numbers(text)
+        parsed = text.read(read := self._dates(text) if is_date else self._numbers(text))
         if not (strays := self._strays(text, parsed)).any():
             return parsed
         if is_date and text.each(matches, PERIOD)[strays].all():  # weeks, or seasons as 2012-13
@@ -76,44 +77,52 @@ class Quantities:
         are_many = len(np.unique(parsed[is_value & ~strays])) > MOST_CODES
         if are_many and (share >= _MOSTLY or are_markers):
             other = f", or --nominal {text.name!r} if all are labels"
-            raise self._refusal(text, strays, noun, other)
+            raise self._refusal(text, self._unread(read), noun, other)
         if share > 0.5:
             mend = self.notes.mend("If that means missing, pass --missing")
             why = f"because of {text.example(strays)}"
             self.notes.warn(f"{column} is read as labels, not {noun}, {why}. {mend}")
         return None
 
-    def numbers(self, text: Text) -> np.ndarray:
+    def numbers(self, column: Texts) -> Reading:
         """Of a column that must hold them."""
-        if (numbers := self._plain_numbers(text)) is not None:
-            return numbers
-        parsed = self._numbers(text)
-        if self._strays(text, parsed).any() and not (abs(parsed) > 1).any():
-            truths = text.each(matches, "(?i:true|false)") & self._is_value(text)
-            parsed = np.where(truths, text.each(matches, "(?i:true)"), parsed)
-        if not (strays := self._strays(text, parsed)).any():
-            return parsed
-        noun, dates = "numbers" if self.notes.file else "numeric values", text.each(matches, DATE)
-        if text.rows @ (dates & strays) > text.rows @ ~np.isnan(parsed):
+        if plain := self._plain_numbers(column):
+            return plain
+        if not first_with(column, self._unread(read := self._numbers(column))):
+            return read
+        if not first_with(column, lambda text: abs(text.read(read)) > 1):
+            read = partial(self._with_truths, read)
+        if not first_with(column, strays := self._unread(read)):
+            return read
+
+        def dates(text: Text) -> np.ndarray:
+            return text.each(matches, DATE) & text.read(strays)
+
+        noun = "numbers" if self.notes.file else "numeric values"
+        excess = sum(t.rows @ dates(t) - t.rows @ ~np.isnan(t.read(read)) for t in column.parts)
+        if excess > 0 and (found := first_with(column, dates)):
             raise InputError(
-                f"column {text.name!r} must hold {noun}, but has dates, such as "
-                f"{text.example(dates & strays)}. For a time, a duration is needed: the end date "
+                f"column {column.name!r} must hold {noun}, but has dates, such as "
+                f"{Text.example(*found)}. For a time, a duration is needed: the end date "
                 "minus the start date"
             )
-        raise self._refusal(text, strays, noun)
+        raise self._refusal(column, strays, noun)
 
-    def dates(self, text: Text, bounds: Collection[str]) -> np.ndarray:
+    def dates(self, column: Texts, bounds: Collection[str]) -> Reading:
         """Of a column that must hold them, and that a model compares with `bounds`."""
-        parsed = self._dates(text, bounds)
-        if not (strays := self._strays(text, parsed)).any():
-            return parsed
-        if (serials := strays & text.each(matches, _SERIAL)).any():  # programs differ in day 0
-            raise InputError(
-                f"column {text.name!r} must hold dates, but has {text.example(serials)}, which may "
-                "be a spreadsheet's serial number for one. "
+        if not first_with(column, strays := self._unread(read := self._dates(column, bounds))):
+            return read
+        if serials := first_with(column, lambda text: strays(text) & text.each(matches, _SERIAL)):
+            raise InputError(  # programs differ in day 0
+                f"column {column.name!r} must hold dates, but has {Text.example(*serials)}, which "
+                "may be a spreadsheet's serial number for one. "
                 + self.notes.mend("Give the column a date format, and save it again")
             )
-        raise self._refusal(text, strays, "dates")
+        raise self._refusal(column, strays, "dates")
+
+    def _with_truths(self, read: Reading, text: Text) -> np.ndarray:
+        truths = text.each(matches, "(?i:true|false)") & self._is_value(text)
+        return np.where(truths, text.each(matches, "(?i:true)"), text.read(read))
 
     def _is_value(self, text: Text) -> np.ndarray:
         """Which texts would not be missing among numbers or dates."""
@@ -124,45 +133,64 @@ class Quantities:
         is_plain = not gaps.any() or not (gaps > text.each(is_gap)).any()
         return np.zeros_like(gaps) if is_plain else gaps & self._is_value(text)
 
-    def _refusal(self, text: Text, strays: np.ndarray, noun: str, other: str = "") -> InputError:
-        others = len(text.texts.filter(strays).unique()) - 1
+    def _unread(self, read: Reading) -> Reading:
+        return lambda text: self._strays(text, text.read(read))
+
+    def _refusal(self, column: Texts, strays: Reading, noun: str, other: str = "") -> InputError:
+        found, others = first_with(column, strays), max(column.tally(strays, True)) - 1
+        assert found
         more = f" and {counted(others, 'other value')}" if others else ""
-        mend = f"Correct that, or pass --missing {text.first(strays)!r:.80} if it means missing"
-        problem = f"column {text.name!r} must hold {noun}, but has {text.example(strays)}{more}"
+        mend = f"Correct that, or pass --missing {Text.first(*found)!r:.80} if it means missing"
+        problem = f"column {column.name!r} must hold {noun}, but has {Text.example(*found)}{more}"
         return InputError(f"{problem}. {self.notes.mend(mend + other)}")
 
-    def _plain_numbers(self, text: Text) -> np.ndarray | None:
-        """The numbers of a column that raises no question."""
-        sample, given = text.sample[:10], self.options.decimal
-        mark = given or ("," if "," in "".join(sample) else ".")
-        numbers = text.each(plain_numbers, mark)
-        if self.options.missing:
-            numbers = np.where(self._is_value(text), numbers, np.nan)
-        if (gaps := np.isnan(numbers)).any() and (gaps.all() or self._strays(text, numbers).any()):
-            return None
-        if not (text.has_repeats or any(map(DECIMAL.fullmatch, sample))):
+    def _plain_numbers(self, column: Texts) -> Reading | None:
+        """Of a column that raises no question."""
+        sample, given = column.sample[:10], self.options.decimal
+        mark, odd = given or ("," if "," in "".join(sample) else "."), ""
+        if not (column.has_repeats or any(map(DECIMAL.fullmatch, sample))):
             has_rival = self.notes.has_commas or self._trained.usual_decimal == ","
             is_sure = given or (mark + self.notes.separator == ".," and not has_rival)
-            if text.each(matches, CODE if is_sure else f"{CODE}|.*[.,].*").any():
+            odd = CODE if is_sure else f"{CODE}|.*[.,].*"
+        read, is_empty = partial(self._plain, mark), True
+        for text in column.parts:
+            numbers = text.read(read)
+            if (gaps := np.isnan(numbers)).any() and self._strays(text, numbers).any():
                 return None
+            if odd and text.each(matches, odd).any():
+                return None
+            is_empty = is_empty and bool(gaps.all())
+        if is_empty and sample:
+            return None
         if mark == ",":
             self.notes.marks.add(mark)
         absent = [*map(float, filter(_PLAIN.fullmatch, self.options.missing))]  # -99 as -99.000
-        return np.where(np.isin(numbers, absent), np.nan, numbers) if absent else numbers
+        if not absent:
+            return read
+        return lambda text: np.where(np.isin(own := text.read(read), absent), np.nan, own)
 
-    def _numbers(self, text: Text) -> np.ndarray:
-        readings, unit = numbers_in(text, self.options.decimal or ".,")
-        if unit:
-            self.notes.units[text.name] = unit
-        readings = self._best(text, readings)
-        doubtful = _doubtful(text, readings)
-        mark = self._mark(text, doubtful) if doubtful else next(iter(readings))
-        has_mark = text.each(matches, ".*,.*" if mark == "." else ".*[.,].*")
-        if (has_mark & ~np.isnan(readings[mark])).any():
+    def _plain(self, mark: str, text: Text) -> np.ndarray:
+        numbers = text.each(plain_numbers, mark)
+        return np.where(self._is_value(text), numbers, np.nan) if self.options.missing else numbers
+
+    def _numbers(self, column: Texts) -> Reading:
+        if unit := unit_of(column):
+            self.notes.units[column.name] = unit
+        readings = self._best(column, self._written(self.options.decimal or ".,", unit))
+        doubtful = _doubtful(column, readings)
+        mark = self._mark(column, doubtful) if doubtful else next(iter(readings))
+        has_mark, read = matching(".*,.*" if mark == "." else ".*[.,].*"), readings[mark]
+        if first_with(column, lambda text: has_mark(text) & ~np.isnan(text.read(read))):
             self.notes.marks.add(mark)
-        return readings[mark]
+        return read
 
-    def _mark(self, text: Text, doubtful: str) -> str:
+    def _written(self, marks: str, unit: str) -> Readings:
+        def read(mark: str, text: Text) -> np.ndarray:
+            return np.where(self._is_value(text), numbers_in(text, mark, unit), np.nan)
+
+        return {mark: partial(read, mark) for mark in marks}
+
+    def _mark(self, column: Texts, doubtful: str) -> str:
         """For numbers that read either way: as the file shows, or else as it was in training."""
         separator, usual = self.notes.separator, self._trained.usual_decimal
         marks = self._shown & {".", ","}
@@ -174,72 +202,90 @@ class Quantities:
         elif len(marks) == 1 or (not marks and _HAS_POINTS.search(doubtful) and separator != ";"):
             return min(marks, default=".")
         raise InputError(
-            f"{doubtful!r} in column {text.name!r} may be in thousands or have decimals. "
+            f"{doubtful!r} in column {column.name!r} may be in thousands or have decimals. "
             + self.notes.mend("Name the decimal mark: --decimal . or --decimal ,")
         )
 
-    def _dates(self, text: Text, bounds: Collection[str] | None = None) -> np.ndarray:
+    def _dates(self, column: Texts, bounds: Collection[str] | None = None) -> Reading:
         """Without `bounds`, the rows are those to learn from."""
-        name = repr(text.name)
-        readings = self._best(text, self._dated(text, self.options.date_order))
-        doubtful = _doubtful(text, readings)
+        name = repr(column.name)
+        readings = self._best(column, self._dated(self.options.date_order))
+        doubtful = _doubtful(column, readings)
         orders = self._shown & readings.keys() if doubtful else {min(readings)}
         if len(orders) != 1:
             mend = f"Pass --date-order dmy or mdy, or --nominal {name} if these are not dates"
             problem = f"{doubtful!r} in column {name} may have the day or the month first"
             raise InputError(f"{problem}. {self.notes.mend(mend)}")
-        dates = readings[order := min(orders)]
-        if not (is_short := text.each(has_short_year) & ~np.isnat(dates)).any():
-            return dates
-        first_year = self.options.first_year or self._trained.first_years.get(text.name)
-        first_year = first_year or self._first_year(text, dates, is_short, bounds)
-        return np.where(is_short, text.each(written_dates, first_year)[order], dates)
+        read = readings[order := min(orders)]
+
+        def is_short(text: Text) -> np.ndarray:
+            return text.each(has_short_year) & ~np.isnat(text.read(read))
+
+        if not first_with(column, is_short):
+            return read
+        first = self.options.first_year or self._trained.first_years.get(column.name)
+        first = first or self._first_year(column, read, is_short, bounds)
+        return lambda text: np.where(
+            text.read(is_short), text.each(written_dates, first)[order], text.read(read)
+        )
 
     def _first_year(
-        self, text: Text, dates: np.ndarray, is_short: np.ndarray, bounds: Collection[str] | None
+        self, column: Texts, read: Reading, is_short: Reading, bounds: Collection[str] | None
     ) -> int:
-        """Where neither the user nor the model has one. `dates` are under the usual one."""
-        years = years_of(dates[is_short])
+        """Where neither the user nor the model has one. `read` is under the usual one."""
+        years, last_date = np.empty(0, int), np.datetime64("NaT", "us")
+        for text in column.parts:
+            dates = text.read(read)[text.read(is_short)]
+            years = np.union1d(years, years_of(dates))
+            last_date = np.fmax.reduce(dates, initial=last_date)
         if bounds is not None:  # the model may have learned under the usual one
             last = max((int(bound[:4]) for bound in bounds if bound[:4].isdecimal()), default=9999)
             if years.max() <= max(last + 50, date.today().year):
                 return USUAL_FIRST_YEAR
-        elif first := first_year_of(years % 100, bool(_BIRTH_NAME.search(text.name))):
+        elif first := first_year_of(years % 100, bool(_BIRTH_NAME.search(column.name))):
             if self.notes.file:
                 return first
             if first <= years.min() and years.max() < first + 100:  # nothing remembers a frame's
                 return USUAL_FIRST_YEAR
-        latest = is_short & (dates == dates[is_short].max())
+        latest = first_with(column, lambda text: is_short(text) & (text.read(read) == last_date))
+        assert latest
         mend = "Write the years with four digits, or pass the earliest possible: --first-year 1930"
         raise InputError(
-            f"{text.example(latest)} in column {text.name!r} may be in {years.max() - 100} or in "
-            f"{years.max()}. {self.notes.mend(mend)}"
+            f"{Text.example(*latest)} in column {column.name!r} may be in {years.max() - 100} "
+            f"or in {years.max()}. {self.notes.mend(mend)}"
         )
 
-    def _dated(self, text: Text, order: str | None = None) -> Readings:
-        orders, iso = [order] if order else ["dmy", "mdy"], text.each(iso_dates)
-        if not self._strays(text, iso).any():
-            return dict.fromkeys(orders, iso)
-        written = text.each(written_dates, USUAL_FIRST_YEAR)
-        return {order: np.fmax(iso, written[order]) for order in orders}
+    def _dated(self, given: str | None = None) -> Readings:
+        def read(order: str, text: Text) -> np.ndarray:
+            if self._strays(text, dates := text.each(iso_dates)).any():
+                written = text.each(written_dates, USUAL_FIRST_YEAR)[order]
+                dates = np.where(np.isnat(dates), written, dates)
+            return np.where(self._is_value(text), dates, np.datetime64("NaT", "us"))
 
-    def _best(self, text: Text, found: Readings) -> Readings:
-        """Those of the readings that leave the fewest texts unread."""
-        is_value = self._is_value(text)
-        found = {way: np.where(is_value, v, np.array(None, v.dtype)) for way, v in found.items()}
-        unread = {way: np.count_nonzero(np.isnan(values)) for way, values in found.items()}
-        return {way: found[way] for way in found if unread[way] == min(unread.values())}
+        return {order: partial(read, order) for order in ([given] if given else ["dmy", "mdy"])}
+
+    def _best(self, column: Texts, readings: Readings) -> Readings:
+        """Those that leave the fewest texts unread. Only those that lead go on to the next part."""
+        tallies = {way: column.tally(self._unread(read), False) for way, read in readings.items()}
+        unread = dict.fromkeys(readings, 0)
+        while leading := [way for way in tallies if unread[way] == min(unread.values())]:
+            for way in leading:
+                if (count := next(tallies[way], None)) is None:
+                    del tallies[way]
+                else:
+                    unread[way] = count
+        return {way: readings[way] for way in readings if unread[way] == min(unread.values())}
 
     @cached_property
     def _shown(self) -> set[str]:
         """The decimal marks and date orders that some column of the table shows beyond doubt."""
-        shown = set()
-        for text in filter(may_be_quantities, self._others):
-            is_date = text.each(matches, DATE).any()
-            found = self._dated(text) if is_date else numbers_in(text, ".,")[0]
-            (way, values), *rivals = self._best(text, found).items()
-            if not rivals and not self._strays(text, values).any():
-                shown.add(way)
+        shown = set[str]()
+        for column in self._others:
+            if any(map(may_be_quantities, column.parts)):
+                is_date = first_with(column, matching(DATE))
+                ways = self._dated() if is_date else self._written(".,", unit_of(column))
+                fitting = [way for way in ways if not first_with(column, self._unread(ways[way]))]
+                shown.update(fitting if len(fitting) == 1 else ())
         return shown
 
 
@@ -257,8 +303,12 @@ def _are_days_of_any_year(text: Text) -> bool:
     return len(numbers) >= 28 and numbers <= {*range(1, 32)}
 
 
-def _doubtful(text: Text, readings: Readings) -> str | None:
+def _doubtful(column: Texts, readings: Readings) -> str | None:
     """A text, such as 1,234 or 01/02/03, on which equally good readings differ."""
-    first, last = next(iter(readings.values())), next(reversed(readings.values()))
-    differs = (first != last) & ~np.isnan(first) & (~np.isnan(last) | (first.dtype != float))
-    return text.first(differs) if differs.any() else None
+
+    def differs(text: Text) -> np.ndarray:
+        first, last = map(text.read, readings.values())
+        return (first != last) & ~np.isnan(first) & (~np.isnan(last) | (first.dtype != float))
+
+    found = len(readings) > 1 and first_with(column, differs)
+    return Text.first(*found) if found else None

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial, reduce
+from itertools import accumulate
 from string import ascii_letters
 
 import numpy as np
@@ -11,12 +12,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulelab.data.parts import Parts
 from rulelab.data.values.labels import BLANKS, Nominal, as_text
 
 _POOL_CELLS = 1_000_000
 DECIMAL = re.compile(r"-?\d*[.,](\d\d?|\d{4,})")  # three digits may be thousands
 _SAMPLE = 50
 _SIGNS = dict.fromkeys(b"0123456789.-") | dict.fromkeys(ascii_letters.encode(), "a")
+
+#: Gives a value or a truth for each of the texts of a column, or of any part of it.
+Reading = Callable[["Text"], np.ndarray]
 
 
 class Text:
@@ -28,11 +33,14 @@ class Text:
     shared: Callable[..., np.ndarray] | None = None
     span, is_typed, has_repeats = slice(None), False, False
 
-    def __init__(self, cells: pd.Series, is_stripped: bool = False) -> None:
+    def __init__(
+        self, cells: pd.Series, is_stripped: bool = False, has_repeats: bool | None = None
+    ) -> None:
         self.cells, self.name, array = cells, str(cells.name), cells.array
+        self._read: dict[Reading, np.ndarray] = {}
         self.is_open = not isinstance(array, pd.Categorical)  # a category is as its owner wants it
         if isinstance(array, pd.arrays.ArrowStringArray):
-            self._take_strings(array.__arrow_array__(), is_stripped)
+            self._take_strings(array.__arrow_array__(), is_stripped, has_repeats)
             return
         if isinstance(array, pd.Categorical):
             self.codes, distinct = array.codes, array.categories
@@ -48,10 +56,13 @@ class Text:
         self.spelt = [as_text(value) for value in values]
         self.is_typed = not any(isinstance(value, str) for value in values)
 
-    def _take_strings(self, chunks: pa.ChunkedArray, is_stripped: bool) -> None:
+    def _take_strings(
+        self, chunks: pa.ChunkedArray, is_stripped: bool, has_repeats: bool | None
+    ) -> None:
         self.texts = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-        sample = self.texts.slice(0, 2 + len(chunks) // 50_000).to_pylist()
-        self.has_repeats = is_stripped and any(map(DECIMAL.fullmatch, sample))
+        if has_repeats is None:
+            has_repeats = is_stripped and _starts_with_decimals([self.texts], len(chunks))
+        self.has_repeats = has_repeats
         if self.has_repeats:
             self.codes = np.arange(len(chunks))
             return
@@ -81,6 +92,20 @@ class Text:
             self.shared = _remembering(self.texts)
         return self.shared(function, *arguments)[self.span]
 
+    def read(self, reading: Reading) -> np.ndarray:
+        if reading not in self._read:
+            self._read[reading] = reading(self)
+        return self._read[reading]
+
+    @property
+    def parts(self) -> tuple["Text"]:
+        return (self,)
+
+    def tally(self, test: Reading, is_distinct: bool) -> Iterator[int]:
+        """How many of the texts pass, after each part."""
+        passes = self.read(test)
+        yield len(self.texts.filter(passes).unique()) if is_distinct else int(passes.sum())
+
     def spread(self, values: np.ndarray) -> np.ndarray:
         """From a number or a date for each text to one for each row."""
         return np.concatenate([values, np.array([None], values.dtype)]).take(self.codes)
@@ -104,6 +129,91 @@ class Text:
     def example(self, among: np.ndarray) -> str:
         row = self.cells.index[np.argmax(self.codes == among.argmax())]
         return f"{self.first(among)!r:.80} (row {row})"
+
+
+class LongText:
+    """A column of a file in parts, which answers as the `Text` of all its rows would.
+
+    Without its number of rows, it is to be read as labels, and never `has_repeats`.
+    """
+
+    def __init__(self, cells: Parts[pd.Series], n_rows: int = 0) -> None:
+        self._cells, first = cells, cells.first
+        self.name, is_text = str(first.name), first.dtype == "str"
+        starts = (pa.array(own) for own in cells)
+        self.has_repeats = bool(is_text and n_rows and _starts_with_decimals(starts, n_rows))
+        self.parts = cells.map(
+            partial(Text, is_stripped=is_text, has_repeats=self.has_repeats)
+            if first.dtype != "category"
+            else _in_order
+        )
+
+    @cached_property
+    def sample(self) -> list[str]:
+        found, size = list[str](), 5 if self.has_repeats else _SAMPLE
+        for text in self.parts:
+            found += [each for each in text.sample if self.has_repeats or each not in found]
+            if len(found) >= size:
+                break
+        return found[:size]
+
+    def tally(self, test: Reading, is_distinct: bool) -> Iterator[int]:
+        if self.parts.is_single:
+            yield from self.parts.first.tally(test, is_distinct)
+        elif self.has_repeats and not is_distinct:
+            yield from accumulate(int(test(text).sum()) for text in self.parts)
+        else:
+            found = set[str]()
+            for text in self.parts:
+                found.update(text.texts.filter(test(text)).to_pylist())
+                yield len(found)
+
+    def distinct(self) -> Text:
+        """With a row for each different text."""
+        spelt, is_typed = dict[str, None](), True
+        for text in self.parts:
+            spelt |= dict.fromkeys(text.spelt)
+            is_typed &= text.is_typed
+        order = spelt if text.is_open else filter(spelt.__contains__, self._categories())
+        found = Text(pd.Series([*order], dtype=object, name=self.name))
+        found.is_open, found.is_typed = text.is_open, is_typed
+        return found
+
+    def _categories(self) -> Iterable[str]:
+        """Of all parts, in their owner's order."""
+        found = reduce(partial(pd.Index.union, sort=False), (c.cat.categories for c in self._cells))
+        found = found.sort_values() if found.inferred_type == "boolean" else found
+        return dict.fromkeys(map(as_text, found.array))
+
+
+Texts = Text | LongText
+
+
+def first_with(column: Texts, test: Reading) -> tuple[Text, np.ndarray] | None:
+    """The first part in which some text passes, and which of its texts do."""
+    for text in column.parts:
+        if (passes := text.read(test)).any():
+            return text, passes
+    return None
+
+
+def matching(pattern: str) -> Reading:
+    return lambda text: text.each(matches, pattern)
+
+
+def _starts_with_decimals(parts: Iterable[pa.Array], n_rows: int) -> bool:
+    wanted = 2 + n_rows // 50_000
+    for texts in parts:
+        if any(map(DECIMAL.fullmatch, texts.slice(0, wanted).to_pylist())):
+            return True
+        if (wanted := wanted - len(texts)) <= 0:
+            break
+    return False
+
+
+def _in_order(cells: pd.Series) -> Text:
+    """Of the rows, since each part may list its categories in another."""
+    return Text(cells.cat.set_categories(np.asarray(cells.dropna().unique())))
 
 
 class Pool:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from rulelab.data.parts import Parts, median
 from rulelab.data.values.options import Notes, ReadOptions, trained
 from rulelab.errors import InputError
 
@@ -14,7 +15,11 @@ _SAME_CURRENCY += [{"kr", "kr.", code} for code in ("SEK", "NOK", "DKK")]
 
 
 def check_unit(
-    name: str, numbers: np.ndarray, bounds: Collection[str], options: ReadOptions, notes: Notes
+    name: str,
+    numbers: Parts[np.ndarray],
+    bounds: Collection[str],
+    options: ReadOptions,
+    notes: Notes,
 ) -> None:
     """Refuse `numbers` that the model's `bounds` may not be meant for."""
     unit, learned = notes.units.get(name, ""), trained(options).units.get(name, "")
@@ -30,7 +35,7 @@ def check_unit(
                 f"column {name!r} has the per cent sign, and 12% may be 12 or 0.12. "
                 + notes.mend(f"Write them as in training, {flag} 12% was 12 there")
             )
-    elif learned == "%" and not unit and _may_be_fractions(np.abs(numbers), _sizes(bounds)):
+    elif learned == "%" and not unit and _may_be_fractions(numbers, _sizes(bounds)):
         raise InputError(
             f"column {name!r} seems to hold fractions, but held per cents in training. "
             + (f"Write 0.12 as 12%, {flag} it means 0.12%" if notes.file else "Write 0.12 as '12%'")
@@ -42,9 +47,11 @@ def _sizes(bounds: Collection[str]) -> np.ndarray:
     return sizes[sizes > 0]
 
 
-def _may_be_fractions(sizes: np.ndarray, bounds: np.ndarray) -> bool:
+def _may_be_fractions(numbers: Parts[np.ndarray], bounds: np.ndarray) -> bool:
     """They lie mostly within 1, or as far under the bounds as 1.2 does under 100%."""
-    if not len(sizes := sizes[sizes > 0]):
+    sizes = numbers.map(lambda own: np.abs(own[np.abs(own) > 0]))
+    if not any(map(len, sizes)):
         return False
-    is_low = len(bounds) and (sizes % 1).any() and np.median(sizes) < bounds.min() / 10
-    return bool(is_low or sizes.max() <= 1 or np.median(sizes) < 1)
+    typical = median(sizes)
+    is_low = len(bounds) and typical < bounds.min() / 10 and any((own % 1).any() for own in sizes)
+    return bool(is_low or typical < 1 or all((own <= 1).all() for own in sizes))
