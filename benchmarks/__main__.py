@@ -15,6 +15,7 @@ from uv import find_uv_bin
 
 from benchmarks import other_targets, scorecard, tables
 from benchmarks.growth import growth, many_classes
+from benchmarks.predict import predict
 from benchmarks.reading import reading
 from benchmarks.start_up import start_up, wall_clock
 
@@ -196,6 +197,7 @@ ALONE = {
     "start-up": single_commands,
     "commands": commands,
     "reading": files,
+    "predict": lambda folder: show("predict, CPU time and peak memory", *predict(folder)),
 }
 PARTS = [*RACES, "scorecard", "targets", *ALONE]
 

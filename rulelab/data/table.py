@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,7 +20,6 @@ from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing, warn
 
 MISSING = -1
-_EPOCH = pd.Timestamp(0, unit="s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Numeric:
 
     def to_number(self, value: float | str) -> float:
         if self.kind == "date":
-            return float(_seconds(pd.Series([value]))[0])
+            return _moment(value)
         return float(value)
 
     def from_number(self, number: float) -> float | str:
@@ -204,7 +204,7 @@ def _column(values: Values) -> Column:
     if values.dtype == float:
         return Numeric(values)
     if values.dtype != object:
-        return Numeric(_seconds(pd.Series(values)), "date")
+        return Numeric(_seconds(values), "date")
     members = Text(pd.Series(values, dtype=object).explode().dropna())
     labels = members.labelled(members.spelt)
     codes, texts = labels.codes, labels.values
@@ -213,9 +213,14 @@ def _column(values: Values) -> Column:
     return SetValued(rows, codes, texts)
 
 
-def _seconds(cells: pd.Series) -> np.ndarray:
-    moments = pd.to_datetime(cells, format="ISO8601", utc=True).dt.tz_localize(None)
-    return ((moments.dt.as_unit("ms") - _EPOCH) / pd.Timedelta(seconds=1)).to_numpy(np.float64)
+@lru_cache(maxsize=1024)
+def _moment(value: float | str) -> float:
+    moments = pd.to_datetime(pd.Series([value]), format="ISO8601", utc=True).dt.tz_localize(None)
+    return float(_seconds(moments.to_numpy())[0])
+
+
+def _seconds(moments: np.ndarray) -> np.ndarray:
+    return (moments.astype("M8[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "s")
 
 
 def as_labels(column: pd.Series) -> pd.Series:

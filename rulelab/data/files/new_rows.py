@@ -14,9 +14,10 @@ from rulelab.data.parts import Parts, Scratch, regrouped
 from rulelab.data.table import Column, Table, as_model_sees
 from rulelab.data.values.columns import ColumnReader, Kind, Values, named_once
 from rulelab.data.values.labels import Nominal, known_spellings
+from rulelab.data.values.long_texts import LongText
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.quantities import Quantities
-from rulelab.data.values.texts import LongText, Text
+from rulelab.data.values.texts import Text
 from rulelab.errors import InputError, listing
 
 
@@ -126,9 +127,9 @@ class _PartReader(ColumnReader):
         code = dict(zip(distinct.spelt, labels.codes.tolist(), strict=True))
 
         def coded(text: Text) -> np.ndarray:
-            return np.array([*map(code.get, text.spelt), -1], labels.codes.dtype).take(text.codes)
+            return np.array([*map(code.get, text.spelt)], labels.codes.dtype)
 
-        return column.parts.map(coded).kept().map(lambda codes: Nominal(codes, labels.values))
+        return column.by_row(coded, -1).map(lambda codes: Nominal(codes, labels.values))
 
 
 def _places(cells: Cells, needed: Collection[str]) -> dict[str, int]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from rulelab.data.parts import Parts, Spool
+from rulelab.data.parts import Parts
 from rulelab.data.values import labels
 from rulelab.data.values.codes import are_codes, names_codes
 from rulelab.data.values.identifiers import why_identifier
@@ -134,7 +134,7 @@ class ColumnReader:
         else:
             column, quantities = self._texts(name), self.quantities
             read = quantities.dates(column, known) if kind == "date" else quantities.numbers(column)
-            values = Spool((t.spread(t.read(read)) for t in column.parts), cells.scratch)
+            values = column.by_row(read)
         if kind == "numeric":
             check_unit(name, values, known, self.options, self.notes)
         return values

@@ -99,7 +99,7 @@ class Quantities:
             return text.each(matches, DATE) & text.read(strays)
 
         noun = "numbers" if self.notes.file else "numeric values"
-        excess = sum(t.rows @ dates(t) - t.rows @ ~np.isnan(t.read(read)) for t in column.parts)
+        excess = sum(t.rows @ dates(t) - t.rows @ ~np.isnan(t.read(read)) for t in column.pages)
         if excess > 0 and (found := first_with(column, dates)):
             raise InputError(
                 f"column {column.name!r} must hold {noun}, but has dates, such as "
@@ -153,7 +153,7 @@ class Quantities:
             is_sure = given or (mark + self.notes.separator == ".," and not has_rival)
             odd = CODE if is_sure else f"{CODE}|.*[.,].*"
         read, is_empty = partial(self._plain, mark), True
-        for text in column.parts:
+        for text in column.pages:
             numbers = text.read(read)
             if (gaps := np.isnan(numbers)).any() and self._strays(text, numbers).any():
                 return None
@@ -234,7 +234,7 @@ class Quantities:
     ) -> int:
         """Where neither the user nor the model has one. `read` is under the usual one."""
         years, last_date = np.empty(0, int), np.datetime64("NaT", "us")
-        for text in column.parts:
+        for text in column.pages:
             dates = text.read(read)[text.read(is_short)]
             years = np.union1d(years, years_of(dates))
             last_date = np.fmax.reduce(dates, initial=last_date)
@@ -265,7 +265,7 @@ class Quantities:
         return {order: partial(read, order) for order in ([given] if given else ["dmy", "mdy"])}
 
     def _best(self, column: Texts, readings: Readings) -> Readings:
-        """Those that leave the fewest texts unread. Only those that lead go on to the next part."""
+        """Those that leave the fewest texts unread. Only those that lead go on to the next page."""
         tallies = {way: column.tally(self._unread(read), False) for way, read in readings.items()}
         unread = dict.fromkeys(readings, 0)
         while leading := [way for way in tallies if unread[way] == min(unread.values())]:
@@ -281,7 +281,7 @@ class Quantities:
         """The decimal marks and date orders that some column of the table shows beyond doubt."""
         shown = set[str]()
         for column in self._others:
-            if any(map(may_be_quantities, column.parts)):
+            if any(map(may_be_quantities, column.pages)):
                 is_date = first_with(column, matching(DATE))
                 ways = self._dated() if is_date else self._written(".,", unit_of(column))
                 fitting = [way for way in ways if not first_with(column, self._unread(ways[way]))]

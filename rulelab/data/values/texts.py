@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial, reduce
-from itertools import accumulate
+from functools import cache, cached_property
 from string import ascii_letters
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,10 @@ from rulelab.data.values.labels import BLANKS, Nominal, as_text
 
 _POOL_CELLS = 1_000_000
 DECIMAL = re.compile(r"-?\d*[.,](\d\d?|\d{4,})")  # three digits may be thousands
-_SAMPLE = 50
+SAMPLE = 50
 _SIGNS = dict.fromkeys(b"0123456789.-") | dict.fromkeys(ascii_letters.encode(), "a")
 
-#: Gives a value or a truth for each of the texts of a column, or of any part of it.
+#: Gives a value or a truth for each of the texts of a column, or of any page of them.
 Reading = Callable[["Text"], np.ndarray]
 
 
@@ -61,7 +61,7 @@ class Text:
     ) -> None:
         self.texts = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
         if has_repeats is None:
-            has_repeats = is_stripped and _starts_with_decimals([self.texts], len(chunks))
+            has_repeats = is_stripped and starts_with_decimals([self.texts], len(chunks))
         self.has_repeats = has_repeats
         if self.has_repeats:
             self.codes = np.arange(len(chunks))
@@ -80,11 +80,11 @@ class Text:
 
     @cached_property
     def sample(self) -> list[str]:
-        return self.texts.slice(0, 5 if self.has_repeats else _SAMPLE).to_pylist()
+        return self.texts.slice(0, 5 if self.has_repeats else SAMPLE).to_pylist()
 
     @cached_property
     def rows(self) -> np.ndarray:
-        return _rows(self.codes, len(self.texts))
+        return rows_of(self.codes, len(self.texts))
 
     def each(self, function: Callable[..., np.ndarray], *arguments: Hashable) -> np.ndarray:
         """`function(texts, *arguments)`, computed once for all columns of a pool."""
@@ -98,17 +98,19 @@ class Text:
         return self._read[reading]
 
     @property
-    def parts(self) -> tuple["Text"]:
+    def pages(self) -> tuple["Text"]:
         return (self,)
 
     def tally(self, test: Reading, is_distinct: bool) -> Iterator[int]:
-        """How many of the texts pass, after each part."""
         passes = self.read(test)
         yield len(self.texts.filter(passes).unique()) if is_distinct else int(passes.sum())
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """From a number or a date for each text to one for each row."""
-        return np.concatenate([values, np.array([None], values.dtype)]).take(self.codes)
+        return spread(values, self.codes)
+
+    def by_row(self, read: Reading) -> Parts[np.ndarray]:
+        return Parts.of(self.spread(self.read(read)))
 
     def labelled(self, spelt: Sequence[str], known: Collection[str] = ()) -> Nominal:
         """From a label for each text, with "" for missing, to a label for each row.
@@ -127,71 +129,33 @@ class Text:
         return self.texts[among.argmax()].as_py()
 
     def example(self, among: np.ndarray) -> str:
-        row = self.cells.index[np.argmax(self.codes == among.argmax())]
-        return f"{self.first(among)!r:.80} (row {row})"
+        return f"{self.first(among)!r:.80} (row {self.first_row(int(among.argmax()))})"
+
+    def first_row(self, code: int) -> object:
+        return self.cells.index[np.argmax(self.codes == code)]
 
 
-class LongText:
-    """A column of a file in parts, which answers as the `Text` of all its rows would.
+class Texts(Protocol):
+    """A column of any length. A `Text` is its own only page."""
 
-    Without its number of rows, it is to be read as labels, and never `has_repeats`.
-    """
+    name: str
+    has_repeats: bool
 
-    def __init__(self, cells: Parts[pd.Series], n_rows: int = 0) -> None:
-        self._cells, first = cells, cells.first
-        self.name, is_text = str(first.name), first.dtype == "str"
-        starts = (pa.array(own) for own in cells)
-        self.has_repeats = bool(is_text and n_rows and _starts_with_decimals(starts, n_rows))
-        self.parts = cells.map(
-            partial(Text, is_stripped=is_text, has_repeats=self.has_repeats)
-            if first.dtype != "category"
-            else _in_order
-        )
+    @property
+    def pages(self) -> Iterable[Text]: ...
 
-    @cached_property
-    def sample(self) -> list[str]:
-        found, size = list[str](), 5 if self.has_repeats else _SAMPLE
-        for text in self.parts:
-            found += [each for each in text.sample if self.has_repeats or each not in found]
-            if len(found) >= size:
-                break
-        return found[:size]
+    @property
+    def sample(self) -> list[str]: ...
 
     def tally(self, test: Reading, is_distinct: bool) -> Iterator[int]:
-        if self.parts.is_single:
-            yield from self.parts.first.tally(test, is_distinct)
-        elif self.has_repeats and not is_distinct:
-            yield from accumulate(int(test(text).sum()) for text in self.parts)
-        else:
-            found = set[str]()
-            for text in self.parts:
-                found.update(text.texts.filter(test(text)).to_pylist())
-                yield len(found)
+        """How many of the texts pass, after each page."""
 
-    def distinct(self) -> Text:
-        """With a row for each different text."""
-        spelt, is_typed = dict[str, None](), True
-        for text in self.parts:
-            spelt |= dict.fromkeys(text.spelt)
-            is_typed &= text.is_typed
-        order = spelt if text.is_open else filter(spelt.__contains__, self._categories())
-        found = Text(pd.Series([*order], dtype=object, name=self.name))
-        found.is_open, found.is_typed = text.is_open, is_typed
-        return found
-
-    def _categories(self) -> Iterable[str]:
-        """Of all parts, in their owner's order."""
-        found = reduce(partial(pd.Index.union, sort=False), (c.cat.categories for c in self._cells))
-        found = found.sort_values() if found.inferred_type == "boolean" else found
-        return dict.fromkeys(map(as_text, found.array))
-
-
-Texts = Text | LongText
+    def by_row(self, read: Reading) -> Parts[np.ndarray]: ...
 
 
 def first_with(column: Texts, test: Reading) -> tuple[Text, np.ndarray] | None:
-    """The first part in which some text passes, and which of its texts do."""
-    for text in column.parts:
+    """The first page on which some text passes, and which of its texts do."""
+    for text in column.pages:
         if (passes := text.read(test)).any():
             return text, passes
     return None
@@ -201,7 +165,7 @@ def matching(pattern: str) -> Reading:
     return lambda text: text.each(matches, pattern)
 
 
-def _starts_with_decimals(parts: Iterable[pa.Array], n_rows: int) -> bool:
+def starts_with_decimals(parts: Iterable[pa.Array], n_rows: int) -> bool:
     wanted = 2 + n_rows // 50_000
     for texts in parts:
         if any(map(DECIMAL.fullmatch, texts.slice(0, wanted).to_pylist())):
@@ -211,9 +175,9 @@ def _starts_with_decimals(parts: Iterable[pa.Array], n_rows: int) -> bool:
     return False
 
 
-def _in_order(cells: pd.Series) -> Text:
-    """Of the rows, since each part may list its categories in another."""
-    return Text(cells.cat.set_categories(np.asarray(cells.dropna().unique())))
+def spread(values: np.ndarray, codes: np.ndarray, gap: object = None) -> np.ndarray:
+    """The `gap` is for the code -1."""
+    return np.concatenate([values, np.array([gap], values.dtype)]).take(codes)
 
 
 class Pool:
@@ -255,14 +219,14 @@ def _remembering(texts: pa.Array) -> Callable[..., np.ndarray]:
     return cache(lambda function, *arguments: function(texts, *arguments))
 
 
-def _rows(codes: np.ndarray, count: int) -> np.ndarray:
+def rows_of(codes: np.ndarray, count: int) -> np.ndarray:
     return np.bincount(codes.astype(np.intp) + 1, minlength=count + 1)[1:]
 
 
 def _are_all_used(codes: np.ndarray, count: int) -> bool:
     if codes.itemsize == 1:  # a search for a byte stops at the first, and is quicker than counting
         return all(map(codes.tobytes().__contains__, range(count)))
-    return bool(_rows(codes, count).all())
+    return bool(rows_of(codes, count).all())
 
 
 def _listed(distinct: pd.Index | pd.api.extensions.ExtensionArray) -> list:
