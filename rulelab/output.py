@@ -56,7 +56,7 @@ def digest(content: bytes | Path) -> str:
     found = hashlib.sha256()
     with content.open("rb") if isinstance(content, Path) else BytesIO(content) as file:
         while lines := file.read(1 << 20) + file.readline():
-            found.update(lines.replace(b"\r\n", b"\n"))
+            found.update(lines.replace(b"\r\n", b"\n") if b"\r" in lines else lines)
     return found.hexdigest()[:16]
 
 

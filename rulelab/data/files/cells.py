@@ -44,6 +44,7 @@ _BINARY = {
     ".ods": ("OpenDocument", typed.read_other_workbook),
     ".dta": ("Stata", typed.read_stata),
 }
+_MOST_APART = 50
 _UNREAD = (".numbers", ".xpt", ".rds", ".rdata", ".pkl")
 _WHOLE = {*_UNREAD, ".arff", *(suffix for suffix in _BINARY if _BINARY[suffix][0] != "Parquet")}
 _FIRST_WORD = re.compile(rb"(?:\s|%.*)*+(@relation\s|\S)", re.IGNORECASE)
@@ -68,7 +69,14 @@ def frame_of(columns: dict[str, Values], index: pd.Index) -> pd.DataFrame:
     coded = partial(pd.Categorical.from_codes, validate=False)
     nominal = {name: column for name, column in columns.items() if isinstance(column, Nominal)}
     labels = {name: coded(c.codes, dtype=dtype(c.values)) for name, c in nominal.items()}
-    return pd.DataFrame(columns | labels, index=index)
+    # A copy joins the columns of one type, which is worth its time only if they are many.
+    is_copied = len(columns) > _MOST_APART or not all(map(_is_own, columns.values()))
+    return pd.DataFrame(columns | labels, index=index, copy=is_copied)
+
+
+def _is_own(column: object) -> bool:
+    """Not in Arrow's memory, which cannot be written to, nor in that of another frame."""
+    return isinstance(column, Nominal) or (isinstance(column, np.ndarray) and column.flags.owndata)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from rulelab.data.files import orange
 from rulelab.data.files.content import check_cells, check_size, in_lines, joined, line_ends
 from rulelab.data.files.grid import Cells, Row, Split
 from rulelab.data.files.layout import HEAD_ROWS, Check, Head, columns_of, head_of, table_under
-from rulelab.data.parts import Parts, Spool
+from rulelab.data.parts import Parts, Scratch, Spool
 from rulelab.data.values.labels import tidy
 from rulelab.data.values.options import Notes, ReadOptions
 from rulelab.data.values.texts import matches
@@ -37,6 +37,7 @@ _WITHIN_QUOTES = re.compile(rb'(?:[^"]++|"")*+')
 _FIVE_LINES = re.compile(rb"(?:[^\r\n]*+(?>\r\n?|\n)){5}(?=.)", re.DOTALL)
 _GAPS = (b" ", b"\n", b"\r")
 _SAMPLE_BYTES = 1_000_000
+_PIECE = 1 << 18
 _MOST_PART_BYTES = 4 << 20
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
@@ -50,7 +51,11 @@ def read_delimited(text: Parts[bytes], options: ReadOptions, notes: Notes) -> Ce
         line = len(start := _start(text)) // (line_ends(start) + 1) + 1
         text = text.then(partial(in_lines, size=min(parts.PART_ROWS * line, _MOST_PART_BYTES)))
     text, separator, quote = _dialect(text, options, notes)
-    blocks = text.then(partial(_in_rows, separator=separator)) if quote and text.scratch else text
+    blocks = (
+        text.then(partial(_in_rows, separator=separator, scratch=text.scratch))
+        if quote and text.scratch
+        else text
+    )
     rows = chain.from_iterable(_rows_by_block(blocks, separator, quote))
     top = list(islice(rows, 3))
     if options.header_row in (None, 1) and orange.is_header(top, notes):
@@ -73,13 +78,13 @@ def _dialect(
     text: Parts[bytes], options: ReadOptions, notes: Notes
 ) -> tuple[Parts[bytes], str, str]:
     """The lines without what a spreadsheet has added to them, their separator and their quote."""
-    if _has_stray_commas(_start(text)):
+    if _has_stray_commas(start := _start(text)):
         notes.append("the commas at the ends of lines are dropped")
-        text = text.map(partial(_LAST_COMMAS.sub, b""))
-    if _has_quoted_lines(_start(text)):
+        start = _start(text := text.map(partial(_LAST_COMMAS.sub, b"")))
+    if _has_quoted_lines(start):
         notes.append("the quotes round whole lines are dropped")
-        text = text.map(_unquoted_lines)
-    hint = _SEPARATOR_LINE.match(start := _start(text))
+        start = _start(text := text.map(_unquoted_lines))
+    hint = _SEPARATOR_LINE.match(start)
     notes.separator = options.separator or (hint[1].decode() if hint else _find_separator(start))
     if notes.separator == " ":
         text = text.map(_without_tabs)
@@ -94,19 +99,21 @@ def _without_tabs(content: bytes) -> bytes:
     return re.sub(rb'("[^"\n]*")|\t', lambda at: at[1] or b" ", content) if has_tabs else content
 
 
-def _in_rows(text: Parts[bytes], separator: str) -> Iterator[bytes]:
+def _in_rows(
+    text: Iterable[bytes], separator: str, scratch: Scratch | None = None
+) -> Iterator[bytes]:
     """From pieces that end with a line to those that end with a row, and so not within quotes."""
     other, between = f"[^{re.escape(separator)}\r\n]*+", re.escape(separator)
     cell = f' *+(?:"(?:[^"]++|"")*+"|(?!")){other}'
     rows = re.compile(f"(?:(?:{cell}{between})*+{cell}[\r\n])*+")
-    held = Spool[bytes]((), text.scratch)  # on disk, as the quote may never be closed
+    held = Spool[bytes]((), scratch)  # on disk, as the quote may never be closed
     for block in text:
         if held and _WITHIN_QUOTES.fullmatch(block):
             held.append(block)
             continue
         if held:
             check_size(sum(map(len, held)))
-            block, held = b"".join([*held, block]), Spool((), text.scratch)
+            block, held = b"".join([*held, block]), Spool((), scratch)
         if b'"' in block and not (separator in _SEPARATORS and _is_well_quoted(block, separator)):
             if rest := rows.sub("", block.decode(), 1).encode():
                 held.append(rest)
@@ -170,16 +177,21 @@ def _rows(
     content: bytes, separator: str, quote: str = '"', above: Iterable[bytes] = ()
 ) -> Iterator[Row]:
     """What stands `above` is read only to number a line that is at fault."""
-    ends = re.escape(separator).encode() + rb"\r\n"
-    is_quoted = quote and separator != " " and b'"' in content
-    if is_quoted and re.search(rb'" +(?![^%b])' % ends, content if b'" ' in content else b""):
-        content = re.sub(  # as in `"a" ,b`
-            rb'((?<![^%b]) *"(?:[^"]++|"")*+")(?: +(?![^%b]))?' % (ends, ends), rb"\1", content
+    pieces: Iterable[bytes] = [content]
+    if quote and separator != " ":  # by the piece, since often just the first rows are wanted
+        pieces = map(
+            partial(_unpadded, separator=separator), _in_rows(in_lines(pieces, _PIECE), separator)
         )
-    lines = _not_too_wide(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), separator)
+    lines = chain.from_iterable(
+        io.TextIOWrapper(io.BytesIO(p), "utf-8", newline="") for p in pieces
+    )
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        _not_too_wide(lines, separator),
+        delimiter=separator,
+        quoting=quoting,
+        skipinitialspace=True,
+        strict=True,
     )
     last_good = 0
     try:
@@ -192,6 +204,15 @@ def _rows(
             f"line {last_good + 1} has a quote that is not closed at the end of its cell. "
             'Close it, and write a quote inside a quoted cell as ""'
         ) from error
+
+
+def _unpadded(content: bytes, separator: str) -> bytes:
+    """Without the space in `"a" ,b`."""
+    ends = re.escape(separator).encode() + rb"\r\n"
+    if b'"' not in content or not re.search(rb'" +(?![^%b])' % ends, content):
+        return content
+    padded = rb'((?<![^%b]) *"(?:[^"]++|"")*+")(?: +(?![^%b]))?' % (ends, ends)
+    return re.sub(padded, rb"\1", content)
 
 
 def _not_too_wide(lines: Iterable[str], separator: str) -> Iterator[str]:
@@ -214,6 +235,8 @@ def _split_above_footer(
         end -= len(line)
     if not (table := split_at_once(content[:end], sep, quote, skip, width)):
         return None
+    if end == len(content):
+        return table, np.zeros(len(table), bool)
     with suppress(InputError):  # the slow way numbers the line that is at fault
         footer, is_short = columns_of(_rows(content[end:], sep, quote), width, 0, lambda *_: None)
         return pa.concat_tables([table, footer]), np.pad(is_short, (len(table), 0))
@@ -228,26 +251,48 @@ def split_at_once(content: bytes, sep: str, quote: str, skip: int, width: int) -
     if content.startswith(codecs.BOM_UTF8):  # which Arrow would drop
         return None
     texts = {str(at): pa.large_string() for at in range(width)}
-    read = ReadCsv(column_names=list(texts), skip_rows=skip, block_size=1 << 24, use_threads=False)
+    block = min(max(1 << 21, width << 12, 8 * len(_start([content]))), 1 << 24)  # small is quick
+    read = ReadCsv(column_names=list(texts), skip_rows=skip, block_size=block, use_threads=False)
     parse = ParseOptions(delimiter=sep, quote_char=quote or False, ignore_empty_lines=False)
     parse.newlines_in_values = b'"' in content
     with suppress(pa.ArrowInvalid):  # rows differ in length
-        return read_csv(pa.BufferReader(content), read, parse, ConvertOptions(column_types=texts))
+        return read_csv(
+            pa.BufferReader(content),
+            read,
+            parse,
+            ConvertOptions(check_utf8=False, column_types=texts),
+        )
     return None
 
 
 def _is_well_quoted(content: bytes, separator: str, inside: str = '[^"]', pad: str = "") -> bool:
     """Whether each quote that opens a cell also ends it. Arrow would pass over one left open."""
-    if b'"' not in content:
+    if b'"' not in content or (inside == '[^"]' and _is_strictly_quoted(content, separator)):
         return True
     ends = f"{separator}\r\n"
     cell = f'(?:{pad}"(?:{inside}|"")*"{pad}| *(?:[^ "{ends}][^{ends}]*)?)'
     return matches(pa.array([content], pa.large_binary()), f"(?:{cell}[{ends}])*{cell}")[0]
 
 
+def _is_strictly_quoted(content: bytes, separator: str) -> bool:
+    """The usual case, which is found faster: quotes open and close in turn, each at the edge of a
+    cell or beside another."""
+    data, is_edge, seen = np.frombuffer(content, np.uint8), np.zeros(256, bool), 0
+    is_edge[[*f'{separator}\r\n"'.encode()]] = True
+    for start in range(0, len(data), _PIECE):
+        quotes = np.flatnonzero(data[start : start + _PIECE] == ord('"')) + start
+        outside = np.concatenate([quotes[seen % 2 :: 2] - 1, quotes[1 - seen % 2 :: 2] + 1])
+        if not is_edge.take(data.take(outside, mode="clip")).all():
+            return False
+        seen += len(quotes)
+    return not seen % 2
+
+
 def _has_bare_quotes(text: Parts[bytes]) -> bool:
     """Many programs write tabs with no quoting. A quoted header shows one that does quote."""
-    blocks = text.then(partial(_in_rows, separator="\t")) if text.scratch else text
+    blocks = (
+        text.then(partial(_in_rows, separator="\t", scratch=text.scratch)) if text.scratch else text
+    )
     if text.first.startswith(b'"') or all(_is_well_quoted(b, "\t", '[^"\n]', " *") for b in blocks):
         return False
     tabs = {line.count(b"\t") for block in text for line in block.splitlines() if line}

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from rulelab.data.parts import Parts, Scratch, Spool, count
 from rulelab.data.values.labels import BLANKS
+from rulelab.data.values.texts import bytes_of
 
 Row = list[str]
 Split = tuple[pa.Table, np.ndarray]  # the cells, and which rows were padded
@@ -122,21 +123,27 @@ class Grid:
         for start, group in zip(range(0, self.width, self._size), self._groups, strict=True):
             chunks = [chunk for column in columns[: self._size] for chunk in column.chunks]
             del columns[: self._size]
-            group.append(texts := pc.utf8_trim(pa.concat_arrays(chunks), options=_TRIM))
-            filled += (np.asarray(pc.binary_length(texts)) > 0).reshape(-1, rows).sum(0, np.int32)
+            chunks = [*map(_trimmed, [pa.concat_arrays(chunks)] if self._size > 1 else chunks)]
+            group.append(texts := pa.chunked_array(chunks))
+            ends = (bytes_of(chunk)[0] for chunk in chunks)
+            is_filled = np.concatenate([own[1:] > own[:-1] for own in ends]).reshape(-1, rows)
+            filled += is_filled[0] if len(is_filled) == 1 else is_filled.sum(0, np.int32)
             for at, name in enumerate(self.names[start : start + self._size]):
                 if not is_header.any():
                     break
                 is_header &= np.asarray(pc.equal(texts.slice(at * rows, rows), name))
         return filled, is_header
 
-    def column(self, at: int) -> Parts[pa.Array]:
+    def column(self, at: int) -> Parts[pa.ChunkedArray]:
         group, place = divmod(at, self._size)
         return self._groups[group].map(
             lambda texts, span: texts.slice(place * len(span), len(span)), self.spans
         )
 
-    def columns(self, places: Sequence[int]) -> Iterator[list[pa.Array]]:
+    def array(self, at: int) -> Parts[pa.Array]:
+        return self.column(at).map(pa.ChunkedArray.combine_chunks)
+
+    def columns(self, places: Sequence[int]) -> Iterator[list[pa.ChunkedArray]]:
         """For each part."""
         wanted = [divmod(at, self._size) for at in places]
         for part, rows in enumerate(map(len, self.spans)):
@@ -150,7 +157,8 @@ class Grid:
     def row(self, at: int) -> Row:
         part = bisect_right(self._starts, at) - 1
         span, groups = self.spans[part], (group[part] for group in self._groups)
-        own = (texts.take(np.arange(at - span.start, len(texts), len(span))) for texts in groups)
+        tails = (texts[at - span.start : len(texts) - (span.stop - at - 1)] for texts in groups)
+        own = (texts.take(np.arange(0, len(texts), len(span))) for texts in tails)
         return [cell for cells in own for cell in cells.to_pylist()]
 
     def where(self, test: Callable[[np.ndarray], np.ndarray]) -> Rows:
@@ -170,3 +178,14 @@ class Grid:
 
     def between(self, start: int, end: int) -> Rows:
         return self.above(end) & ~self.above(start)
+
+
+def _trimmed(texts: pa.Array) -> pa.Array:
+    """Most need no trimming, which their bytes show in a fraction of its time. As signed numbers,
+    those of every blank are at most a space's."""
+    ends, data = bytes_of(texts)
+    if (data := data.view(np.int8)).min(initial=127) > ord(" "):
+        return texts
+    edges = (data.take(places, mode="clip") for places in (ends, ends - 1))
+    is_bare = all(edge.min() > ord(" ") for edge in edges)
+    return texts if is_bare else pc.utf8_trim(texts, options=_TRIM)

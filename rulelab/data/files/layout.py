@@ -90,7 +90,7 @@ def table_under(
     return Cells.made(names, len(is_data), frames, scratch, grid.spans.is_single)
 
 
-def frame_of_texts(columns: list[pa.Array], index: pd.Index, names: Row) -> pd.DataFrame:
+def frame_of_texts(columns: list[pa.ChunkedArray], index: pd.Index, names: Row) -> pd.DataFrame:
     """Several times faster than `to_pandas`, which shows with thousands of columns."""
     arrays = (pd.arrays.ArrowStringArray(column, dtype=_STR) for column in columns)
     blocks = [(array, np.array([at])) for at, array in enumerate(arrays)]
@@ -154,6 +154,11 @@ def _is_header_over_numbers(rows: list[Row]) -> bool:
 
 def _looks_like_data(row: Row, below: list[Row]) -> bool:
     """Whether the last cell and most others are numbers or recur in their column."""
+    if row and not (
+        NUMBER.fullmatch(row[-1].strip())
+        or any(o[len(row) - 1 : len(row)] == row[-1:] for o in below)
+    ):
+        return False
     is_number = np.array([bool(NUMBER.fullmatch(cell.strip())) for cell in row])
     wholes = [float(cell) for cell in row if cell.strip().isdecimal()]
     if set(np.diff(wholes)) == {1}:  # names may count, as years do

@@ -140,7 +140,7 @@ def _adds_up(grid: Grid, cells: Row, above: Rows) -> bool:
     for mark in ".,":
         totals = written_numbers(pa.array(cells, pa.large_string()), mark)
         for at in np.flatnonzero(abs(totals) > 0).tolist():
-            numbers = above.among(grid.column(at).map(partial(written_numbers, mark=mark)))
+            numbers = above.among(grid.array(at).map(partial(written_numbers, mark=mark)))
             if np.isclose(totals[at], sum(map(np.nansum, numbers)), rtol=0.01):
                 return True
     return False

@@ -127,9 +127,9 @@ def _with_checked_names(options: ReadOptions, columns: pd.Index) -> ReadOptions:
 def _features(reader: ColumnReader, outcome: list[str], events: Sequence[str]) -> pd.DataFrame:
     options, notes, cells = reader.options, reader.notes, reader.cells
     columns, declared = {}, {*options.nominal, *options.numbers, *options.sets, *options.words}
-    for name, dtype in cells.dtypes.drop(outcome).items():
-        column, is_text = reader.inferred(name), isinstance(dtype, pd.StringDtype)
-        is_alone = cells.shape[1] == len(outcome) + 1
+    is_alone = cells.shape[1] == len(outcome) + 1
+    for name in cells.columns.drop(outcome).tolist():
+        column, is_text = reader.inferred(name), name in reader.texts.arrays
         is_kept = name in options.keep or (is_alone and not isinstance(column, Nominal))
         if is_text and not is_kept and isinstance(column, Nominal) and not column.values:
             notes.append(f"column {name!r} is empty, and is left out")

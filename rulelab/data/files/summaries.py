@@ -25,7 +25,7 @@ def summary_rows(grid: Grid, rows: Rows) -> list[int]:
     if width < 2 or len(rows) <= first:
         return []
     last = {place: grid.row(place)[:width] for place in rows.last(len(rows) - first)}
-    numbers = cache(lambda at: _numbers(grid.column(at)))
+    numbers = cache(lambda at: _numbers(grid.array(at)))
     is_full = cache(lambda at: not rows & grid.above(min(last)) & ~grid.has_value(at))
     usual = [{*grid.top(at, min(first, _SAMPLE))} for at in range(width)]
 

@@ -30,6 +30,8 @@ _NAME = re.compile(
 
 
 def _match(name: str) -> re.Match[str] | None:
+    if name.isascii():
+        return _NAME.fullmatch(" ".join(_WORD.findall(name)).lower())
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     is_latin = all(letter.isascii() for letter in plain if letter.isalpha())
     return _NAME.fullmatch(" ".join(_WORD.findall(plain)).lower()) if is_latin else None

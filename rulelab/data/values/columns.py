@@ -15,8 +15,9 @@ from rulelab.data.values.identifiers import why_identifier
 from rulelab.data.values.labels import Nominal, as_text
 from rulelab.data.values.numbers import widened
 from rulelab.data.values.options import Notes, ReadOptions
+from rulelab.data.values.pool import Columns, Pool
 from rulelab.data.values.quantities import Quantities
-from rulelab.data.values.texts import Pool, Text, Texts, matches
+from rulelab.data.values.texts import Text, Texts, matches
 from rulelab.data.values.units import check_unit
 from rulelab.errors import InputError, listing
 
@@ -68,7 +69,9 @@ class ColumnReader:
         self, cells: pd.DataFrame, options: ReadOptions, notes: Notes, names: Collection[str] = ()
     ) -> None:
         self.cells, self.options, self.notes = cells, options, notes
-        self._columns = {name: cells[name] for name in names} or dict(cells.items())
+        self._columns: Columns = cells
+        if not (notes.file and cells.columns.is_unique):  # a file's texts seldom need a series
+            self._columns = {name: cells[name] for name in names} or dict(cells.items())
         self.texts = Pool(self._columns, bool(notes.file))
         self.quantities = Quantities(options, notes, self.texts)
 
@@ -103,14 +106,16 @@ class ColumnReader:
         self.notes.append(f"column {name!r} seems to hold codes, so is read as labels. {mend}")
 
     def _by_values(self, name: str) -> Values:
-        cells = self._columns[name]
-        if (kind := kind_of(cells)) != "nominal":
+        if (
+            name not in self.texts.arrays
+            and (kind := kind_of(cells := self._columns[name])) != "nominal"
+        ):
             return self._typed(cells, kind)
         text = self.texts[name]
         if text.is_open and (parsed := self._parsed(text)) is not None:
             return text.spread(parsed)
         is_judged = self.notes.file and name not in self.options.keep and not text.has_repeats
-        if is_judged and len(text.texts) > _MANY_TEXTS:
+        if is_judged and len(text.rows) > _MANY_TEXTS:
             raw = Nominal(text.codes, pd.array(text.texts, "str"))
             if why_identifier(name, raw):  # it will be left out, so it is not worth sorting
                 return raw

@@ -34,7 +34,7 @@ class FrameReader(ColumnReader):
 
     def _refuse_listed_items(self, name: str, known: set[str]) -> None:
         """A text in which the rules would find an item, had it been split."""
-        for text in self.texts[name].spelt if name in self.texts.places else ():
+        for text in self.texts[name].spelt if name in self.texts.arrays else ():
             is_list = text not in known and _BETWEEN_ITEMS.search(text)
             if is_list and known & (labels.tags(text) | labels.words(text)):
                 raise InputError(

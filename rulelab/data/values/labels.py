@@ -21,6 +21,7 @@ NO_VALUE |= {"-", "--", "–", "—", ".", "0000-00-00", "0000-00-00 00:00:00"}
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+_NOT_PLAIN = [*"\t\n\v\f\r\x1c\x1d\x1e\x1f", "  ", ".0", ",0"]
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # from East Asian keyboards
 composed = partial(unicodedata.normalize, "NFC")  # macOS may store accents apart from letters
@@ -74,7 +75,7 @@ def meaning(label: str) -> str | float:
 
 def _keys(labels: list[str]) -> list[str]:
     joined = "\0".join(labels)  # most labels need no step but one, which can take all at once
-    is_plain = joined.isascii() and not re.search(r"[\t-\r\x1c-\x1f]|  |[.,]0", joined)
+    is_plain = joined.isascii() and not any(map(joined.__contains__, _NOT_PLAIN))
     return joined.lower().split("\0") if is_plain and labels else [*map(key, labels)]
 
 

@@ -11,7 +11,15 @@ import pyarrow as pa
 from rulelab.data import parts
 from rulelab.data.parts import Parts, Spool
 from rulelab.data.values.labels import as_text
-from rulelab.data.values.texts import SAMPLE, Reading, Text, rows_of, spread, starts_with_decimals
+from rulelab.data.values.texts import (
+    SAMPLE,
+    TOP,
+    Reading,
+    Text,
+    rows_of,
+    spread,
+    starts_with_decimals,
+)
 
 
 class LongText:
@@ -55,7 +63,7 @@ class LongText:
 
     @cached_property
     def sample(self) -> list[str]:
-        found, size = list[str](), 5 if self.has_repeats else SAMPLE
+        found, size = list[str](), TOP if self.has_repeats else SAMPLE
         for page in self.pages:
             found += [each for each in page.sample if self.has_repeats or each not in found]
             if len(found) >= size:
@@ -73,11 +81,15 @@ class LongText:
                 found.update(page.texts.filter(test(page)).to_pylist())
                 yield len(found)
 
-    def by_row(self, read: Reading, gap: object = None) -> Parts[np.ndarray]:
+    def has(self, test: Reading) -> bool:
+        return any(page.has(test) for page in self.pages)
+
+    def by_row(self, read: Callable[[Text], np.ndarray], gap: object = None) -> Parts[np.ndarray]:
         found = Spool[np.ndarray]((), self._cells.scratch)
         for page, ends in zip(self.pages, pairwise(self._ends), strict=True):
+            values = read(page)
             for at in range(*ends):
-                found.append(spread(page.read(read), self._codes[at], gap))
+                found.append(values if self.has_repeats else spread(values, self._codes[at], gap))
         return found
 
     def distinct(self) -> Text:

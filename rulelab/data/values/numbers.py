@@ -1,14 +1,17 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, with a currency or a per cent sign."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
+from string import ascii_uppercase
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulelab.data.parts import Parts
-from rulelab.data.values.texts import Text, Texts, first_with, matches, matching
+from rulelab.data.values.texts import Text, Texts, bytes_of, first_with, matches, matching
 
 UNIT = r"R\$|US\$|[€$£¥₹₽₺₩%]|EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 INFINITY = r"[-+]?(?i:inf|infinity)"
@@ -17,8 +20,10 @@ _GAPS = " '\u2019\u00a0\u202f\u2009"
 _MINUS = "-−–"
 _PLAIN = rf"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|{INFINITY}"
 _BEFORE, _AFTER = f"(?:(?:{UNIT})[{_GAPS}]*)", f"(?:[{_GAPS}]?(?:{UNIT}))"
+_WITH_UNIT = rf".*\d.*(?:{UNIT}).*|.*(?:{UNIT}).*\d.*"
 _ZERO = f"{_BEFORE}-|-[{_GAPS}]*(?:{UNIT})"  # in Excel's accounting format
-_DRESS = re.sub(r"[][|\\.?]", "", UNIT) + _GAPS + _MINUS + "+()"
+_UNIT_SIGNS = re.sub(r"[][|\\.?]", "", UNIT)
+_DRESS = _UNIT_SIGNS + _GAPS + _MINUS + "+()"
 # For each binary exponent, the power of ten that makes the first six or seven digits whole.
 _SCALES = 10 ** (6 - np.floor(np.arange(-1022, 1026) * np.log10(2))).clip(0, 22)
 
@@ -26,9 +31,9 @@ _SCALES = 10 ** (6 - np.floor(np.arange(-1022, 1026) * np.log10(2))).clip(0, 22)
 def plain_numbers(texts: pa.Array, mark: str = ".") -> np.ndarray:
     """The numbers that are as programs write them, which is the usual case; NaN for the rest."""
     if mark != ".":  # swap the marks in the bytes, which is several times faster than replacing
-        *others, data = texts.buffers()
-        data = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b".,", b",.")))
-        texts = pa.Array.from_buffers(texts.type, len(texts), [*others, data], offset=texts.offset)
+        starts, data = bytes_of(texts)
+        data = data ^ ((data | 2) == ord(".")).view(np.uint8) * 2  # the two differ in that bit
+        texts = pa.LargeStringArray.from_buffers(len(texts), *map(pa.py_buffer, (starts, data)))
     if matches(texts[:50], rf"{_PLAIN}|\?|NA|").all():  # a failing cast is slow
         with suppress(pa.ArrowInvalid):
             gaps = is_gap(texts)
@@ -39,7 +44,8 @@ def plain_numbers(texts: pa.Array, mark: str = ".") -> np.ndarray:
 def is_gap(texts: pa.Array) -> np.ndarray:
     """The usual spellings of a missing number, found faster than a pattern would be."""
     gaps = np.asarray(pc.binary_length(texts)) < 3
-    gaps[gaps] = pc.is_in(texts.filter(gaps), pa.array(["", "NA", "?"]))
+    if gaps.any():
+        gaps[gaps] = pc.is_in(texts.filter(gaps), pa.array(["", "NA", "?"]))
     return gaps
 
 
@@ -49,22 +55,36 @@ def written_numbers(texts: pa.Array, mark: str) -> np.ndarray:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{groups}]\d{{2,3}})*[{groups}]\d{{3}})"
     size = rf"{_BEFORE}?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?{_AFTER}?"
     fits = matches(texts, rf"{_BEFORE}?(?:[{_MINUS}+]?{size}|\({size}\)|{size}-){_AFTER}?")
-    dressed = texts.filter(fits)
-    digits = pc.utf8_trim(pc.replace_substring(dressed, "kr.", ""), _DRESS)
-    for group in groups if not matches(digits, rf"[\d{mark}]*").all() else ():
+    numbers, dressed = np.full(len(texts), np.nan), texts if fits.all() else texts.filter(fits)
+    # Each step takes a pass over the texts, and is spared where no text has its sign.
+    data = bytes_of(texts)[1].tobytes()
+    digits = pc.replace_substring(dressed, "kr.", "") if b"k" in data else dressed
+    digits = pc.utf8_trim(digits, _DRESS)
+    for group in filter(partial(_may_hold, data), groups):
         digits = pc.replace_substring(digits, group, "")
-    sizes = np.asarray(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
-    numbers = np.full(len(texts), np.nan)
-    numbers[fits] = np.where(matches(dressed, rf"\D*[{_MINUS}(].*|.*-\D*"), -sizes, sizes)
-    rest = texts.filter(~fits)
-    infinite = pc.if_else(matches(rest, INFINITY), rest, None).cast(pa.float64())
-    numbers[~fits] = np.where(matches(rest, _ZERO), 0, infinite)
+    sizes = np.asarray(
+        (pc.replace_substring(digits, ",", ".") if mark == "," else digits).cast("f8")
+    )
+    if _may_hold(data, f"{_MINUS}("):
+        sizes = np.where(matches(dressed, rf"\D*[{_MINUS}(].*|.*-\D*"), -sizes, sizes)
+    numbers[fits] = sizes
+    if _may_hold(data, "-iI"):
+        rest = texts.filter(~fits)
+        infinite = pc.if_else(matches(rest, INFINITY), rest, None).cast(pa.float64())
+        numbers[~fits] = np.where(matches(rest, _ZERO), 0, infinite)
     return numbers
+
+
+def _may_hold(data: bytes, signs: Iterable[str]) -> bool:
+    """By the last byte of each, since a single one is found fastest."""
+    return any(sign.encode()[-1:] in data for sign in signs)
 
 
 def unit_of(column: Texts) -> str:
     """Its first, if any."""
-    found = first_with(column, matching(rf".*\d.*(?:{UNIT}).*|.*(?:{UNIT}).*\d.*"))
+    if len(first := "".join(column.sample[:1])) < 50 and re.fullmatch(_WITH_UNIT, first, re.ASCII):
+        return re.findall(UNIT, first)[0]
+    found = first_with(column, matching(_WITH_UNIT))
     return re.findall(UNIT, Text.first(*found))[0] if found else ""
 
 
@@ -75,6 +95,9 @@ def numbers_in(text: Text, mark: str, unit: str) -> np.ndarray:
 
 
 def _in_other_unit(texts: pa.Array, unit: str) -> np.ndarray:
+    others = {*_UNIT_SIGNS} - {unit} | {*ascii_uppercase}  # as in A$
+    if unit != "%" and not _may_hold(bytes_of(texts)[1].tobytes(), others):
+        return np.zeros(len(texts), bool)
     is_other = ~matches(texts, f"(?:.*[^A-Z])?{re.escape(unit)}.*")
     if is_other.any():
         is_other &= matches(texts, f".*(?:{UNIT}).*")

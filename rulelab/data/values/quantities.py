@@ -3,25 +3,33 @@
 import re
 from collections.abc import Collection, Iterable
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from rulelab.data.values import readings
 from rulelab.data.values.dates import (
     DATE,
     MONTH_AND_NUMBER,
     PERIOD,
     USUAL_FIRST_YEAR,
     first_year_of,
-    has_short_year,
-    iso_dates,
-    written_dates,
     years_of,
 )
 from rulelab.data.values.labels import MISSING, NO_VALUE
-from rulelab.data.values.numbers import CODE, UNIT, is_gap, numbers_in, plain_numbers, unit_of
+from rulelab.data.values.numbers import CODE, UNIT, unit_of
 from rulelab.data.values.options import Notes, ReadOptions, counted, trained
-from rulelab.data.values.texts import DECIMAL, Reading, Text, Texts, first_with, matches, matching
+from rulelab.data.values.texts import (
+    DECIMAL,
+    SAMPLE,
+    Reading,
+    Text,
+    Texts,
+    all_of,
+    first_with,
+    matches,
+    matching,
+)
 from rulelab.errors import InputError
 
 Readings = dict[str, Reading]  # under each decimal mark or date order
@@ -29,6 +37,7 @@ MOST_CODES = 10  # up to so many different numbers among text are labels, as in 
 _MOSTLY = 0.8
 _MOST_MARKERS = 2  # so few different texts stand for no value, however many rows have them
 _PLAIN = re.compile(r"-?\d+(\.\d\d?)?")
+_DRESSED = re.compile(r"[$€£]\d.*|[\d.,]+ ?[%€]|\d+/\d+/\d+|[1-9]\d{3}-\d.*")  # so surely not plain
 _SHAPE = re.compile(rf"(?:{UNIT}|[\W_])*+\d(?:{UNIT}|[\W\deE])*+|{DATE}", re.ASCII)
 _DAY_NAME = re.compile(r"(?i)(?<![a-z])da(te|tum|y)(?![a-z])|(?-i:Date)")
 _BIRTH_NAME = re.compile(r"(?i)birth|geburt|(?<![a-z])(born|dob)(?![a-z])")
@@ -42,7 +51,7 @@ class Quantities:
 
     def __init__(self, options: ReadOptions, notes: Notes, others: Iterable[Texts]):
         self.options, self.notes, self._others = options, notes, others
-        self._trained = trained(options)
+        self._trained, self._absent = trained(options), f"{_ABSENT}|{options.missing_pattern}"
 
     def inferred(self, text: Text) -> np.ndarray | None:
         """Numbers or dates, if all are. A few strays must not make labels of them unseen."""
@@ -56,19 +65,20 @@ class Quantities:
                     "numbers for dates, give the column a date format and save it again"
                 )
             return numbers
-        if not (is_value := self._is_value(text)).any():
-            return None
+        is_value = text.read(Reading(readings.is_value, self._absent))
         rows, column = text.rows * is_value, f"column {text.name!r}"
-        is_date = rows @ text.each(matches, DATE) > rows.sum() / 2
-        codes = text.each(matches, CODE) & is_value
-        if not is_date and codes.any() and not text.each(matches, ".*[.,].*")[is_value].any():
+        if not (values := rows.dot(is_value)):
+            return None
+        is_date = 2 * rows.dot(text.each(matches, DATE)) > values
+        has_codes = not is_date and np.count_nonzero(codes := text.each(matches, CODE) & is_value)
+        if has_codes and not text.each(matches, ".*[.,].*")[is_value].any():
             code = text.first(codes)
             self.notes.append(f"{column} has codes such as {code}, so is read as labels")
             return None
         if is_date and _are_days_of_any_year(text):
             return None
         parsed = text.read(read := self._dates(text) if is_date else self._numbers(text))
-        if not (strays := self._strays(text, parsed)).any():
+        if not np.count_nonzero(strays := text.read(self._unread(read))):
             return parsed
         if is_date and text.each(matches, PERIOD)[strays].all():  # weeks, or seasons as 2012-13
             return None
@@ -88,16 +98,13 @@ class Quantities:
         """Of a column that must hold them."""
         if plain := self._plain_numbers(column):
             return plain
-        if not first_with(column, self._unread(read := self._numbers(column))):
+        if not column.has(self._unread(read := self._numbers(column))):
             return read
-        if not first_with(column, lambda text: abs(text.read(read)) > 1):
-            read = partial(self._with_truths, read)
-        if not first_with(column, strays := self._unread(read)):
+        if not column.has(Reading(readings.is_past_one, read)):
+            read = Reading(readings.with_truths, read, self._absent)
+        if not column.has(strays := self._unread(read)):
             return read
-
-        def dates(text: Text) -> np.ndarray:
-            return text.each(matches, DATE) & text.read(strays)
-
+        dates = Reading(all_of, matching(DATE), strays)
         noun = "numbers" if self.notes.file else "numeric values"
         excess = sum(t.rows @ dates(t) - t.rows @ ~np.isnan(t.read(read)) for t in column.pages)
         if excess > 0 and (found := first_with(column, dates)):
@@ -110,9 +117,9 @@ class Quantities:
 
     def dates(self, column: Texts, bounds: Collection[str]) -> Reading:
         """Of a column that must hold them, and that a model compares with `bounds`."""
-        if not first_with(column, strays := self._unread(read := self._dates(column, bounds))):
+        if not column.has(strays := self._unread(read := self._dates(column, bounds))):
             return read
-        if serials := first_with(column, lambda text: strays(text) & text.each(matches, _SERIAL)):
+        if serials := first_with(column, Reading(all_of, strays, matching(_SERIAL))):
             raise InputError(  # programs differ in day 0
                 f"column {column.name!r} must hold dates, but has {Text.example(*serials)}, which "
                 "may be a spreadsheet's serial number for one. "
@@ -120,21 +127,8 @@ class Quantities:
             )
         raise self._refusal(column, strays, "dates")
 
-    def _with_truths(self, read: Reading, text: Text) -> np.ndarray:
-        truths = text.each(matches, "(?i:true|false)") & self._is_value(text)
-        return np.where(truths, text.each(matches, "(?i:true)"), text.read(read))
-
-    def _is_value(self, text: Text) -> np.ndarray:
-        """Which texts would not be missing among numbers or dates."""
-        return ~text.each(matches, f"{_ABSENT}|{self.options.missing_pattern}")
-
-    def _strays(self, text: Text, parsed: np.ndarray) -> np.ndarray:
-        gaps = np.isnan(parsed)
-        is_plain = not gaps.any() or not (gaps > text.each(is_gap)).any()
-        return np.zeros_like(gaps) if is_plain else gaps & self._is_value(text)
-
     def _unread(self, read: Reading) -> Reading:
-        return lambda text: self._strays(text, text.read(read))
+        return Reading(readings.is_stray, read, self._absent)
 
     def _refusal(self, column: Texts, strays: Reading, noun: str, other: str = "") -> InputError:
         found, others = first_with(column, strays), max(column.tally(strays, True)) - 1
@@ -146,49 +140,37 @@ class Quantities:
 
     def _plain_numbers(self, column: Texts) -> Reading | None:
         """Of a column that raises no question."""
-        sample, given = column.sample[:10], self.options.decimal
+        sample, given, missing = column.sample[:10], self.options.decimal, self.options.missing
+        if sample and not missing and _DRESSED.fullmatch(sample[0]):
+            return None
         mark, odd = given or ("," if "," in "".join(sample) else "."), ""
         if not (column.has_repeats or any(map(DECIMAL.fullmatch, sample))):
             has_rival = self.notes.has_commas or self._trained.usual_decimal == ","
             is_sure = given or (mark + self.notes.separator == ".," and not has_rival)
             odd = CODE if is_sure else f"{CODE}|.*[.,].*"
-        read, is_empty = partial(self._plain, mark), True
-        for text in column.pages:
-            numbers = text.read(read)
-            if (gaps := np.isnan(numbers)).any() and self._strays(text, numbers).any():
-                return None
-            if odd and text.each(matches, odd).any():
-                return None
-            is_empty = is_empty and bool(gaps.all())
-        if is_empty and sample:
+        read = Reading(readings.plain, mark, self._absent if missing else None)
+        if column.has(self._unread(read)) or (odd and column.has(matching(odd))):
+            return None
+        if sample and not column.has(Reading(readings.is_read, read)):
             return None
         if mark == ",":
             self.notes.marks.add(mark)
-        absent = [*map(float, filter(_PLAIN.fullmatch, self.options.missing))]  # -99 as -99.000
-        if not absent:
-            return read
-        return lambda text: np.where(np.isin(own := text.read(read), absent), np.nan, own)
-
-    def _plain(self, mark: str, text: Text) -> np.ndarray:
-        numbers = text.each(plain_numbers, mark)
-        return np.where(self._is_value(text), numbers, np.nan) if self.options.missing else numbers
+        codes = [*map(float, filter(_PLAIN.fullmatch, missing))]  # -99 as -99.000
+        return Reading(readings.without, read, *codes) if codes else read
 
     def _numbers(self, column: Texts) -> Reading:
         if unit := unit_of(column):
             self.notes.units[column.name] = unit
-        readings = self._best(column, self._written(self.options.decimal or ".,", unit))
-        doubtful = _doubtful(column, readings)
-        mark = self._mark(column, doubtful) if doubtful else next(iter(readings))
-        has_mark, read = matching(".*,.*" if mark == "." else ".*[.,].*"), readings[mark]
-        if first_with(column, lambda text: has_mark(text) & ~np.isnan(text.read(read))):
+        ways = self._best(column, self._written(self.options.decimal or ".,", unit))
+        doubtful = _doubtful(column, ways)
+        mark = self._mark(column, doubtful) if doubtful else next(iter(ways))
+        has_mark, read = matching(".*,.*" if mark == "." else ".*[.,].*"), ways[mark]
+        if column.has(Reading(all_of, has_mark, Reading(readings.is_read, read))):
             self.notes.marks.add(mark)
         return read
 
     def _written(self, marks: str, unit: str) -> Readings:
-        def read(mark: str, text: Text) -> np.ndarray:
-            return np.where(self._is_value(text), numbers_in(text, mark, unit), np.nan)
-
-        return {mark: partial(read, mark) for mark in marks}
+        return {mark: Reading(readings.written, mark, unit, self._absent) for mark in marks}
 
     def _mark(self, column: Texts, doubtful: str) -> str:
         """For numbers that read either way: as the file shows, or else as it was in training."""
@@ -209,25 +191,19 @@ class Quantities:
     def _dates(self, column: Texts, bounds: Collection[str] | None = None) -> Reading:
         """Without `bounds`, the rows are those to learn from."""
         name = repr(column.name)
-        readings = self._best(column, self._dated(self.options.date_order))
-        doubtful = _doubtful(column, readings)
-        orders = self._shown & readings.keys() if doubtful else {min(readings)}
+        ways = self._best(column, self._dated(self.options.date_order))
+        doubtful = _doubtful(column, ways)
+        orders = self._shown & ways.keys() if doubtful else {min(ways)}
         if len(orders) != 1:
             mend = f"Pass --date-order dmy or mdy, or --nominal {name} if these are not dates"
             problem = f"{doubtful!r} in column {name} may have the day or the month first"
             raise InputError(f"{problem}. {self.notes.mend(mend)}")
-        read = readings[order := min(orders)]
-
-        def is_short(text: Text) -> np.ndarray:
-            return text.each(has_short_year) & ~np.isnat(text.read(read))
-
-        if not first_with(column, is_short):
+        read = ways[order := min(orders)]
+        if not column.has(is_short := Reading(readings.is_short, read)):
             return read
         first = self.options.first_year or self._trained.first_years.get(column.name)
         first = first or self._first_year(column, read, is_short, bounds)
-        return lambda text: np.where(
-            text.read(is_short), text.each(written_dates, first)[order], text.read(read)
-        )
+        return Reading(readings.from_year, read, order, first)
 
     def _first_year(
         self, column: Texts, read: Reading, is_short: Reading, bounds: Collection[str] | None
@@ -247,7 +223,9 @@ class Quantities:
                 return first
             if first <= years.min() and years.max() < first + 100:  # nothing remembers a frame's
                 return USUAL_FIRST_YEAR
-        latest = first_with(column, lambda text: is_short(text) & (text.read(read) == last_date))
+        latest = first_with(
+            column, Reading(all_of, is_short, Reading(readings.equals, read, last_date))
+        )
         assert latest
         mend = "Write the years with four digits, or pass the earliest possible: --first-year 1930"
         raise InputError(
@@ -256,25 +234,25 @@ class Quantities:
         )
 
     def _dated(self, given: str | None = None) -> Readings:
-        def read(order: str, text: Text) -> np.ndarray:
-            if self._strays(text, dates := text.each(iso_dates)).any():
-                written = text.each(written_dates, USUAL_FIRST_YEAR)[order]
-                dates = np.where(np.isnat(dates), written, dates)
-            return np.where(self._is_value(text), dates, np.datetime64("NaT", "us"))
+        orders = [given] if given else ["dmy", "mdy"]
+        return {order: Reading(readings.dated, order, self._absent) for order in orders}
 
-        return {order: partial(read, order) for order in ([given] if given else ["dmy", "mdy"])}
-
-    def _best(self, column: Texts, readings: Readings) -> Readings:
+    def _best(self, column: Texts, ways: Readings) -> Readings:
         """Those that leave the fewest texts unread. Only those that lead go on to the next page."""
-        tallies = {way: column.tally(self._unread(read), False) for way, read in readings.items()}
-        unread = dict.fromkeys(readings, 0)
+        if fitting := self._fitting(column, ways):
+            return fitting
+        tallies = {way: column.tally(self._unread(read), False) for way, read in ways.items()}
+        unread = dict.fromkeys(ways, 0)
         while leading := [way for way in tallies if unread[way] == min(unread.values())]:
             for way in leading:
                 if (count := next(tallies[way], None)) is None:
                     del tallies[way]
                 else:
                     unread[way] = count
-        return {way: readings[way] for way in readings if unread[way] == min(unread.values())}
+        return {way: ways[way] for way in ways if unread[way] == min(unread.values())}
+
+    def _fitting(self, column: Texts, ways: Readings) -> Readings:
+        return {way: read for way, read in ways.items() if not column.has(self._unread(read))}
 
     @cached_property
     def _shown(self) -> set[str]:
@@ -282,33 +260,33 @@ class Quantities:
         shown = set[str]()
         for column in self._others:
             if any(map(may_be_quantities, column.pages)):
-                is_date = first_with(column, matching(DATE))
+                is_date = column.has(matching(DATE))
                 ways = self._dated() if is_date else self._written(".,", unit_of(column))
-                fitting = [way for way in ways if not first_with(column, self._unread(ways[way]))]
-                shown.update(fitting if len(fitting) == 1 else ())
+                shown.update(fitting if len(fitting := self._fitting(column, ways)) == 1 else ())
         return shown
 
 
 def may_be_quantities(text: Text) -> bool:
     """A cheap test on the first texts and the last, which spares most columns the full one."""
-    if text.has_repeats or any(map(_SHAPE.fullmatch, text.sample)):
+    if text.has_repeats or any(map(_has_shape, sample := text.sample)):
         return True
-    return len(text.texts) > len(text.sample) and bool(_SHAPE.fullmatch(text.texts[-1].as_py()))
+    return len(sample) == SAMPLE and _has_shape(text.texts[-1].as_py())
+
+
+@lru_cache(maxsize=1024)  # the columns of a wide table share their labels
+def _has_shape(text: str) -> bool:
+    return bool(_SHAPE.fullmatch(text))
 
 
 def _are_days_of_any_year(text: Text) -> bool:
     """`Mar-24` is a month, unless such numbers run through the days of one."""
-    texts = text.texts.filter(text.each(matches, MONTH_AND_NUMBER)).to_pylist()
-    numbers = {int(each[-2:]) for each in texts}
+    if not (found := first_with(text, matching(MONTH_AND_NUMBER))):
+        return False
+    numbers = {int(each[-2:]) for each in text.texts.filter(found[1]).to_pylist()}
     return len(numbers) >= 28 and numbers <= {*range(1, 32)}
 
 
-def _doubtful(column: Texts, readings: Readings) -> str | None:
-    """A text, such as 1,234 or 01/02/03, on which equally good readings differ."""
-
-    def differs(text: Text) -> np.ndarray:
-        first, last = map(text.read, readings.values())
-        return (first != last) & ~np.isnan(first) & (~np.isnan(last) | (first.dtype != float))
-
-    found = len(readings) > 1 and first_with(column, differs)
+def _doubtful(column: Texts, ways: Readings) -> str | None:
+    """A text, such as 1,234 or 01/02/03, on which equally good ways differ."""
+    found = len(ways) > 1 and first_with(column, Reading(readings.differs, *ways.values()))
     return Text.first(*found) if found else None

@@ -1,11 +1,9 @@
 """A column as its distinct texts, so that each is understood once, and all in one call."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from string import ascii_letters
-from typing import Protocol
+from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -15,13 +13,23 @@ import pyarrow.compute as pc
 from rulelab.data.parts import Parts
 from rulelab.data.values.labels import BLANKS, Nominal, as_text
 
-_POOL_CELLS = 1_000_000
 DECIMAL = re.compile(r"-?\d*[.,](\d\d?|\d{4,})")  # three digits may be thousands
-SAMPLE = 50
-_SIGNS = dict.fromkeys(b"0123456789.-") | dict.fromkeys(ascii_letters.encode(), "a")
+_START = 32  # bytes
+_FIRST, _MANY = 500, 20_000
+SAMPLE, TOP = 50, 5  # of distinct texts, and of those with repeats
 
-#: Gives a value or a truth for each of the texts of a column, or of any page of them.
-Reading = Callable[["Text"], np.ndarray]
+
+class Reading(tuple[Any, ...]):
+    """A function of a `Text` with its other arguments, which gives a value or a truth for each
+    text, whatever the others are. Unlike a `partial`, it equals its like, and so is found once."""
+
+    __slots__ = ()
+
+    def __new__(cls, function: Callable[..., np.ndarray], *arguments: Hashable) -> "Reading":
+        return tuple.__new__(cls, (function, *arguments))
+
+    def __call__(self, text: "Text") -> np.ndarray:
+        return self[0](text, *self[1:])
 
 
 class Text:
@@ -30,14 +38,13 @@ class Text:
     A column of decimals `has_repeats` among its texts: they are read faster than told apart.
     """
 
-    shared: Callable[..., np.ndarray] | None = None
-    span, is_typed, has_repeats = slice(None), False, False
+    is_typed, has_repeats = False, False
 
     def __init__(
         self, cells: pd.Series, is_stripped: bool = False, has_repeats: bool | None = None
     ) -> None:
         self.cells, self.name, array = cells, str(cells.name), cells.array
-        self._read: dict[Reading, np.ndarray] = {}
+        self._read: dict[Hashable, np.ndarray] = {}
         self.is_open = not isinstance(array, pd.Categorical)  # a category is as its owner wants it
         if isinstance(array, pd.arrays.ArrowStringArray):
             self._take_strings(array.__arrow_array__(), is_stripped, has_repeats)
@@ -56,6 +63,13 @@ class Text:
         self.spelt = [as_text(value) for value in values]
         self.is_typed = not any(isinstance(value, str) for value in values)
 
+    @classmethod
+    def of_distinct(cls, texts: pa.Array) -> "Text":
+        """Without rows."""
+        text = cls.__new__(cls)
+        text.texts, text._read = texts, {}
+        return text
+
     def _take_strings(
         self, chunks: pa.ChunkedArray, is_stripped: bool, has_repeats: bool | None
     ) -> None:
@@ -65,6 +79,10 @@ class Text:
         self.has_repeats = has_repeats
         if self.has_repeats:
             self.codes = np.arange(len(chunks))
+            return
+        if _start_apart(self.texts):
+            self.codes = np.arange(len(chunks))
+            self.texts = self.texts if is_stripped else pc.utf8_trim(self.texts, BLANKS)
             return
         found = self.texts.dictionary_encode()
         self.codes = np.asarray(found.indices.fill_null(-1) if found.null_count else found.indices)
@@ -80,17 +98,24 @@ class Text:
 
     @cached_property
     def sample(self) -> list[str]:
-        return self.texts.slice(0, 5 if self.has_repeats else SAMPLE).to_pylist()
+        return self.texts.slice(0, TOP if self.has_repeats else SAMPLE).to_pylist()
 
     @cached_property
     def rows(self) -> np.ndarray:
         return rows_of(self.codes, len(self.texts))
 
     def each(self, function: Callable[..., np.ndarray], *arguments: Hashable) -> np.ndarray:
-        """`function(texts, *arguments)`, computed once for all columns of a pool."""
-        if self.shared is None:
-            self.shared = _remembering(self.texts)
-        return self.shared(function, *arguments)[self.span]
+        """`function(texts, *arguments)`, computed once."""
+        if (key := (function, arguments)) not in self._read:
+            self._read[key] = function(self.texts, *arguments)
+        return self._read[key]
+
+    def has(self, test: Reading) -> bool:
+        """Whether any text passes. Of very many, the first often show it."""
+        is_long = len(self.texts) > _MANY and test not in self._read
+        if is_long and Text.of_distinct(self.texts[:_FIRST]).has(test):
+            return True
+        return bool(np.count_nonzero(self.read(test)))
 
     def read(self, reading: Reading) -> np.ndarray:
         if reading not in self._read:
@@ -103,11 +128,15 @@ class Text:
 
     def tally(self, test: Reading, is_distinct: bool) -> Iterator[int]:
         passes = self.read(test)
-        yield len(self.texts.filter(passes).unique()) if is_distinct else int(passes.sum())
+        yield (
+            len(self.texts.filter(passes).unique())
+            if is_distinct
+            else int(np.count_nonzero(passes))
+        )
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """From a number or a date for each text to one for each row."""
-        return spread(values, self.codes)
+        return values.copy() if self.has_repeats else spread(values, self.codes)
 
     def by_row(self, read: Reading) -> Parts[np.ndarray]:
         return Parts.of(self.spread(self.read(read)))
@@ -150,19 +179,29 @@ class Texts(Protocol):
     def tally(self, test: Reading, is_distinct: bool) -> Iterator[int]:
         """How many of the texts pass, after each page."""
 
+    def has(self, test: Reading) -> bool: ...
+
     def by_row(self, read: Reading) -> Parts[np.ndarray]: ...
 
 
 def first_with(column: Texts, test: Reading) -> tuple[Text, np.ndarray] | None:
     """The first page on which some text passes, and which of its texts do."""
     for text in column.pages:
-        if (passes := text.read(test)).any():
+        if np.count_nonzero(passes := text.read(test)):
             return text, passes
     return None
 
 
 def matching(pattern: str) -> Reading:
-    return lambda text: text.each(matches, pattern)
+    return Reading(_matching, pattern)
+
+
+def _matching(text: Text, pattern: str) -> np.ndarray:
+    return text.each(matches, pattern)
+
+
+def all_of(text: Text, *tests: Reading) -> np.ndarray:
+    return np.logical_and.reduce([*map(text.read, tests)])
 
 
 def starts_with_decimals(parts: Iterable[pa.Array], n_rows: int) -> bool:
@@ -175,52 +214,21 @@ def starts_with_decimals(parts: Iterable[pa.Array], n_rows: int) -> bool:
     return False
 
 
+def _start_apart(texts: pa.Array) -> bool:
+    """Whether they are long, and differ already in their first bytes, as messages do."""
+    if texts.null_count or texts.nbytes <= 4 * _START * len(texts):
+        return False
+    starts = pc.binary_slice(texts.view(pa.large_binary()), 0, _START)
+    return len(starts.unique()) == len(texts)
+
+
 def spread(values: np.ndarray, codes: np.ndarray, gap: object = None) -> np.ndarray:
     """The `gap` is for the code -1."""
     return np.concatenate([values, np.array([gap], values.dtype)]).take(codes)
 
 
-class Pool:
-    """A table's texts. Short columns that look alike share each call of Arrow."""
-
-    def __init__(self, columns: dict[str, pd.Series], is_file: bool) -> None:
-        self.columns, self._is_file, self._open = columns, is_file, dict[str, Text]()
-
-    @cached_property
-    def places(self) -> dict[str, int]:
-        """The columns of plain text, each with its place among them."""
-        texts = (n for n, cells in self.columns.items() if isinstance(cells.dtype, pd.StringDtype))
-        return {name: at for at, name in enumerate(texts)}
-
-    def __iter__(self) -> Iterator[Text]:
-        return map(self.__getitem__, self.places)
-
-    def __getitem__(self, name: str) -> Text:
-        if name not in self._open and self._is_file and name in self.places:
-            size = _POOL_CELLS // (len(self.columns[name]) + 1) + 1
-            names = list(self.places)[self.places[name] // size * size :][:size]
-            self._open = {each: Text(self.columns[each], is_stripped=True) for each in names}
-            _share_calls(self._open.values())
-        return self._open.get(name) or Text(self.columns[name])
-
-
-def _share_calls(texts: Iterable[Text]) -> None:
-    """Join columns that start alike: plain numbers are quick only among their own kind."""
-    groups = defaultdict(list)
-    for text in texts:
-        groups["".join(text.sample[:1]).translate(_SIGNS)[:1]].append(text)
-    for alike in (group for group in groups.values() if len(group) > 1):
-        shared, end = _remembering(pa.concat_arrays([text.texts for text in alike])), 0
-        for text in alike:
-            text.shared, text.span = shared, slice(end, end := end + len(text.texts))
-
-
-def _remembering(texts: pa.Array) -> Callable[..., np.ndarray]:
-    return cache(lambda function, *arguments: function(texts, *arguments))
-
-
 def rows_of(codes: np.ndarray, count: int) -> np.ndarray:
-    return np.bincount(codes.astype(np.intp) + 1, minlength=count + 1)[1:]
+    return np.bincount(np.add(codes, 1, dtype=np.intp), minlength=count + 1)[1:]
 
 
 def _are_all_used(codes: np.ndarray, count: int) -> bool:
@@ -238,3 +246,11 @@ def _listed(distinct: pd.Index | pd.api.extensions.ExtensionArray) -> list:
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts are, as a whole, of that pattern."""
     return np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Of large strings: where each starts and the last ends, and the bytes of them all."""
+    _, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset) if len(texts) else [0]
+    found = np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
+    return np.subtract(ends, ends[0]) if ends[0] else np.asarray(ends), found
