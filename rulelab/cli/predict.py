@@ -72,4 +72,4 @@ def predict(
             with working("Predicting"):  # all first, so that a stop leaves no part of the rows
                 texts = Spool(predictions.csv(), scratch)
             for text in texts:
-                emit(text)
+                emit(text.decode())

@@ -1,19 +1,22 @@
 """What `rulelab predict` writes for each row, as CSV, an Excel workbook or Parquet."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import pairwise
+from functools import cached_property
+from itertools import count, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rulelab.data.files.new_rows import NewRows
 from rulelab.data.ranks import distinct_rows
 from rulelab.data.table import Table
+from rulelab.data.values.texts import bytes_of
 from rulelab.errors import InputError, listing
 from rulelab.output import writing
 from rulelab.progress import tracked
@@ -75,12 +78,13 @@ class PredictionFile:
     def _explained(self) -> list[str]:
         return explained_names(self.model) if self.explain else []
 
-    def csv(self) -> Iterator[str]:
-        header = csv_text([self.header])
-        for columns in self._chunks():
-            fields = [map(cache(csv_field), column.tolist()) for column in columns]
-            yield header + "\n".join([*map(",".join, zip(*fields, strict=True)), ""])
-            header = ""
+    def csv(self) -> Iterator[bytes]:
+        header = csv_text([self.header]).encode()
+        for *columns, last in self._chunks():
+            fields = [*map(_fields, columns), _fields(last, "\n")]
+            lines = pc.binary_join_element_wise(*fields, pa.scalar(",", pa.large_string()))
+            yield header + bytes_of(lines)[1].data
+            header = b""
 
     def write(self, path: Path) -> None:
         """In the format that the suffix names, or else as CSV."""
@@ -90,7 +94,7 @@ class PredictionFile:
             elif path.suffix.lower() in _PARQUET:
                 self._write_parquet(file)
             else:
-                file.writelines(text.encode() for text in self.csv())
+                file.writelines(self.csv())
 
     def _rows(self) -> Iterator[tuple[object, ...]]:
         for columns in self._chunks():
@@ -141,6 +145,17 @@ class PredictionFile:
             for kind, rules in kinds
             for number, rule in enumerate(rules, start=1)
         ]
+
+
+def _fields(column: np.ndarray | pd.api.extensions.ExtensionArray, end: str = "") -> pa.Array:
+    """Each different value is worded once."""
+    if column.dtype == object:  # pandas would end a text at a null character
+        places = defaultdict[object, int](count().__next__)
+        codes, values = np.fromiter(map(places.__getitem__, column), np.intp), [*places]
+    else:
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        values = distinct.tolist()
+    return pa.array([csv_field(value) + end for value in values], pa.large_string()).take(codes)
 
 
 def _briefly(condition: Condition) -> str:

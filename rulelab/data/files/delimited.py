@@ -13,6 +13,7 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow.csv import ConvertOptions, ParseOptions, read_csv
 from pyarrow.csv import ReadOptions as ReadCsv
 
@@ -135,19 +136,25 @@ def _splits(
     for at, block in enumerate(blocks):
         rows = _rows(block, separator, quote, islice(blocks, at))
         above = list(islice(rows, skip))
-        # Arrow skips lines and not rows, and cannot tell a blank line from a row of empty cells.
-        needs_care = re.search("[\r\n]", "".join(chain.from_iterable(above))) or (
-            notes.known is not None and _has_blank_lines(block)
-        )
-        fast = (
-            None if needs_care else _split_above_footer(block, separator, quote, len(above), width)
-        )
-        split = [fast or columns_of(rows, width, head.start + 1 + done, check)]
-        skip, done = skip - len(above), done + (length := len(split[0][1]))
+        split = _split_fast(block, separator, quote, above, width, notes)
+        found = [split or columns_of(rows, width, head.start + 1 + done, check)]
+        del split
+        skip, done = skip - len(above), done + (length := len(found[0][1]))
         check(done, width)
-        del fast
         if length:
-            yield split.pop()  # and keep no hold on it
+            yield found.pop()  # and keep no hold on it
+
+
+def _split_fast(
+    block: bytes, separator: str, quote: str, above: list[Row], width: int, notes: Notes
+) -> Split | None:
+    """Arrow skips lines and not rows, and cannot tell a blank line from a row of empty cells."""
+    if re.search("[\r\n]", "".join(chain.from_iterable(above))):
+        return None
+    split = _split_above_footer(block, separator, quote, len(above), width)
+    if split and notes.known is not None and pc.index(split[0][0], "").as_py() >= 0:
+        return None if _has_blank_lines(block) else split
+    return split
 
 
 def _has_blank_lines(content: bytes) -> bool:

@@ -23,13 +23,15 @@ from rulelab.data.values.labels import BLANKS, as_text
 from rulelab.data.values.options import Coded, Notes, ReadOptions
 from rulelab.errors import InputError
 
+_BATCH_ROWS = 5_000
+
 
 def read_parquet(content: bytes, options: ReadOptions, notes: Notes) -> pd.DataFrame:
     file = _parquet(pa.BufferReader(content))
     about = file.metadata
     check_cells(about.num_rows, about.num_columns)
     check_size(sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
-    return _cells_of_batches(file.iter_batches(batch_size=2_000), file.schema_arrow, notes)
+    return _cells_of_batches(file.iter_batches(_BATCH_ROWS), file.schema_arrow, notes)
 
 
 def stream_parquet(content: IO[bytes], notes: Notes, scratch: Scratch | None) -> Cells:
@@ -40,12 +42,17 @@ def stream_parquet(content: IO[bytes], notes: Notes, scratch: Scratch | None) ->
     _note_decimals(schema, notes)
     shown = _shown(schema, n_rows)
 
+    def checked(batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Repeated text grows as it is read, and a part of such batches must fit."""
+        check_size(batch.get_total_buffer_size() * (min(size, n_rows) // _BATCH_ROWS or 1))
+        return batch
+
     def frames(places: Sequence[int]) -> Iterator[pd.DataFrame]:
         names = [schema.names[shown[at]] for at in places]
         # A name stands for every column that has it.
         repeats = [schema.names[: shown[at]].count(schema.names[shown[at]]) for at in places]
-        batches = file.iter_batches(size, columns=[*dict.fromkeys(names)], use_threads=False)
-        tables = parts.regrouped(batches, size, pa.Table.from_batches)
+        batches = file.iter_batches(_BATCH_ROWS, columns=[*dict.fromkeys(names)], use_threads=False)
+        tables = parts.regrouped(map(checked, batches), size, pa.Table.from_batches)
         for start in range(1, n_rows + 1, size):
             with readable("Parquet", ".parquet"):
                 table = next(tables) if names else pa.table({})

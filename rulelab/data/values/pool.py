@@ -67,6 +67,7 @@ class _Group:
 
     def __init__(self, cells: pa.Array, rows: int, has_repeats: bool) -> None:
         self.has_repeats, self._found = has_repeats, dict[Hashable, np.ndarray]()
+        self._have: dict[Reading, list[bool]] = {}
         self.picks: np.ndarray | slice = slice(None)
         codes = np.arange(len(cells))
         if not has_repeats:
@@ -90,6 +91,13 @@ class _Group:
         cells = self.all.texts.take(places.ravel()).to_numpy(zero_copy_only=False)
         return cells.reshape(places.shape).tolist()
 
+    def have(self, test: Reading) -> list[bool]:
+        """For each column, whether any of its texts passes."""
+        if (have := self._have.get(test)) is None:
+            passes = self.found(test, self.all.read, test)
+            have = self._have[test] = np.logical_or.reduceat(passes, self.ends[:-1]).tolist()
+        return have
+
     def found(self, key: Hashable, find: Callable[..., np.ndarray], *given: object) -> np.ndarray:
         if (values := self._found.get(key)) is None:
             values = self._found[key] = find(*given)[self.picks]
@@ -100,7 +108,7 @@ class _Member(Text):
     is_open = True
 
     def __init__(self, columns: Columns, name: str, group: _Group, at: int) -> None:
-        self._columns, self.name, self._group = columns, name, group
+        self._columns, self.name, self._group, self._at = columns, name, group, at
         self.has_repeats, self.codes = group.has_repeats, group.codes[at]
         self._span = span = slice(group.ends[at], group.ends[at + 1])
         self.rows = group.rows[span]
@@ -121,7 +129,7 @@ class _Member(Text):
     @property
     def sample(self) -> list[str]:
         if self.has_repeats:
-            return self._group.tops[self._span.start // len(self.rows)]
+            return self._group.tops[self._at]
         return self._group.spelt[self._span.start : min(self._span.start + SAMPLE, self._span.stop)]
 
     def spread(self, values: np.ndarray) -> np.ndarray:
@@ -132,7 +140,7 @@ class _Member(Text):
         return group.found((function, arguments), group.all.each, function, *arguments)[self._span]
 
     def has(self, test: Reading) -> bool:
-        return bool(np.count_nonzero(self.read(test)))
+        return self._group.have(test)[self._at]
 
     def read(self, reading: Reading) -> np.ndarray:
         return self._group.found(reading, self._group.all.read, reading)[self._span]

@@ -42,6 +42,7 @@ _SHAPE = re.compile(rf"(?:{UNIT}|[\W_])*+\d(?:{UNIT}|[\W\deE])*+|{DATE}", re.ASC
 _DAY_NAME = re.compile(r"(?i)(?<![a-z])da(te|tum|y)(?![a-z])|(?-i:Date)")
 _BIRTH_NAME = re.compile(r"(?i)birth|geburt|(?<![a-z])(born|dob)(?![a-z])")
 _HAS_POINTS = re.compile(r"\.|^[-(]?[$£]")  # nobody means 1.2 by $1,200
+_IS_DATE, _IS_CODE = matching(DATE), matching(CODE)
 _SERIAL = r"[1-6]\d{4}([.,]\d+)?"
 _ABSENT = "|".join([*map(re.escape, MISSING), f"(?i:{'|'.join(map(re.escape, NO_VALUE))})"])
 
@@ -65,21 +66,21 @@ class Quantities:
                     "numbers for dates, give the column a date format and save it again"
                 )
             return numbers
-        is_value = text.read(Reading(readings.is_value, self._absent))
-        rows, column = text.rows * is_value, f"column {text.name!r}"
-        if not (values := rows.dot(is_value)):
+        if not text.has(valued := Reading(readings.is_value, self._absent)):
             return None
-        is_date = 2 * rows.dot(text.each(matches, DATE)) > values
-        has_codes = not is_date and np.count_nonzero(codes := text.each(matches, CODE) & is_value)
+        rows, column = text.rows * (is_value := text.read(valued)), f"column {text.name!r}"
+        is_date = text.has(_IS_DATE) and 2 * rows.dot(text.read(_IS_DATE)) > rows.dot(is_value)
+        has_codes = not is_date and text.has(codes := Reading(all_of, _IS_CODE, valued))
         if has_codes and not text.each(matches, ".*[.,].*")[is_value].any():
-            code = text.first(codes)
+            code = text.first(text.read(codes))
             self.notes.append(f"{column} has codes such as {code}, so is read as labels")
             return None
         if is_date and _are_days_of_any_year(text):
             return None
         parsed = text.read(read := self._dates(text) if is_date else self._numbers(text))
-        if not np.count_nonzero(strays := text.read(self._unread(read))):
+        if not text.has(unread := self._unread(read)):
             return parsed
+        strays = text.read(unread)
         if is_date and text.each(matches, PERIOD)[strays].all():  # weeks, or seasons as 2012-13
             return None
         share, noun = np.average(~strays, weights=rows), "dates" if is_date else "numbers"
@@ -87,7 +88,7 @@ class Quantities:
         are_many = len(np.unique(parsed[is_value & ~strays])) > MOST_CODES
         if are_many and (share >= _MOSTLY or are_markers):
             other = f", or --nominal {text.name!r} if all are labels"
-            raise self._refusal(text, self._unread(read), noun, other)
+            raise self._refusal(text, unread, noun, other)
         if share > 0.5:
             mend = self.notes.mend("If that means missing, pass --missing")
             why = f"because of {text.example(strays)}"
@@ -104,7 +105,7 @@ class Quantities:
             read = Reading(readings.with_truths, read, self._absent)
         if not column.has(strays := self._unread(read)):
             return read
-        dates = Reading(all_of, matching(DATE), strays)
+        dates = Reading(all_of, _IS_DATE, strays)
         noun = "numbers" if self.notes.file else "numeric values"
         excess = sum(t.rows @ dates(t) - t.rows @ ~np.isnan(t.read(read)) for t in column.pages)
         if excess > 0 and (found := first_with(column, dates)):
@@ -260,7 +261,7 @@ class Quantities:
         shown = set[str]()
         for column in self._others:
             if any(map(may_be_quantities, column.pages)):
-                is_date = column.has(matching(DATE))
+                is_date = column.has(_IS_DATE)
                 ways = self._dated() if is_date else self._written(".,", unit_of(column))
                 shown.update(fitting if len(fitting := self._fitting(column, ways)) == 1 else ())
         return shown
