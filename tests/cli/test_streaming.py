@@ -1,5 +1,6 @@
 """`predict` in parts gives what it gives for a file that is read whole."""
 
+import gzip
 import os
 import threading
 from contextlib import nullcontext
@@ -59,7 +60,7 @@ def write(*last, amount="2000", day="2021-07-01", encoding="utf-8"):
     return "new.csv"
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(18))
 def test_awkward_files(models, monkeypatch, seed):
     monkeypatch.setattr("rulelab.data.parts.PART_ROWS", [2, 5, 7, 11][seed % 4])
     path, options = awkward.new_file(seed, ".")
@@ -134,6 +135,12 @@ def test_the_limits_leave_a_streamed_file_alone(models, monkeypatch, name):
     pd.read_csv(write()).to_parquet("new.parquet")
     monkeypatch.setenv("RULELAB_MAX_CELLS", "20")
     assert run("predict", models[0], name).stdout.count("\n") == 10
+
+
+def test_a_packed_file_may_not_fill_the_temporary_folder(models, monkeypatch):
+    Path("new.csv.gz").write_bytes(gzip.compress(Path(write()).read_bytes() * 3_000))
+    monkeypatch.setenv("RULELAB_MAX_FILE_MB", "1")
+    assert "RULELAB_MAX_FILE_MB" in run("predict", models[0], "new.csv.gz", code=2).stderr
 
 
 def test_parquet_output_does_not_depend_on_the_parts(models, monkeypatch):

@@ -3,6 +3,7 @@
 import csv
 import datetime
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -280,3 +281,16 @@ def test_new_rows_take_the_kinds_and_spellings_of_training(write):
         read_table(path, {"c": "numeric"})
     with pytest.raises(InputError, match="lacks the columns 'age', 'N'"):
         read_table(path, {"age": "numeric", "n": "numeric", "N": "numeric"})
+
+
+def test_columns_that_share_their_calls_are_read_as_each_is_alone(tmp_path, monkeypatch):
+    kinds = [["1", "22", "NA"], ["1.5", "-2.25", ""], ["$5", "$1,200.50", "($4)"], ["3 €", "4,5 €"]]
+    kinds += [["13/02/21", "01/03/1999"], ["2020-01-02", "?"], ["a", "c", "b"], ["007", "1"]]
+    rng = np.random.default_rng(0)
+    cells = {f"c{at}": rng.choice(kinds[at % len(kinds)], 30) for at in range(24)}
+    pd.DataFrame(cells | {"y": ["p", "q"] * 15}).to_csv(tmp_path / "a.csv", index=False)
+    together = read_dataset(tmp_path / "a.csv")
+    monkeypatch.setattr("rulelab.data.values.pool._MOST_ROWS", 0)
+    alone = read_dataset(tmp_path / "a.csv")
+    pd.testing.assert_frame_equal(together.X, alone.X)
+    assert (together.notes, together.X.attrs) == (alone.notes, alone.X.attrs)

@@ -52,11 +52,7 @@ def read_delimited(text: Parts[bytes], options: ReadOptions, notes: Notes) -> Ce
         line = len(start := _start(text)) // (line_ends(start) + 1) + 1
         text = text.then(partial(in_lines, size=min(parts.PART_ROWS * line, _MOST_PART_BYTES)))
     text, separator, quote = _dialect(text, options, notes)
-    blocks = (
-        text.then(partial(_in_rows, separator=separator, scratch=text.scratch))
-        if quote and text.scratch
-        else text
-    )
+    blocks = _by_rows(text, separator) if quote else text
     rows = chain.from_iterable(_rows_by_block(blocks, separator, quote))
     top = list(islice(rows, 3))
     if options.header_row in (None, 1) and orange.is_header(top, notes):
@@ -98,6 +94,11 @@ def _dialect(
 def _without_tabs(content: bytes) -> bytes:
     has_tabs = b"\t" in content
     return re.sub(rb'("[^"\n]*")|\t', lambda at: at[1] or b" ", content) if has_tabs else content
+
+
+def _by_rows(text: Parts[bytes], separator: str) -> Parts[bytes]:
+    step = partial(_in_rows, separator=separator, scratch=text.scratch)
+    return text if text.is_single else text.then(step)
 
 
 def _in_rows(
@@ -297,9 +298,7 @@ def _is_strictly_quoted(content: bytes, separator: str) -> bool:
 
 def _has_bare_quotes(text: Parts[bytes]) -> bool:
     """Many programs write tabs with no quoting. A quoted header shows one that does quote."""
-    blocks = (
-        text.then(partial(_in_rows, separator="\t", scratch=text.scratch)) if text.scratch else text
-    )
+    blocks = _by_rows(text, "\t")
     if text.first.startswith(b'"') or all(_is_well_quoted(b, "\t", '[^"\n]', " *") for b in blocks):
         return False
     tabs = {line.count(b"\t") for block in text for line in block.splitlines() if line}

@@ -94,7 +94,12 @@ def new_rows(
         options = options.model_copy(update={"percent": split_names(options.percent, kinds)})
         notes.coded = {n: notes.coded[found[n]] for n in kinds if found[n] in notes.coded}
         renamed = {found[name]: name for name in kinds}
-        reader = _PartReader(cells, {renamed.get(n, n): places[n] for n in places}, options, notes)
+        named = {renamed.get(name, name): at for name, at in places.items()}
+        if scratch:
+            reader: ColumnReader = _PartReader(cells, named, options, notes)
+        else:  # whose columns may be thousands, and then share their calls
+            frame = cells.whole().iloc[:, [*named.values()]].set_axis([*named], axis=1)
+            reader = ColumnReader(frame, options, notes)
         columns = {n: reader.in_parts(n, kind, known.get(n, ())) for n, kind in kinds.items()}
         if copied is None:
             others = cells.frames([at for name, at in places.items() if name not in renamed])

@@ -127,12 +127,8 @@ class Text:
         return (self,)
 
     def tally(self, test: Reading, is_distinct: bool) -> Iterator[int]:
-        passes = self.read(test)
-        yield (
-            len(self.texts.filter(passes).unique())
-            if is_distinct
-            else int(np.count_nonzero(passes))
-        )
+        found = self.texts.filter(self.read(test))
+        yield len(found.unique() if is_distinct else found)
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """From a number or a date for each text to one for each row."""
