@@ -18,7 +18,7 @@ peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[
 atexit.register(lambda: print(time.process_time(), peak()))
 """
 COMMAND = "from rulelab.__main__ import program; program()"
-# It writes neither the deciding rules nor the checks of a file's rows.
+# The baseline does less: it writes just the probabilities.
 IN_PYTHON = """
 import pandas as pd, rulelab
 _, model, data, _, out = sys.argv[1:]
