@@ -13,9 +13,12 @@ SIZES = (100_000, 1_000_000), (300_000, 3_000_000)
 _WIDTH, _TRAINING_ROWS = 12, 20_000
 # A child's own `ru_maxrss` starts from its parent's.
 _MEASURED = """
-import atexit, re, sys, time
-peak = lambda: re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
-atexit.register(lambda: print(time.process_time(), peak()))
+import re, sys, time
+try:
+    exec({code!r})
+finally:
+    peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+    print(time.process_time(), peak, flush=True)
 """
 COMMAND = "from rulelab.__main__ import program; program()"
 # The baseline does less: it writes just the probabilities.
@@ -45,7 +48,7 @@ def table(rows):
 
 def measured(code, *arguments):
     """CPU seconds and peak megabytes."""
-    command = [sys.executable, "-P", "-c", _MEASURED + code, *map(str, arguments)]
+    command = [sys.executable, "-P", "-c", _MEASURED.format(code=code), *map(str, arguments)]
     env = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run(command, env=env, check=True, capture_output=True, text=True)
     seconds, kilobytes = done.stdout.split()[-2:]

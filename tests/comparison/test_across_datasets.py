@@ -131,7 +131,8 @@ def test_a_released_folder_keeps_its_test_when_read_repeated_and_resumed():
 def test_the_papers_configs_and_figures_test_as_the_papers_did():
     for name in bundled_configs().keys() - {"field", "scorecard"}:
         config = rulelab.load_config(name)
-        assert (config.dataset_test, config.twins) == ("paired-t", "apart"), name
+        twins = "once" if name.endswith("-unseen") else "apart"  # those two lists are no paper's
+        assert (config.dataset_test, config.twins) == ("paired-t", twins), name
     assert "Twins count apart, although they hold the same rows: mutagen and" in said(PAPER)
     assert set(sheet(PAPER, "--metric", "ACC", "--twins", "once")["datasets"]) == {22}
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -96,6 +96,16 @@ def known_spellings(labels: Iterable[str], known: Iterable[str]) -> list[str]:
         matches.setdefault(key(label), []).append(label)
     found = ((label, matches.get(key(label), [])) for label in labels)
     return [same[0] if len(same) == 1 else label for label, same in found]
+
+
+def respelt(name: Any, choices: Iterable[str]) -> Any:
+    """The one choice that differs from `name` only in case or word separators, or else `name`."""
+
+    def plain(text: Any) -> str:
+        return str(text).strip().lower().replace("-", "_").replace(" ", "_")
+
+    matches = [choice for choice in choices if plain(choice) == plain(name)]
+    return matches[0] if len(matches) == 1 else name
 
 
 def punctuated(labels: Iterable[str], known: Iterable[str]) -> list[str]:

@@ -245,7 +245,9 @@ def matches(texts: pa.Array, pattern: str) -> np.ndarray:
 
 
 def bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Of large strings: where each starts and the last ends, and the bytes of them all."""
+    """Where each starts and the last ends, and the bytes of them all."""
+    if texts.type != pa.large_string():
+        texts = texts.cast(pa.large_string())
     _, offsets, data = texts.buffers()
     ends = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset) if len(texts) else [0]
     found = np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]

@@ -11,6 +11,7 @@ from rulelab.data.cuts.discretizer import METHODS, Discretizer
 from rulelab.data.files.roles import COLUMN_ROLES
 from rulelab.data.survival import Survival
 from rulelab.data.target import Classes, Number, Target
+from rulelab.data.values.labels import respelt
 from rulelab.errors import InputError, blaming, listing
 from rulelab.evaluation.measures import DEFAULT_MEASURES
 from rulelab.evaluation.rule_measures import RULE_COVERS
@@ -20,7 +21,6 @@ from rulelab.experiments.config.sections import (
     OneLine,
     Resampling,
     chosen,
-    respelt,
     respelt_keys,
 )
 from rulelab.limits import CONFIG_KB

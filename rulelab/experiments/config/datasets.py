@@ -18,9 +18,10 @@ from rulelab.data.grouping import with_groups
 from rulelab.data.leaks import check_leaks
 from rulelab.data.target import Number, Target
 from rulelab.data.task import Task
+from rulelab.data.values.labels import respelt
 from rulelab.errors import InputError, listing, unknown
 from rulelab.experiments.config import Config
-from rulelab.experiments.config.sections import DatasetEntry, respelt
+from rulelab.experiments.config.sections import DatasetEntry
 from rulelab.sequences import grouped
 
 Folders = Sequence[str | Path]

@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from rulelab.data.target import Target
+from rulelab.data.values.labels import respelt
 from rulelab.errors import InputError, blaming, unknown
 from rulelab.experiments.config import Config, respelt_discretizer
-from rulelab.experiments.config.sections import Grid, is_import_path, respelt, respelt_keys
+from rulelab.experiments.config.sections import Grid, is_import_path, respelt_keys
 from rulelab.experiments.execution.workers import checked_sources
 from rulelab.experiments.plugins.algorithm import class_named, defaults_of, is_inner, takes_any
 from rulelab.experiments.plugins.importing import Source

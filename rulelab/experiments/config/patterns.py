@@ -8,11 +8,12 @@ from pathlib import Path
 
 from rulelab.data.catalogue import SUITES, dataset_names, locate
 from rulelab.data.catalogue.suites import is_suite_name, openml_task
+from rulelab.data.values.labels import respelt
 from rulelab.errors import InputError, blaming, warn
 from rulelab.experiments.config import Config
 from rulelab.experiments.config.datasets import Folders, name_of
 from rulelab.experiments.config.openml import Tell, entry_for, gives, members
-from rulelab.experiments.config.sections import DatasetEntry, respelt
+from rulelab.experiments.config.sections import DatasetEntry
 
 
 def spelt_out(

@@ -13,20 +13,11 @@ from sklearn.metrics import get_scorer_names
 from rulelab.data.files import ReadOptions
 from rulelab.data.files.roles import COLUMN_ROLES
 from rulelab.data.values.events import horizons_in
+from rulelab.data.values.labels import respelt
 from rulelab.errors import InputError, listing, unknown
 from rulelab.evaluation.measures import MEASURES, OF_THE_FIT, TRAIN
 
 K = TypeVar("K")
-
-
-def respelt(name: Any, choices: Iterable[str]) -> Any:
-    """The one choice that differs from `name` only in case or word separators, or else `name`."""
-
-    def plain(text: Any) -> str:
-        return str(text).strip().lower().replace("-", "_").replace(" ", "_")
-
-    matches = [choice for choice in choices if plain(choice) == plain(name)]
-    return matches[0] if len(matches) == 1 else name
 
 
 def chosen(what: str, name: Any, choices: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from rulelab.data.positive import class_index
 from rulelab.data.splits import splitter_of, tuning_folds
 from rulelab.data.target import Target
 from rulelab.data.task import Task
+from rulelab.data.values.labels import respelt
 from rulelab.errors import InputError, blaming, listing, warn
 from rulelab.evaluation.measures import TRAIN
 from rulelab.evaluation.rule_measures import Convention
@@ -21,7 +22,7 @@ from rulelab.experiments.config.algorithms import expand_algorithms
 from rulelab.experiments.config.datasets import Folders, load, name_of, shared_kind
 from rulelab.experiments.config.openml import Tell
 from rulelab.experiments.config.patterns import spelt_out
-from rulelab.experiments.config.sections import DatasetEntry, Resampling, chosen, respelt
+from rulelab.experiments.config.sections import DatasetEntry, Resampling, chosen
 from rulelab.experiments.execution.axes import along_axes, in_force, labelled
 from rulelab.experiments.execution.cell import Batch, Cell
 from rulelab.experiments.execution.workers import checked_sources

@@ -12,9 +12,9 @@ import pandas as pd
 import yaml
 
 from rulelab.comparison.scores import KEY
+from rulelab.data.values.labels import respelt
 from rulelab.errors import InputError, listing, warn
 from rulelab.experiments.config import Config, load_config
-from rulelab.experiments.config.sections import respelt
 from rulelab.experiments.execution.plan import Plan
 from rulelab.experiments.plugins import versions
 from rulelab.experiments.results import MANIFEST, REPEAT

@@ -20,7 +20,7 @@ from rulelab.comparison.study import (
 )
 from rulelab.data.catalogue.entries import TWIN_SETS
 from rulelab.data.files import ReadOptions
-from rulelab.data.values.labels import key, known_spellings
+from rulelab.data.values.labels import key, known_spellings, respelt
 from rulelab.errors import InputError, listing, unknown, warn
 from rulelab.evaluation.measures import (
     MEASURES,
@@ -31,7 +31,6 @@ from rulelab.evaluation.measures import (
     measure_named,
 )
 from rulelab.evaluation.rule_measures import Convention
-from rulelab.experiments.config.sections import respelt
 from rulelab.experiments.results import MANIFEST, SCORES
 from rulelab.experiments.results.manifest import Manifest
 from rulelab.resources import DATASETS
