@@ -1,5 +1,6 @@
 # rulelab's learners against other packages' over a range of sizes, under two that are not readable.
-# `make field` installs those packages and runs this. Or: pip install imodels six interpret-core lightgbm
+# `make field` installs those packages and runs this. RuleKit needs Java.
+# Or: pip install imodels six interpret-core lightgbm optbinning rulekit
 #
 # Each grid spans about 3 to 40 conditions. All else is the default, unless a comment says why not.
 name: field
@@ -21,10 +22,15 @@ algorithms:
   # Without its inner cross-validation, imodels 3.0.4 picks the same penalty sooner.
   - {name: imodels.RuleFitClassifier, label: rulefit, cv: false, grid: {max_rules: [3, 8, 20]}}
   - {name: imodels.FastRiskScoreClassifier, label: fastriskscore, grid: {k: [3, 5, 10, 20]}}
+  # The `top` columns by information value. By default a gap would score nothing, even where it tells.
+  - {name: optbinning.Scorecard, label: optbinning, fit: {metric_missing: empirical}, grid: {top: [1, 2, 4, 12]}}
+  # Rules for each class; 0 is its default, no limit.
+  - {name: rulekit.classification.RuleClassifier, label: rulekit, grid: {max_rule_count: [1, 2, 4, 0]}}
 
-  - {name: lightgbm.LGBMClassifier, label: lightgbm}
   # Its default of 14 bags would take longer than all the rest together. One bag is a lower ceiling.
   - {name: interpret.glassbox.ExplainableBoostingClassifier, label: ebm, outer_bags: 1}
+  # Not straight after RuleKit: Java goes on compiling for a moment, which counts in the next TIME.
+  - {name: lightgbm.LGBMClassifier, label: lightgbm}
 
 metrics: [AUC, ACC, BRIER, SIZE, CONDITIONS, TIME]
 baseline: scorecard[max_conditions=10]

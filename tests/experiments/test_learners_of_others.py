@@ -517,7 +517,8 @@ def test_like_failures_are_told_once_at_the_plugins_line(lab):
 
 @pytest.mark.skipif(any(map(find_spec, ["imodels", "lightgbm", "interpret"])), reason="installed")
 def test_the_field_config_names_all_that_it_lacks():
-    with pytest.raises(InputError, match=r"pip install imodels six lightgbm interpret-core$"):
+    lacking = "imodels six optbinning rulekit interpret-core lightgbm"
+    with pytest.raises(InputError, match=f"pip install {lacking}$"):
         expand_algorithms(load_config("field"))
 
 

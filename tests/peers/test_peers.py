@@ -38,9 +38,11 @@ ENTRIES = {
     "riskscore": {"name": "imodels.FastRiskScoreClassifier"},
     "ripper": {"name": "wittgenstein.RIPPER"},
     "irep": {"name": "wittgenstein.IREP"},
+    "optbinning": {"name": "optbinning.Scorecard"},
+    "rulekit": {"name": "rulekit.classification.RuleClassifier"},
 }
 MANY_CLASSES = WEIGHTED = ["xgboost", "lightgbm", "ebm", "figs"]
-TWO_CLASSES = ["rulefit", "riskscore", "ripper"]
+TWO_CLASSES = ["rulefit", "riskscore", "ripper", "optbinning"]
 THREE = ("bad", "fair", "good")
 TRAIN, TEST = awkward(), awkward(seed=1)
 
@@ -204,7 +206,7 @@ def test_the_others_take_more_classes(peer):
     assert min(auc(model, test, place) for place in range(3)) > 0.7
 
 
-@pytest.mark.parametrize("peer", TWO_CLASSES)
+@pytest.mark.parametrize("peer", ["rulefit", "riskscore", "ripper", "rulekit"])
 def test_weights_that_would_be_ignored_are_refused(peer):
     for entry in ENTRIES[peer], {"name": ONE_VS_REST, "estimator": ENTRIES[peer]}:
         with pytest.raises(InputError, match="cannot use weights"):

@@ -13,11 +13,11 @@ from rulelab.data.task import Task
 from rulelab.errors import InputError
 from rulelab.experiments.config.sections import Tuning
 from rulelab.experiments.plugins import weights
+from rulelab.experiments.plugins.adapters import adapted
 from rulelab.experiments.plugins.forking import noting_threads
 from rulelab.experiments.plugins.forms import Form
 from rulelab.experiments.plugins.importing import Source, import_class
 from rulelab.experiments.plugins.nested import built, conforming, nested_names
-from rulelab.experiments.plugins.peers import adapted
 from rulelab.experiments.plugins.versions import digest, engine_version, plugin_versions
 from rulelab.learners.registry import LEARNERS, learner_class
 

@@ -75,6 +75,23 @@ def _rule_fit(model: Any, origins: Origins) -> ModelSize:
     return _of_bodies(bodies, origins if len(origins) == len(places) else ())
 
 
+def _binned_card(model: Any, origins: Origins) -> ModelSize:
+    """A bin that holds rows is a rule of one condition. But as on rulelab's card, each column has a
+    base band, whose points could go to the intercept."""
+    bins = model.table(style="detailed").query("Count > 0")
+    bases = bins.groupby(["Variable", "Points"]).size().groupby("Variable").max().sum()
+    rules = int(len(bins) - bases)
+    return ModelSize(rules, rules)
+
+
+def _rule_kit(model: Any, origins: Origins) -> ModelSize:
+    rules = model.model._java_object
+    names = [str(column.getName()) for column in rules.getTrainingHeader().getAttributes()]
+    tested = (rule.getPremise().getAttributes() for rule in rules.getRules())
+    bodies = ([names.index(str(name)) for name in body] for body in tested)
+    return _of_bodies(bodies, origins if len(origins) == len(names) else ())
+
+
 def _pipeline(model: Any, origins: Origins) -> ModelSize | None:
     return size_of(model[-1], origins if _keeps_columns(model, len(origins)) else ())
 
@@ -100,6 +117,8 @@ _COUNTERS: dict[tuple[str, str], Callable[[Any, Origins], ModelSize | None]] = {
     ("imodels", "FIGS"): _figs,
     ("imodels", "FIGSCV"): lambda model, origins: size_of(model.figs, origins),
     ("imodels", "RuleFit"): _rule_fit,
+    ("optbinning", "Scorecard"): _binned_card,
+    ("rulekit", "BaseOperator"): _rule_kit,
     ("sklearn", "BaseSearchCV"): lambda model, origins: size_of(model.best_estimator_, origins),
     ("sklearn", "DecisionTreeClassifier"): _tree,
     ("sklearn", "DecisionTreeRegressor"): _tree,
