@@ -83,8 +83,8 @@ def test_a_card_takes_weights_however_small():
     assert scores != pytest.approx(fitted(CARD, awkward()).answer(awkward())[1])
 
 
-def votes_of(printed, rows):
-    """Rows x classes, from the printed rules alone."""
+def votes_of(printed, rows, by_size):
+    """Rows x classes, from the printed rules alone. They number the classes `by_size`."""
     votes = np.zeros((rows.n_rows, len(rows.target.texts)))
     for body, label, weight in printed:
         holds = np.ones(rows.n_rows, dtype=bool)
@@ -95,18 +95,22 @@ def votes_of(printed, rows):
                 holds &= ~is_it if values[0] == "!" else is_it
             else:
                 holds &= column.between(*map(float, values[1:-1].split(", ")), inclusive="left")
-        votes[holds, int(label)] += float(weight)
+        votes[holds, by_size[int(label)]] += float(weight)
     return votes
 
 
 @pytest.mark.parametrize(
     ("classes", "settings"),
-    [(("no", "yes"), {}), (("low", "mid", "top"), {"complementary_conditions": True})],
+    [(("no", "yes"), {"complementary_conditions": True}), (("low", "mid", "top"), {})],
 )
 def test_rulekit_answers_as_its_printed_rules_vote_whichever_labels_the_rows_have(
     classes, settings
 ):
-    model = fitted(RULEKIT | settings | {"pruning_measure": "Precision"}, table(0, classes=classes))
+    train = table(0, classes=classes)
+    train = train.take(np.flatnonzero((train.y > 0) | (np.arange(300) % 2 > 0)))
+    by_size = np.argsort(-train.target.counts)
+    assert by_size[0] > 0
+    model = fitted(RULEKIT | settings | {"pruning_measure": "Precision"}, train)
     text = str(model._learner.model_.model)
     printed = re.findall(r"IF (.+) THEN label = \{(\d)\} .* weight=(.+?),", text)
     assert model.size == (len(printed), sum(body.count(" = ") for body, *_ in printed))
@@ -114,9 +118,9 @@ def test_rulekit_answers_as_its_printed_rules_vote_whichever_labels_the_rows_hav
     test = table(1, "Acdg", classes)
     blank = replace(test, features=test.X.mask(test.X.notna()))
     for rows in test, test.take(np.array([1])), blank:
-        votes, (predicted, scores) = votes_of(printed, rows), model.answer(rows)
+        votes, (predicted, scores) = votes_of(printed, rows, by_size), model.answer(rows)
         # Where no rule holds, it is sure of the commonest class.
-        votes[~votes.any(axis=1), table(0, classes=classes).target.counts.argmax()] = 1
+        votes[~votes.any(axis=1), by_size[0]] = 1
         assert scores == pytest.approx(votes / votes.sum(axis=1, keepdims=True))
         assert (predicted == votes.argmax(axis=1)).all()
 

@@ -30,7 +30,7 @@ def adapted(cls: type) -> Any:
     defaults = adapter.defaults(cls)
 
     def __init__(self: Adapter, **params: Any) -> None:
-        vars(self).update(defaults | params)
+        self.__dict__.update(defaults | params)
         self.get_ready()
 
     keywords = [
@@ -207,18 +207,21 @@ class RuleKit(Adapter):
         self.original(**self.get_params(deep=False))
 
     def fit(self, X: Frame, y: np.ndarray) -> Self:
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+        # Where no rule holds, the name that sorts first beats its default class, the commonest.
+        ranks = np.argsort(np.argsort(-counts, kind="stable"))
+        self._names = pd.Index([f"{rank:0{len(str(len(ranks)))}}" for rank in ranks])
         rows = _with_texts(_by_place(X)).dropna(axis=1, how="all")  # it fails on an empty column
         self.model_ = self.original(**self.get_params(deep=False))
-        self.model_.fit(rows.astype(object), codes.astype(str).astype(object))
+        self.model_.fit(rows.astype(object), self._names[codes].to_numpy(object))
         self._columns, self._label_columns = list(rows), _label_columns(rows)
         return self
 
     def predict(self, X: Frame) -> np.ndarray:
-        return self.classes_[self.model_.predict(self._coded(X)).astype(int)]
+        return self.classes_[self._names.get_indexer(self.model_.predict(self._coded(X)))]
 
     def predict_proba(self, X: Frame) -> np.ndarray:
-        order = np.argsort(np.array(self.model_.label_unique_values, dtype=int))
+        order = np.argsort(self._names.get_indexer(self.model_.label_unique_values))
         return self.model_.predict_proba(self._coded(X))[:, order]
 
     def _coded(self, X: Frame) -> pd.DataFrame:
