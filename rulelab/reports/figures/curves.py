@@ -29,7 +29,7 @@ _LETTERS_PER_INCH = 16  # of the legend
 _MOST_BANDS, _MOST_LAYERS = 6, 1.5  # more would hide each other, so they become bars
 _CROWD = len(COLOURS)  # more lines than this take the page's width, and further colours
 _MOST_BESIDE = 22  # names in a legend that is no taller than the panel
-_MORE_COLOURS = ("#6A3D9A", "#8C510A", "#8A9A1B", "#B2182B", "#808080")
+_MORE_COLOURS = ("#6A3D9A", "#8C510A", "#8A9A1B", "#B2182B", "#808080", "#E7298A")
 _MARKERS = "os^DvPX<>p*h"
 _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (8, 2), (3, 1, 1, 1, 1, 1), (2, 2.5))
 
