@@ -34,4 +34,6 @@ algorithms:
 
 metrics: [AUC, ACC, BRIER, SIZE, CONDITIONS, TIME]
 baseline: scorecard[max_conditions=10]
+dataset_test: wilcoxon-holm
+twins: once
 validation: {folds: 5, seed: 0}

@@ -69,15 +69,27 @@ algorithms:
   label: fastriskscore
   grid:
     k: [3, 5, 10, 20]
-- {name: lightgbm.LGBMClassifier, label: lightgbm}
+- name: optbinning.Scorecard
+  label: optbinning
+  params:
+    fit: {metric_missing: empirical}
+  grid:
+    top: [1, 2, 4, 12]
+- name: rulekit.classification.RuleClassifier
+  label: rulekit
+  grid:
+    max_rule_count: [1, 2, 4, 0]
 - name: interpret.glassbox.ExplainableBoostingClassifier
   label: ebm
   params: {outer_bags: 1}
+- {name: lightgbm.LGBMClassifier, label: lightgbm}
 discretizer: kononenko
 metrics: [AUC, ACC, BRIER, SIZE, CONDITIONS, TIME]
 validation: {folds: 5, repeats: 1, seed: 0}
 baseline: "scorecard[max_conditions=10]"
 fold_test: corrected-t
+dataset_test: wilcoxon-holm
+twins: once
 measure_on: test
 count_default_rule: true
 rule_cover: taken
