@@ -13,7 +13,7 @@ import click
 from tabulate import tabulate
 from uv import find_uv_bin
 
-from benchmarks import other_targets, scorecard, tables
+from benchmarks import cba, other_targets, scorecard, tables
 from benchmarks.growth import growth, many_classes
 from benchmarks.predict import predict
 from benchmarks.reading import reading
@@ -27,6 +27,7 @@ PEERS = {
     "weka": ["python-weka-wrapper3==0.3.3", "pandas"],
     "imodels": ["imodels==3.0.4", "six", "numba"],
     "rulekit": ["rulekit==2.1.24.2"],
+    "pyarc": cba.REQUIREMENTS,
     "orange": ["Orange3==3.40.0", "pandas<3"],
 }
 NOMINAL = ("chess", "soya", "mushroom", "ionosphere, discretized")
@@ -187,7 +188,12 @@ def files(folder):
     show("reading", *reading(folder))
 
 
+def same_cba(_):
+    show("CBA at equal settings", *cba.scores(python_of, os.environ | ONE_THREAD))
+
+
 ALONE = {
+    "cba": same_cba,
     "scale": scale,
     "kinds": kinds,
     "outcomes": outcomes,

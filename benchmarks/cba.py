@@ -1,10 +1,9 @@
-"""rulelab's CBA against pyarc's M1, on the same rows and settings: python -m benchmarks.cba
+"""rulelab's CBA against pyarc's M1, on the same rows and settings: docs/baselines.md.
 
 pyarc runs this file in its own environment, so rulelab is imported only where it is used.
 """
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -95,14 +94,14 @@ def measured(who, fold):
     }
 
 
-def scores(python_of, env, tables=TABLES):
+def scores(python_of, env):
     """Rows and headers: means over the tables' folds."""
-    folds = [fold for table in tables for fold in folds_of(table)]
+    folds = [fold for table in TABLES for fold in folds_of(table)]
     with warnings.catch_warnings(action="ignore"):  # of a class that is left to the default rule
         measured("rulelab", folds[0])  # compiles, off the clock
         ours = [measured("rulelab", fold) for fold in folds]
     done = subprocess.run(
-        [python_of("pyarc"), "-P", __file__, "--pyarc"],
+        [python_of("pyarc"), "-P", __file__],
         input=json.dumps(folds).encode(),
         env=env | {"PYTHONHASHSEED": "0"},  # the order of a set breaks its default class's ties
         stdout=subprocess.PIPE,
@@ -122,16 +121,6 @@ def scores(python_of, env, tables=TABLES):
     return rows, ["", "Accuracy", "Rules", "CPU s a fit", "Folds with rulelab's list"]
 
 
-def main(*arguments):
-    if arguments == ("--pyarc",):
-        folds, (_, *theirs) = json.load(sys.stdin), NAMES
-        print(json.dumps([measured(who, fold) for who in theirs for fold in folds]))
-        return
-    from benchmarks.__main__ import ONE_THREAD, PEERS, python_of, show
-
-    PEERS.setdefault("pyarc", REQUIREMENTS)
-    show("CBA at equal settings", *scores(python_of, os.environ | ONE_THREAD, arguments or TABLES))
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    folds, (_, *theirs) = json.load(sys.stdin), NAMES
+    print(json.dumps([measured(who, fold) for who in theirs for fold in folds]))

@@ -49,11 +49,16 @@ def rulekit(X, y):
     def plain(rows):
         return rows.astype(dict.fromkeys(rows.select_dtypes("category"), object))
 
+    def predicted(rows):
+        """After the training rows, as it numbers labels afresh in the order that they come."""
+        rows = plain(pd.concat([X, rows], ignore_index=True))
+        return model.predict(rows.assign(label=0.0) if "event" in y else rows)[len(X) :]
+
     def risks(rows):
         grid = np.linspace(0, y["label"].max(), 200)
         return [
             -np.append(1, curve["probabilities"])[np.searchsorted(curve["times"], grid)].sum()
-            for curve in model.predict(plain(rows).assign(label=0.0))
+            for curve in predicted(rows)
         ]
 
     if "event" in y:
@@ -63,8 +68,7 @@ def rulekit(X, y):
         model = RuleRegressor().fit(plain(X), y["label"])
     rules = model.model.rules
     conditions = sum(str(rule).count(" AND ") + 1 for rule in rules)
-    predict = risks if "event" in y else lambda rows: model.predict(plain(rows))
-    return predict, len(rules), conditions
+    return risks if "event" in y else predicted, len(rules), conditions
 
 
 def score(y, predicted):

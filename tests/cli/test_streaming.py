@@ -160,3 +160,28 @@ def test_the_median_of_parts_is_that_of_all(length):
     with Scratch() as scratch:
         parts = Spool([numbers[:0], *regrouped([numbers], 3, np.concatenate)], scratch)
         assert median(parts) == median(Parts.of(numbers)) == np.median(numbers)
+
+
+@pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
+def test_a_file_that_is_rewritten_meanwhile_stops_it(models, monkeypatch, name):
+    pd.read_csv(write()).to_parquet("new.parquet")
+    put = Scratch.put
+
+    def rewriting(scratch, item):
+        Path(name).write_bytes(Path(name).read_bytes()[:-1])
+        return put(scratch, item)
+
+    monkeypatch.setattr(Scratch, "put", rewriting)
+    assert "changed while" in run("predict", models[0], name, "-o", "out.csv", code=2).stderr
+    assert not Path("out.csv").exists()
+
+
+def test_a_duration_is_spelt_alike_in_every_part(models):
+    waits = pd.to_timedelta(["1 day"] * 8 + ["1 hour"])
+    pd.read_csv(write()).assign(wait=waits).to_parquet("new.parquet")
+    assert predicted(models[0], "new.parquet", "--copy", "wait")[1].count("1 days 00:00:00") == 8
+
+
+def test_a_late_per_cent_sign_is_named_beside_the_fraction_that_it_puts_in_doubt(models):
+    said = predicted(models[0], write(ROW.format("35%", "2021-07-01"), amount="0.84"))[2]
+    assert "'35%' (row 11) beside '0.84' (row 2)" in said

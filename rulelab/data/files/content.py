@@ -3,13 +3,15 @@
 import bz2
 import codecs
 import gzip
+import io
 import logging
 import lzma
+import os
 import zipfile
 import zlib
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -57,13 +59,11 @@ def unpack(
 
     With a `scratch`, the content is left on disk, unless its format is one to read `whole`.
     """
-    with _readable(), ExitStack() as stack:
-        stream, name, size = stack.enter_context(_opened(path))
+    with _readable(), _opened(path) as (stream, name, size):
         suffix = name.suffix.lower()
         is_streamed = suffix not in whole
         if scratch and is_streamed and name == path and path.is_file():
-            scratch.push(stack.pop_all())
-            return stream, suffix
+            return scratch.enter_context(_Unchanging(path)), suffix
         check_size(size)
         if scratch and is_streamed:  # a pipe can be read only once
             return scratch.copy(_blocks(stream, size, None)), suffix
@@ -76,8 +76,25 @@ def unpack(
         return stream.read(), suffix
 
 
+class _Unchanging(io.BufferedReader):
+    """A file that is read in several passes, all of which must see the same."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(io.FileIO(path))
+        self._at_first = self._state()
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        content = super().read(size)
+        if self._state() != self._at_first:
+            raise InputError("changed while it was read. Try again once it is written")
+        return content
+
+    def _state(self) -> tuple[int, int]:
+        found = os.fstat(self.fileno())
+        return found.st_size, found.st_mtime_ns
+
+
 def blocks_of(file: IO[bytes], scratch: Scratch | None) -> Parts[bytes]:
-    """As far as it goes now, so that every pass sees the same."""
     size = file.seek(0, 2)
 
     def blocks() -> Iterator[bytes]:

@@ -238,5 +238,6 @@ def _column(values: pa.ChunkedArray) -> pd.Series | np.ndarray:
         return cells
     if types.is_boolean(kind):
         return cells.astype("category")
-    cells = cells.map(as_text, na_action="ignore") if cells.dtype == object else cells
+    if cells.dtype == object or types.is_duration(kind):  # pandas spells a duration by its column
+        cells = cells.map(as_text, na_action="ignore")
     return cells.astype("str").fillna("").str.strip(BLANKS)

@@ -134,6 +134,12 @@ class Quantities:
     def _refusal(self, column: Texts, strays: Reading, noun: str, other: str = "") -> InputError:
         found, others = first_with(column, strays), max(column.tally(strays, True)) - 1
         assert found
+        is_fraction = DECIMAL.fullmatch(Text.first(*found)) and noun != "dates"
+        if is_fraction and (signed := first_with(column, matching(".*%.*"))):
+            return InputError(
+                f"column {column.name!r} has {Text.example(*signed)} beside "
+                f"{Text.example(*found)}, which may be a fraction or a per cent. Write all alike"
+            )
         more = f" and {counted(others, 'other value')}" if others else ""
         mend = f"Correct that, or pass --missing {Text.first(*found)!r:.80} if it means missing"
         problem = f"column {column.name!r} must hold {noun}, but has {Text.example(*found)}{more}"
