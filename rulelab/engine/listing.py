@@ -17,6 +17,7 @@ USED = record(rules="i8", nodes="i8")
 # The columns of a listed rule.
 _LENGTH, _ROWS, _CORRECT, _BODY = range(4)
 _DENSE = 10  # in a dense table, a row can hold one item in so many
+_WORDS_TO_A_SORT = 256  # counting an itemset on so many costs as much as sorting a rule
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ def _walks_in_order(items: Items, constraints: Constraints) -> bool:
     """In a dense table where only support prunes, the order of the items matters little to the
     walk. Taking them from the last finds the rules in reverse, and spares a costly sort."""
     is_dense = len(items.bits) <= _DENSE * items.longest
-    return is_dense and constraints.twins and not constraints.minimal
+    is_short = items.rows.words <= _WORDS_TO_A_SORT
+    return is_dense and is_short and constraints.twins and not constraints.minimal
 
 
 def _by_length_and_class(blocks: list[tuple[int, np.ndarray]], sizes: np.ndarray) -> Candidates:
