@@ -19,6 +19,8 @@ metrics: [AUC, SIZE]
 validation: {folds: 10, repeats: 1, seed: 0}
 baseline: svm-rules
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart
 measure_on: test
 count_default_rule: true
 rule_cover: taken

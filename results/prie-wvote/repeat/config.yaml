@@ -27,6 +27,8 @@ metrics: [AUC, SIZE]
 validation: {folds: 10, repeats: 1, seed: 0}
 baseline: wvote
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart
 measure_on: test
 count_default_rule: true
 rule_cover: taken

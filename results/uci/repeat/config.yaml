@@ -39,6 +39,8 @@ metrics: [COV, SUP, SIZE, SIG, WRACC, ACC, AUC]
 validation: {folds: 10, repeats: 1, seed: 0}
 baseline: apriori-sd
 fold_test: paired-t
+dataset_test: paired-t
+twins: apart
 measure_on: test
 count_default_rule: true
 rule_cover: taken
