@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -47,6 +48,22 @@ def stream_parquet(content: IO[bytes], notes: Notes, scratch: Scratch | None) ->
         check_size(batch.get_total_buffer_size() * (min(size, n_rows) // _BATCH_ROWS or 1))
         return batch
 
+    @cache
+    def finest(name: str, repeat: int) -> int:
+        """The greatest common divisor of a column's durations."""
+        batches = file.iter_batches(_BATCH_ROWS, columns=[name], use_threads=False)
+        ticks = (batch.column(repeat).drop_null().cast(pa.int64()) for batch in batches)
+        return math.gcd(*(int(np.gcd.reduce(own.to_numpy())) for own in ticks))
+
+    def spelt(column: pa.ChunkedArray, name: str, repeat: int) -> pa.ChunkedArray:
+        """pandas gives every duration as many digits as the finest beside it needs."""
+        if not pa.types.is_duration(column.type):
+            return column
+        whole = pa.chunked_array([*column.chunks, pa.array([finest(name, repeat)], column.type)])
+        return pa.chunked_array(
+            [pa.array(whole.to_pandas().astype("str").tolist(), from_pandas=True)]
+        )[:-1]
+
     def frames(places: Sequence[int]) -> Iterator[pd.DataFrame]:
         names = [schema.names[shown[at]] for at in places]
         # A name stands for every column that has it.
@@ -58,6 +75,7 @@ def stream_parquet(content: IO[bytes], notes: Notes, scratch: Scratch | None) ->
                 table = next(tables) if names else pa.table({})
                 own = map(table.schema.get_all_field_indices, names)
                 columns = [table.column(all_[at]) for all_, at in zip(own, repeats, strict=True)]
+                columns = [*map(spelt, columns, names, repeats)]
                 frame = _frame(columns, names, range(start, min(start + size, n_rows + 1)))
             yield frame
 
@@ -238,6 +256,5 @@ def _column(values: pa.ChunkedArray) -> pd.Series | np.ndarray:
         return cells
     if types.is_boolean(kind):
         return cells.astype("category")
-    if cells.dtype == object or types.is_duration(kind):  # pandas spells a duration by its column
-        cells = cells.map(as_text, na_action="ignore")
+    cells = cells.map(as_text, na_action="ignore") if cells.dtype == object else cells
     return cells.astype("str").fillna("").str.strip(BLANKS)
