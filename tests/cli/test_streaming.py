@@ -176,14 +176,12 @@ def test_a_file_that_is_rewritten_meanwhile_stops_it(models, monkeypatch, name):
     assert not Path("out.csv").exists()
 
 
-@pytest.mark.parametrize(
-    ("last", "day"),
-    [(None, "1 days,"), ("1 hour", "1 days 00:00:00,"), ("1.5s", "1 days 00:00:00.")],
-)
-def test_a_duration_is_spelt_alike_in_every_part(models, last, day):
+@pytest.mark.parametrize("last", [None, "1 hour", "1.5s"])
+def test_a_duration_is_spelt_alike_in_every_part(models, last):
     waits = pd.to_timedelta(["1 day"] * 8 + [last])
     pd.read_csv(write()).assign(wait=waits).to_parquet("new.parquet")
-    assert predicted(models[0], "new.parquet", "--copy", "wait")[1].count(day) == 8
+    day = waits.astype("str")[0]
+    assert predicted(models[0], "new.parquet", "--copy", "wait")[1].count(f"{day},") == 8
 
 
 def test_a_late_per_cent_sign_is_named_beside_the_fraction_that_it_puts_in_doubt(models):

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulelab.data.values.texts import matches
+from rulelab.data.values.texts import matches, only
 
 ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?"
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -54,7 +54,7 @@ def has_short_year(texts: pa.Array) -> np.ndarray:
 
 def iso_dates(texts: pa.Array) -> np.ndarray:
     """The dates in ISO 8601, with NaT for each other text. A time with a zone is given in UTC."""
-    iso = pc.if_else(matches(texts, ISO), texts, None)
+    iso = only(texts, matches(texts, ISO))
     try:
         return np.asarray(iso.cast(pa.timestamp("us")))
     except pa.ArrowInvalid:  # Arrow is quick, but takes no zone, nanosecond or 30 February
@@ -65,7 +65,7 @@ def iso_dates(texts: pa.Array) -> np.ndarray:
 
 def written_dates(texts: pa.Array, first_year: int) -> np.ndarray:
     """The dates in other forms, or NaT: a record for each text, with a field for each order."""
-    distinct = pc.if_else(matches(texts, DATE), texts, "").dictionary_encode()
+    distinct = only(texts, matches(texts, DATE), "").dictionary_encode()
     lower = pc.ascii_lower(distinct.dictionary)
     for month, day in _WHOLE_MONTHS.items():
         lower = pc.replace_substring_regex(lower, f"^{month}$", day)
@@ -136,4 +136,4 @@ def _clock(texts: pa.Array) -> np.ndarray:
 
 
 def _number(texts: pa.Array) -> np.ndarray:
-    return np.asarray(pc.if_else(matches(texts, r"[\d.]+"), texts, "0").cast(pa.float64()))
+    return np.asarray(only(texts, matches(texts, r"[\d.]+"), "0").cast(pa.float64()))

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulelab.data.parts import Parts
-from rulelab.data.values.texts import Text, Texts, bytes_of, first_with, matches, matching
+from rulelab.data.values.texts import Text, Texts, bytes_of, first_with, matches, matching, only
 
 UNIT = r"R\$|US\$|[€$£¥₹₽₺₩%]|EUR|USD|GBP|CHF|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 INFINITY = r"[-+]?(?i:inf|infinity)"
@@ -37,8 +37,8 @@ def plain_numbers(texts: pa.Array, mark: str = ".") -> np.ndarray:
     if matches(texts[:50], rf"{_PLAIN}|\?|NA|").all():  # a failing cast is slow
         with suppress(pa.ArrowInvalid):
             gaps = is_gap(texts)
-            return np.asarray((pc.if_else(gaps, None, texts) if gaps.any() else texts).cast("f8"))
-    return np.asarray(pc.if_else(matches(texts, _PLAIN), texts, None).cast(pa.float64()))
+            return np.asarray((only(texts, ~gaps) if gaps.any() else texts).cast("f8"))
+    return np.asarray(only(texts, matches(texts, _PLAIN)).cast(pa.float64()))
 
 
 def is_gap(texts: pa.Array) -> np.ndarray:
@@ -70,7 +70,7 @@ def written_numbers(texts: pa.Array, mark: str) -> np.ndarray:
     numbers[fits] = sizes
     if _may_hold(data, "-iI"):
         rest = texts.filter(~fits)
-        infinite = pc.if_else(matches(rest, INFINITY), rest, None).cast(pa.float64())
+        infinite = only(rest, matches(rest, INFINITY)).cast(pa.float64())
         numbers[~fits] = np.where(matches(rest, _ZERO), 0, infinite)
     return numbers
 

@@ -244,6 +244,11 @@ def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
+def only(texts: pa.Array, is_kept: np.ndarray, otherwise: str | None = None) -> pa.Array:
+    """On a copy if they are a slice, whose bytes pyarrow 23's `if_else` takes from elsewhere."""
+    return pc.if_else(is_kept, pa.concat_arrays([texts]) if texts.offset else texts, otherwise)
+
+
 def bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Where each starts and the last ends, and the bytes of them all."""
     if texts.type != pa.large_string():
