@@ -260,12 +260,11 @@ def _among(column: Column, values: Values) -> np.ndarray:
     """Whether each cell, or each member of a set, is one of these."""
     if isinstance(column, Numeric):
         cells, named = column.numbers, [*map(column.to_number, values)]
-    elif len(values) > _FEW:
-        texts = {*map(as_text, values)}
-        return np.array([*map(texts.__contains__, column.values), False])[column.codes]
     else:
-        texts = {text for text in map(as_text, values) if text in column.values}
-        cells, named = column.codes, [*map(column.values.index, texts)]
+        texts = {*map(as_text, values)}
+        if len(texts) > _FEW:
+            return np.array([*map(texts.__contains__, column.values), False])[column.codes]
+        cells, named = column.codes, [column.values.index(t) for t in texts if t in column.values]
     among = np.zeros(len(cells), dtype=bool)
     for value in named:
         among |= cells == value

@@ -52,7 +52,7 @@ def _contradictions() -> list[Block]:
         for each in contradictions()
         for most in [Shown(f"{math.ceil(100 * each.most) / 100:.2f}")]
     ]
-    sets, roomy = contradicted_sets(), contradicted_sets(is_uneven=True)
+    sets, uneven = contradicted_sets(), contradicted_sets(is_uneven=True)
     rivals = (f"{named(a)} {len(contradicted_sets(a))}" for a in PAPER_LEARNERS[1:])
     return [
         "## Tables that contradict each other",
@@ -67,7 +67,7 @@ def _contradictions() -> list[Block]:
         "The bounds put all rounding in the paper's favour, so a SIZE of 1.4 counts as 1.45. They "
         "give each test fold the data set's "
         "class shares, as the paper's folds are stratified. On the most uneven such folds, "
-        f"{len(roomy)} data sets still fail. If SIZE left out the default rule, against "
+        f"{len(uneven)} data sets still fail. If SIZE left out the default rule, against "
         f"Eq. 11, these would still fail: {', '.join(contradicted_sets(more_rules=1))}. "
         f"The data sets on which the rivals' figures fail the same bounds: {', '.join(rivals)}.",
     ]

@@ -1,8 +1,7 @@
 """readings.md: how far the means move with each choice that the papers leave open."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from rulelab.comparison.study import Study
 from rulelab.evaluation.measures import DEFAULT_MEASURES
 from rulelab.papers.blocks import figure, named, page
 from rulelab.papers.claims import UCI
@@ -190,16 +189,16 @@ def _reversals(evidence: Evidence) -> TextTable:
 
 def _prie_table(evidence: Evidence) -> TextTable:
     study = evidence.study("prie-wvote", "prie-roccer", "prie-readings")
-    sides: Mapping[str, Sides] = {
+    sides = {
         table: Sides(evidence.study(folder), evidence.sides[table].published)
         for table, folder in [("II", "prie-wvote"), ("III", "prie-roccer")]
     }
+    shared = {table: own.shared("AUC") for table, own in sides.items()}
     columns = [(table, metric) for table in sides for metric in ("AUC", "SIZE")]
-
-    def row(name: str, label: str, own: Mapping[str, Study]) -> list[object]:
-        means = ((m, own[t].average(m, label, sides[t].shared("AUC"))) for t, m in columns)
-        return [name, *(figure(*mean) for mean in means)]
-
-    rows = [row("published", "prie", {table: sides[table].published for table in sides})]
-    rows += [row(*reading, dict.fromkeys(sides, study)) for reading in _PRIE_READINGS.items()]
-    return TextTable(["", *(f"{metric}, Table {table}" for table, metric in columns)], rows)
+    paper = (figure(m, sides[t].published.average(m, "prie", shared[t])) for t, m in columns)
+    rows = [
+        [name, *(figure(m, study.average(m, label, shared[t])) for t, m in columns)]
+        for name, label in _PRIE_READINGS.items()
+    ]
+    header = ["", *(f"{metric}, Table {table}" for table, metric in columns)]
+    return TextTable(header, [["published", *paper], *rows])
